@@ -1,0 +1,75 @@
+"""One question about one recording."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import ascii_uppercase
+
+from otoscope.core.span import Span
+from otoscope.core.transcript import Transcript
+
+LETTERS = ascii_uppercase
+"""The labels of an item's options, in order."""
+
+
+@dataclass(frozen=True, slots=True)
+class Decoy:
+    """A tempting wrong short answer, such as a number that the speaker took back."""
+
+    text: str
+    kind: str = "decoy"
+
+
+@dataclass(frozen=True, slots=True)
+class Clip:
+    """A cut of the recording that is sent as a voice sample."""
+
+    label: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    audio: tuple[Span, ...] = ()
+    video: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    """A row of a suite, resolved: `answer` is always text, and options carry no letter prefixes."""
+
+    id: str
+    question: str
+    answer: str
+    audio: Path | None = None
+    video: Path | None = None
+    aliases: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    option_kinds: tuple[str, ...] = ()
+    decoys: tuple[Decoy, ...] = ()
+    transcript: Transcript | None = None
+    asr_transcript: Transcript | None = None
+    cluster: str = ""
+    pair: str | None = None
+    text_sufficient: bool = True
+    clips: tuple[Clip, ...] = ()
+    clips_only: bool = False
+    evidence: Evidence = Evidence()
+    language: str = "en"
+    condition: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+    dimension_weight: float | None = None
+
+    @property
+    def recording(self) -> Path | None:
+        """The file that holds the sound."""
+        return self.audio or self.video
+
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        return (self.answer, *self.aliases)
+
+    @property
+    def right_options(self) -> frozenset[int]:
+        """The position of every option that is an accepted answer."""
+        return frozenset(at for at, option in enumerate(self.options) if option in self.accepted)

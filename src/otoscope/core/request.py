@@ -1,0 +1,119 @@
+"""What a model is sent, what it returns, and the one call between them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from otoscope.core.audio import Audio
+from otoscope.core.transcript import Turn
+
+Part = str | Audio
+
+
+class Role(StrEnum):
+    """Which of a run's models a request is for. One model may fill several roles."""
+
+    LISTENER = "listener"
+    """Answers from sound."""
+    READER = "reader"
+    """Answers from text."""
+    CASCADE_RECOGNISER = "cascade_recogniser"
+    """Transcribes for a cascade's reader, which has no listener."""
+    RECOGNISER = "recogniser"
+    """Transcribes for the `asr` conditions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Capabilities:
+    """What a model accepts. `None` means that it declares no limit."""
+
+    modalities: frozenset[str] = frozenset({"text", "audio"})
+    max_audio_seconds: float | None = None
+    """Of one clip."""
+    max_request_seconds: float | None = None
+    """Of all the clips of a request together."""
+    max_clips: int | None = None
+    needs_audio: bool = False
+    """It refuses a request that holds only text."""
+    thinks: bool = False
+    """It spends output tokens on reasoning before it answers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    role: Role
+    parts: tuple[Part, ...]
+    """One user message, in order. A recogniser gets one part, the sound."""
+    system: str | None = None
+    max_tokens: int = 64
+    temperature: float = 0.0
+    repeat: int = 0
+    timed: bool = False
+    """Asks a recogniser for `Reply.turns`."""
+
+    @property
+    def audio(self) -> tuple[Audio, ...]:
+        return tuple(part for part in self.parts if isinstance(part, Audio))
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part for part in self.parts if isinstance(part, str))
+
+    def describe(self) -> str:
+        """The prompt as a person would read it, with a marker where sound was sent."""
+        parts = [part if isinstance(part, str) else f"<audio {part.span}>" for part in self.parts]
+        return "\n\n".join([f"<system> {self.system}", *parts] if self.system else parts)
+
+
+class Finish(StrEnum):
+    """Why the model stopped."""
+
+    STOP = "stop"
+    LENGTH = "length"
+    REFUSAL = "refusal"
+    BLOCKED = "content_filter"
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens as the model counted them; `None` where it did not say."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    """Thinking included."""
+    audio_tokens: int | None = None
+    """The part of the input that was sound."""
+    thinking_tokens: int | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        def both(left: int | None, right: int | None) -> int | None:
+            return right if left is None else left + (right or 0)
+
+        return Usage(
+            both(self.input_tokens, other.input_tokens),
+            both(self.output_tokens, other.output_tokens),
+            both(self.audio_tokens, other.audio_tokens),
+            both(self.thinking_tokens, other.thinking_tokens),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    finish: Finish = Finish.STOP
+    thinking: str = ""
+    """Reasoning that the server returned apart from the text."""
+    turns: tuple[Turn, ...] = ()
+    """A recogniser's text with times, counted from the start of the sound that it was sent."""
+    usage: Usage = Usage()
+    latency: float | None = None
+    """Seconds that the successful call took."""
+    transport: str | None = None
+    """How the sound travelled where it was not inline WAV: `flac` or `upload`."""
+    served_by: str | None = None
+    """The model version that the server named."""
+
+
+class Ask(Protocol):
+    async def __call__(self, request: Request) -> Reply:
+        """Return the model's reply, or raise `CallFailed`."""

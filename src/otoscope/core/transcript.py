@@ -1,0 +1,44 @@
+"""What was said, by whom and when."""
+
+import re
+from dataclasses import dataclass, replace
+
+from otoscope.core.span import Span
+
+# Transcribers mark what is not a word as [noise], [laughter], <unk> and the like. A bracket that
+# opens with a digit or a space is a time or a comparison, and stays.
+_TAG = re.compile(r"\[[^\W\d][^\[\]\n]{0,40}\]|</?[^\W\d][^<>\n]{0,40}>")
+
+
+def without_tags(text: str) -> str:
+    """The spoken words of `text`, singly spaced."""
+    return " ".join(_TAG.sub(" ", text).split())
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    text: str
+    speaker: str | None = None
+    span: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    turns: tuple[Turn, ...]
+
+    @property
+    def timed(self) -> bool:
+        return all(turn.span for turn in self.turns)
+
+    def spoken(self) -> "Transcript":
+        """The turns that hold words, without tags, in the order in which they began."""
+        cleaned = (replace(turn, text=without_tags(turn.text)) for turn in self.turns)
+        turns = [turn for turn in cleaned if any(char.isalnum() for char in turn.text)]
+        if all(turn.span for turn in turns):
+            turns.sort(key=lambda turn: turn.span.start if turn.span else 0)
+        return Transcript(tuple(turns))
+
+    @property
+    def words(self) -> str:
+        """The spoken words alone, without speakers or times."""
+        return " ".join(turn.text for turn in self.spoken().turns)

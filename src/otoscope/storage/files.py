@@ -1,0 +1,46 @@
+"""Writing files whole or not at all, and naming content by its hash."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only when the block ends without an error.
+
+    A `durable` file is on the disk by then, and so also survives a power cut.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("w+b") as file:
+            yield file
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def to_json(value: object, *, indent: int | None = None) -> bytes:
+    """One UTF-8 JSON document and a line end."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent, allow_nan=False)
+    # A reply cut inside an emoji holds half a surrogate pair, which only an escape can carry.
+    return text.encode("utf-8", "backslashreplace") + b"\n"
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest_of(value: object) -> str:
+    """The SHA-256 of a JSON value, whatever the order of its keys."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
