@@ -1,0 +1,299 @@
+"""The one parser for multiple choice: which single option a reply picks, if any."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from otoscope.core.item import LETTERS, Item
+from otoscope.scoring.markup import undecorated
+from otoscope.scoring.non_answers import declines, does_not_know, is_unknown_option
+from otoscope.scoring.normalise import cue, fold
+from otoscope.scoring.passage import CLAUSE_END, Passage, words
+from otoscope.scoring.stance import Mention, Stance, judge, longest
+from otoscope.scoring.tokens import Token, occurrences, phrase
+from otoscope.scoring.yes_no import polarity, read_yes_no
+
+_NO_OPTION = -1
+"""The candidate of a letter that no option has, or of words that name two options at once."""
+
+_NAMES_SOMETHING_ELSE = cue(
+    r"(?:\b(?:speaker|person|voice|caller|vitamin|plan|type|grade|gate|room|mrs?\.?|ms\.?|dr\.?) |说话人 ?|维生素"
+    r"|[a-z]{2}-|[0-9°])\Z"
+)
+_PART_OF_A_WORD = cue(r"[0-9]|-[a-z]{2}|'s| (?:major|minor|sharp|flat)\b|[股型超]")
+_PRONOUN_I = cue(r"'| (?!is\b|or\b|and\b|because\b)[a-z]")
+_LABEL_TO_TEXT = cue(r"[ .:)\]】、,(\"'—$-]*(?:(?:which )?is |项?是)?(?:an? |the )?[\"']?")
+_TEXT_TO_LABEL = cue(r"[\"']? ?[(\[] ?(?:option |选项)?")
+_BETWEEN_ENTRIES = cue(r"[\s,;.。、|(\[\"']*")
+_OPENING = r"(?:(?:option|choice|an?|the) |选项|[ \"'(\[【$])*"
+_AT_START = cue(_OPENING)
+_AT_LINE_START = cue(rf"\n{_OPENING}\Z")
+_LINE_END = cue(r"[ \"')\]】.。$]*(?:\n|\Z)")
+_LABELLED = cue(r"[.):、】]")
+_AFFIRMED = cue(
+    r"[ \"')\]]*(?:[,:(—-] ?)?(?:(?:which|this|that) )?(?:"
+    r"(?:is|seems|must be)(?: (?:therefore|clearly|definitely))? (?:correct|right|(?:the|my) (?:(?:correct|right|best"
+    r"|final|most [a-z]+|closest|only) )?(?:answer|choice|option|match|fit))\b(?! (?:only )?if)"
+    r"|(?:fits|matches)\b|correct\b(?! [a-z])|[✓✔✅]"
+    r"|(?:选?项)?才?[是最]?(?:正确|对的|符合|合适|答案))"
+)
+_CONCLUDING = cue(
+    r"(?:\b(?:so|therefore|thus|hence|leaves|leaving|must be|has to be)\b|所以|因此|故|综上|只有|可见|[→⇒])"
+    r"(?:[ ,:]|\b(?:it|it's|this|that|the|sound|is|was|must|be|only|us|with|option)\b|应该|[是为选项]|所述)*"
+    rf"{_OPENING}\Z"
+)
+_DISMISSED = cue(
+    r"[ \"')\]]*(?:[:—(-] ?(?:there (?:is|are|was) |I (?:hear|do) )?(?:no|not|没有|不)"
+    r"|(?:is|are|was|does|do|did|can) not\b|would\b(?! be (?:my|the|correct|right|best)))"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    option: int
+    final: bool
+    """It was given as the answer, so it stands even if the reply was then cut off."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Named(Mention):
+    option: int = _NO_OPTION
+    """`candidate` is the first of several identical options; this is the one that was named."""
+    by_letter: bool = False
+    by_text: bool = False
+
+
+def pick_option(item: Item, passage: Passage) -> Pick | None:
+    found = _without_echoed_list(_mentions(item, passage), item, passage.text)
+    named = [
+        replace(mention, stance=_stance(passage, mention, judged.stance))
+        for mention, judged in zip(found, judge(passage, found), strict=True)
+    ]
+    picked, final = _decide(passage, named)
+    options = {mention.candidate for mention in picked}
+    if len(options) == 1 and _NO_OPTION not in options and all(m.stance is not Stance.HEDGED for m in picked):
+        return Pick(picked[0].option, final or passage.settles(picked[0].start, picked[0].end))
+    return _implied(item, passage, hedged=bool(picked))
+
+
+def unknown_options(item: Item) -> list[int]:
+    """The options that say "cannot be determined": by their words, or else by their kind."""
+    said = [at for at, option in enumerate(item.options) if is_unknown_option(option)]
+    return said or [at for at, kind in enumerate(item.option_kinds) if kind == "unknown"]
+
+
+def _implied(item: Item, passage: Passage, *, hedged: bool) -> Pick | None:
+    """The option that a reply means without naming it: yes, no, or "I cannot tell"."""
+    meant: list[int] = []
+    polarities = [polarity(option) for option in item.options]
+    if not hedged and {True, False} <= set(polarities) and (said := read_yes_no(passage)) is not None:
+        meant = [at for at, value in enumerate(polarities) if value is said]
+    elif does_not_know(passage.text) and not declines(passage.text):
+        meant = unknown_options(item)
+    if len({item.options[at] for at in meant}) != 1:
+        return None
+    return Pick(meant[0], final=passage.settles(0, 1))
+
+
+def _decide(passage: Passage, named: Sequence[_Named]) -> tuple[Sequence[_Named], bool]:
+    """The mentions that carry the reply's answer, by the strongest sign there is, and whether it is final."""
+    text = passage.text
+    withdrawn = {
+        m.candidate: m.start for m in named if m.stance in (Stance.DENIED, Stance.REPLACED) and m.by_letter
+    }
+    live = [
+        mention
+        for mention in named
+        if mention.stance in (Stance.ASSERTED, Stance.HEDGED, Stance.FORMER)
+        and mention.start > withdrawn.get(mention.candidate, -1)
+    ]
+    for start, end, labelled in reversed(passage.declarations):
+        if declared := [mention for mention in live if start <= mention.start < end]:
+            opens = _AT_START.fullmatch(text, start, declared[0].start)
+            return declared[:1] if opens else _concluded(text, declared) or _plainest(passage, declared), True
+        if labelled and not any(mention.start >= start for mention in named):
+            return [], True
+        if labelled:
+            live = [mention for mention in live if mention.start >= start]
+    if affirmed := [mention for mention in live if _AFFIRMED.match(text, mention.end)]:
+        return affirmed, True
+    if concluded := _concluded(text, live):
+        return concluded, True
+    if live and _leads(text, live[0], named):
+        return live[:1], True
+    if declines(text):
+        return [], False
+    return _plainest(passage, live), False
+
+
+def _concluded(text: str, live: Sequence[_Named]) -> Sequence[_Named]:
+    """The mention in the last "so it is C", or on a last line of its own."""
+    for mention in reversed(live):
+        if _CONCLUDING.search(text, max(0, mention.start - 60), mention.start) and (
+            CLAUSE_END.match(text, mention.end) or mention.stance is Stance.HEDGED
+        ):
+            return [mention]
+    alone = [mention for mention in live if _on_its_own_line(text, mention)]
+    return alone if len(alone) == 1 and alone[0] is live[-1] and not words(text[alone[0].end :]) else []
+
+
+def _leads(text: str, first: _Named, named: Sequence[_Named]) -> bool:
+    """Whether the reply opens with its answer, rather than with the first entry of a list."""
+    if not _AT_START.fullmatch(text, 0, first.start):
+        return False
+    if not (CLAUSE_END.match(text, first.end) or (first.by_letter and _LABELLED.match(text, first.end))):
+        return False
+    others = [mention for mention in named if mention.candidate != first.candidate]
+    if _on_its_own_line(text, first):
+        return not any(_on_its_own_line(text, other) and other.stance is Stance.ASSERTED for other in others)
+    return not any(
+        other.stance is Stance.ASSERTED
+        and (other.by_letter or not first.by_letter)
+        and (other.by_letter or not words(text[first.end : other.start])[2:])
+        and (
+            other.by_letter == other.by_text
+            or _LABELLED.match(text, other.end)
+            or _LINE_END.match(text, other.end)
+        )
+        for other in others
+    )
+
+
+def _on_its_own_line(text: str, mention: Mention) -> bool:
+    opens = _AT_START.fullmatch(text, 0, mention.start) or _AT_LINE_START.search(
+        text, max(0, mention.start - 20), mention.start
+    )
+    return bool(opens and _LINE_END.match(text, mention.end))
+
+
+def _plainest(passage: Passage, live: Sequence[_Named]) -> Sequence[_Named]:
+    """Without second thoughts and repeated words of the question, where anything else is left."""
+    current = [mention for mention in live if mention.stance is not Stance.FORMER] or live
+    return [mention for mention in current if mention.start not in passage.echoed] or current
+
+
+def _stance(passage: Passage, mention: _Named, stance: Stance) -> Stance:
+    # In a walk through the options, "A: no chime is heard" and "a dog would bark" rule an option out.
+    dismissed = not passage.question.negative and _DISMISSED.match(passage.text, mention.end)
+    return Stance.SUPPOSED if dismissed and stance is Stance.ASSERTED else stance
+
+
+def _mentions(item: Item, passage: Passage) -> list[_Named]:
+    # Letters come first, so a bare "A" is the label even where it is also another option's text.
+    letters, texts = _letters(item, passage), _texts(item, passage)
+    by_span = {(mention.start, mention.end): mention for mention in texts}
+    known = [m for m in letters if m.option != _NO_OPTION or (m.start, m.end) not in by_span]
+    merged: list[_Named] = []
+    for mention in longest([*known, *texts]):
+        assert isinstance(mention, _Named)
+        as_text = by_span.get((mention.start, mention.end), mention)
+        if merged and (entry := _entry(passage.text, merged[-1], as_text)):
+            merged[-1] = entry
+        else:
+            merged.append(mention)
+    return merged
+
+
+def _entry(text: str, first: _Named, second: _Named) -> _Named | None:
+    """One mention for "C. a kettle" or "a kettle (C)", which names no option if its halves disagree."""
+    if first.by_letter == first.by_text or first.by_letter == second.by_letter:
+        return None
+    if not (_LABEL_TO_TEXT if first.by_letter else _TEXT_TO_LABEL).fullmatch(text, first.end, second.start):
+        return None
+    label = first if first.by_letter else second
+    entry = replace(label, start=first.start, end=second.end, by_text=True)
+    if first.candidate == second.candidate:
+        return entry
+    # "C. A dog would bark" starts a new sentence, and "a dog (C) a kettle" a new entry.
+    if not CLAUSE_END.match(text, second.end) or not (first.by_letter or _LINE_END.match(text, second.end)):
+        return None
+    return replace(entry, candidate=_NO_OPTION, option=_NO_OPTION)
+
+
+def _letters(item: Item, passage: Passage) -> list[_Named]:
+    found = []
+    for token in passage.tokens:
+        if len(token.key) == 1 and token.key.upper() in LETTERS and _is_label(passage.text, token):
+            at = LETTERS.index(token.key.upper())
+            if at < len(item.options):
+                first = item.options.index(item.options[at])
+                found.append(_Named(first, token.start, token.end, option=at, by_letter=True))
+            elif CLAUSE_END.match(passage.text, token.end):
+                found.append(_Named(_NO_OPTION, token.start, token.end, by_letter=True))
+    return found
+
+
+def _is_label(text: str, token: Token) -> bool:
+    if token.optional or (token.key == "i" and _PRONOUN_I.match(text, token.end)):
+        return False
+    return not (
+        token.end - token.start > 1
+        or _PART_OF_A_WORD.match(text, token.end)
+        or _NAMES_SOMETHING_ELSE.search(text, max(0, token.start - 10), token.start)
+    )
+
+
+def _texts(item: Item, passage: Passage) -> list[_Named]:
+    text, options = passage.text, [fold(undecorated(option)) for option in item.options]
+    # The same characters settle what normalising would blur, as between "a" and "the", or 1.0 and 1.00.
+    same = [at for at, option in enumerate(options) if option and option == text.rstrip(".。")]
+    if same:
+        return [
+            _Named(
+                item.options.index(item.options[same[0]]),
+                0,
+                len(options[same[0]]),
+                option=same[0],
+                by_text=True,
+            )
+        ]
+    polar = {True, False} <= set(map(polarity, options))
+    by_span: dict[tuple[int, int], list[int]] = {}
+    for at, option in enumerate(options):
+        wanted = phrase(option)
+        for first, last in occurrences(wanted, passage.tokens, text):
+            # "The first speaker" does not name the option "1", nor "no idea" the option "No".
+            miscounted = (
+                len(wanted) == 1
+                and wanted[0].quantity
+                and first.quantity
+                and first.quantity.ordinal > wanted[0].quantity.ordinal
+            )
+            if polar and polarity(option) is not None and not _follows_label(text, first.start, last.end):
+                continue
+            if not miscounted:
+                by_span.setdefault((first.start, last.reach), []).append(at)
+    found = []
+    for (start, end), positions in by_span.items():
+        if len({item.options[at] for at in positions}) > 1:
+            positions = [at for at in positions if options[at].casefold() == text[start:end].casefold()]
+        at = positions[0] if len({item.options[at] for at in positions}) == 1 else _NO_OPTION
+        found.append(_Named(at, start, end, option=at, by_text=True))
+    return found
+
+
+_LABEL_BEFORE = cue(r"\b[a-z][.):、] ?\Z")
+
+
+def _follows_label(text: str, start: int, end: int) -> bool:
+    return bool(_LABEL_BEFORE.search(text, max(0, start - 3), start) and CLAUSE_END.match(text, end))
+
+
+def _without_echoed_list(named: list[_Named], item: Item, text: str) -> list[_Named]:
+    """Without any run of entries that only copies the options out, in order, from the first."""
+    kept: list[_Named] = []
+    at = 0
+    while at < len(named):
+        size = 0
+        for position, entry in enumerate(named[at : at + len(item.options)]):
+            copied = entry.by_letter and entry.by_text and entry.option == position
+            if not copied or (
+                size and not _BETWEEN_ENTRIES.fullmatch(text, named[at + size - 1].end, entry.start)
+            ):
+                break
+            size += 1
+        if size == len(item.options) and not _AFFIRMED.match(text, named[at + size - 1].end):
+            at += size
+        else:
+            kept.append(named[at])
+            at += 1
+    return kept

@@ -1,0 +1,58 @@
+"""Folding the spellings of one text together, before it is read."""
+
+import re
+import unicodedata
+from functools import cache
+
+import opencc
+
+from otoscope.core.language import HAN
+
+HAN_CHARACTER = re.compile(f"[{HAN}]")
+
+_UNPRINTABLE = re.compile("[\0\ud800-\udfff\u200b\u2060\ufeff\u00ad]")
+# Done before NFKC, which would make one number of "100，200", and 71/2 of "7½".
+_VARIANTS = str.maketrans(
+    {"，": ", ", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "−": "-", "–": "-", "‑": "-", "‐": "-", "\r": "\n"}
+    | dict.fromkeys("‘’ʼ", "'")
+    | dict.fromkeys("“”「」『』", '"')
+)
+_CONTRACTION = re.compile(r"\b(can)(?:'t|not)\b|\b(won)'t\b|n't\b|'(m|re)\b", re.I | re.A)
+
+
+def cue(pattern: str) -> re.Pattern[str]:
+    """A pattern for folded text. It is ASCII so that `\\b` falls between a Chinese character and a letter."""
+    return re.compile(pattern, re.I | re.A)
+
+
+def fold_script(text: str) -> str:
+    """Full-width forms as ASCII and Traditional characters as Simplified."""
+    text = unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", text).translate(_VARIANTS))
+    return str(_simplifier().convert(text)) if HAN_CHARACTER.search(text) else text
+
+
+def fold(text: str) -> str:
+    """`fold_script`, singly spaced, with "n't" spelt out. Case stays: it tells "A" from "a"."""
+    text = _CONTRACTION.sub(_spell_out, fold_script(text))
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    return "\n".join(line for line in lines if line)
+
+
+def word_key(word: str) -> str:
+    """What two spellings of a word share. Only Latin letters lose their marks: elsewhere they are vowels."""
+    key = word.casefold().removesuffix("'s").replace("'", "").replace(".", "")
+    if key.isascii():
+        return key
+    bare = "".join(char for char in unicodedata.normalize("NFD", key) if not unicodedata.combining(char))
+    return bare if bare.isascii() else key
+
+
+def _spell_out(match: re.Match[str]) -> str:
+    if match[3]:
+        return " am" if match[3] in "mM" else " are"
+    return f"{match[1] or ('will' if match[2] else '')} not"
+
+
+@cache
+def _simplifier() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
