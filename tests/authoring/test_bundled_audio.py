@@ -1,0 +1,154 @@
+"""The sound that ships in the package keeps its promises, and matches the scripts that it was built from."""
+
+import json
+import re
+import tomllib
+from collections import Counter
+from pathlib import Path
+
+import av
+import pytest
+
+import otoscope
+from otoscope.authoring.dialogue import PAUSE_SECONDS
+from otoscope.authoring.script import Question, read_scripts
+
+TOOLS = Path(__file__).parents[2] / "tools"
+STARTER = Path(otoscope.__file__).parent / "data" / "starter"
+PROBE = STARTER.with_name("probe")
+
+BOOK = read_scripts(TOOLS / "starter.toml")
+ROWS = [json.loads(line) for line in (STARTER / "suite.jsonl").read_text("utf-8").splitlines()]
+INDEX = json.loads((PROBE / "probe.json").read_bytes())
+
+
+def seconds(path):
+    with av.open(path) as container:
+        return container.duration / av.time_base
+
+
+def sizes(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+
+
+def recordings(rows):
+    return {row["audio"] for row in rows}
+
+
+def tagged(tag, value):
+    return [row for row in ROWS if row["tags"].get(tag) == value]
+
+
+def test_the_starter_suite_is_small_and_holds_no_stray_file():
+    assert 64 <= len(ROWS) <= 72
+    assert sum(sizes(STARTER).values()) <= 4_000_000
+    assert set(sizes(STARTER)) == {"suite.jsonl", *recordings(ROWS), *(row["transcript"] for row in ROWS)}
+
+
+def test_the_starter_suite_is_short_but_has_a_long_recording():
+    lengths = [seconds(STARTER / name) for name in recordings(ROWS)]
+    assert max(lengths) > 180
+    assert sum(lengths) < 15 * 60
+
+
+@pytest.mark.parametrize(
+    "dimension",
+    [
+        "acoustic_perception",
+        "language_reference",
+        "pragmatic_reasoning",
+        "logical_reasoning",
+        "knowledge",
+        "long_memory",
+    ],
+)
+def test_each_dimension_has_eight_items_over_several_recordings(dimension):
+    assert len(tagged("dimension", dimension)) >= 8
+    assert len(recordings(tagged("dimension", dimension))) >= 3
+
+
+def test_every_task_type_is_there():
+    assert {row["tags"]["task"] for row in ROWS} == {
+        "perceptual_qa",
+        "self_correction",
+        "pragmatics",
+        "spoken_reasoning",
+        "long_audio_locating",
+        "instruction_following",
+    }
+
+
+def test_every_item_says_how_it_was_made():
+    assert tagged("source", "synthetic") == tagged("labels", "model-labelled") == ROWS
+
+
+def test_the_hearing_test_has_five_short_noisy_and_five_short_corrected_recordings():
+    for rows in ([row for row in ROWS if "noise" in row["tags"]], tagged("task", "self_correction")):
+        assert sum(seconds(STARTER / name) < 28 for name in recordings(rows)) >= 5
+
+
+def test_every_self_correction_has_a_superseded_decoy():
+    for row in tagged("task", "self_correction"):
+        assert "superseded" in {decoy["kind"] for decoy in row["decoys"]}
+
+
+def test_the_right_option_is_in_each_position_equally_often():
+    positions = Counter(row["options"].index(row["answer"]) for row in ROWS if "options" in row)
+    assert len(positions) == 4
+    assert len(set(positions.values())) == 1
+
+
+def test_no_question_holds_its_answer():
+    for row in ROWS:
+        for answer in (row["answer"], *row.get("aliases", ())):
+            assert not re.search(rf"\b{re.escape(answer)}\b", row["question"], re.IGNORECASE), row["id"]
+
+
+def test_the_suite_has_the_recordings_of_the_scripts():
+    assert recordings(ROWS) == {f"{script.name}.opus" for script in BOOK.scripts}
+
+
+@pytest.mark.parametrize("script", BOOK.scripts, ids=lambda script: script.name)
+def test_the_shipped_files_agree_with_the_script(script):
+    segments = json.loads((STARTER / f"{script.name}.seglst.json").read_bytes())
+    assert [segment["words"] for segment in segments] == [line.text for line in script.lines]
+    assert not any(re.search(r"\d", line.text) for line in script.lines)
+    cast = list(dict.fromkeys(line.voice for line in script.lines))
+    speakers = [f"Speaker {cast.index(line.voice) + 1}" for line in script.lines]
+    assert [segment["speaker"] for segment in segments] == speakers
+
+    spans = [[segment["start_time"], segment["end_time"]] for segment in segments]
+    times = [0, *(time for span in spans for time in span), seconds(STARTER / f"{script.name}.opus")]
+    assert times == sorted(times)
+    assert times[-1] - times[-2] == pytest.approx(PAUSE_SECONDS, abs=0.05)
+
+    noise = {"noise": f"{script.noise.snr:g} dB"} if script.noise else {}
+    rows = [row for row in ROWS if row["audio"] == f"{script.name}.opus"]
+    for row, question in zip(rows, script.questions, strict=True):
+        assert row["evidence"] == {"audio": [spans[at] for at in script.supporting_lines(question)]}
+        assert row["tags"] == BOOK.tags | noise | question.tags
+        labels = {name: row[name] for name in Question.model_fields if name in row}
+        assert Question(**labels | {"evidence": question.evidence, "tags": question.tags}) == question
+
+
+def test_the_probe_material_is_small_and_agrees_with_its_source():
+    source = tomllib.loads((TOOLS / "probe.toml").read_text("utf-8"))
+    assert INDEX["format"] == 1
+    assert list(INDEX["words"]) == source["words"]
+    assert [clip["text"] for clip in INDEX["filler"]] == source["filler"]
+    files = {"probe.json", *INDEX["words"].values(), *(clip["file"] for clip in INDEX["filler"])}
+    assert set(sizes(PROBE)) == files
+    assert sum(sizes(PROBE).values()) <= 500_000
+
+
+def test_probe_clips_are_short():
+    assert len(INDEX["words"]) == 16
+    assert all(seconds(PROBE / name) < 3 for name in INDEX["words"].values())
+    assert all(3 <= seconds(PROBE / clip["file"]) <= 6 for clip in INDEX["filler"])
+
+
+def test_filler_is_varied_and_gives_no_code_word_away():
+    texts = {clip["text"].lower() for clip in INDEX["filler"]}
+    assert len(texts) == len(INDEX["filler"]) == 24
+    assert not [(word, text) for word in (*INDEX["words"], "code", "word") for text in texts if word in text]
