@@ -1,3 +1,45 @@
 """Find out where a speech or audio model fails."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from otoscope.api.outputs import Run as Run
+    from otoscope.api.outputs import rescore as rescore
+    from otoscope.api.run import dry_run as dry_run
+    from otoscope.api.run import run as run
+    from otoscope.api.score import score as score
+    from otoscope.api.suite import check as check
+    from otoscope.api.suite import load_suite as load_suite
+    from otoscope.core.errors import InputError as InputError
+    from otoscope.core.errors import OtoscopeError as OtoscopeError
+    from otoscope.core.request import Capabilities as Capabilities
+    from otoscope.core.request import Reply as Reply
+    from otoscope.core.request import Request as Request
+    from otoscope.media.wav import read_samples as read_samples
+    from otoscope.media.wav import wav_bytes as wav_bytes
+
+# Imported on first use, so that `otoscope --help` loads none of it.
+_EXPORTS = {
+    "api.outputs": ("Run", "rescore"),
+    "api.run": ("dry_run", "run"),
+    "api.score": ("score",),
+    "api.suite": ("check", "load_suite"),
+    "core.errors": ("InputError", "OtoscopeError"),
+    "core.request": ("Capabilities", "Reply", "Request"),
+    "media.wav": ("read_samples", "wav_bytes"),
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'otoscope' has no attribute '{name}'")
+    return getattr(import_module(f"otoscope.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -37,6 +37,8 @@ class Capabilities:
     """It refuses a request that holds only text."""
     thinks: bool = False
     """It spends output tokens on reasoning before it answers."""
+    gives_times: bool = False
+    """It is a recogniser that can answer a `timed` request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +106,7 @@ class Reply:
     thinking: str = ""
     """Reasoning that the server returned apart from the text."""
     turns: tuple[Turn, ...] = ()
-    """A recogniser's text with times, counted from the start of the sound that it was sent."""
+    """A recogniser's words or phrases with times, counted from the start of what it was sent."""
     usage: Usage = Usage()
     latency: float | None = None
     """Seconds that the successful call took."""
@@ -112,6 +114,8 @@ class Reply:
     """How the sound travelled where it was not inline WAV: `flac` or `upload`."""
     served_by: str | None = None
     """The model version that the server named."""
+    warning: str | None = None
+    """A reason to doubt the reply, which the report counts."""
 
 
 class Ask(Protocol):

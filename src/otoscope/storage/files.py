@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 
 @contextmanager
@@ -32,8 +32,19 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
 def to_json(value: object, *, indent: int | None = None) -> bytes:
     """One UTF-8 JSON document and a line end."""
     text = json.dumps(value, ensure_ascii=False, indent=indent, allow_nan=False)
-    # A reply cut inside an emoji holds half a surrogate pair, which only an escape can carry.
-    return text.encode("utf-8", "backslashreplace") + b"\n"
+    # A reply cut inside an emoji holds half a surrogate pair, which UTF-8 cannot carry.
+    return text.encode("utf-8", "replace") + b"\n"
+
+
+def from_json(text: str, **options: Any) -> Any:
+    """Parse JSON from outside, raising `ValueError`. Half a surrogate pair becomes a question mark."""
+    try:
+        value = json.loads(text, **options)
+        if "\\ud" in text or "\\uD" in text:
+            return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    return value
 
 
 def file_digest(path: Path) -> str:

@@ -1,0 +1,3 @@
+from otoscope.cli import main
+
+main()

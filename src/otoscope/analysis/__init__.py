@@ -1,0 +1,1 @@
+"""From results to tables: intervals, paired tests and the diagnosis. Calls no model."""

@@ -1,0 +1,123 @@
+"""95% intervals and paired tests for items that come in clusters, such as the questions on one recording.
+
+Each is the usual score interval, on the number of independent items that would give the variance seen
+between clusters, with Student's t on the clusters less one in place of the normal quantile.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from scipy.special import ndtr, stdtr, stdtrit
+
+_Z = 1.959963984540054
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    value: float
+    n: int
+    ci95: tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference(Estimate):
+    p: float
+    """Two-sided, and below 0.05 exactly where the interval excludes zero."""
+
+    @property
+    def decided(self) -> bool:
+        return self.ci95[0] > 0 or self.ci95[1] < 0
+
+
+def proportion(values: Sequence[float], clusters: Sequence[str], weights: Sequence[float] | None = None) -> Estimate:
+    """The (weighted) mean of values from 0 to 1, with Wilson's interval on the effective sample size."""
+    weights = weights or [1.0] * len(values)
+    mean = sum(value * weight for value, weight in zip(values, weights, strict=True)) / sum(weights)
+    mean = min(1.0, max(0.0, mean))
+    size, count = _effective_size(values, clusters, weights, mean, mean * (1 - mean))
+    return Estimate(mean, len(values), _wilson(mean, size, _quantile(count)))
+
+
+def paired_difference(first: Sequence[bool], second: Sequence[bool], clusters: Sequence[str]) -> Difference:
+    """`first` less `second` on the same items: Tango's interval and McNemar's test on the effective sample size."""
+    differences = [float(one) - float(other) for one, other in zip(first, second, strict=True)]
+    n = len(differences)
+    gains, losses = differences.count(1) / n, differences.count(-1) / n
+    mean = sum(differences) / n
+    size, count = _effective_size(differences, clusters, [1.0] * n, mean, gains + losses - mean**2)
+
+    def statistic(supposed: float) -> float:
+        # The likeliest share of losses, were the true difference `supposed`, solves a quadratic.
+        linear = (2 - gains + losses) * supposed - gains - losses
+        loss_share = (math.sqrt(max(0.0, linear**2 + 8 * losses * supposed * (1 - supposed))) - linear) / 4
+        variance = 2 * loss_share + supposed * (1 - supposed)
+        return abs(mean - supposed) * math.sqrt(size / max(variance, 1e-300))
+
+    quantile = _quantile(count)
+    low, high = (_last_accepted(lambda at: statistic(at) <= quantile, mean, end) for end in (-1.0, 1.0))
+    tail = stdtr(count - 1, -statistic(0)) if count > 1 else ndtr(-statistic(0))
+    return Difference(mean, n, (low, high), p=min(1.0, 2 * float(tail)))
+
+
+def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequence[str]) -> Estimate:
+    """A pooled rate that may pass 1, such as errors to words. `n` counts the pairs given."""
+    total = sum(denominators)
+    rate = sum(numerators) / total
+    residuals = [(above - rate * below) / total for above, below in zip(numerators, denominators, strict=True)]
+    variance, count = _cluster_variance(residuals, clusters)
+    margin = _quantile(count) * math.sqrt(variance)
+    # Recordings that happen to agree must not give a narrower interval than independent words would.
+    low, high = _wilson(min(rate, 1.0), total if count > 1 else 1, _quantile(count))
+    return Estimate(rate, len(numerators), (max(0.0, min(low, rate - margin)), max(high, rate + margin)))
+
+
+def _effective_size(
+    values: Sequence[float],
+    clusters: Sequence[str],
+    weights: Sequence[float],
+    mean: float,
+    item_variance: float,
+) -> tuple[float, int]:
+    """How many independent items these are worth, and the number of clusters."""
+    total = sum(weights)
+    shares = [weight / total for weight in weights]
+    residuals = [share * (value - mean) for share, value in zip(shares, values, strict=True)]
+    variance, count = _cluster_variance(residuals, clusters)
+    if count == 1 or item_variance < 1e-12:
+        # Nothing shows how alike a cluster's items are, so each cluster counts as one.
+        return 1 / sum(share**2 for share in _cluster_sums(shares, clusters)), count
+    independent = 1 / sum(share**2 for share in shares)
+    return (min(independent, item_variance / variance) if variance else independent), count
+
+
+def _cluster_variance(residuals: Sequence[float], clusters: Sequence[str]) -> tuple[float, int]:
+    sums = _cluster_sums(residuals, clusters)
+    count = len(sums)
+    return (count / (count - 1) * sum(each**2 for each in sums) if count > 1 else 0.0), count
+
+
+def _cluster_sums(values: Sequence[float], clusters: Sequence[str]) -> list[float]:
+    sums: dict[str, float] = defaultdict(float)
+    for value, cluster in zip(values, clusters, strict=True):
+        sums[cluster] += value
+    return list(sums.values())
+
+
+def _quantile(clusters: int) -> float:
+    return float(stdtrit(clusters - 1, 0.975)) if clusters > 1 else _Z
+
+
+def _wilson(share: float, size: float, quantile: float) -> tuple[float, float]:
+    pull = quantile**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return (max(0.0, centre - margin) if share > 0 else 0.0), (min(1.0, centre + margin) if share < 1 else 1.0)
+
+
+def _last_accepted(accepts: Callable[[float], bool], inside: float, outside: float) -> float:
+    for _ in range(45):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if accepts(middle) else (inside, middle)
+    return inside

@@ -1,0 +1,58 @@
+"""A recogniser's error rate, pooled over recordings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from otoscope.analysis.intervals import Estimate, ratio
+from otoscope.core.result import Result
+from otoscope.scoring.error_rate import NORMALISER, count_errors
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    metric: str
+    """`wer`, `cer` for Chinese, or `mer` where a suite or a recording has both languages."""
+    estimate: Estimate | None
+    """Its n counts recordings. `None` where no reference holds a word."""
+    reference_units: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    silent_recordings: int
+    """Those whose reference holds no word."""
+    silent_with_words: int
+    """Those of them in which the recogniser found some."""
+    normaliser: str = NORMALISER
+
+
+def heard_in(result: Result) -> str | None:
+    """The recogniser's text behind a result."""
+    if result.attempt.heard is None and result.attempt.condition == "asr" and result.item.asr_transcript:
+        return result.item.asr_transcript.words
+    return result.attempt.heard
+
+
+def error_rate(results: Iterable[Result]) -> ErrorRate | None:
+    """Each recording counts once, however many questions it has."""
+    recordings = {
+        (result.item.recording, result.item.transcript, heard): result.item
+        for result in results
+        if result.item.transcript and not result.attempt.skipped and (heard := heard_in(result)) is not None
+    }
+    if not recordings:
+        return None
+    counts = [count_errors(reference.words, heard, item.language) for (_, reference, heard), item in recordings.items()]
+    units = [count.reference_units for count in counts]
+    clusters = [item.cluster for item in recordings.values()]
+    metrics = {count.metric for count in counts if count.reference_units} or {"wer"}
+    silent = [count for count in counts if not count.reference_units]
+    return ErrorRate(
+        metrics.pop() if len(metrics) == 1 else "mer",
+        ratio([count.errors for count in counts], units, clusters) if any(units) else None,
+        sum(units),
+        sum(count.substitutions for count in counts),
+        sum(count.deletions for count in counts),
+        sum(count.insertions for count in counts),
+        len(silent),
+        sum(bool(count.insertions) for count in silent),
+    )

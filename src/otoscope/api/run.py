@@ -1,0 +1,114 @@
+"""Putting a suite to a model."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from otoscope.api.outputs import Run, publish, require_spared
+from otoscope.api.plan import Plan, plan
+from otoscope.api.settings import RunSettings
+from otoscope.core.errors import InputError
+from otoscope.core.request import Role
+from otoscope.core.suite import Suite
+from otoscope.report.progress import Progress
+from otoscope.runs.dispatch import Dispatcher, Rehearsal, Traffic
+from otoscope.runs.execute import INTERRUPTED, NOT_ASKED, execute
+from otoscope.runs.folder import Record, RunFolder
+from otoscope.runs.store import Store
+from otoscope.storage.cache import Cache
+from otoscope.suites.read import read_suite
+
+
+def run(
+    suite: str | Path | Suite | None = None,
+    model: str | None = None,
+    *,
+    out: str | Path | None = None,
+    config: str | Path | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Run:
+    """Ask `model` every item under each condition, score the replies and write the outputs to `out`.
+
+    `settings` are the flags of `otoscope run` with underscores, and win over the TOML file `config`.
+    Bad input raises `InputError` before any call. Failed calls raise nothing: see `Run.complete`.
+    """
+    shown = Progress(shown=progress)
+    found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
+    if chosen.out is None:
+        raise InputError("--out is missing; name a folder for the results")
+    require_spared(chosen.out, found.path)
+    planned, folder = plan(found, chosen, shown), RunFolder(chosen.out)
+    with folder.locked():
+        folder.bind(planned.binding)
+        store = Store(folder.journal, None if chosen.no_cache else Cache.default())
+        dispatcher = Dispatcher(planned.cast.roles, store, concurrency=chosen.concurrency, retries=chosen.retries)
+        tasks = planned.with_last(_failed_before(folder))
+        shown.say(f"Asking {chosen.model} about {len(planned.items)} items: {', '.join(planned.manifest.conditions)}")
+        with shown.stage("Answering", len(tasks)) as advance:
+            execution = execute(
+                tasks, dispatcher, concurrency=chosen.concurrency, done=lambda a: advance(bool(a.error))
+            )
+        shown.say(_describe(dispatcher.traffic.values(), no_cache=chosen.no_cache))
+        if execution.stopped:
+            shown.say(f"Stopped: {execution.stopped}")
+        manifest = replace(planned.manifest, stopped=execution.stopped)
+        finished = publish(folder, Record(manifest, planned.items, execution.attempts))
+    if execution.stopped == INTERRUPTED:
+        raise KeyboardInterrupt
+    return finished
+
+
+def dry_run(
+    suite: str | Path | Suite | None = None,
+    model: str | None = None,
+    *,
+    out: str | Path | None = None,
+    config: str | Path | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> dict[str, Traffic]:
+    """What `run` would send to each model, and what it has already. Calls none and writes no run folder."""
+    found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
+    planned = plan(found, chosen, Progress(shown=progress))
+    folder = RunFolder(chosen.out) if chosen.out else None
+    if folder:
+        folder.require_same(planned.binding)
+    store = Store(folder.journal if folder else None, None if chosen.no_cache else Cache.default(), read_only=True)
+    rehearsal = Rehearsal(planned.cast.roles, store, concurrency=chosen.concurrency, retries=0)
+    if execute(planned.tasks, rehearsal, concurrency=chosen.concurrency, done=lambda _: None).stopped:
+        raise KeyboardInterrupt
+    return _by_model(planned, rehearsal.traffic)
+
+
+def _inputs(
+    suite: str | Path | Suite | None, given: dict[str, Any], config: str | Path | None
+) -> tuple[Suite, RunSettings]:
+    chosen = RunSettings.of(given | {"suite": suite.path if isinstance(suite, Suite) else suite}, config)
+    if chosen.suite is None:
+        raise InputError("SUITE is missing; name the file of questions")
+    return suite if isinstance(suite, Suite) else read_suite(chosen.suite), chosen
+
+
+def _failed_before(folder: RunFolder) -> set[tuple[str, str]]:
+    with suppress(InputError):
+        return {(each.id, each.condition) for each in folder.read().attempts if each.error not in (None, NOT_ASKED)}
+    return set()
+
+
+def _describe(traffic: Iterable[Traffic], *, no_cache: bool) -> str:
+    total = sum(traffic, Traffic())
+    line = f"Requests: {total.sent} answered now, {total.from_folder} already in the folder, {total.from_cache} cached"
+    return line + (
+        "; to ask those in the folder afresh too, choose a new --out" if no_cache and total.from_folder else ""
+    )
+
+
+def _by_model(planned: Plan, traffic: dict[Role, Traffic]) -> dict[str, Traffic]:
+    totals: dict[str, Traffic] = {}
+    for role, model in planned.cast.roles.items():
+        name = str(model.identity()["model"])
+        totals[name] = totals.get(name, Traffic()) + traffic[role]
+    return totals

@@ -1,0 +1,52 @@
+"""Scoring replies that were obtained elsewhere."""
+
+from pathlib import Path
+from typing import Any
+
+from otoscope.api.outputs import Run, publish, require_known_groups, require_spared
+from otoscope.api.settings import ReportSettings
+from otoscope.api.suite import require_sound, suite_digest
+from otoscope.core.errors import InputError
+from otoscope.core.manifest import Manifest
+from otoscope.core.suite import Suite
+from otoscope.report.progress import Progress
+from otoscope.runs.folder import Record, RunFolder
+from otoscope.suites.check import whole_suite_problems
+from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
+from otoscope.suites.replies import read_replies
+from otoscope.suites.table import field_name, read_table
+
+
+def score(
+    suite: str | Path | Suite,
+    replies: str | Path | None = None,
+    *,
+    out: str | Path,
+    reply_field: str = "reply",
+    progress: bool = True,
+    **settings: Any,
+) -> Run:
+    """Score a file of replies, or those in the suite's own rows, with no model and no media.
+
+    `by` and `weights` are as for `run`.
+    """
+    chosen, folder, field = ReportSettings.of(settings), RunFolder(Path(out)), field_name(reply_field)
+    path = suite.path if isinstance(suite, Suite) else Path(suite)
+    require_spared(folder.path, path, Path(replies or path))
+    table = read_table(Path(replies), ["id"]) if replies else suite_table(path)
+    if not (replies and isinstance(suite, Suite)):
+        suite = read_suite(path, None if replies else table, ignore={*REPLY_COLUMNS, field})
+    require_sound([*suite.problems, *whole_suite_problems(suite)], Progress(shown=progress))
+    require_known_groups(suite.items, chosen)
+    attempts = read_replies(suite, table, field, in_suite=not replies)
+    manifest = Manifest(
+        suite=path.name,
+        suite_digest=suite_digest(suite, {}),
+        conditions=tuple(dict.fromkeys(attempt.condition for attempt in attempts)),
+        by=chosen.by,
+        weights=chosen.weights,
+    )
+    with folder.locked():
+        if folder.has_replies:
+            raise InputError(f"{out} holds a model's run; choose another --out, or rescore it with otoscope report")
+        return publish(folder, Record(manifest, suite.items, attempts))

@@ -1,0 +1,64 @@
+"""The `otoscope` command. Each verb imports its work only when it runs, which keeps `--help` quick."""
+
+import errno
+import io
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from otoscope import __version__
+from otoscope.cli import cache, check, demo, report, run, score
+from otoscope.cli.shared import Status
+from otoscope.core.errors import InputError, OtoscopeError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (demo.demo, run.run, score.score, check.check, report.report):
+    app.command()(command)
+app.add_typer(cache.app, name="cache")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"otoscope {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _otoscope(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Find out where a speech or audio model fails: hearing, speakers or reasoning."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # A scheduler's SIGTERM ends a run as tidily as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="otoscope")
+    except OtoscopeError as error:
+        _fail(str(error), Status.BAD_INPUT if isinstance(error, InputError) else Status.INCOMPLETE)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            _fail(
+                f"{cause}. Free some space and run the same command again; stored replies are kept",
+                Status.INCOMPLETE,
+            )
+        _fail(f"{cause}. Check the path and its permissions", Status.BAD_INPUT)
+    except SystemExit as exit:
+        # Typer turns Ctrl-C into the shell's 130.
+        if exit.code == 128 + signal.SIGINT:
+            _fail("interrupted; the same command resumes", Status.INCOMPLETE)
+        raise
+
+
+def _fail(message: str, status: Status) -> None:
+    from otoscope.report.progress import Progress
+
+    Progress().say(f"error: {message}")
+    sys.exit(status)

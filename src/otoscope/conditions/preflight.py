@@ -1,0 +1,50 @@
+"""Finding, before the first call, what a model would be sent and cannot take."""
+
+from collections.abc import Iterator, Sequence
+
+from otoscope.conditions.catalogue import Condition
+from otoscope.conditions.sitting import Setup
+from otoscope.core.errors import BadFile, InputError, Problem
+from otoscope.core.item import Item
+from otoscope.core.request import Role
+from otoscope.core.suite import Suite
+
+_SHORTEST_WINDOW = 1.0
+
+
+def require_fit(suite: Suite, conditions: Sequence[Condition], setup: Setup, model: str) -> None:
+    listener = setup.accepts.get(Role.LISTENER)
+    hears = any(condition.hears for condition in conditions)
+    if hears and listener and "audio" not in listener.modalities:
+        raise InputError(
+            f"{model} takes no audio. Put a recogniser before it, as in whisper:openai/whisper-base+{model}, "
+            "or leave audio out of --conditions"
+        )
+    reader = setup.accepts[Role.READER]
+    in_text = [condition.name for condition in conditions if not condition.hears or setup.cascade]
+    if in_text and (reader.needs_audio or "text" not in reader.modalities):
+        raise InputError(
+            f"{model} refuses text alone, which {', '.join(in_text)} would send. "
+            "Name a --text-model for those conditions, or run --conditions audio"
+        )
+    for condition in conditions:
+        unaided = condition.recognises and Role.RECOGNISER not in setup.accepts
+        if unaided and all(condition.needs_recording(item) for item in suite):
+            raise InputError(
+                f"the condition {condition.name} needs a recogniser; add --asr whisper:openai/whisper-base"
+            )
+    if hears and listener:
+        faults = [(item, fault) for item in suite if item.clips for fault in _clip_faults(item, setup)]
+        if faults:
+            raise BadFile([Problem(suite.place(item), f"item '{item.id}': {model} {fault}") for item, fault in faults])
+
+
+def _clip_faults(item: Item, setup: Setup) -> Iterator[str]:
+    most = setup.accepts[Role.LISTENER].max_clips
+    count = len(item.clips) + (not item.clips_only)
+    if most is not None and count > most:
+        yield f"takes {most} clip(s) a request and this needs {count}; leave the item out or choose another model"
+    limit, longest = setup.audio_limit(Role.LISTENER), max(clip.span.duration for clip in item.clips)
+    room = setup.audio_limit(Role.LISTENER, beside=sum(clip.span.duration for clip in item.clips))
+    if (limit is not None and longest > limit) or (room is not None and room < _SHORTEST_WINDOW):
+        yield f"takes {limit:g} s of sound, which its voice samples exceed; shorten the clips"

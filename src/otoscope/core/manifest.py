@@ -1,0 +1,30 @@
+"""How a run's replies were obtained."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+Settings = Mapping[str, str | bool | int | float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    suite: str
+    """The suite file's name."""
+    suite_digest: str = ""
+    """Of the items and the bytes of their recordings."""
+    conditions: tuple[str, ...] = ()
+    models: Mapping[str, Settings] = field(default_factory=dict)
+    """The identity of each model, under the option that named it. Empty where replies were only scored."""
+    settings: Settings = field(default_factory=dict)
+    """Whatever else shaped the requests."""
+    prompts: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    """The full wording of each prompt, the headline's first."""
+    by: tuple[str, ...] = ()
+    weights: Mapping[str, float] = field(default_factory=dict)
+    stopped: str | None = None
+    """Why the run ended early."""
+
+    @property
+    def model_name(self) -> str | None:
+        stages = [self.models[stage]["model"] for stage in ("cascade", "model") if stage in self.models]
+        return "+".join(map(str, stages)) or None

@@ -1,0 +1,47 @@
+"""What became of one item under one condition."""
+
+from dataclasses import dataclass
+
+from otoscope.core.item import Item
+from otoscope.core.request import Reply, Usage
+from otoscope.core.score import Outcome, Score
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attempt:
+    """The raw record, from which every figure is computed. Without a reply it failed or was skipped."""
+
+    id: str
+    condition: str
+    variant: str | None = None
+    """Names a further prompt or repeat; the attempts that the headline figures rest on have none."""
+    reply: Reply | None = None
+    error: str | None = None
+    skipped: str | None = None
+    prompt: str | None = None
+    """The request that `reply` answers."""
+    key: str | None = None
+    """That request's hash."""
+    heard: str | None = None
+    """What a recogniser made of the whole recording, where one was used."""
+    windows: int = 0
+    """The parts that the recording or transcript was split into; 0 if it was shown whole."""
+    usage: Usage = Usage()
+    """Of all its steps, like `latency`."""
+    latency: float | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    item: Item
+    attempt: Attempt
+    score: Score
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.score.outcome
+
+    @property
+    def correct(self) -> bool:
+        return self.outcome is Outcome.CORRECT

@@ -1,0 +1,29 @@
+"""The items of one file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from otoscope.core.errors import Problem
+from otoscope.core.item import Item
+
+
+@dataclass(frozen=True)
+class Suite:
+    path: Path
+    items: tuple[Item, ...]
+    places: Mapping[str, str] = field(default_factory=dict)
+    """The file and row of each id."""
+    problems: tuple[Problem, ...] = ()
+
+    def place(self, item: Item) -> str:
+        return self.places.get(item.id, f"{self.path}, item {item.id}")
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Item]:
+        return iter(self.items)
+
+    def __getitem__(self, position: int) -> Item:
+        return self.items[position]

@@ -1,0 +1,112 @@
+"""What a back end implements."""
+
+import asyncio
+import re
+import threading
+import time
+from abc import ABC, abstractmethod
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+
+from otoscope.core.errors import CallFailed, MissingExtra, OtoscopeError, RunStopped
+from otoscope.core.request import Capabilities, Reply, Request
+from otoscope.storage.cache import Cache
+
+Identity = dict[str, str | bool | int | float | None]
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """The user's settings for one model. A back end takes those that apply to it."""
+
+    base_url: str | None = None
+    timeout: float = 120.0
+    """Seconds that one HTTP call may take."""
+    inline_limit: int | None = None
+    """Bytes that a request may hold, in place of the service's documented limit."""
+    device: str = "auto"
+    language: str | None = None
+    hotwords: str | None = None
+    cache: Cache = field(default_factory=Cache.default)
+
+
+class Model(ABC):
+    """A back end. Its constructor checks what it can and raises `InputError`; it loads no weights."""
+
+    accepts = Capabilities()
+    shareable = True
+    """Whether `identity` is complete enough for other runs to reuse the replies."""
+    slots: int | None = None
+    """The requests that it can work on at once, if that is not the user's choice."""
+
+    @abstractmethod
+    def identity(self) -> Identity:
+        """All that decides a reply beside the request itself. It is stored, so it holds no secret."""
+
+    @abstractmethod
+    async def reply(self, request: Request) -> Reply:
+        """Make one attempt. Raise `CallFailed`, one of its kinds or `RunStopped`; never retry here."""
+
+    async def close(self, *, complete: bool) -> None:  # noqa: B027 - most back ends hold nothing
+        """Release what the run held. `complete` says that no resume will follow."""
+
+
+# Local models take turns: each already uses every core, or the whole GPU.
+_WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="otoscope-model")
+
+
+class LocalModel(Model):
+    """A model in this process, loaded at its first request, so a finished run loads nothing."""
+
+    slots: int | None = 1
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.closed = threading.Event()
+        """Set when the run has ended; long work checks it and gives up."""
+        self._loaded = False
+
+    @abstractmethod
+    def load(self) -> None: ...
+
+    @abstractmethod
+    def generate(self, request: Request) -> Reply: ...
+
+    async def reply(self, request: Request) -> Reply:
+        return await asyncio.wrap_future(_WORKER.submit(self._work, request))
+
+    async def close(self, *, complete: bool) -> None:
+        self.closed.set()
+
+    def _work(self, request: Request) -> Reply:
+        # Model libraries raise errors of every type. Each becomes a counted failure that keeps its message.
+        try:
+            if not self._loaded:
+                self.load()
+                self._loaded = True
+            started = time.perf_counter()
+            reply = self.generate(request)
+        except OtoscopeError:
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            if not self._loaded:
+                raise RunStopped(f"{self.name} could not be loaded ({cause})") from error
+            raise CallFailed(f"{self.name} failed ({cause})") from error
+        return replace(reply, latency=time.perf_counter() - started)
+
+
+def require(needed_by: str, *modules: str, extra: str = "local") -> None:
+    """Check that optional packages are installed, without the cost of importing them."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise MissingExtra(needed_by, extra, module)
+
+
+_THINKER = re.compile(r"think|reason|qwq|qvq|gpt-oss|(^|[/_-])(r1|o[1-9]|gpt-[5-9]|gemini|qwen3-\d)", re.I)
+
+
+def named_as_thinker(name: str) -> bool:
+    """Whether a model of this name reasons before it answers, and so needs a larger token budget."""
+    return bool(_THINKER.search(name))

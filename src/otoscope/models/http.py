@@ -1,0 +1,130 @@
+"""One HTTP attempt against the address that the user named, with its key kept out of all that comes back."""
+
+import ipaddress
+import json
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from otoscope.core.errors import InputError, RunStopped, TransientFailure, Unreachable
+from otoscope.storage.files import from_json
+
+_LARGEST_RESPONSE = 64 * 2**20
+_SHORTEST_SECRET = 8
+"""Shorter keys are placeholders such as EMPTY or test, which a reply may hold by chance."""
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    """With lower-case names."""
+    text: str
+
+    def json(self) -> Any:
+        """The parsed body, or `None` if it is not JSON."""
+        try:
+            return from_json(self.text)
+        except ValueError:
+            return None
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that the server asks us to wait."""
+        for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+            if value := self.headers.get(name):
+                try:
+                    seconds = float(value) * scale
+                except ValueError:
+                    try:
+                        seconds = parsedate_to_datetime(value).timestamp() - time.time()
+                    except ValueError:
+                        continue
+                if math.isfinite(seconds):
+                    return max(0.0, seconds)
+        return None
+
+
+class Endpoint:
+    def __init__(self, base_url: str, key: str | None, headers: Mapping[str, str], timeout: float) -> None:
+        try:
+            self._url = urlsplit(base_url.strip())
+            valid = self._url.scheme in ("http", "https") and bool(self._url.hostname) and self._url.port != 0
+        except ValueError:
+            valid = False
+        if not valid:
+            raise InputError("the base URL must look like http://HOST:PORT/v1")
+        if key and not (key.isascii() and key.isprintable()):
+            raise InputError("the API key holds characters that no key has; copy it again")
+        if self._url.username and "Authorization" in headers:
+            raise InputError("the base URL holds a user name and an API key is set too; use one of them")
+        self.address = f"{self._url.scheme}://{self._url.netloc.rpartition('@')[2]}{self._url.path.rstrip('/')}"
+        """The base URL without a password or query, safe to store and print."""
+        private = [value for name, value in parse_qsl(self._url.query) if re.search("key|token|sig|secret", name, re.I)]
+        secrets = [key or "", unquote(self._url.password or ""), *private]
+        self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+        self._headers, self._timeout = headers, timeout
+        self._session: aiohttp.ClientSession | None = None
+
+    def url(self, path: str) -> str:
+        return urlunsplit(self._url._replace(path=f"{self._url.path.rstrip('/')}/{path}"))
+
+    def redact(self, text: str) -> str:
+        for secret in self._secrets:
+            for spelling in (secret, json.dumps(secret)[1:-1], secret.replace("/", "\\/")):
+                text = text.replace(spelling, "[redacted]")
+        return text
+
+    async def send(self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None) -> Response:
+        """`body` is bytes or an `aiohttp.FormData`. Any status is returned; no answer at all raises."""
+        if self._session is None:
+            self._session = aiohttp.ClientSession(
+                headers=self._headers,
+                timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=min(self._timeout, 15)),
+                connector=aiohttp.TCPConnector(limit=0),
+                proxy=self._proxy(),
+            )
+        try:
+            # A redirect would carry the recording to an address that the user did not name.
+            async with self._session.request(method, url, data=body, headers=headers, allow_redirects=False) as answer:
+                content = bytearray()
+                async for chunk in answer.content.iter_any():
+                    content += chunk
+                    if len(content) > _LARGEST_RESPONSE:
+                        raise TransientFailure(f"{self.address} sent a response of over 64 MB")
+                received = {name.lower(): value for name, value in answer.headers.items()}
+                return Response(answer.status, received, self.redact(content.decode("utf-8", "replace")))
+        except aiohttp.ClientSSLError as error:
+            raise RunStopped(self.redact(f"no secure connection to {self.address}: {error}")) from None
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+            raise Unreachable(
+                f"cannot connect to {self.address}; check the address and that the server is up"
+            ) from None
+        except TimeoutError:
+            raise TransientFailure(f"no reply from {self.address} in {self._timeout:g} s; see --timeout") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise TransientFailure(f"the connection to {self.address} broke ({type(error).__name__})") from None
+
+    async def post_json(self, path: str, body: object) -> Response:
+        return await self.send("POST", self.url(path), json.dumps(body).encode(), {"Content-Type": "application/json"})
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+            self._session = None
+
+    def _proxy(self) -> str | None:
+        host = self._url.hostname or ""
+        try:
+            loopback = ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            loopback = host == "localhost"
+        return None if loopback or proxy_bypass(host) else getproxies().get(self._url.scheme)

@@ -1,0 +1,64 @@
+"""What a server's error means for the run: try again, fail this request, or stop."""
+
+import re
+from typing import Any
+
+from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped, TooLong, TransientFailure
+from otoscope.models.http import Response
+
+_SPENT = re.compile(r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded")
+_NO_SUCH_MODEL = re.compile(r"model_not_found|model.{0,80}(does not exist|not found)|unknown model", re.I)
+_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum model length|prompt is too long", re.I)
+_NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is required", re.I)
+_KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
+
+
+def describe(response: Response) -> str:
+    """The status and the server's own words, on one short line."""
+    error = _error_object(response)
+    words = str(error.get("message") or error.get("detail") or response.text)
+    words = _KEY_FRAGMENT.sub("[redacted]", " ".join(words.split()))
+    return f"HTTP {response.status}: {words[:300].rstrip('.') or 'no message'}"
+
+
+def error_codes(response: Response) -> str:
+    error = _error_object(response)
+    return f"{error.get('type')} {error.get('code')}"
+
+
+def failure(response: Response, key_variable: str) -> OtoscopeError:
+    """The error to raise for a response that holds no completion."""
+    status, message = response.status, describe(response)
+    said = f"{error_codes(response)} {message}"
+    if status == 402 or _SPENT.search(said):
+        return RunStopped(f"the account's quota is spent ({message})")
+    if status in (401, 403):
+        return RunStopped(f"the server refused the key in {key_variable} ({message})")
+    if status in (404, 405) or (status < 429 and _NO_SUCH_MODEL.search(said)):
+        return RunStopped(f"the server has no such model or route ({message}); check the name and --base-url")
+    if 300 <= status < 400:
+        return RunStopped(f"the server redirects (HTTP {status}); give the final address as --base-url")
+    if status != 429 and _CONTEXT.search(said):
+        return TooLong(message)
+    if status == 413:
+        return CallFailed(f"{message}; send less at a time with --max-audio-seconds")
+    if status == 400 and _NEEDS_AUDIO.search(message):
+        return CallFailed(f"{message}; give the transcript conditions another model with --text-model")
+    should_retry = response.headers.get("x-should-retry")
+    if should_retry == "false":
+        return CallFailed(message)
+    if status == 429:
+        return RateLimited(message, retry_after=response.retry_after)
+    if status < 300:
+        return TransientFailure(f"the response holds no completion ({message})")
+    if status in (408, 409) or status >= 500 or should_retry == "true":
+        return TransientFailure(message, retry_after=response.retry_after)
+    return CallFailed(message)
+
+
+def _error_object(response: Response) -> dict[str, Any]:
+    body = response.json()
+    if not isinstance(body, dict):
+        return {}
+    error = body.get("error", body)
+    return error if isinstance(error, dict) else {"message": error}

@@ -1,0 +1,30 @@
+"""Numbers as text."""
+
+from otoscope.analysis.intervals import Difference, Estimate
+
+ABSENT = "-"
+
+
+def percent(estimate: Estimate | None) -> str:
+    return f"{estimate.value:.1%}" if estimate else ABSENT
+
+
+def interval(estimate: Estimate | None) -> str:
+    return "[{:.1f}, {:.1f}]".format(*(100 * end for end in estimate.ci95)) if estimate else ABSENT
+
+
+def compact(estimate: Estimate | None) -> str:
+    """For a cell of a wide table."""
+    if estimate is None:
+        return ABSENT
+    return "{:.0%} [{:.0f}, {:.0f}] n={}".format(estimate.value, *(100 * end for end in estimate.ci95), estimate.n)
+
+
+def points(gap: Difference) -> str:
+    p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
+    low, high = (100 * end for end in gap.ci95)
+    return f"{100 * gap.value:+.1f} points [{low:+.1f}, {high:+.1f}], n = {gap.n}, {p}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Asking with a store, retries and scheduling; the run folder."""

@@ -1,0 +1,158 @@
+"""Working through a run's tasks in this process."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass, field, replace
+
+from otoscope.conditions.catalogue import Condition
+from otoscope.conditions.sitting import Setup, Sitting
+from otoscope.core.audio import Recording
+from otoscope.core.errors import CallFailed, RunStopped, TooLong
+from otoscope.core.item import Item
+from otoscope.core.request import Reply, Request, Usage
+from otoscope.core.result import Attempt
+from otoscope.runs.dispatch import Dispatcher
+
+NOT_ASKED = "the run stopped before this was answered"
+INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True)
+class Task:
+    item: Item
+    condition: Condition
+    recording: Recording | None
+    setup: Setup
+    variant: str | None = None
+    last: bool = False
+    """It failed before. Going last, it cannot pass for an outage and keep the rest from ever being asked."""
+
+    def attempt(self, *, error: str | None = None, skipped: str | None = None) -> Attempt:
+        return Attempt(
+            id=self.item.id, condition=self.condition.name, variant=self.variant, error=error, skipped=skipped
+        )
+
+    def obstacle(self) -> str | None:
+        if self.item.condition not in (None, self.condition.name):
+            return f"the row is limited to {self.item.condition}"
+        return self.condition.obstacle(self.item, self.recording, self.setup)
+
+
+@dataclass(frozen=True)
+class Execution:
+    attempts: list[Attempt]
+    """One for each task, in their order."""
+    stopped: str | None
+
+
+def execute(
+    tasks: Sequence[Task], dispatcher: Dispatcher, *, concurrency: int, done: Callable[[Attempt], None]
+) -> Execution:
+    """Ctrl-C ends it with `stopped == INTERRUPTED`. It has an event loop of its own, so it works inside another."""
+    interrupt = threading.Event()
+    with ThreadPoolExecutor(1, "otoscope-run") as thread:
+        future = thread.submit(asyncio.run, _execute(tasks, dispatcher, concurrency, done, interrupt))
+        try:
+            while not future.done():
+                # A signal that lands on another thread is seen only when this one wakes.
+                wait([future], timeout=0.2)
+        except KeyboardInterrupt:
+            interrupt.set()
+        execution = future.result()
+    return replace(execution, stopped=INTERRUPTED) if interrupt.is_set() else execution
+
+
+async def _execute(
+    tasks: Sequence[Task],
+    dispatcher: Dispatcher,
+    concurrency: int,
+    done: Callable[[Attempt], None],
+    interrupt: threading.Event,
+) -> Execution:
+    attempts = [
+        task.attempt(skipped=why) if (why := task.obstacle()) else task.attempt(error=NOT_ASKED) for task in tasks
+    ]
+    queue = iter(_schedule(tasks))
+    stopped = None
+
+    async def work() -> None:
+        for position in queue:
+            if not attempts[position].skipped:
+                attempts[position] = await _attempt(tasks[position], dispatcher)
+            done(attempts[position])
+
+    # More workers than slots, since those that share a request wait without using one.
+    workers = [asyncio.create_task(work()) for _ in range(min(len(tasks), 4 * concurrency))]
+    try:
+        pending = set(workers)
+        while pending and not interrupt.is_set():
+            finished, pending = await asyncio.wait(pending, timeout=0.1, return_when=asyncio.FIRST_EXCEPTION)
+            for worker in finished:
+                worker.result()
+    except RunStopped as stop:
+        stopped = str(stop)
+    finally:
+        for worker in workers:
+            worker.cancel()
+        await dispatcher.close(complete=not any(attempt.error for attempt in attempts))
+        await asyncio.gather(*workers, return_exceptions=True)
+    return Execution(attempts, stopped)
+
+
+def _schedule(tasks: Sequence[Task]) -> list[int]:
+    """A recording's questions go together under each condition, so that a server's prefix cache hits."""
+    order: dict[object, int] = {}
+
+    def rank(position: int) -> tuple[bool, int, int]:
+        task = tasks[position]
+        recording, condition = (
+            order.setdefault(each, len(order)) for each in (task.item.recording, task.condition.name)
+        )
+        return task.last, recording, condition
+
+    return sorted(range(len(tasks)), key=rank)
+
+
+@dataclass
+class _Steps:
+    """An `Ask` that notes the calls of one attempt."""
+
+    dispatcher: Dispatcher
+    replies: list[Reply] = field(default_factory=list)
+    overflows: dict[str, TooLong] = field(default_factory=dict)
+
+    async def __call__(self, request: Request) -> Reply:
+        try:
+            reply = await self.dispatcher(request)
+        except TooLong as error:
+            self.overflows[self.dispatcher.key(request)] = error
+            raise
+        self.replies.append(reply)
+        return reply
+
+
+async def _attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
+    steps = _Steps(dispatcher)
+    sitting = Sitting(task.item, task.recording, task.setup, steps)
+    try:
+        reply = await task.condition.answer(sitting)
+    except CallFailed as failure:
+        return replace(task.attempt(error=str(failure)), heard=sitting.heard)
+    for key, overflow in steps.overflows.items():
+        dispatcher.store.keep_overflow(key, overflow)
+    assert sitting.request
+    warnings = [*sitting.warnings, *(step.warning for step in steps.replies if step.warning)]
+    transports = sorted({step.transport for step in steps.replies if step.transport})
+    return replace(
+        task.attempt(),
+        reply=replace(reply, transport=",".join(transports) or None),
+        prompt=sitting.request.describe(),
+        key=dispatcher.key(sitting.request),
+        heard=sitting.heard,
+        windows=sitting.windows,
+        usage=sum((step.usage for step in steps.replies), Usage()),
+        latency=round(sum(step.latency or 0 for step in steps.replies), 4),
+        warnings=tuple(sorted(set(warnings))),
+    )

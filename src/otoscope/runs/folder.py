@@ -1,0 +1,133 @@
+"""A run folder's `record/`: all that its outputs are computed from."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.core.manifest import Manifest, Settings
+from otoscope.core.result import Attempt
+from otoscope.storage.files import replacing, to_json
+
+FORMAT = 1
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Record:
+    manifest: Manifest
+    items: Sequence[Item]
+    attempts: Sequence[Attempt]
+
+
+_MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(Manifest), TypeAdapter(Item), TypeAdapter(Attempt)
+_BINDING = TypeAdapter(dict[str, Settings])
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.journal = path / "record" / "calls.jsonl"
+        self._binding = path / "record" / "settings.json"
+        self._attempts = path / "record" / "attempts.jsonl"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps other processes out. The system releases the lock when this one dies, however it dies."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file; give --out a folder")
+        self.journal.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.journal.with_name("lock"))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"another process is using {self.path}; wait for it, or choose another --out") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @property
+    def has_replies(self) -> bool:
+        return self.journal.exists() and self.journal.stat().st_size > 0
+
+    def require_same(self, settings: dict[str, Settings]) -> dict[str, Settings]:
+        """Refuse settings unlike those that the folder's replies were asked with, and return the two joined.
+
+        A group that only one side has, such as a recogniser added later, is no difference.
+        """
+        if not (self.has_replies and self._binding.exists()):
+            return settings
+        stored = self._parse(
+            self._binding, _BINDING, self._header(self._binding, self._binding.read_bytes())["settings"]
+        )
+        differences = [
+            f"{name if group in ('decoding', name) else f'{group} {name}'} was {before!r} and is now {now!r}"
+            for group in stored.keys() & settings.keys()
+            for name in stored[group].keys() | settings[group].keys()
+            if (before := stored[group].get(name)) != (now := settings[group].get(name))
+        ]
+        if differences:
+            raise InputError(
+                f"{self.path} holds a run with other settings: {'; '.join(sorted(differences))}. "
+                "Choose another --out, or go back to those settings"
+            )
+        return stored | settings
+
+    def bind(self, settings: dict[str, Settings]) -> None:
+        joined = self.require_same(settings)
+        with replacing(self._binding) as file:
+            file.write(to_json({"format": FORMAT, "settings": _BINDING.dump_python(joined)}, indent=2))
+
+    def write(self, record: Record) -> None:
+        """One file, so that a crash cannot leave items of one run beside attempts of another."""
+        with replacing(self._attempts) as file:
+            file.write(to_json({"format": FORMAT, "manifest": _MANIFEST.dump_python(record.manifest, mode="json")}))
+            for item in record.items:
+                file.write(to_json({"item": _ITEM.dump_python(item, mode="json", exclude_defaults=True)}))
+            for attempt in record.attempts:
+                file.write(to_json({"attempt": _ATTEMPT.dump_python(attempt, mode="json", exclude_defaults=True)}))
+
+    def read(self) -> Record:
+        path = self._attempts
+        if not path.is_file():
+            raise InputError(f"{self.path} holds no results; name the --out of a run, or let that run finish")
+        items, attempts = [], []
+        with path.open("rb") as file:
+            manifest = self._parse(path, _MANIFEST, self._header(path, file.readline()).get("manifest"))
+            for number, text in enumerate(file, 2):
+                line = self._object(f"{path}:{number}", text)
+                if "item" in line:
+                    items.append(self._parse(f"{path}:{number}", _ITEM, line["item"]))
+                else:
+                    attempts.append(self._parse(f"{path}:{number}", _ATTEMPT, line.get("attempt")))
+        return Record(manifest, items, attempts)
+
+    def _header(self, path: Path, text: bytes) -> dict[str, object]:
+        header = self._object(path, text)
+        if header.get("format") != FORMAT:
+            raise InputError(f"{path} has format {header.get('format')}, and this reads {FORMAT}; upgrade Otoscope")
+        return header
+
+    def _object(self, place: object, text: bytes) -> dict[str, object]:
+        try:
+            return dict(json.loads(text))
+        except (ValueError, TypeError):
+            raise _damaged(place) from None
+
+    def _parse(self, place: object, adapter: TypeAdapter[T], value: object) -> T:
+        try:
+            return adapter.validate_python(value)
+        except ValidationError:
+            raise _damaged(place) from None
+
+
+def _damaged(place: object) -> InputError:
+    return InputError(f"{place} is damaged; delete that file and run the same command again, which keeps every reply")

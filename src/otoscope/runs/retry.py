@@ -1,0 +1,93 @@
+"""The one retry loop, with the limit on requests in flight that it adjusts."""
+
+import asyncio
+import random
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from otoscope.core.errors import CallFailed, RateLimited, RunStopped, TransientFailure, Unreachable
+from otoscope.core.request import Reply, Request
+from otoscope.models.base import Model
+
+_FIRST_WAIT, _LONGEST_BACKOFF = 0.25, 8.0
+LONGEST_WAIT = 300.0
+"""Seconds. A server that asks for more, or fails for this long without one success, stops the run."""
+_OUTAGE = 8
+"""Requests in a row that use up their retries."""
+
+
+class Throttle:
+    """Admits `limit` requests at once. A rate limit halves it, and each round of successes adds one back."""
+
+    def __init__(self, most: int) -> None:
+        self.limit = float(most)
+        self._most, self._busy = most, 0
+        self._halved_at = 0.0
+        self._freed = asyncio.Condition()
+
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[None]:
+        async with self._freed:
+            await self._freed.wait_for(lambda: self._busy < int(self.limit))
+            self._busy += 1
+        try:
+            yield
+        finally:
+            self._busy -= 1
+            async with self._freed:
+                self._freed.notify(max(0, int(self.limit) - self._busy))
+
+    def succeeded(self) -> None:
+        self.limit = min(self._most, self.limit + 1 / self.limit)
+
+    def rate_limited(self, sent_at: float) -> None:
+        # Requests sent before the last halving report the same excess again.
+        if sent_at >= self._halved_at:
+            self.limit, self._halved_at = max(1.0, self.limit / 2), time.monotonic()
+
+
+class Caller:
+    """Calls one model."""
+
+    def __init__(self, model: Model, *, concurrency: int, retries: int) -> None:
+        self.model = model
+        self.throttle = Throttle(model.slots or concurrency)
+        self._retries = retries
+        self._given_up = 0
+        self._failing_since: float | None = None
+
+    async def call(self, request: Request) -> Reply:
+        """The caller holds a slot of `throttle`, also through the waits, which eases the load on the server."""
+        attempt = 0
+        while True:
+            sent_at = time.monotonic()
+            try:
+                reply = await self.model.reply(request)
+            except TransientFailure as failure:
+                if isinstance(failure, RateLimited):
+                    self.throttle.rate_limited(sent_at)
+                await asyncio.sleep(self._wait_after(failure, attempt, sent_at))
+                attempt += 1
+            else:
+                self.throttle.succeeded()
+                self._given_up, self._failing_since = 0, None
+                return reply if reply.latency is not None else replace(reply, latency=time.monotonic() - sent_at)
+
+    def _wait_after(self, failure: TransientFailure, attempt: int, sent_at: float) -> float:
+        """The seconds until the next attempt. Raises if there is to be none."""
+        self._failing_since = self._failing_since or time.monotonic()
+        if (failure.retry_after or 0) > LONGEST_WAIT:
+            raise RunStopped(f"the server asks for a wait of {failure.retry_after:.0f} s ({failure})")
+        if sent_at - self._failing_since > LONGEST_WAIT and attempt:
+            raise RunStopped(f"no request has succeeded for {LONGEST_WAIT / 60:g} minutes ({failure})")
+        if attempt < self._retries:
+            backoff = min(_LONGEST_BACKOFF, _FIRST_WAIT * 2 ** min(attempt, 16)) * random.uniform(0.5, 1)
+            return max(backoff, failure.retry_after or 0)
+        self._given_up += 1
+        if isinstance(failure, Unreachable):
+            raise RunStopped(str(failure))
+        if self._given_up >= _OUTAGE:
+            raise RunStopped(f"{_OUTAGE} requests in a row failed, so the server seems to be down ({failure})")
+        raise CallFailed(f"{failure} (after {attempt + 1} attempts)" if attempt else str(failure))

@@ -1,0 +1,101 @@
+"""Where replies are kept: the run's own journal, and behind it the cache that runs share."""
+
+import os
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from otoscope.core.audio import Audio
+from otoscope.core.errors import RunStopped, TooLong
+from otoscope.core.request import Reply, Request
+from otoscope.models.base import Identity
+from otoscope.storage.cache import Cache, Shelf
+from otoscope.storage.files import digest_of, to_json
+
+_REPLY = TypeAdapter(Reply)
+
+
+def request_key(identity: Identity, request: Request) -> str:
+    """Equal exactly when the same model is sent the same thing, in whichever role."""
+    parts = [{"audio": part.key} if isinstance(part, Audio) else part for part in request.parts]
+    return digest_of([identity, parts, _settings(request)])
+
+
+def _settings(request: Request) -> dict[str, object]:
+    names = ("system", "max_tokens", "temperature", "repeat", "timed")
+    return {name: getattr(request, name) for name in names}
+
+
+class _Overflow(BaseModel):
+    message: str
+    excess: float | None
+
+
+class _Line(BaseModel):
+    key: str
+    reply: Reply | None = None
+    too_long: _Overflow | None = None
+
+
+class Store:
+    """The journal is JSON Lines, only ever appended to. A line that a crash tore is passed over."""
+
+    def __init__(self, journal: Path | None, cache: Cache | None, *, read_only: bool = False) -> None:
+        self._journal, self._cache, self._read_only = journal, cache, read_only
+        self._known: dict[str, Reply | _Overflow] = {}
+        self._torn = False
+        if journal and journal.exists():
+            with journal.open("rb") as file:
+                for text in file:
+                    self._torn = not text.endswith(b"\n")
+                    with suppress(ValidationError):
+                        line = _Line.model_validate_json(text)
+                        if found := line.reply or line.too_long:
+                            self._known[line.key] = found
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def own(self, key: str) -> Reply | None:
+        """The reply in the journal. Raises `TooLong` for a request that had to be split before."""
+        found = self._known.get(key)
+        if isinstance(found, _Overflow):
+            raise TooLong(found.message, excess=found.excess)
+        return found
+
+    def shared(self, key: str) -> Reply | None:
+        try:
+            return _REPLY.validate_python(self._cache.read(Shelf.REPLIES, key)) if self._cache else None
+        except ValidationError:
+            return None
+
+    def keep(self, key: str, request: Request, reply: Reply, *, share: bool) -> None:
+        """The reply is on the disk when this returns."""
+        if share and self._cache and not self._read_only:
+            # The journal is the record. A cache that cannot be written only costs other runs a call.
+            with suppress(OSError):
+                self._cache.write(Shelf.REPLIES, key, asdict(reply))
+        sent = {"role": request.role, "prompt": request.describe(), **_settings(request)}
+        self._append({"key": key, "request": sent, "reply": asdict(reply)})
+        self._known[key] = reply
+
+    def keep_overflow(self, key: str, error: TooLong) -> None:
+        """Lets a finished run find the parts of a split request again without asking the model."""
+        if key not in self._known:
+            self._known[key] = overflow = _Overflow(message=str(error), excess=error.excess)
+            self._append({"key": key, "too_long": overflow.model_dump()})
+
+    def _append(self, line: object) -> None:
+        if self._journal is None or self._read_only:
+            return
+        try:
+            with self._journal.open("ab") as file:
+                content, self._torn = b"\n" * self._torn + to_json(line), True
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            self._torn = False
+        except OSError as error:
+            raise RunStopped(f"{self._journal} cannot be written ({error.strerror}); free some space") from None

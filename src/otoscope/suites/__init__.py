@@ -1,0 +1,1 @@
+"""Reading, writing and checking suites, their transcripts and files of replies."""

@@ -1,0 +1,100 @@
+"""The fields of a suite's row: their names, their other names and their types."""
+
+from collections.abc import Collection
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from otoscope.core.item import LETTERS
+from otoscope.suites.cells import Interval, Seconds, Text, Texts, as_list, as_text, is_blank, unpack
+from otoscope.suites.options import as_options
+from otoscope.suites.table import field_name
+
+_OTHER_NAMES = {
+    "audio_path": "audio",
+    "video_path": "video",
+    "standard_answer": "answer",
+    "choices": "options",
+}
+_TASK_COLUMNS = ("task_type", "type")
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class DecoyFields(_Strict):
+    text: Text
+    kind: Text = "decoy"
+
+
+class ClipFields(_Strict):
+    label: Text
+    start: Seconds
+    end: Seconds
+
+
+class EvidenceFields(_Strict):
+    audio: tuple[Interval, ...] = ()
+    video: tuple[Interval, ...] = ()
+
+
+def _as_decoys(value: Any) -> Any:
+    return [entry if isinstance(entry, dict) else {"text": entry} for entry in as_list(value)]
+
+
+def _as_tags(value: Any) -> Any:
+    if not isinstance(tags := unpack(value), dict):
+        raise ValueError('must be an object such as {"dimension": "knowledge"}')
+    joined = {name: ", ".join(map(str, tag)) if isinstance(tag, list) else tag for name, tag in tags.items()}
+    return {name: tag for name, tag in joined.items() if not is_blank(tag)}
+
+
+Flag = Annotated[bool, BeforeValidator(lambda value: {"是": True, "否": False}.get(str(value), as_text(value)))]
+
+
+class Fields(_Strict):
+    id: Text | None = None
+    audio: Text | None = None
+    video: Text | None = None
+    question: Text
+    answer: Text
+    aliases: Texts = ()
+    options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
+    option_kinds: Texts = ()
+    decoys: Annotated[tuple[DecoyFields, ...], BeforeValidator(_as_decoys)] = ()
+    transcript: Any = None
+    asr_transcript: Any = None
+    cluster: Text | None = None
+    pair: Text | None = None
+    text_sufficient: Flag = True
+    clips: Annotated[tuple[ClipFields, ...], BeforeValidator(as_list)] = ()
+    clips_only: Flag = False
+    evidence: Annotated[EvidenceFields, BeforeValidator(unpack)] = EvidenceFields()
+    language: Text | None = None
+    condition: Text | None = None
+    dimension_weight: float | None = Field(None, ge=0, allow_inf_nan=False)
+    tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = {}
+
+
+def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A row's fields under their own names, and its other columns. Empty cells are left out."""
+    fields: dict[str, Any] = {}
+    others: dict[str, Any] = {}
+    for typed, value in values.items():
+        name = _OTHER_NAMES.get(field_name(typed), field_name(typed))
+        if is_blank(value) or name in ignore:
+            continue
+        if name not in Fields.model_fields:
+            others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
+        elif fields.setdefault(name, value) != value:
+            raise ValueError(f"gives {name} twice, once as '{typed}'; keep one")
+    if "options" not in fields:
+        for prefix in ("", "option_", "choice_"):
+            columns = [f"{prefix}{letter}" for letter in LETTERS.lower()]
+            if columns[0] in others and columns[1] in others:
+                count = next((at for at, column in enumerate(columns) if column not in others), len(columns))
+                if set(columns[count : count + 3]) & set(others):
+                    raise ValueError(f"leaves option {LETTERS[count]} empty but fills a later one; close the gap")
+                fields["options"] = [others.pop(column) for column in columns[:count]]
+    return fields, others

@@ -1,0 +1,77 @@
+"""Replies that were obtained elsewhere, as attempts to score."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from otoscope.core.errors import BadFile, Problem
+from otoscope.core.item import Item
+from otoscope.core.request import Finish, Reply
+from otoscope.core.result import Attempt
+from otoscope.core.suite import Suite
+from otoscope.suites.cells import as_text, is_blank
+from otoscope.suites.table import Table, field_name
+
+_FINISHES = {
+    **dict.fromkeys(["length", "max_tokens", "max_output_tokens"], Finish.LENGTH),
+    **dict.fromkeys(["content_filter", "safety", "prohibited_content", "recitation"], Finish.BLOCKED),
+    "refusal": Finish.REFUSAL,
+}
+
+
+def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool) -> list[Attempt]:
+    """An attempt for every item under every condition that the rows name. `in_suite`: they are the suite's own."""
+    rows = [(row.place, {field_name(name): value for name, value in row.values.items()}) for row in table.rows]
+    problems = list(table.problems)
+    if rows and not any(reply_field in values for _, values in rows):
+        columns = ", ".join(rows[0][1])
+        problems.append(Problem(rows[0][0], f"no row has a '{reply_field}'; name one of {columns} as --reply-field"))
+    items = {item.id: item for item in suite}
+    given: dict[tuple[str, str], Attempt] = {}
+    places: dict[tuple[str, str], str] = {}
+    for position, (place, values) in enumerate(rows):
+        item_id = suite[position].id if in_suite else as_text(values.get("id"))
+        condition = "audio" if is_blank(values.get("condition")) else str(values["condition"]).strip().lower()
+        if is_blank(item_id):
+            problems.append(Problem(place, "has no id; add the id of the item that it answers"))
+        elif not isinstance(item_id, str) or item_id not in items:
+            problems.append(Problem(place, f"unknown id '{item_id}'; it is not in {suite.path}"))
+        elif (first := places.setdefault((item_id, condition), place)) != place:
+            problems.append(Problem(place, f"repeated id '{item_id}' under {condition}, first at {first}; keep one"))
+        else:
+            given[item_id, condition] = _attempt(item_id, condition, values, reply_field)
+    if problems:
+        raise BadFile(problems)
+    return list(_for_every_item(suite, given))
+
+
+def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: str) -> Attempt:
+    text, reason = values.get(reply_field), str(values.get("finish_reason") or "").strip().lower()
+    finish = _FINISHES.get(reason, Finish.STOP)
+    # The rows of a run's own results.jsonl also say what was skipped, heard and windowed.
+    if values.get("outcome") == "skipped":
+        return Attempt(id=item_id, condition=condition, skipped=str(values.get("reason") or "skipped"))
+    if reason in ("error", "abort") or (text is None and finish is Finish.STOP):
+        return Attempt(id=item_id, condition=condition, error=str(values.get("reason") or "no reply was given"))
+    if not isinstance(text, str):
+        text = "" if text is None else json.dumps(text, ensure_ascii=False)
+    heard, windows = values.get("heard"), values.get("windows")
+    return Attempt(
+        id=item_id,
+        condition=condition,
+        reply=Reply(text, finish),
+        heard=heard if isinstance(heard, str) else None,
+        windows=windows if isinstance(windows, int) else 0,
+    )
+
+
+def _for_every_item(items: Iterable[Item], given: dict[tuple[str, str], Attempt]) -> Iterable[Attempt]:
+    conditions = dict.fromkeys(condition for _, condition in given)
+    for item in items:
+        for condition in conditions:
+            if item.condition not in (None, condition):
+                yield Attempt(id=item.id, condition=condition, skipped=f"the row is limited to {item.condition}")
+            else:
+                yield given.get((item.id, condition)) or Attempt(
+                    id=item.id, condition=condition, error="no reply was given"
+                )

@@ -1,0 +1,61 @@
+"""Reading a text file in whichever encoding it was saved."""
+
+import codecs
+import re
+from pathlib import Path
+
+from otoscope.core.errors import BadFile, Problem
+from otoscope.core.language import HAN
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def bad_file(place: object, message: str) -> BadFile:
+    return BadFile([Problem(str(place), message)])
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, UTF-16 or UTF-32, or what Windows saves in China (GBK) or the West (1252)."""
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        raise bad_file(path, "there is no such file") from None
+    except OSError as error:
+        raise bad_file(path, f"cannot be read ({error.strerror})") from None
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
+    if encoding is None and b"\0" in content[:200]:
+        encoding = "utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le"
+    try:
+        return content.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        if encoding is None and (text := _legacy(content)) is not None:
+            return text
+        line = content.count(b"\n", 0, error.start) + 1
+        raise bad_file(f"{path}:{line}", "is in no encoding that can be told; save the file as UTF-8") from None
+
+
+def _legacy(content: bytes) -> str | None:
+    """Nearly any bytes decode as GBK or 1252, so the result must also look like Chinese or Western text."""
+    # Mostly sound UTF-8 is a damaged or mixed file, which any other reading would garble.
+    salvaged = content.decode("utf-8", "replace")
+    if len(re.findall(r"[^\0-\x7f\ufffd]", salvaged)) > salvaged.count("\ufffd"):
+        return None
+    try:
+        text = content.decode("gb18030")
+        characters = "".join(re.findall(f"[{HAN}]", text))
+        # GB 2312 has the everyday characters; Western accents and Big5 read as GBK fall outside it.
+        if characters and len(characters.encode("gb2312", "ignore")) / 2 >= 0.9 * len(characters):
+            return text
+    except UnicodeDecodeError:
+        pass
+    try:
+        text = content.decode("cp1252")
+    except UnicodeDecodeError:
+        return None
+    return None if re.search(r"[^\0-\x7f]{4}|([^\0-\x7f].){3}[^\0-\x7f]", text) else text
