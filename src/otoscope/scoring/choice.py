@@ -9,7 +9,7 @@ from otoscope.scoring.non_answers import declines, does_not_know, is_unknown_opt
 from otoscope.scoring.normalise import cue, fold
 from otoscope.scoring.passage import CLAUSE_END, Passage, words
 from otoscope.scoring.stance import Mention, Stance, judge, longest
-from otoscope.scoring.tokens import Token, occurrences, phrase
+from otoscope.scoring.tokens import Phrase, Token, occurrences, phrase
 from otoscope.scoring.yes_no import polarity, read_yes_no
 
 _NO_OPTION = -1
@@ -20,20 +20,22 @@ _NAMES_SOMETHING_ELSE = cue(
     r"|[a-z]{2}-|[0-9°])\Z"
 )
 _PART_OF_A_WORD = cue(r"[0-9]|-[a-z]{2}|'s| (?:major|minor|sharp|flat)\b|[股型超]")
-_PRONOUN_I = cue(r"'| (?!is\b|or\b|and\b|because\b)[a-z]")
+_PRONOUN_I = cue(r"'|,? (?!is\b|or\b|and\b|because\b)[a-z]")
 _LABEL_TO_TEXT = cue(r"[ .:)\]】、,(\"'—$-]*(?:(?:which )?is |项?是)?(?:an? |the )?[\"']?")
 _TEXT_TO_LABEL = cue(r"[\"']? ?[(\[] ?(?:option |选项)?")
 _BETWEEN_ENTRIES = cue(r"[\s,;.。、|(\[\"']*")
-_OPENING = r"(?:(?:option|choice|an?|the) |选项|[ \"'(\[【$])*"
+_OPENING = r"(?:(?:option|choice|an?|the) |选项|[ \"'(\[【$]){0,8}"
 _AT_START = cue(_OPENING)
 _AT_LINE_START = cue(rf"\n{_OPENING}\Z")
+_AT_SENTENCE_START = cue(rf"[\n.;。]{_OPENING}\Z")
 _LINE_END = cue(r"[ \"')\]】.。$]*(?:\n|\Z)")
 _LABELLED = cue(r"[.):、】]")
+_LABEL_BEFORE = cue(r"\b[a-z][.):、] ?\Z")
 _AFFIRMED = cue(
     r"[ \"')\]]*(?:[,:(—-] ?)?(?:(?:which|this|that) )?(?:"
     r"(?:is|seems|must be)(?: (?:therefore|clearly|definitely))? (?:correct|right|(?:the|my) (?:(?:correct|right|best"
     r"|final|most [a-z]+|closest|only) )?(?:answer|choice|option|match|fit))\b(?! (?:only )?if)"
-    r"|(?:fits|matches)\b|correct\b(?! [a-z])|[✓✔✅]"
+    r"|(?:fits|matches)\b|correct\b(?! [a-z])|\.? ?[✓✔✅]|is (?:the )?most likely\b"
     r"|(?:选?项)?才?[是最]?(?:正确|对的|符合|合适|答案))"
 )
 _CONCLUDING = cue(
@@ -42,7 +44,7 @@ _CONCLUDING = cue(
     rf"{_OPENING}\Z"
 )
 _DISMISSED = cue(
-    r"[ \"')\]]*(?:[:—(-] ?(?:there (?:is|are|was) |I (?:hear|do) )?(?:no|not|没有|不)"
+    r"[ \"')\]]*(?:(?P<remark>[:—(-]) ?(?:there (?:is|are|was) |I (?:hear|do) )?(?:not?\b|没有|不)"
     r"|(?:is|are|was|does|do|did|can) not\b|would\b(?! be (?:my|the|correct|right|best)))"
 )
 
@@ -64,21 +66,30 @@ class _Named(Mention):
 
 def pick_option(item: Item, passage: Passage) -> Pick | None:
     found = _without_echoed_list(_mentions(item, passage), item, passage.text)
+    named = [replace(m, stance=judged.stance) for m, judged in zip(found, judge(passage, found), strict=True)]
     named = [
-        replace(mention, stance=_stance(passage, mention, judged.stance))
-        for mention, judged in zip(found, judge(passage, found), strict=True)
+        replace(mention, stance=Stance.SUPPOSED) if _dismissed(passage, named, at) else mention
+        for at, mention in enumerate(named)
     ]
-    picked, final = _decide(passage, named)
+    picked, declared = _decide(passage, named)
     options = {mention.candidate for mention in picked}
     if len(options) == 1 and _NO_OPTION not in options and all(m.stance is not Stance.HEDGED for m in picked):
-        return Pick(picked[0].option, final or passage.settles(picked[0].start, picked[0].end))
+        return Pick(picked[0].option, _is_final(passage, picked[0], declared))
     return _implied(item, passage, hedged=bool(picked))
 
 
-def unknown_options(item: Item) -> list[int]:
+def _unknown_options(item: Item) -> list[int]:
     """The options that say "cannot be determined": by their words, or else by their kind."""
     said = [at for at, option in enumerate(item.options) if is_unknown_option(option)]
     return said or [at for at, kind in enumerate(item.option_kinds) if kind == "unknown"]
+
+
+def _is_final(passage: Passage, mention: _Named, declared: bool) -> bool:
+    if mention.end == len(passage.text) and passage.text.endswith(" a"):
+        return False  # The article of "a kettle", if the reply was cut off here.
+    # "Option A is a chime that" only starts to weigh an option.
+    weighing = mention.by_letter and not CLAUSE_END.match(passage.text, mention.end)
+    return declared or (not weighing and passage.settles(mention.start, mention.end))
 
 
 def _implied(item: Item, passage: Passage, *, hedged: bool) -> Pick | None:
@@ -88,7 +99,7 @@ def _implied(item: Item, passage: Passage, *, hedged: bool) -> Pick | None:
     if not hedged and {True, False} <= set(polarities) and (said := read_yes_no(passage)) is not None:
         meant = [at for at, value in enumerate(polarities) if value is said]
     elif does_not_know(passage.text) and not declines(passage.text):
-        meant = unknown_options(item)
+        meant = _unknown_options(item)
     if len({item.options[at] for at in meant}) != 1:
         return None
     return Pick(meant[0], final=passage.settles(0, 1))
@@ -97,9 +108,7 @@ def _implied(item: Item, passage: Passage, *, hedged: bool) -> Pick | None:
 def _decide(passage: Passage, named: Sequence[_Named]) -> tuple[Sequence[_Named], bool]:
     """The mentions that carry the reply's answer, by the strongest sign there is, and whether it is final."""
     text = passage.text
-    withdrawn = {
-        m.candidate: m.start for m in named if m.stance in (Stance.DENIED, Stance.REPLACED) and m.by_letter
-    }
+    withdrawn = {m.candidate: m.start for m in named if m.stance in (Stance.DENIED, Stance.REPLACED) and m.by_letter}
     live = [
         mention
         for mention in named
@@ -142,20 +151,18 @@ def _leads(text: str, first: _Named, named: Sequence[_Named]) -> bool:
         return False
     if not (CLAUSE_END.match(text, first.end) or (first.by_letter and _LABELLED.match(text, first.end))):
         return False
-    others = [mention for mention in named if mention.candidate != first.candidate]
+    others = [m for m in named if m.candidate != first.candidate and m.stance is Stance.ASSERTED]
     if _on_its_own_line(text, first):
-        return not any(_on_its_own_line(text, other) and other.stance is Stance.ASSERTED for other in others)
-    return not any(
-        other.stance is Stance.ASSERTED
-        and (other.by_letter or not first.by_letter)
-        and (other.by_letter or not words(text[first.end : other.start])[2:])
-        and (
-            other.by_letter == other.by_text
-            or _LABELLED.match(text, other.end)
-            or _LINE_END.match(text, other.end)
-        )
-        for other in others
-    )
+        return not any(_on_its_own_line(text, other) for other in others)
+    return not any(_is_entry(text, other) for other in others)
+
+
+def _is_entry(text: str, mention: _Named) -> bool:
+    """Whether a mention stands as in a list of options: labelled, or a sentence by itself."""
+    if mention.by_letter:
+        return mention.by_text or bool(_LABELLED.match(text, mention.end) or _LINE_END.match(text, mention.end))
+    opens = _AT_SENTENCE_START.search(text, max(0, mention.start - 20), mention.start)
+    return bool(opens and CLAUSE_END.match(text, mention.end))
 
 
 def _on_its_own_line(text: str, mention: Mention) -> bool:
@@ -171,10 +178,20 @@ def _plainest(passage: Passage, live: Sequence[_Named]) -> Sequence[_Named]:
     return [mention for mention in current if mention.start not in passage.echoed] or current
 
 
-def _stance(passage: Passage, mention: _Named, stance: Stance) -> Stance:
-    # In a walk through the options, "A: no chime is heard" and "a dog would bark" rule an option out.
-    dismissed = not passage.question.negative and _DISMISSED.match(passage.text, mention.end)
-    return Stance.SUPPOSED if dismissed and stance is Stance.ASSERTED else stance
+def _dismissed(passage: Passage, named: Sequence[_Named], at: int) -> bool:
+    """Whether a walk through the options rules this one out: "A: no chime is heard", "a dog would bark"."""
+    mention = named[at]
+    if mention.stance is not Stance.ASSERTED or passage.question.negative:
+        return False
+    if not (match := _DISMISSED.match(passage.text, mention.end)):
+        return False
+    if not match["remark"]:
+        return True
+    # In "C - not a dog" and "Answer: C - no bark is heard", the remark is about another option.
+    about_next = at + 1 < len(named) and len(words(passage.text[match.end() : named[at + 1].start])) < 2
+    same_line = about_next and "\n" not in passage.text[match.end() : named[at + 1].start]
+    declared = any(start == mention.start for start, _, _ in passage.declarations)
+    return len(named) > 1 and not same_line and not declared
 
 
 def _mentions(item: Item, passage: Passage) -> list[_Named]:
@@ -184,7 +201,6 @@ def _mentions(item: Item, passage: Passage) -> list[_Named]:
     known = [m for m in letters if m.option != _NO_OPTION or (m.start, m.end) not in by_span]
     merged: list[_Named] = []
     for mention in longest([*known, *texts]):
-        assert isinstance(mention, _Named)
         as_text = by_span.get((mention.start, mention.end), mention)
         if merged and (entry := _entry(passage.text, merged[-1], as_text)):
             merged[-1] = entry
@@ -234,44 +250,33 @@ def _is_label(text: str, token: Token) -> bool:
 
 def _texts(item: Item, passage: Passage) -> list[_Named]:
     text, options = passage.text, [fold(undecorated(option)) for option in item.options]
-    # The same characters settle what normalising would blur, as between "a" and "the", or 1.0 and 1.00.
-    same = [at for at, option in enumerate(options) if option and option == text.rstrip(".。")]
-    if same:
-        return [
-            _Named(
-                item.options.index(item.options[same[0]]),
-                0,
-                len(options[same[0]]),
-                option=same[0],
-                by_text=True,
-            )
-        ]
-    polar = {True, False} <= set(map(polarity, options))
     by_span: dict[tuple[int, int], list[int]] = {}
+    # Among yes and no, "no idea" names neither: `read_yes_no` reads those that have no label.
+    polar = {True, False} <= set(map(polarity, options))
     for at, option in enumerate(options):
+        if option and option == text.rstrip(".。"):
+            # An option made of symbols has no tokens to find.
+            by_span.setdefault((0, len(option)), []).append(at)
+        needs_label = polar and polarity(option) is not None
         wanted = phrase(option)
         for first, last in occurrences(wanted, passage.tokens, text):
-            # "The first speaker" does not name the option "1", nor "no idea" the option "No".
-            miscounted = (
-                len(wanted) == 1
-                and wanted[0].quantity
-                and first.quantity
-                and first.quantity.ordinal > wanted[0].quantity.ordinal
-            )
-            if polar and polarity(option) is not None and not _follows_label(text, first.start, last.end):
+            if _miscounts(wanted, first, text) or (needs_label and not _follows_label(text, first.start, last.end)):
                 continue
-            if not miscounted:
-                by_span.setdefault((first.start, last.reach), []).append(at)
+            by_span.setdefault((first.start, last.reach), []).append(at)
     found = []
     for (start, end), positions in by_span.items():
         if len({item.options[at] for at in positions}) > 1:
-            positions = [at for at in positions if options[at].casefold() == text[start:end].casefold()]
+            # The very characters settle what normalising blurs, as between 1.0 and 1.00.
+            positions = [at for at in positions if options[at] == text[start:end]]
         at = positions[0] if len({item.options[at] for at in positions}) == 1 else _NO_OPTION
         found.append(_Named(at, start, end, option=at, by_text=True))
     return found
 
 
-_LABEL_BEFORE = cue(r"\b[a-z][.):、] ?\Z")
+def _miscounts(wanted: Phrase, token: Token, text: str) -> bool:
+    """The "first" in "the first speaker" does not name the option "1"."""
+    quantity = wanted[0].quantity if len(wanted) == 1 and token.end < len(text) - 1 else None
+    return bool(quantity and token.quantity and token.quantity.ordinal and not quantity.ordinal)
 
 
 def _follows_label(text: str, start: int, end: int) -> bool:
@@ -286,9 +291,7 @@ def _without_echoed_list(named: list[_Named], item: Item, text: str) -> list[_Na
         size = 0
         for position, entry in enumerate(named[at : at + len(item.options)]):
             copied = entry.by_letter and entry.by_text and entry.option == position
-            if not copied or (
-                size and not _BETWEEN_ENTRIES.fullmatch(text, named[at + size - 1].end, entry.start)
-            ):
+            if not copied or (size and not _BETWEEN_ENTRIES.fullmatch(text, named[at + size - 1].end, entry.start)):
                 break
             size += 1
         if size == len(item.options) and not _AFFIRMED.match(text, named[at + size - 1].end):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Literal
 
@@ -34,7 +34,7 @@ _PERCENT = re.compile(r"(?<![0-9.])([0-9]+(?:\.[0-9]+)?) ?%")
 _CLOCK = re.compile(r"(?<![0-9])0?([0-9]{1,2}):([0-5][0-9])(?![0-9])")
 # A digit does not say which of its readings was spoken.
 _ONE_READING = str.maketrans("两幺〇0123456789.", "二一零零一二三四五六七八九点")
-_LONG_DIGITS = re.compile(r"\d{100}(?=\d)")
+_LONG_DIGITS = re.compile(r"\d{1000}(?=\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,9 +90,7 @@ def _words(text: str, english: bool) -> list[str]:
     return [word for at, piece in enumerate(pieces) for word in _normaliser(at % 2 == 0)(piece).split()]
 
 
-def _chinese_units(
-    reference: str, hypothesis: str, metric: Metric, english: bool
-) -> tuple[list[str], list[str]]:
+def _chinese_units(reference: str, hypothesis: str, metric: Metric, english: bool) -> tuple[list[str], list[str]]:
     """Numbers are counted in characters; one that the two sides share is spelt as the reference spells it."""
     # Each value's spelling in the reference, and whether that was made from digits.
     spellings: dict[Value, tuple[str, bool]] = {}
@@ -131,7 +129,7 @@ def _spell_numbers(text: str, respell: Callable[[Value, str, bool], str]) -> str
         number = read_number(text, start)
         end = number.end if number else start + 1
         written = text[start:end]
-        spelling = _FIGURE.sub(lambda figure: _in_characters(figure[0], text[end : end + 1]), written)
+        spelling = _FIGURE.sub(partial(_in_characters, following=text[end : end + 1]), written)
         from_digits = spelling != written
         spelling = spelling.translate(_ONE_READING)
         pieces += [text[position:start], respell(number.value, spelling, from_digits) if number else spelling]
@@ -139,8 +137,8 @@ def _spell_numbers(text: str, respell: Callable[[Value, str, bool], str]) -> str
     return "".join([*pieces, text[position:]])
 
 
-def _in_characters(figure: str, following: str) -> str:
-    whole, point, decimals = figure.replace(",", "").partition(".")
+def _in_characters(figure: re.Match[str], following: str) -> str:
+    whole, point, decimals = figure[0].replace(",", "").partition(".")
     is_year = len(whole) == 4 and following == "年"
     if not (is_year or whole.startswith("0") or len(whole) > 10):
         import cn2an  # Slow to import, and most suites never get here.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from otoscope.scoring.normalise import cue
 
-_READ_AT_EACH_END = 8000
+_READ_AT_EACH_END = 4000
 
 _VALUE = r"""(?:"(?:[^"\\\n]|\\.){0,2000}"|'[^'\n]{0,2000}'|-?[0-9][0-9.]*|true|false)"""
 _FIELDS = [

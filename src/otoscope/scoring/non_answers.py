@@ -7,7 +7,8 @@ _SOUND = r"(?:audio|sound|recording|clip|file|video)s?"
 _DECLINES = cue(
     rf"(?<![\"'])(?<!said )(?<!said, )\bI(?: am)?(?: [a-z]+ly)? {_UNABLE} (?:[a-z]+ly )?"
     r"(?:help|assist|comply|fulfil+|listen|process|access|play|analy[sz]e|transcribe|provide|share|disclose"
-    rf"|do (?:that|this)|answer|engage|identify (?:people|individuals|speakers|a person|real)|hear (?:or|(?:any )?{_SOUND}))\b"
+    rf"|do (?:that|this)|answer|engage|identify (?:people|individuals|speakers|a person|real)"
+    rf"|hear (?:or|(?:any )?{_SOUND}))\b"
     rf"|\bI (?:must|have to) (?:decline|refuse)|\bI (?:decline|refuse) to|\bI do not have access to"
     rf"|\bno {_SOUND}(?: file)? (?:was |is |has been )?(?:provided|attached|included)"
     rf"|\bI (?:do|did) not (?:see|receive|have) (?:any|an|the) {_SOUND}"
@@ -17,9 +18,7 @@ _DECLINES = cue(
     r"(?:帮|协助|提供|回答|处理|收听|听取|播放|访问|分析|满足|完成|识别音频|听到?(?:音频|录音|声音))"
     r"|请(?:提供|上传)(?:音频|录音)|我拒绝回答|没有收到(?:音频|录音)"
 )
-_KNOW = (
-    r"(?:tell|say|know|determine|be (?:determined|known|sure|certain|inferred|identified|answered|judged))"
-)
+_KNOW = r"(?:tell|say|know|determine|be (?:determined|known|sure|certain|inferred|identified|answered|judged))"
 _DOES_NOT_KNOW = cue(
     rf"\b(?:{_UNABLE}|no way (?:to|of)|(?:hard|difficult|impossible|not possible) to)(?: [a-z]+ly)? "
     rf"(?:{_KNOW}|knowing|telling|identify|make (?:it )?out|hear|confirm|judge|decide)\b"

@@ -43,9 +43,7 @@ _ORDINALS = _IRREGULAR_ORDINALS | {
 UNDER_100 = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES})\b)?|{_TEENS}|{_ONES})\b"
 _LARGE = r"(?:thousand|million|billion|trillion)\b"
 # The look-aheads keep "between one hundred and two hundred" two numbers.
-_UNDER_1000 = (
-    rf"(?:(?:(?:{UNDER_100}|a)[ -])?hundred\b(?:[ -](?:and[ -])?(?>{UNDER_100})(?! hundred))?|{UNDER_100})"
-)
+_UNDER_1000 = rf"(?:(?:(?:{UNDER_100}|a)[ -])?hundred\b(?:[ -](?:and[ -])?(?>{UNDER_100})(?! hundred))?|{UNDER_100})"
 _WORDS = (
     rf"(?:(?:{_UNDER_1000}|a)[ -]{_LARGE}(?:,? {_UNDER_1000}[ -]{_LARGE}){{0,3}}"
     rf"(?:(?:[ -]|,? and |, (?={UNDER_100} hundred))(?>{_UNDER_1000})(?! {_LARGE}))?|{_UNDER_1000}|zero\b)"
@@ -57,8 +55,9 @@ _CARDINAL = cue(_WORDS)
 _ORDINAL = cue(rf"(?:({_WORDS})[ -](?:and )?)?({'|'.join(_ORDINALS)})\b|([0-9]{{1,9}})(?:st|nd|rd|th)\b")
 _FIGURE = cue(rf"{_DIGITS}(?:\.[0-9]{{1,30}}(?![0-9]))?|\.[0-9]{{1,30}}(?![0-9])")
 _POINT = cue(rf" point((?: {_DIGIT_WORD}){{1,20}}| {UNDER_100}| [0-9]{{1,20}}\b)")
-_PART = cue(r"(?: and)? ?\b(?:(?:a|one)[ -](half|quarter)|(three)[ -]quarters|([1-9])/([2-9]|10))\b")
+_PART = cue(r"(?:[ -]and[ -]| )?\b(?:(?:a|one)[ -](half|quarter)|(three)[ -]quarters|([1-9])/([2-9]|10))\b")
 _HALF_OF = cue(r"half an?(?= (?:million|billion|dozen|hour|year|day)\b)")
+_A_DOZEN = cue(r"a(?= dozen\b)")
 _SCALE = cue(rf" ?({'|'.join(_SCALES)})\b|(?-i:(M))\b")
 _SPOKEN_GROUP = cue(rf"(?:(double|triple) )?({_WORDS}|{_DIGIT_WORD})")
 _WRITTEN_GROUPS = cue(
@@ -68,9 +67,7 @@ _WRITTEN_GROUPS = cue(
 _GAP = cue(r"[ -]|, ")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 
-_CHINESE_DIGITS = dict(
-    zip("零〇一幺二两三四五六七八九壹贰叁肆伍陆柒捌玖", "0011223456789123456789", strict=True)
-)
+_CHINESE_DIGITS = dict(zip("零〇一幺二两三四五六七八九壹贰叁肆伍陆柒捌玖", "0011223456789123456789", strict=True))
 _TO_DIGITS = str.maketrans(_CHINESE_DIGITS)
 _DIGIT = f"[{''.join(_CHINESE_DIGITS)}]"
 _CHINESE_SCALE = "(?:[十百万亿拾佰仟]|千(?![克米瓦]))"
@@ -104,6 +101,8 @@ def _amount(text: str, at: int) -> Number | None:
     value: Value
     if match := _HALF_OF.match(text, at):
         value = Fraction(1, 2)
+    elif match := _A_DOZEN.match(text, at):
+        value = Fraction(1)
     elif (match := _PART.match(text, at)) and _part(match) < 1:
         value = _part(match)
     elif match := _FIGURE.match(text, at):
@@ -116,9 +115,10 @@ def _amount(text: str, at: int) -> Number | None:
     if isinstance(value, str):
         return Number(value, end)
     if match := _POINT.match(text, end):
-        decimals = _spelt(match[1]) or "".join(_spelt(word) or word for word in match[1].split())
-        if len(words := match[1].split()) > 1 and all(len(_spelt(word)) == 1 for word in words):
-            decimals = "".join(map(_spelt, words))
+        # "Point two five" is dictated; "point twenty five" is one number.
+        spoken = match[1].split()
+        dictated = "".join(word if word.isdigit() else _spelt(word) for word in spoken)
+        decimals = _spelt(match[1]) if len(dictated) > len(spoken) > 1 else dictated
         value, end = value + Fraction(f"0.{decimals}"), match.end()
     elif (match := _PART.match(text, end)) and _part(match) < 1:
         value, end = value + _part(match), match.end()

@@ -10,7 +10,7 @@ from otoscope.scoring.tokens import Token, tokenise
 
 NEGATOR = (
     r"\b(?:not|never|neither|nor|no)\b"
-    r"|不(?![过错仅但少久止管到同论])|没(?![错问])有?|并非|而非|绝非|并未|未(?![来必])"
+    r"|不(?![过错仅但少久管到论]|同(?!意))|没(?![错问])有?|并非|而非|绝非|并未|未(?![来必])"
 )
 CLAUSE_END = cue(r"[ \"')\]】$]*(?:\Z|[\n,;.!?。—]|\(|- |\b(?:because|since|as)\b|因为)")
 
@@ -28,11 +28,11 @@ _FUNCTION_WORDS = frozenset(
     )
 )
 _MARKER = cue(
-    r"(?P<label>(?:(?:^|(?<=[\n.!?。,;]))[ (\[]*|\b(?:final|correct|best|my|the) )"
+    r"(?P<label>(?:(?:^|(?<=[\n.!?。,;]))[ (\[]{0,3}|\b(?:final|correct|best|my|the) )"
     r"(?:answer|choice|conclusion)(?: ?[:=] ?|\n)|(?:答案|结论|^答|回答)[】\]]?(?: ?: ?|\n)|【答案】)"
     r"|(?<!wrong )(?<!incorrect )(?<!tempting )(?<!possible )"
-    r"\b(?:answer|(?:correct|right|best|final|my|likely) (?:option|choice|letter|guess))"
-    r"(?: (?:to|for) (?:the|this|your) question| here)? (?:is|would be|should be|must be)\b:?"
+    r"\b(?:answer|(?:correct|right|best|final|my|likely) (?:option|choice|letter|guess|match))"
+    r"(?: (?:to|for) (?:the|this|your) question| here)? (?:is|would be(?![^\n.]{1,40} if )|should be|must be)\b:?"
     r"|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|go for)\b:?|\bchang(?:e|ing) my answer to\b"
     r"|(?<!错误)(?<!错误的)(?:答案|正确的?选项|正确的)(?:应该|应当|应|就)?[是为](?!什么):?"
     r"|(?:^|(?<=[\n,。 我应该故以此改]))选(?:择|(?![项手举]))"
@@ -44,7 +44,7 @@ _REASONING = cue(
     r"|首先|让我|我们来|我需要|我们需要|分析|用户"
 )
 _SECOND_THOUGHTS = cue(
-    r"\b(?:but|however|wait|then|or|although|at first|initially|could|might|maybe|perhaps|if|whether)\b"
+    r"\b(?:but|however|wait|(?<=, )then|and then|or|although|at first|initially|could|might|maybe|perhaps|if|whether)\b"
     r"|但|不过|然而|后来|然后|等等|或|可能|也许|如果"
 )
 
@@ -68,9 +68,7 @@ class Question:
         self.content = content_words(self.text)
         # "Yes or no" and 是不是 ask for a polarity; they negate nothing.
         statement = re.sub(r"(?i)\bor not?\b|(.)[不没]\1", "", self.text)
-        self.negative = bool(
-            _NEGATOR.search(statement) or re.search(r"(?i)\b(?:except|incorrect)\b", statement)
-        )
+        self.negative = bool(_NEGATOR.search(statement) or re.search(r"(?i)\b(?:except|incorrect)\b", statement))
 
     @cached_property
     def tokens(self) -> list[Token]:

@@ -200,7 +200,7 @@ def _clock(number: Number, written: str, *, loose: bool = False) -> tuple[int, i
         return None
     if len(digits) <= 2:
         return int(digits), 0
-    return (int(digits[:-2]), int(digits[-2:])) if loose or number.groups else None
+    return (int(digits[:-2]), int(digits[-2:])) if loose or number.groups or digits[0] == "0" else None
 
 
 def _times(hour: int, minute: int, half_day: str | None = None) -> frozenset[int]:

@@ -35,9 +35,7 @@ def _score_choice(item: Item, passage: Passage, cut_off: bool) -> Score:
     if pick.option in item.right_options:
         return Score(Outcome.CORRECT, letter, exact=True)
     kind = item.option_kinds[pick.option] if item.option_kinds else None
-    return Score(
-        Outcome.WRONG, letter, kind or ("unknown" if is_unknown_option(item.options[pick.option]) else None)
-    )
+    return Score(Outcome.WRONG, letter, kind or ("unknown" if is_unknown_option(item.options[pick.option]) else None))
 
 
 def _score_short_answer(item: Item, passage: Passage, cut_off: bool) -> Score:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from otoscope.core.item import Item
 from otoscope.core.transcript import without_tags
 from otoscope.scoring.normalise import cue, fold
-from otoscope.scoring.passage import Passage, content_words
+from otoscope.scoring.passage import CLAUSE_END, Passage, content_words
 from otoscope.scoring.stance import Mention, Stance, judge, longest
 from otoscope.scoring.tokens import Phrase, Token, occurrences, phrase, tokenise
 from otoscope.scoring.yes_no import polarity, read_yes_no
@@ -19,9 +19,8 @@ _RIVAL = -2
 
 _MONTH = "(?:january|february|march|april|may|june|july|august|september|october|november|december)"
 _DAY = "[0-9]{1,2}(?:st|nd|rd|th)?"
-_DATE = cue(
-    rf"(?P<month>{_MONTH}) (?P<day>{_DAY})|(?:the )?(?P<day_first>{_DAY}) (?:of )?(?P<month_last>{_MONTH})"
-)
+_DATE = cue(rf"(?P<month>{_MONTH}) (?P<day>{_DAY})|(?:the )?(?P<day_first>{_DAY}) (?:of )?(?P<month_last>{_MONTH})")
+_IN_A_DATE = cue(rf"\b{_MONTH} (?:{_DAY},? )?\Z")
 _ASKS_FOR_THE_FORMER = cue(
     r"\b(?:initial(?:ly)?|original(?:ly)?|at first|before (?:[a-z]+ ){0,3}(?:correct|chang)[a-z]*"
     r"|first (?:say|said|mention|give|quote|state|amount|number|figure)[a-z]*|(?:say|said|mention(?:ed)?|give) first)\b"
@@ -56,7 +55,7 @@ def check_short_answer(item: Item, passage: Passage) -> Verdict:
         return Verdict(right=True, exact=True, answered=True, final=True)
     if (expected := polarity(item.answer)) is not None:
         return _check_yes_no(item, passage, expected)
-    mentions = judge(passage, _mentions(item, passage))
+    mentions: Sequence[Mention] = judge(passage, _mentions(item, passage))
     if _ASKS_FOR_THE_FORMER.search(passage.question.text):
         mentions = _before_correction(mentions)
     mentions, declared = _in_scope(passage, mentions)
@@ -77,9 +76,14 @@ def check_short_answer(item: Item, passage: Passage) -> Verdict:
     return Verdict(
         right,
         decoy_kind=item.decoys[asserted_decoy.candidate].kind if asserted_decoy else None,
-        answered=any(claim.candidate != _RIVAL or claim.start not in passage.echoed for claim in claims),
+        answered=any(claim.candidate != _RIVAL or _is_offered(passage, claim) for claim in claims),
         final=declared or settled or (not right and _opens_with_an_answer(passage)),
     )
+
+
+def _is_offered(passage: Passage, rival: Mention) -> bool:
+    """A number that ends its clause is an answer; the one in "describe it in 2 sentences" is not."""
+    return rival.start not in passage.echoed and bool(CLAUSE_END.match(passage.text, rival.end))
 
 
 def _accepted(item: Item) -> Iterator[Phrase]:
@@ -110,9 +114,7 @@ def _check_yes_no(item: Item, passage: Passage, expected: bool) -> Verdict:
     if said is None:
         # An alias such as "not enough" is looked for like any other answer.
         if others := [alias for alias in item.aliases if polarity(alias) is None]:
-            return check_short_answer(
-                replace(item, answer=others[0], aliases=tuple(others[1:]), decoys=()), passage
-            )
+            return check_short_answer(replace(item, answer=others[0], aliases=tuple(others[1:]), decoys=()), passage)
         return Verdict(right=False)
     kinds = [decoy.kind for decoy in item.decoys if polarity(decoy.text) is said and said != expected]
     opens = polarity(re.split(r"[\n,;:.!。—]| -", passage.text, maxsplit=1)[0]) is not None
@@ -127,12 +129,11 @@ def _mentions(item: Item, passage: Passage) -> list[Mention]:
     found, doubtful = list[Mention](), list[Mention]()
     for candidate, wanted in candidates:
         for first, last in occurrences(wanted, tokens, text):
-            (doubtful if _is_doubtful(wanted, first) else found).append(
-                Mention(candidate, first.start, last.reach)
-            )
-    rivals = _rival_numbers(item, passage, found + doubtful)
-    if not found and not any(rival.start not in passage.echoed for rival in rivals):
+            (doubtful if _is_doubtful(wanted, first) else found).append(Mention(candidate, first.start, last.reach))
+    numbers = _other_numbers(item, passage, found + doubtful)
+    if not found and all(number.start in passage.echoed for number in numbers):
         found = doubtful
+    rivals = [Mention(_RIVAL, n.start, n.reach) for n in numbers if _competes(phrase(item.answer), n, text)]
     return longest([*found, *rivals, *_rival_names(text, found)])
 
 
@@ -143,15 +144,22 @@ def _is_doubtful(wanted: Phrase, token: Token) -> bool:
     return token.key in _ARTICLE_LIKE or not wanted[0].quantity.same_form(token.quantity)
 
 
-def _rival_numbers(item: Item, passage: Passage, found: Sequence[Mention]) -> list[Mention]:
+def _other_numbers(item: Item, passage: Passage, found: Sequence[Mention]) -> list[Token]:
     if not any(token.quantity for token in phrase(item.answer)):
         return []
     taken = {at for mention in found for at in range(mention.start, mention.end)}
-    return [
-        Mention(_RIVAL, token.start, token.reach)
-        for token in passage.tokens
-        if token.quantity and not token.quantity.ordinal and token.start not in taken
-    ]
+    numbers = (token for token in passage.tokens if token.quantity and not token.quantity.ordinal)
+    return [token for token in numbers if token.start not in taken]
+
+
+def _competes(answer: Phrase, number: Token, text: str) -> bool:
+    """Whether a number could be offered in the answer's place. Those of a date could not."""
+    wanted, other = answer[0].quantity, number.quantity
+    if not wanted or not other or _IN_A_DATE.search(text, max(0, number.start - 16), number.start):
+        return False
+    if wanted.value is None:
+        return bool(other.times)
+    return not (wanted.unit and other.unit) or wanted.unit == other.unit
 
 
 def _rival_names(text: str, found: Sequence[Mention]) -> Iterator[Mention]:
@@ -159,9 +167,7 @@ def _rival_names(text: str, found: Sequence[Mention]) -> Iterator[Mention]:
     for mention in found:
         if text[mention.start].isupper():
             before = _NAME_BEFORE.search(text, max(0, mention.start - 40), mention.start)
-            if match := _NAME_AFTER.match(text, mention.end) or (
-                not text[mention.end :].strip(".!") and before
-            ):
+            if match := _NAME_AFTER.match(text, mention.end) or (not text[mention.end :].strip(".!") and before):
                 yield Mention(_RIVAL, *match.span(1))
 
 
@@ -195,9 +201,7 @@ def _without_echoes(passage: Passage, mentions: Sequence[Mention]) -> Sequence[M
     question = passage.question
 
     def asked(mention: Mention) -> bool:
-        return any(
-            occurrences(phrase(passage.text[mention.start : mention.end]), question.tokens, question.text)
-        )
+        return any(occurrences(phrase(passage.text[mention.start : mention.end]), question.tokens, question.text))
 
     # "Who did Patricia call?" names a decoy without offering it; "Jack or John?" offers both.
     offered = asked(next(mention for mention in mentions if mention.candidate == _ANSWER))
@@ -213,6 +217,4 @@ def _opens_with_an_answer(passage: Passage) -> bool:
     end = passage.sentence(0)[1]
     first = passage.text[:end]
     brief = len(content_words(first)) <= 3
-    return (
-        end < len(passage.text) and (brief or passage.question.restated_in(first)) and passage.settles(0, 1)
-    )
+    return end < len(passage.text) and (brief or passage.question.restated_in(first)) and passage.settles(0, 1)

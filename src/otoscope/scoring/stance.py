@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
+from typing import TypeVar
 
 from otoscope.scoring.normalise import cue
 from otoscope.scoring.passage import CLAUSE_END, NEGATOR, Passage, Question, content_words, words
@@ -18,7 +19,7 @@ class Stance(Enum):
     REPLACED = auto()
     """Jack, no wait, John."""
     FORMER = auto()
-    """He first said Jack. That stands unless something else is asserted."""
+    """He first said Jack; although it sounds like Jack. That stands unless something else is asserted."""
     HEDGED = auto()
     """Jack or John."""
     SUPPOSED = auto()
@@ -34,32 +35,48 @@ class Mention:
     stance: Stance = Stance.ASSERTED
 
 
-_MAYBE = r"(?:maybe|perhaps|possibly|probably|even|else|(?:it )?(?:could|might|may) (?:also )?be|可能是?|也许是?|是)"
+M = TypeVar("M", bound=Mention)
+
+
+_MAYBE = (
+    r"(?:maybe|perhaps|possibly|probably|even|else|(?:it )?(?:could|might|may) (?:also )?be"
+    r"|可能是?|也许是?|是)"
+)
 _LEAD = r"(?:(?:an?|the|at|on|in|about|around|option|choice) |选项|[ \"'(\[$])*"
-_CLOSE = r"[ \"')\]$]*"
+_CLOSE = r"[ \"')\]$]{0,6}"
 _OR = r"(?:\bor\b(?! (?:so|thereabouts|rather|not|less|more precisely)\b)|或者?(?!说)|还是|要么|抑或)"
 _LINK = cue(
-    rf"{_CLOSE}(?:(?P<comma>,)|,? ?(?:{_OR} ?{_MAYBE}?|and(?:/or)?|nor|vs\.?|[/、&和与及跟])|(?P<range>to|[-~到至]))"
+    rf"{_CLOSE}(?:(?P<comma>,)|,? ?(?:{_OR} ?{_MAYBE}?|and(?:/or)?|nor|vs\.?|就是|[/、&和与及跟])"
+    r"|(?P<range>to|[-~到至]))"
     rf" ?{_LEAD}"
 )
-_OR_BEFORE = cue(rf"(?:(?<!more )(?<![他她们终后果但])(?<![最终后], ){_OR}|[a-z]/)(?: ?{_MAYBE})? ?{_LEAD}\Z")
+_OR_BEFORE = cue(
+    # After these characters 还是 is "after all", not "or".
+    rf"(?:(?<![他她们终后果但为得说])(?<![终后], ){_OR}|[a-z]/|\b(?:maybe|perhaps) [a-z]+, (?=maybe|perhaps))"
+    rf"(?: ?{_MAYBE})? ?{_LEAD}\Z"
+)
 _OR_AFTER = cue(
     rf"{_CLOSE}(?:(?:左右|吧)?[,.?。]? ?\(?{_OR}|/(?!(?:h|hr|hour|day|week|month|year)\b)[a-z]"
     rf"|[,.?。] ?(?:(?:but|though|although|and) |但是?|不过)?"
     r"(?:(?:it )?(?:could|might|may) (?:also|equally|just as well) (?:be|have)|alternatively|也有?可能是|也许是)"
     r"|, (?:maybe|possibly|perhaps) (?-i:[A-Z0-9]))"
+    r"|,? (?:but|though|although|and) [a-z0-9]+ is (?:also|equally) (?:correct|right|possible|likely)"
     # One word may stand between: "a debit card or a credit card".
     rf"| (?P<noun>[a-z]+) {_OR} (?:an? |the )?(?:[a-z]+ (?P=noun)\b|[a-z]+(?: (?-i:[A-Z])[a-z]+)?[.!]?\Z)"
 )
 _ALSO_BEFORE = cue(rf"(?:\b(?:could|might|may) (?:also|equally) be|\balternatively,?|也有?可能是) ?{_LEAD}\Z")
 
+_SINGULAR_VERB = cue(r" (?:is|was|has|does)\b")
+_PREDICATING = cue(rf"(?:\b(?:is|was|be)|'s|(?<!不)[是为选]) ?{_LEAD}\Z")
 _CLAUSE_BREAK = cue(
-    r"[\n,;:!?。—]|\.(?= )| - |\b(?:but|because|since|so|and|while|whereas|although|though|until|when)\b"
+    r"[\n,;:!?。—]|\.(?= )| - |\b(?:(?<!anyone )(?<!anything )but|because|since|so|and|while|whereas"
+    r"|although|though|until|when)\b"
     r"|但|而(?=是)|因为|所以"
 )
 _NEGATOR = cue(
-    rf"(?P<plain>{NEGATOR})|\b(?:rather than|instead of|other than|as opposed to|unlike|except|without"
-    r"|rul(?:e|es|ed|ing) out|eliminat(?:e|es|ing)|exclud(?:e|es|ing)|unlikely|doubt that)\b|排除|除了"
+    rf"(?P<plain>{NEGATOR})|\b(?:rather than|instead of|(?<!none )other than|any(?:one|thing) but"
+    r"|as opposed to|unlike|except|without"
+    r"|rul(?:e|es|ed|ing) out|eliminat(?:e|es|ing)|exclud(?:e|es|ing)|unlikely|(?<!no )doubt that)\b|排除|除了"
 )
 # Words that a negation reaches across on its way to the mention.
 _TRANSPARENT = frozenset(
@@ -70,40 +87,46 @@ _TRANSPARENT = frozenset(
     )
 )
 _POSSESSIVES = frozenset(words("his her their my your our"))
+_PRESUPPOSING = _POSSESSIVES | set(words("only just know realise realize notice"))
 _SUBJECTLESS = r"(?:[,:(—-]|\. ?(?=no\b|incorrect|wrong))? ?(?:(?:which|this|that|it|so it) |这|该项|此项)?"
 _WRONG = (
     r"(?:(?:is|are|was|were|seems?|would be|can be) )?(?:(?:also|clearly|definitely|both|all) )?"
-    r"(?:(?:incorrect|wrong|false|unlikely|ruled out|eliminated|excluded|a distractor)\b(?! [a-z]{4})"
+    r"(?:(?:incorrect|wrong|false|unlikely|absent|ruled out|eliminated|excluded|a distractor)\b(?! about| to\b)"
     r"|not (?:correct|right|it|true|likely|the (?:right |correct )?(?:answer|one))\b)"
     r"|(?:does|do) not (?:fit|match|apply)|(?:can|could) not be (?:right|correct)|[❌✗✘]"
-    r"|(?:选?项)?[都均也]?(?:是|可以?|应|被)?(?:不对|不正确|错误|错的|错(?![过])|不符|排除|不成立|不是(?=[,。]|\Z|答案|正确))"
+    r"|(?:选?项)?[都均也]?(?:是|可以?|应|被)?(?:不对|不正确|错误|错的|错(?![过])|不符|排除|不成立"
+    r"|不是(?=[,。]|\Z|答案|正确))"
 )
-_WRONG_AFTER = cue(rf"{_CLOSE}(?:{_SUBJECTLESS}(?:{_WRONG})|\? ?(?:no|not)\b|[:—-] ?no\b|\? ?不)")
+_WRONG_AFTER = cue(
+    rf"{_CLOSE}(?:{_SUBJECTLESS}(?:{_WRONG})|\? ?(?:no|not)\b|[:—-] ?no(?![ ,]*[a-z])|\. ?[❌✗✘]|\? ?不)"
+)
 _NOT_AFTER = cue(
     rf"{_CLOSE}(?:(?:is|are|was|were|does|do|did|has|would|can|could) (?:not|never)\b|[并也都]?(?:不是|没有))"
     r"(?P<predicate>[^\n,;.。]*)"
 )
 _ABSENT = content_words("heard mentioned present audible said named audio clip recording here 提到出现")
-_SUPPOSING = cue(r"\b(?:if|whether|suppose|assuming)\b|如果|假如|是否")
+_SUPPOSING = cue(
+    r"\b(?:if(?! I (?:hear|underst|remember|recall|had to))|whether|suppose|assuming|not (?:tell|know"
+    r"|determine|sure) (?:what|who|which|when|where|how))\b"
+    r"|如果|假如|是否"
+)
+_CONCEDING = cue(r"(?:(?-i:Although|Though|Even though)|虽然|尽管)[^\n,.。]*\Z")
 _ASKING = cue(r"\bask(?:s|ed|ing)?\b|问")
 
 _CHANGE = r"(?:chang|correct|revis|updat|amend|switch|mov|rais|lower|reduc|increas|reschedul|adjust)(?:e|ed|es|s|ing)?"
 _CHANGED_FROM = cue(rf"\b(?:{_CHANGE}|went|rose|fell|dropped|up|down)\b(?: [a-z']+){{0,4}} from {_LEAD}\Z")
 _SELF_CORRECTION = (
     r"\b(?:no,? )?wait\b(?! (?:for|until|time))|\bi mean\b|\bor rather\b|\bscratch that|\bcorrection:"
-    r"|\bon (?:second thoughts?|reflection)|\bactually,|\bno, (?:actually|sorry|it)|不对,|等等,|我是说"
+    r"|\bon (?:second thoughts?|reflection)|\bno, (?:actually|sorry)|不对,|等等,|我是说"
 )
-_CHANGED_TO = (
-    rf"\b{_CHANGE}(?: (?:it|that|this|(?:him|her|my)self|the [a-z]+))? to\b|改(?:口|成|为|到)|[更纠]正[为成]"
-)
+_CHANGED_TO = rf"\b{_CHANGE}(?: (?:it|that|this|(?:him|her|my)self|the [a-z]+))? to\b|改(?:口|成|为|到)|[更纠]正[为成]"
 _REPLACED_AT_ONCE = cue(
     rf"{_CLOSE}[,.;。—-]* ?(?:(?:but|and|then|later|he|she|they|which|was|oh|hmm),? |但是?|后来|随后|然后|又|他|她|哦)*"
-    rf"(?:{_SELF_CORRECTION}|{_CHANGED_TO})"
+    rf"(?:{_SELF_CORRECTION}|{_CHANGED_TO}|actually,? (?:it(?:'s| is| was) )?(?-i:[A-Z])[a-z]+[.!]?\Z)"
 )
-_REPLACED_BY_NEXT = cue(
-    rf"(?:{_SELF_CORRECTION}|{_CHANGED_TO}|\b(?:actually|in fact|finally|ultimately|in the end|settled? on"
-    r"|settled|went back to|meant)\b|, (?:no|sorry),|其实|实际上|最[终后]|应该是)"
-    r"(?![^\n]*\b(?:not|than|of|from)\b)[^\n.。]{0,40}\Z"
+_CORRECTING = cue(
+    rf"{_SELF_CORRECTION}|{_CHANGED_TO}|\b(?:actually|in fact|final(?:ly)?|ultimately|in the end|settle[sd]? on"
+    r"|went back to|meant|make (?:it|that))\b|[,.] (?:no|sorry),|其实|实际上|最[终后]|应该是"
 )
 _FORMER_BEFORE = cue(
     r"\b(?:initial(?:ly)?|original(?:ly)?|at first|earlier|previous(?:ly)?|mistakenly|retract(?:ed|ing)|took back"
@@ -112,16 +135,16 @@ _FORMER_BEFORE = cue(
 )
 _FORMER_AFTER = cue(
     rf"{_CLOSE}(?:at first|initially|originally|earlier|first\b(?! name)|by mistake"
-    r"|[,(]? ?(?:(?:which|but|and|was|is|he|she|they|then|later|only|just|an?|the|his|her) )+"
-    r"(?:retracted|withdrawn|withdrew|superseded|mistake|slip|took (?:it |that )?back|taken back|corrected(?! from)"
-    r"|initial|original|earlier)"
+    r"|[,(]? ?(?:(?:which|but|and|was|is|he|she|they|then|later|only|just|an?) )+(?:retracted|withdrawn|withdrew"
+    r"|superseded|mistake|slip|took (?:it |that )?back|taken back|corrected(?![a-z ]{0,12} from))"
+    r"|(?:was|is) (?:only |just )?(?:an|the|his|her) (?:initial|original|earlier)\b"
     r"|只?是(?:口误|之前|最初|一开始|原来)|已?被(?:否定|更正|纠正|收回|推翻))"
 )
 
 
-def longest(mentions: Iterable[Mention]) -> list[Mention]:
+def longest(mentions: Iterable[M]) -> list[M]:
     """In order, without those that lie inside another. Of two with one span, the first given stays."""
-    kept: list[Mention] = []
+    kept: list[M] = []
     for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
         if not kept or mention.end > kept[-1].end:
             kept.append(mention)
@@ -141,20 +164,27 @@ def judge(passage: Passage, mentions: Sequence[Mention]) -> list[Mention]:
         stance = _in_context(before, after, passage.question)
         if stance is Stance.ASSERTED and len({member.candidate for member in members}) > 1:
             stance = Stance.SUPPOSED if _ASKING.search(before) else Stance.HEDGED
-        if stance is not Stance.DENIED and following and _replaced(text, members[-1], following):
+        if stance is not Stance.DENIED and following and _replaced(passage, members[-1], following):
             stance = Stance.REPLACED
         judged += [replace(member, stance=stance) for member in members]
     return judged
 
 
-def _replaced(text: str, mention: Mention, following: Mention) -> bool:
+def _replaced(passage: Passage, mention: Mention, following: Mention) -> bool:
+    """Whether a word of correction leads from one mention to the next."""
+    text = passage.text
     between = text[mention.end : following.start]
     if following.candidate == mention.candidate or len(between) > _WINDOW:
         return False
+    if not (corrections := list(_CORRECTING.finditer(between))):
+        return False
+    lead = between[corrections[-1].end() :]
+    new = content_words(lead) - _TRANSPARENT - passage.question.content
+    if len(new) > (1 if lead.isascii() else 2) or _NEGATOR.search(lead):
+        return False
     # "5000. He actually said 3000 at first" corrects nothing.
-    taken_back = _FORMER_BEFORE.search(between) or _FORMER_AFTER.match(text, following.end)
-    ruled_out = _WRONG_AFTER.match(text, following.end) or _NOT_AFTER.match(text, following.end)
-    return bool(_REPLACED_BY_NEXT.search(between) and not taken_back and not ruled_out)
+    dismissals = (_FORMER_AFTER, _WRONG_AFTER, _NOT_AFTER)
+    return not (_FORMER_BEFORE.search(lead) or any(after.match(text, following.end) for after in dismissals))
 
 
 def _lists(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
@@ -164,7 +194,9 @@ def _lists(text: str, mentions: Sequence[Mention]) -> Iterator[list[Mention]]:
         if chain:
             link = _LINK.fullmatch(text, chain[-1].end, mention.start)
             changed = link and link["range"] and _CHANGED_FROM.search(_before(text, chain[-1]))
-            if not link or changed:
+            # "It is C and A is wrong" is two clauses.
+            new_clause = link and (link["comma"] or link[0] == " and ") and _SINGULAR_VERB.match(text, mention.end)
+            if not link or changed or new_clause:
                 yield from _split_at_comma(text, chain)
                 chain = []
         chain.append(mention)
@@ -181,7 +213,7 @@ def _split_at_comma(text: str, chain: list[Mention]) -> list[list[Mention]]:
     if CLAUSE_END.match(text, chain[-1].end):
         split = len(chain) == 2 and bool(_NEGATOR.search(lead))
     else:
-        split = len(chain) == 2 or (bool(words(lead)) and not _NEGATOR.search(lead) and "ptions" not in lead)
+        split = len(chain) == 2 or bool(_PREDICATING.search(lead))
     return [chain[:1], chain[1:]] if split else [chain]
 
 
@@ -207,7 +239,7 @@ def _in_context(before: str, after: str, question: Question) -> Stance:
         return Stance.SUPPOSED if _ASKING.search(before) else Stance.HEDGED
     if _FORMER_BEFORE.search(clause) or _CHANGED_FROM.search(before) or _FORMER_AFTER.match(after):
         return Stance.FORMER
-    return Stance.ASSERTED
+    return Stance.FORMER if _CONCEDING.search(before) else Stance.ASSERTED
 
 
 def _negated(clause: str, question: Question) -> bool:
@@ -224,7 +256,7 @@ def _negated(clause: str, question: Question) -> bool:
     new = [word for word in opaque if word not in question.content and word not in _POSSESSIVES]
     # It reaches across one verb of its own ("did not take a taxi"), unless the thing is taken as
     # given ("could not find her card").
-    own_verb = negator["plain"] and new == gap[:1] and not _POSSESSIVES & set(gap) and new != ["only"]
+    own_verb = negator["plain"] and new == gap[:1] and not _PRESUPPOSING & set(gap)
     return not new or bool(own_verb)
 
 

@@ -20,7 +20,7 @@ _PIECE = regex.compile(
 )
 _MAY_START_QUANTITY = cue(
     r"[-$€£¥.0-9零〇一幺二两三四五六七八九十壹贰叁肆伍陆柒捌玖拾几百第负凌清早明今昨上中下傍晚夜深半正午]"
-    r"|zero|o[hn]|o\b|t[wehr]|f[oi]|s[ie]|e[il]|n[ieo]|hundred|half|quarter|mi[nd]|doub|trip|a[ -][htmbq]"
+    r"|zero|o[hn]|o\b|t[wehr]|f[oi]|s[ie]|e[il]|n[ieo]|hundred|half|quarter|mi[nd]|doub|trip|a[ -][htmbqd]"
 )
 # Numerals that count nothing: "no one", "wait a second", 一共, 大陆.
 _NOT_A_NUMBER = regex.compile(
@@ -29,6 +29,8 @@ _NOT_A_NUMBER = regex.compile(
     r"|(?<![零一二三四五六七八九十百千万第])一(?=[共起般直定样些下致切旦律边开])|(?<=[统唯同])一|(?<=之)一(?![十百千万])"
     r"|[陆肆伍拾](?![拾佰仟万壹贰叁肆伍陆柒捌玖元])"
 )
+# "Speaker 2" is the second speaker, not two of them.
+_NUMBERED = cue(r"(?:\b(?:speaker|person|step)|说话人) ?\Z")
 _WEEKDAY = regex.compile(r"(?<=周|星期|礼拜)[一二三四五六]")
 _PARTICLE_IN_WORD = regex.compile(
     r"的(?=士(?![兵气])|确(?![认定切])|哥(?!哥))|(?<=目|标)的|了(?=解(?![决释放除])|结(?![果婚束论])|不起|如指掌)"
@@ -126,6 +128,8 @@ def _quantity(text: str, start: int) -> Token | None:
     if not (read := read_quantity(text, start)):
         return None
     quantity, end, unit_end = read
+    if _NUMBERED.search(text, max(0, start - 10), start) and quantity.value is not None:
+        quantity = replace(quantity, ordinal=True)
     return Token(text[start:end].lower(), start, end, quantity, unit_end=unit_end)
 
 

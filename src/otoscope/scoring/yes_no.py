@@ -7,25 +7,27 @@ from otoscope.scoring.passage import NEGATOR, Passage, content_words
 _YES = r"yes|yeah|yep|yup|true|correct|是的|是|对的|对|没错|正确|有的?|会的?|能|可以|够|肯定的"
 _NO = r"no|nope|false|incorrect|不是的?|否定的|否|不对|不正确|错误|错的?|没有|不会|不能|不可以|不够|不行|不"
 _POLAR = rf"(?:(?P<no>{_NO})|(?P<yes>{_YES}))"
-_STANDS = r"(?=[啊呀吧]?[ \"')]*(?:\Z|[\n,;:.!?。—(]|- |-(?![a-z])))"
+_STANDS = r"(?=[啊呀吧]?[ \"')]{0,4}(?:\Z|[\n,;:.!?。—(]|- |-(?![a-z])))"
 _WHOLE = cue(rf"{_POLAR}[.!。]?")
 _OPENS_CLAUSE = cue(
-    r"(?:^|(?<=[\n,;:.!?。—(])|\b(?:answer (?:is|would be)|so|therefore|say|think|probably|likely|actually)\b"
-    r"|答案[是为]|所以|因此|应该|当然)[ \"'(]*"
+    r"(?:^|(?<=[\n,;:.!?。—(])|\b(?:answer (?:is|would be)|so|therefore|(?<!to )say|think|probably|likely|actually)\b"
+    r"|答案[是为]|所以|因此|应该|当然)[ \"'(]{0,4}"
     rf"{_POLAR}(?:{_STANDS}|(?<=[a-z])(?= (?:it|he|she|they|there|i|we|the|that|because|since|both|but)\b))"
 )
 _ENDS_CLAUSE = cue(
-    rf"(?<!not )(?:(?P<no>\bno|不是|不对|没有|不会|不能|不够)|(?P<yes>\byes|是的|对的)){_STANDS}"
+    r"(?<!not )(?:(?P<no>\bno|\bis (?:false|not true)|不是|不对|没有|不会|不能|不够)"
+    rf"|(?P<yes>\byes|\bis true|是的|对的)){_STANDS}"
 )
+# "No, I cannot tell" is not the answer no; "No, it is not mentioned" is.
+_SHRUG = cue(r"[a-z]+, I (?:can not (?:tell|say|help)|do not know)[a-z ]*[.!]?|不, ?我?不知道。?")
 _BOTH = cue(
     r"\b(?:yes|no|true|false),? ?(?:or|and|/|maybe|or maybe) ?(?:yes|no|true|false)\b"
     r"|是, ?也不是|是(?:或者?|还是)(?:不是|否)|可能是, ?也可能不是"
 )
 _CORRECTION = cue(r"\b(?:wait|actually|i mean|sorry|on second thought)\b|等等|其实|不对")
 _NEGATOR = cue(NEGATOR)
-_UNDECIDED = cue(
-    r"\b(?:if|whether|maybe|perhaps|might|may|depends|or)\b|如果|可能|也许|是否|或|(.)[不没]\1|[?吗]"
-)
+_CLAUSE_BREAK = cue(r"[,;:]|\b(?:because|since)\b")
+_UNDECIDED = cue(r"\b(?:if|whether|maybe|perhaps|might|may|depends|or)\b|如果|可能|也许|是否|或|(.)[不没]\1|[?吗]")
 _ELLIPSIS = cue(
     r"(?:(?:it|he|she|they|there|that)(?:'s| (?:is|are|was|were|do|does|did|has|have|would|will|can|could))"
     r"(?: not)?|(?:absolutely|certainly|definitely|of course|probably)(?: not)?|not (?:really|at all)"
@@ -45,9 +47,7 @@ def read_yes_no(passage: Passage) -> bool | None:
         if _OPENS_CLAUSE.match(text[start:end]):
             return _agreed(text[start:])
     if _OPENS_CLAUSE.search(text):
-        # "No, I cannot tell" is not the answer no.
-        first = text[: passage.sentence(0)[1]]
-        return None if declines(first) or (does_not_know(first) and " but " not in first) else _agreed(text)
+        return None if _SHRUG.fullmatch(text) else _agreed(text)
     if text != passage.text or does_not_know(text) or declines(text):
         return None
     if match := _ENDS_CLAUSE.search(text):
@@ -76,9 +76,9 @@ def _restated(passage: Passage) -> bool | None:
     negators = list(_NEGATOR.finditer(first))
     if _ELLIPSIS.fullmatch(first):
         return not negators
-    clause = first.split(",")[0]
+    clause = _CLAUSE_BREAK.split(first)[0]
     if len(negators) == 1:
-        negated = content_words(first[negators[0].end() :].split(",")[0])
+        negated = content_words(_CLAUSE_BREAK.split(first[negators[0].end() :])[0])
         return False if negated and negated <= question.content else None
     said = content_words(clause)
     return True if not negators and said <= question.content and question.restated_in(clause) else None
