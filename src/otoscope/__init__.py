@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from otoscope.api.outputs import Run as Run
     from otoscope.api.outputs import rescore as rescore
+    from otoscope.api.probe import probe as probe
     from otoscope.api.run import dry_run as dry_run
     from otoscope.api.run import run as run
     from otoscope.api.score import score as score
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `otoscope --help` loads none of it.
 _EXPORTS = {
     "api.outputs": ("Run", "rescore"),
+    "api.probe": ("probe",),
     "api.run": ("dry_run", "run"),
     "api.score": ("score",),
     "api.suite": ("check", "load_suite"),

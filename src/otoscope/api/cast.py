@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from otoscope.api.settings import ModelSettings
+from otoscope.api.settings import RunSettings
 from otoscope.conditions.prompts import Prompt
 from otoscope.conditions.sitting import Setup
 from otoscope.core.errors import InputError
@@ -17,7 +17,7 @@ class Cast:
     identities: dict[str, Identity]
     """Under the option that named each model."""
 
-    def setup(self, settings: ModelSettings, prompt: Prompt, repeat: int = 0) -> Setup:
+    def setup(self, settings: RunSettings, prompt: Prompt, repeat: int = 0) -> Setup:
         accepts = {role: model.accepts for role, model in self.roles.items()}
         if listener := accepts.get(Role.LISTENER):
             accepts[Role.LISTENER] = replace(
@@ -37,7 +37,7 @@ class Cast:
 
 
 def open_cast(
-    settings: ModelSettings,
+    settings: RunSettings,
     *,
     recognises: bool = False,
     asr: str | None = None,
@@ -80,7 +80,7 @@ def open_cast(
     )
 
 
-def _address(spec: str, own: str | None, settings: ModelSettings) -> str | None:
+def _address(spec: str, own: str | None, settings: RunSettings) -> str | None:
     """Without an address of its own, a further model stays on the server that the user named.
 
     Falling back to a public service would send it private recordings. Gemini's protocol is no other's.

@@ -65,7 +65,7 @@ class ReportSettings(Settings):
     weights: Annotated[dict[str, Weight], BeforeValidator(_as_weights)] = {}
 
 
-class ModelSettings(Settings):
+class RunSettings(ReportSettings):
     model: str
     base_url: str | None = None
     concurrency: int = Field(8, ge=1, le=4096)
@@ -82,9 +82,6 @@ class ModelSettings(Settings):
     hotwords: str | None = None
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     asr_base_url: str | None = None
-
-
-class RunSettings(ModelSettings, ReportSettings):
     suite: Path | None = None
     out: Path | None = None
     conditions: Names = ()

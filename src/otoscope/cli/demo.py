@@ -7,7 +7,6 @@ import typer
 
 from otoscope.cli import shared
 
-STARTER_SUITE = Path(__file__).parents[1] / "data" / "starter" / "suite.jsonl"
 MODEL = "whisper:openai/whisper-tiny+hf:google/flan-t5-base"
 RECOGNISER = "whisper:openai/whisper-base"
 
@@ -21,6 +20,7 @@ def demo(
 ) -> None:
     """Diagnose a small local cascade on the starter suite that comes with Otoscope."""
     settings = dict(locals())
+    from otoscope.api.bundled import STARTER_SUITE
     from otoscope.api.run import run
 
     typer.echo(f"The starter suite is synthetic speech with model-labelled questions: {STARTER_SUITE}", err=True)

@@ -1,9 +1,7 @@
 """Working through a run's tasks in this process."""
 
 import asyncio
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 
 from otoscope.conditions.catalogue import Condition
@@ -14,6 +12,7 @@ from otoscope.core.item import Item
 from otoscope.core.request import Reply, Request, Usage
 from otoscope.core.result import Attempt
 from otoscope.runs.dispatch import Dispatcher
+from otoscope.runs.loop import drive
 
 NOT_ASKED = "the run stopped before this was answered"
 INTERRUPTED = "interrupted"
@@ -50,55 +49,36 @@ class Execution:
 def execute(
     tasks: Sequence[Task], dispatcher: Dispatcher, *, concurrency: int, done: Callable[[Attempt], None]
 ) -> Execution:
-    """Ctrl-C ends it with `stopped == INTERRUPTED`. It has an event loop of its own, so it works inside another."""
-    interrupt = threading.Event()
-    with ThreadPoolExecutor(1, "otoscope-run") as thread:
-        future = thread.submit(asyncio.run, _execute(tasks, dispatcher, concurrency, done, interrupt))
-        try:
-            while not future.done():
-                # A signal that lands on another thread is seen only when this one wakes.
-                wait([future], timeout=0.2)
-        except KeyboardInterrupt:
-            interrupt.set()
-        execution = future.result()
-    return replace(execution, stopped=INTERRUPTED) if interrupt.is_set() else execution
-
-
-async def _execute(
-    tasks: Sequence[Task],
-    dispatcher: Dispatcher,
-    concurrency: int,
-    done: Callable[[Attempt], None],
-    interrupt: threading.Event,
-) -> Execution:
+    """Ctrl-C ends it with `stopped == INTERRUPTED`."""
     attempts = [
         task.attempt(skipped=why) if (why := task.obstacle()) else task.attempt(error=NOT_ASKED) for task in tasks
     ]
     queue = iter(_schedule(tasks))
-    stopped = None
 
     async def work() -> None:
         for position in queue:
             if not attempts[position].skipped:
-                attempts[position] = await _attempt(tasks[position], dispatcher)
+                attempts[position] = await attempt(tasks[position], dispatcher)
             done(attempts[position])
 
-    # More workers than slots, since those that share a request wait without using one.
-    workers = [asyncio.create_task(work()) for _ in range(min(len(tasks), 4 * concurrency))]
+    async def work_through() -> None:
+        # More workers than slots, since those that share a request wait without using one.
+        workers = [asyncio.create_task(work()) for _ in range(min(len(tasks), 4 * concurrency))]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await dispatcher.close(complete=not any(each.error for each in attempts))
+            await asyncio.gather(*workers, return_exceptions=True)
+
     try:
-        pending = set(workers)
-        while pending and not interrupt.is_set():
-            finished, pending = await asyncio.wait(pending, timeout=0.1, return_when=asyncio.FIRST_EXCEPTION)
-            for worker in finished:
-                worker.result()
+        drive(work_through())
     except RunStopped as stop:
-        stopped = str(stop)
-    finally:
-        for worker in workers:
-            worker.cancel()
-        await dispatcher.close(complete=not any(attempt.error for attempt in attempts))
-        await asyncio.gather(*workers, return_exceptions=True)
-    return Execution(attempts, stopped)
+        return Execution(attempts, str(stop))
+    except KeyboardInterrupt:
+        return Execution(attempts, INTERRUPTED)
+    return Execution(attempts, None)
 
 
 def _schedule(tasks: Sequence[Task]) -> list[int]:
@@ -133,7 +113,8 @@ class _Steps:
         return reply
 
 
-async def _attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
+async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
+    """A failed call is recorded in the attempt; only `RunStopped` is raised."""
     steps = _Steps(dispatcher)
     sitting = Sitting(task.item, task.recording, task.setup, steps)
     try:

@@ -1,0 +1,35 @@
+"""The core needs none of the heavy packages."""
+
+import subprocess
+import sys
+
+from support.project import hears_pitch
+from support.sound import tone, write_wav
+
+WITHOUT_EXTRAS = """
+import sys
+sys.modules.update(dict.fromkeys(["torch", "transformers", "faster_whisper", "ctranslate2", "huggingface_hub"]))
+from otoscope.cli import main
+main()
+"""
+
+
+def core_only(*arguments):
+    return subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS, *map(str, arguments)], capture_output=True, text=True)
+
+
+def test_a_server_run_with_decoding_and_windows_needs_no_extra(project, serve):
+    project.tones(1)
+    write_wav(project.folder / "clip0.wav", tone(200, 8, 44100), 44100)
+    done = core_only(*project.run_arguments(serve(hears_pitch), "--max-audio-seconds", 5))
+    assert done.returncode == 0 and project.rows()[0]["windows"] == 2
+
+
+def test_a_missing_extra_is_one_line_that_says_what_to_install(project):
+    done = core_only("run", project.tones(1), "--model", "whisper:a/b+hf:c/d", "--out", "out")
+    assert done.returncode == 2 and "Traceback" not in done.stderr and "[local]" in done.stderr.splitlines()[-1]
+
+
+def test_help_imports_nothing_heavy():
+    check = "import sys, otoscope.cli; print(*{'numpy', 'pydantic', 'aiohttp', 'av'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout == "\n"

@@ -1,0 +1,110 @@
+"""`otoscope score`, and the diagnosis that it shares with `run`."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.project import hears_pitch
+
+REPLIES = {"right": "Jack", "wrong": "Jill", "none": "", "error": None}
+
+
+def scored(project, replies, **fields):
+    project.write("suite.jsonl", [{"id": "a", "audio": "absent.wav", "question": "Who?", "answer": "Jack", **fields}])
+    project.write("replies.jsonl", [{"id": "a", "condition": c, "reply": REPLIES[r]} for c, r in replies.items()])
+    project.otoscope("score", "suite.jsonl", "replies.jsonl", "--out", "out")
+    return project.rows()[0]
+
+
+def test_every_case_gets_its_outcome_through_the_command(project):
+    (cases,) = Path(__file__).parent.rglob("replies.jsonl")
+    assert project.otoscope("score", cases, "--out", "out").status == 0
+    expected = [json.loads(line)["expect"] for line in cases.read_bytes().splitlines()]
+    assert [row["outcome"] for row in project.rows()] == expected
+
+
+@pytest.mark.parametrize(
+    ("audio", "oracle", "fields", "verdict"),
+    [
+        ("none", "right", {"text_sufficient": False}, "no_answer"),
+        ("right", "none", {"text_sufficient": False}, "acoustic_gain"),
+        ("wrong", "right", {"text_sufficient": False}, "paralinguistic"),
+        ("right", "none", {}, "no_answer"),
+        ("right", "right", {}, "solved"),
+        ("right", "wrong", {}, "acoustic_gain"),
+        ("wrong", "right", {}, "perception"),
+        ("wrong", "wrong", {"dimension": "language_reference"}, "understanding"),
+        ("wrong", "wrong", {"dimension": "pragmatic_reasoning"}, "understanding"),
+        ("wrong", "wrong", {"dimension": "knowledge"}, "reasoning"),
+        ("wrong", "wrong", {}, "reasoning"),
+        ("error", "right", {}, None),
+        ("wrong", "error", {"text_sufficient": False}, None),
+    ],
+)
+def test_verdicts(project, audio, oracle, fields, verdict):
+    assert scored(project, {"audio": audio, "oracle": oracle}, **fields)["verdict"] == verdict
+    assert project.summary()["diagnosis"] == ({verdict: 1} if verdict else {})
+
+
+@pytest.mark.parametrize(
+    ("replies", "flags"),
+    [
+        ({"oracle": "right", "oracle@plain": "wrong", "asr": "wrong"}, ["needs_speakers"]),
+        ({"oracle": "wrong", "oracle@plain": "right", "asr": "wrong"}, ["asr_loss"]),
+        ({"oracle": "right", "asr": "wrong"}, ["asr_loss"]),
+        ({"oracle": "right", "asr": "error"}, []),
+        ({"audio": "right", "asr": "wrong", "blind": "right"}, ["asr_recovered", "guessable"]),
+    ],
+)
+def test_flags(project, replies, flags):
+    assert scored(project, replies)["flags"] == flags
+
+
+def test_the_error_rate_counts_each_recording_once_and_survives_silence(project):
+    pairs = [("[noise]", "[noise]"), ("[noise]", "see you soon"), *[("open the <unk> door", "open the door")] * 4]
+    rows = [
+        {"id": n, "audio": f"{min(n, 2)}.wav", "question": "?", "answer": "x", "reply": "x", "condition": "asr"}
+        | {"transcript": reference, "asr_transcript": heard}
+        for n, (reference, heard) in enumerate(pairs)
+    ]
+    done = project.otoscope("score", project.write("suite.jsonl", rows), "--out", "out")
+    asr = project.summary()["conditions"]["asr"]
+    assert (asr["wer"], asr["error_rate"]["insertions"], asr["error_rate"]["reference_units"]) == (1, 3, 3)
+    assert "1 of 2 silent recordings" in done.out
+
+
+def test_an_item_without_a_reply_is_an_error(project):
+    project.tones(2)
+    project.write("replies.jsonl", [{"id": "q1", "output": 210}])
+    done = project.otoscope("score", "suite.jsonl", "replies.jsonl", "--reply-field", "output", "--out", "out")
+    assert done.status == 3 and [row["outcome"] for row in project.rows()] == ["error", "correct"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([{"id": "q0", "reply": "x"}, {"id": "q9", "reply": "x"}], "replies.jsonl:2: unknown id 'q9'"),
+        (
+            [{"id": "q0", "reply": "x"}, {"id": "q0", "reply": "y", "condition": "audio"}],
+            "replies.jsonl:2: repeated id",
+        ),
+        ([{"reply": "x"}], "replies.jsonl:1: has no id"),
+        ([{"id": "q0", "output": "x"}], "--reply-field"),
+    ],
+)
+def test_faulty_replies_are_bad_input(project, rows, words):
+    project.tones(1)
+    done = project.otoscope("score", "suite.jsonl", project.write("replies.jsonl", rows), "--out", "out")
+    assert done.status == 2 and words in done.err and not (project.folder / "out").exists()
+
+
+def test_a_runs_results_score_the_same_again_but_never_overwrite_it(project, serve):
+    rows = project.tone_rows(3)
+    del rows[0]["transcript"]
+    project.write("suite.jsonl", rows)
+    project.run(serve(hears_pitch), conditions="audio,oracle")
+    assert project.otoscope("score", "suite.jsonl", "out/results.jsonl", "--out", "again").status == 0
+    assert [row["outcome"] for row in project.rows("again")] == [row["outcome"] for row in project.rows()]
+    project.write("replies.jsonl", [{"id": "q0", "reply": "x"}])
+    for replies, out in (("replies.jsonl", "out"), ("again/results.jsonl", "again")):
+        assert project.otoscope("score", "suite.jsonl", replies, "--out", out).status == 2

@@ -1,0 +1,61 @@
+import pytest
+from interval_coverage import ACCURACIES, PAIRS, RECORDINGS, accuracy_coverage, difference_coverage
+
+from otoscope.analysis.intervals import paired_difference, proportion, ratio
+
+
+def apart(count):
+    return [str(number) for number in range(count)]
+
+
+@pytest.mark.parametrize("recordings", RECORDINGS)
+@pytest.mark.parametrize("accuracy", ACCURACIES)
+def test_intervals_cover_the_true_accuracy(recordings, accuracy):
+    assert accuracy_coverage(recordings, accuracy, trials=1500) >= 0.92
+
+
+@pytest.mark.parametrize("recordings", RECORDINGS)
+@pytest.mark.parametrize("pair", PAIRS)
+def test_paired_intervals_cover_the_true_difference(recordings, pair):
+    assert difference_coverage(recordings, *pair, trials=1000) >= 0.92
+
+
+@pytest.mark.parametrize("recordings", [1, 2, 12, 100])
+@pytest.mark.parametrize("right", [False, True])
+def test_no_interval_has_zero_width(recordings, right):
+    clusters = apart(recordings) * 5
+    same = [right] * len(clusters)
+    estimates = [
+        proportion(same, clusters),
+        paired_difference(same, same, clusters),
+        paired_difference(same, [not right] * len(same), clusters),
+        ratio([10 * right] * len(clusters), [10] * len(clusters), clusters),
+    ]
+    for estimate in estimates:
+        low, high = estimate.ci95
+        assert low <= estimate.value <= high and high > low
+
+
+def test_asking_the_same_again_does_not_narrow_an_interval():
+    values, other = [True] * 7 + [False] * 5, [True] * 10 + [False] * 2
+    assert proportion(values * 10, apart(12) * 10).ci95 == pytest.approx(proportion(values, apart(12)).ci95)
+    once, often = (
+        paired_difference(values, other, apart(12)),
+        paired_difference(values * 10, other * 10, apart(12) * 10),
+    )
+    assert (*often.ci95, often.p) == pytest.approx((*once.ci95, once.p))
+
+
+def test_many_independent_items_give_the_textbook_figures():
+    # Wilson for 300 of 1,000; McNemar's z = (86 - 150) / sqrt(236) for 1,600 pairs.
+    assert proportion([1] * 300 + [0] * 700, apart(1000)).ci95 == pytest.approx((0.2724, 0.3291), abs=1e-4)
+    first, second = [True] * 86 + [False] * 150 + [True] * 1364, [False] * 86 + [True] * 150 + [True] * 1364
+    gap = paired_difference(first, second, apart(1600))
+    assert gap.value == -0.04 and gap.ci95 == pytest.approx((-0.059, -0.021), abs=5e-4)
+    assert gap.p == pytest.approx(3.1e-5, rel=0.1)
+
+
+@pytest.mark.parametrize("losses", range(12))
+def test_p_and_the_interval_agree(losses):
+    gap = paired_difference([False] * losses + [True] * (30 - losses), [True] * 29 + [False], apart(15) * 2)
+    assert gap.decided == (gap.p < 0.05)
