@@ -26,6 +26,12 @@ class Attempt:
     """What a recogniser made of the whole recording, where one was used."""
     windows: int = 0
     """The parts that the recording or transcript was split into; 0 if it was shown whole."""
+    cites: bool = False
+    """Whether the model was asked for the intervals that support its answer."""
+    seconds: float | None = None
+    """The recording's length, where it is known."""
+    frames: tuple[int, ...] = ()
+    """The seconds at which the frames that were sent were taken."""
     usage: Usage = Usage()
     """Of all its steps, like `latency`."""
     latency: float | None = None

@@ -1,7 +1,9 @@
 """The judgement of one reply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+from otoscope.core.item import Evidence
 
 
 class Outcome(StrEnum):
@@ -24,6 +26,21 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Grounding:
+    """How well a reply's intervals match the reference's. The three figures are 0 unless the answer is right."""
+
+    cg: float = 0.0
+    """The mean over modalities of the share of reference intervals that were hit."""
+    bg: float = 0.0
+    """The lowest modality's IoU."""
+    iou: float = 0.0
+    """The mean over modalities of the IoU."""
+    cited: Evidence = field(default_factory=Evidence)
+    bad_intervals: int = 0
+    """Those that were malformed, empty, reversed or outside the recording."""
+
+
+@dataclass(frozen=True, slots=True)
 class Score:
     outcome: Outcome
     extracted: str | None = None
@@ -32,3 +49,5 @@ class Score:
     """The kind of the option or decoy picked, `unknown` for "I do not know", `format` if unreadable."""
     exact: bool = False
     """Correct, and nothing but the answer. A correct option is always exact."""
+    grounding: Grounding | None = None
+    """Where evidence was asked for, the item has reference intervals, and the outcome is scored."""

@@ -1,5 +1,6 @@
 """The one interval type: evidence, turns, clips and windows are all spans."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -29,6 +30,42 @@ class Span:
 
     def __str__(self) -> str:
         return f"{_clock(self.start)}-{_clock(self.end)}"
+
+
+def support(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """The time that any of `spans` covers, as separate spans in order.
+
+    >>> support([Span(5, 6), Span(0, 2), Span(1, 3)])
+    (Span(start=0, end=3), Span(start=5, end=6))
+    """
+    merged: list[Span] = []
+    for span in sorted(span for span in spans if span.duration > 0):
+        if merged and span.start <= merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(merged[-1].end, span.end))
+        else:
+            merged.append(span)
+    return tuple(merged)
+
+
+def crop(spans: Iterable[Span], within: Span) -> tuple[Span, ...]:
+    """The part of each span that lies in `within`."""
+    inside = (span for span in spans if span.overlap(within))
+    return tuple(Span(max(span.start, within.start), min(span.end, within.end)) for span in inside)
+
+
+def gaps(spans: Iterable[Span], within: Span) -> tuple[Span, ...]:
+    """The time in `within` that none of `spans` covers."""
+    edges = [
+        within.start,
+        *(edge for span in support(crop(spans, within)) for edge in (span.start, span.end)),
+        within.end,
+    ]
+    return tuple(Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if end > start)
+
+
+def covered(spans: Iterable[Span]) -> float:
+    """The seconds that any of `spans` covers."""
+    return sum(span.duration for span in support(spans))
 
 
 def _clock(seconds: float) -> str:
