@@ -1,6 +1,7 @@
 """Finding a model's files, in a folder or on the Hugging Face hub, and naming their revision."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from otoscope.storage.files import digest_of, file_digest
 _DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 # Many repositories hold the same weights in several formats; only the first that is there is fetched.
 _WEIGHTS = [["*.safetensors"], ["pytorch_model*.bin", "model.bin"]]
+# Subfolders and Mistral's `consolidated` files hold further copies.
+_UNUSED = ["*/*", "consolidated*"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,18 @@ class Checkpoint:
     folder: Path
     revision: str
     """The hub's commit, or a hash of a folder's files."""
+
+    @property
+    def title(self) -> str:
+        """Its name without the owner, the parent folders or the revision."""
+        return Path(self.name if Path(self.name).is_absolute() else self.name.partition("@")[0]).name
+
+    def chat_template(self) -> str:
+        """From whichever of three files holds it; empty if there is none."""
+        path = self.folder / "chat_template.jinja"
+        if path.is_file():
+            return path.read_text(encoding="utf-8", errors="replace")
+        return str((self.read("tokenizer_config.json") | self.read("chat_template.json")).get("chat_template") or "")
 
     def read(self, file_name: str) -> dict[str, Any]:
         """One of its JSON files; empty if it has none of that name."""
@@ -36,8 +51,12 @@ def find_checkpoint(name: str, cache: Cache) -> Checkpoint:
     if folder.is_dir():
         if not (folder / "config.json").is_file():
             raise InputError(f"{folder} holds no config.json; name the folder that a model was saved in")
-        return Checkpoint(str(folder.resolve()), folder, _folder_revision(folder, cache))
-    if name.startswith((".", "/", "~")) or name.count("/") > 1 or "\\" in name:
+        folder = folder.resolve()
+        try:
+            return Checkpoint(str(folder), folder, _folder_revision(folder, cache))
+        except OSError as error:
+            raise InputError(f"the model in {folder} cannot be read ({error})") from None
+    if name.startswith((".", "/", "~")) or name.partition("@")[0].count("/") > 1 or "\\" in name:
         raise InputError(f"the model folder {name} does not exist")
     folder = _download(name, cache)
     return Checkpoint(name, folder, folder.name)
@@ -50,34 +69,64 @@ def _download(name: str, cache: Cache) -> Path:
     if remembered and all((Path(remembered["folder"]) / file).exists() for file in remembered["files"]):
         return Path(remembered["folder"])
 
-    from huggingface_hub import snapshot_download
-
     repository, _, revision = name.partition("@")
     for weights in _WEIGHTS:
         try:
-            found = snapshot_download(
-                repository,
-                revision=revision or None,
-                allow_patterns=_DESCRIPTIONS + weights,
-                ignore_patterns="*/*",
-            )
+            folder = _fetch(repository, revision or None, _DESCRIPTIONS + weights)
         except Exception as error:  # the hub's client raises the errors of several HTTP libraries
-            cause = str(error).strip().splitlines()[0] if str(error).strip() else type(error).__name__
+            # Not remembered, since only the hub can say that no file is missing.
+            if on_disk := _on_disk(repository, revision or None):
+                return on_disk
+            reason = error.__cause__ or error
+            cause = str(reason).strip().partition("\n")[0] or type(reason).__name__
             raise InputError(
                 f"{name} could not be downloaded from Hugging Face ({cause}). "
                 "Check the name, set HF_TOKEN for a gated model, or name a local folder"
             ) from error
-        folder = Path(found)
-        if any(any(folder.glob(pattern)) for pattern in weights):
+        if _holds(folder, weights):
             files = sorted(path.name for path in folder.iterdir())
             cache.write(Shelf.MODELS, key, {"folder": str(folder), "files": files})
             return folder
     raise InputError(f"{name} holds no safetensors or PyTorch weights; name a transformers checkpoint")
 
 
+def _fetch(repository: str, revision: str | None, patterns: list[str]) -> Path:
+    """Raises if the hub cannot be reached. Progress is shown only if there is something to download."""
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Hidden(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
+
+    wanted: dict[str, Any] = {"revision": revision, "allow_patterns": patterns, "ignore_patterns": _UNUSED}
+    files = snapshot_download(repository, **wanted, dry_run=True, tqdm_class=Hidden)
+    bars = None if any(file.will_download for file in files) else Hidden
+    return Path(snapshot_download(repository, **wanted, dry_run=False, tqdm_class=bars))
+
+
+def _on_disk(repository: str, revision: str | None) -> Path | None:
+    """The copy in the hub's cache, whichever program put it there, if all its weights have arrived."""
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(repository, "config.json", revision=revision)
+    except ValueError:  # not a repository's name
+        return None
+    folder = Path(config).parent if isinstance(config, str) else None
+    return folder if folder and any(_holds(folder, weights) for weights in _WEIGHTS) else None
+
+
+def _holds(folder: Path, weights: list[str]) -> bool:
+    """Whether it has weights of this format, and every shard if they are split."""
+    names = {path.name for pattern in weights for path in folder.glob(pattern)}
+    totals = [int(shard[1]) for name in names if (shard := re.search(r"-\d+-of-(\d+)\.", name))]
+    return bool(names) and len(totals) >= max(totals, default=0)
+
+
 def _folder_revision(folder: Path, cache: Cache) -> str:
     patterns = [*_DESCRIPTIONS, *(pattern for weights in _WEIGHTS for pattern in weights)]
-    paths = sorted({path.resolve(): path for pattern in patterns for path in folder.glob(pattern)}.values())
+    paths = sorted({path for pattern in patterns for path in folder.glob(pattern)})
     stats = [
         (str(path.absolute()), (stat := path.stat()).st_size, stat.st_ctime_ns, stat.st_mtime_ns) for path in paths
     ]

@@ -3,12 +3,19 @@
 from otoscope.core.errors import InputError
 from otoscope.models.base import Model, ModelOptions, require
 from otoscope.models.checkpoint import find_checkpoint
+from otoscope.models.hf_audio import AudioModel
+from otoscope.models.hf_families import FAMILIES
 from otoscope.models.hf_text import TextModel
 
 
 def open_hf(name: str, options: ModelOptions) -> Model:
     require(f"hf:{name}", "torch", "transformers", "huggingface_hub")
     checkpoint = find_checkpoint(name, options.cache)
-    if checkpoint.read("config.json").get("model_type") == "whisper":
+    model_type = str(checkpoint.read("config.json").get("model_type"))
+    if model_type == "whisper":
         raise InputError(f"{name} is a recogniser; write whisper:{name}+hf:TEXT_MODEL")
+    # A fine-tuned Omni model is often saved as its thinker alone.
+    if family := FAMILIES.get(model_type.removesuffix("_thinker")):
+        return AudioModel(checkpoint, family, options)
+    # Any other multimodal model is declared to take only text, so it is never run deaf.
     return TextModel(checkpoint, options)

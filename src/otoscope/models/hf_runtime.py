@@ -1,9 +1,17 @@
-"""What every transformers model shares: where it runs, and how it decodes."""
+"""What every transformers model shares: where it runs, how much it holds, and how it decodes."""
 
-import threading
+from collections.abc import Mapping
 from typing import Any
 
+from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.request import Finish, Reply, Request, Usage
+from otoscope.models.base import LocalModel
+from otoscope.models.hf_thinking import reply_text
+
+_UNSET_LENGTH = 10**9
+"""A tokenizer that knows no limit states one above this."""
+_END_OF_TURN = ("<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<end_of_turn>")
+"""Some checkpoints, the Omni models among them, list no such token, and would write on into the next turn."""
 
 
 def quieten_transformers() -> None:
@@ -11,49 +19,99 @@ def quieten_transformers() -> None:
     from transformers.utils import logging
 
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    # `disable_progress_bar` would also hide the progress of every later download.
+    logging.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
 
 
-def load_weights(model_class: Any, folder: str, device: str) -> Any:
+def load_tokenizer(folder: str) -> Any:
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    # Without its files, transformers makes a tokenizer that turns every prompt into nothing.
+    if len(tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()) < 2:
+        raise ValueError("the checkpoint has no vocabulary; save the tokenizer beside the model")
+    return tokenizer
+
+
+def load_weights(model_class: Any, config: Any, tokenizer: Any, folder: str, device: str) -> Any:
     import torch
 
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
-    # Most CPUs emulate half precision, several times slower.
-    dtype = torch.float32 if device == "cpu" else "auto"
-    model, report = model_class.from_pretrained(folder, dtype=dtype, output_loading_info=True)
+    elif device.startswith("cuda") and not torch.cuda.is_available():
+        raise ValueError(f"PyTorch finds no GPU for --device {device}")
+    model, report = model_class.from_pretrained(
+        folder, config=config, dtype=_precision(device), output_loading_info=True, trust_remote_code=False
+    )
     # transformers fills missing weights with random numbers and carries on.
     if missing := sorted(report["missing_keys"]):
         raise ValueError(f"the checkpoint lacks {len(missing)} weights, such as {missing[0]}")
+    model.generation_config = _plain_decoding(model.generation_config, tokenizer)
     return model.to(device).eval()
 
 
-def complete(model: Any, tokenizer: Any, inputs: Any, request: Request, closed: threading.Event) -> Reply:
-    """Decode as the request says, whatever the checkpoint's own generation settings are."""
+def _precision(device: str) -> str:
+    # Most CPUs emulate half precision, several times slower.
+    return "float32" if device == "cpu" else "auto"
+
+
+def _plain_decoding(own: Any, tokenizer: Any) -> Any:
+    """Of a checkpoint's own settings, only the tokens that start and end a reply.
+
+    Overriding the others one by one would miss some of the dozens that change what is written.
+    """
+    from transformers import GenerationConfig
+
+    added = tokenizer.get_added_vocab()
+    listed = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
+    ends = {*listed, tokenizer.eos_token_id, *map(added.get, _END_OF_TURN)} - {None}
+    kept = ("bos_token_id", "pad_token_id", "decoder_start_token_id", "forced_bos_token_id")
+    return GenerationConfig(
+        eos_token_id=sorted(ends) or None, use_cache=True, **{name: getattr(own, name, None) for name in kept}
+    )
+
+
+def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Request, owner: LocalModel) -> Reply:
+    """Decode as the request says. A prompt that does not fit raises `TooLong`; it is never cut."""
     import torch
+
+    prompt = inputs["input_ids"][0].tolist()
+    room = _room(model.config, tokenizer, request, owner.name)
+    if room is not None and len(prompt) > room:
+        raise TooLong(f"{len(prompt)} tokens do not fit the {room} that {owner.name} takes", excess=len(prompt) / room)
+
+    def watch(_: Any, scores: Any) -> Any:
+        if owner.closed.is_set():
+            raise CallFailed("the run ended")
+        # The best of scores that overflowed is token 0, which would be marked as the model's answer.
+        if scores.isnan().any():
+            raise CallFailed(f"{owner.name} computed NaN; its weights are damaged, or overflow in half precision")
+        return scores
 
     sampling: dict[str, Any] = {"do_sample": request.temperature > 0}
     if request.temperature > 0:
-        sampling |= {"temperature": request.temperature, "top_k": 0, "top_p": 1.0}
-    ends = model.generation_config.eos_token_id
-    ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
+        sampling |= {"temperature": float(request.temperature), "top_k": 0}
+    placed = {
+        name: tensor.to(model.device, model.dtype if tensor.is_floating_point() else tensor.dtype)
+        for name, tensor in inputs.items()
+    }
     with torch.inference_mode():
-        output = model.generate(
-            **inputs.to(model.device),
-            **sampling,
-            max_new_tokens=request.max_tokens,
-            min_length=0,
-            num_beams=1,
-            repetition_penalty=1.0,
-            no_repeat_ngram_size=0,
-            eos_token_id=sorted(ends) or None,
-            stopping_criteria=[lambda ids, scores, **_: torch.full((len(ids),), closed.is_set(), device=ids.device)],
-        )
-    prompt_tokens = inputs["input_ids"].shape[1]
-    new = output[0, 1 if model.config.is_encoder_decoder else prompt_tokens :].tolist()
-    finish = Finish.STOP if new and new[-1] in ends else Finish.LENGTH
-    text = tokenizer.decode(new, skip_special_tokens=True).strip()
-    # Some chat templates open the thought themselves, so that a reply cut short would look like an answer.
-    if tokenizer.decode(inputs["input_ids"][0, -8:]).rstrip().endswith("<think>"):
-        text = f"<think>{text}"
-    return Reply(text, finish, usage=Usage(prompt_tokens, len(new)))
+        output = model.generate(**placed, **sampling, max_new_tokens=request.max_tokens, logits_processor=[watch])
+    written = output[0, 1 if model.config.is_encoder_decoder else len(prompt) :].tolist()
+    ended = bool(written) and written[-1] in (model.generation_config.eos_token_id or ())
+    text = reply_text(tokenizer, prompt, written[:-1] if ended else written)
+    return Reply(text, Finish.STOP if ended else Finish.LENGTH, usage=Usage(len(prompt), len(written)))
+
+
+def _room(config: Any, tokenizer: Any, request: Request, name: str) -> int | None:
+    """The longest prompt that the model was trained for, less what its reply may need."""
+    text_config = config.get_text_config()
+    context = getattr(text_config, "max_position_embeddings", None) or getattr(text_config, "n_positions", None)
+    context = int(context or tokenizer.model_max_length)
+    if context > _UNSET_LENGTH:
+        return None
+    if config.is_encoder_decoder:
+        return context
+    if request.max_tokens >= context:
+        raise RunStopped(f"{name} holds {context} tokens in all; set --max-tokens well below that")
+    return context - request.max_tokens

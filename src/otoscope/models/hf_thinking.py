@@ -1,0 +1,48 @@
+"""Whether a checkpoint thinks before it answers, and keeping its thoughts marked in what it writes."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from otoscope.models.base import named_as_thinker
+from otoscope.models.checkpoint import Checkpoint
+
+_OPEN, _CLOSE = "<think>", "</think>"
+_MARKS = {
+    _OPEN: re.compile(
+        r"<(seed:)?(think|thinking|thought|reasoning)>|\[THINK]|<\|START_THINKING\|>"
+        r"|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
+    ),
+    _CLOSE: re.compile(
+        r"</(seed:)?(think|thinking|thought|reasoning)>|\[/THINK]|<\|END_THINKING\|>"
+        r"|(<\|start\|>assistant)?<\|channel\|>final<\|message\|>|<channel\|>"
+    ),
+}
+_PROMPT_TAIL = 8
+"""Tokens, enough to hold an opening tag and the space after it."""
+
+
+def thinks(checkpoint: Checkpoint) -> bool:
+    name = checkpoint.title
+    # Instruct models often share the template of a sibling that thinks.
+    return named_as_thinker(name) or ("instruct" not in name.lower() and _OPEN in checkpoint.chat_template())
+
+
+def reply_text(tokenizer: Any, prompt: Sequence[int], written: Sequence[int]) -> str:
+    """What the model wrote, without control tokens and with its thinking between the tags that scoring knows.
+
+    `skip_special_tokens` would drop the tags too where they are special, and the thoughts would read as the answer.
+    """
+    text = _with_plain_tags(tokenizer.decode(written))
+    special = {token.content for token in tokenizer.added_tokens_decoder.values() if token.special}
+    for token in sorted({*special, *tokenizer.all_special_tokens} - {_OPEN, _CLOSE}, key=len, reverse=True):
+        text = text.replace(token, "")
+    # Some chat templates open the thought themselves, so that a reply cut short would look like an answer.
+    opened = _with_plain_tags(tokenizer.decode(prompt[-_PROMPT_TAIL:])).rstrip().endswith(_OPEN)
+    return _OPEN * opened + text.strip()
+
+
+def _with_plain_tags(text: str) -> str:
+    for tag, marks in _MARKS.items():
+        text = marks.sub(tag, text)
+    return text

@@ -1,0 +1,264 @@
+"""Real transformers classes with a few thousand random weights, saved as their families are published.
+
+They know nothing, but what they compute depends on every input, which is enough to show what reached them.
+"""
+
+import json
+import shutil
+from dataclasses import dataclass, field
+
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+WIDTH = 16
+CHAT = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
+THINKING = ["<think>", "</think>", "[THINK]", "[/THINK]", "<|channel|>", "<|message|>", "<|start|>", "<|end|>"]
+QWEN2_SOUND = ["<|audio_bos|>", "<|AUDIO|>", "<|audio_eos|>"]
+QWEN3_SOUND = ["<|audio_start|>", "<|audio_pad|>", "<|audio_end|>"]
+PICTURES = {
+    "image_token": "<|IMAGE|>",
+    "video_token": "<|VIDEO|>",
+    "vision_bos_token": "<|vision_bos|>",
+    "vision_eos_token": "<|vision_eos|>",
+}
+
+
+def chat_template(body="{{ turn.content }}", opening=""):
+    return (
+        "{% for turn in messages %}<|im_start|>{{ turn.role }}{{ '\\n' }}" + body + "<|im_end|>{{ '\\n' }}{% endfor %}"
+        "{% if add_generation_prompt %}<|im_start|>assistant{{ '\\n' }}" + opening + "{% endif %}"
+    )
+
+
+def sound_in_place(marks):
+    return chat_template(
+        "{% for part in turn.content %}{{ '" + "".join(marks) + "' if 'audio' in part else part.text }}{% endfor %}"
+    )
+
+
+# Audio Flamingo's has one mark however many clips there are, and puts it before all the text.
+SOUND_FIRST = chat_template(
+    "{{ '<sound>' if turn.content | selectattr('type', 'eq', 'audio') | list }}"
+    "{{ turn.content | selectattr('type', 'eq', 'text') | map(attribute='text') | join }}"
+)
+
+
+def write_json(path, **fields):
+    """Add to a JSON file, or make it."""
+    path.write_text(json.dumps((json.loads(path.read_text()) if path.exists() else {}) | fields))
+
+
+def edit_weights(folder, edit):
+    weights = load_file(folder / "model.safetensors")
+    save_file({name: each.clone() for name, each in edit(weights).items()}, folder / "model.safetensors")
+
+
+def _tokenizer(folder, special=(), **settings):
+    """A token for each byte. Its `eos_token` is not the one that ends a turn."""
+    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    tokenizer = Tokenizer(models.BPE({letter: number for number, letter in enumerate(alphabet)}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    tokenizer.add_special_tokens([*CHAT, *special])
+    # Some published tokenizers were saved while set to cut their input.
+    tokenizer.enable_truncation(100)
+    folder.mkdir(parents=True)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    named = {"eos_token": CHAT[0], "pad_token": CHAT[0], "tokenizer_class": "Qwen2Tokenizer"}
+    write_json(folder / "tokenizer_config.json", **named | settings)
+    return tokenizer.get_vocab()
+
+
+def _layers(vocabulary, context, **more):
+    return {
+        "vocab_size": len(vocabulary),
+        "hidden_size": WIDTH,
+        "intermediate_size": WIDTH,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+        "num_key_value_heads": 1,
+        "max_position_embeddings": context,
+        "tie_word_embeddings": False,
+        **more,
+    }
+
+
+def _save(folder, model, published=lambda name: name):
+    """The default weights are so small that every input would get the same reply."""
+    random = torch.Generator().manual_seed(0)
+    with torch.no_grad():
+        for weight in model.parameters():
+            if weight.dim() > 1:
+                weight.copy_(torch.randn(weight.shape, generator=random) / weight[0].numel() ** 0.5)
+    model.save_pretrained(folder)
+    edit_weights(folder, lambda weights: {published(name): each for name, each in weights.items()})
+    return folder
+
+
+def causal(folder, context=2048, opening=""):
+    vocabulary = _tokenizer(folder, THINKING, chat_template=chat_template(opening=opening))
+    return _save(folder, transformers.Qwen2ForCausalLM(transformers.Qwen2Config(**_layers(vocabulary, context))))
+
+
+def encoder_decoder(folder, context=2048):
+    vocabulary = _tokenizer(folder, model_max_length=context)
+    ends = dict.fromkeys(("eos_token_id", "pad_token_id", "decoder_start_token_id"), vocabulary[CHAT[0]])
+    config = transformers.T5Config(
+        vocab_size=len(vocabulary), d_model=WIDTH, d_kv=8, d_ff=WIDTH, num_layers=1, num_heads=2, **ends
+    )
+    return _save(folder, transformers.T5ForConditionalGeneration(config))
+
+
+_EXTRACTOR = {"feature_extractor_type": "WhisperFeatureExtractor", "feature_size": 16, "sampling_rate": 16000}
+_ENCODER = {
+    "num_mel_bins": 16,
+    "d_model": WIDTH,
+    "encoder_layers": 1,
+    "encoder_attention_heads": 2,
+    "encoder_ffn_dim": WIDTH,
+}
+_EYES = {"depth": 1, "hidden_size": WIDTH, "intermediate_size": WIDTH, "num_heads": 2, "out_hidden_size": WIDTH}
+_ROPE = {"rope_type": "default", "rope_theta": 10000.0, "mrope_section": [2, 1, 1]}
+
+
+def _as_published(name):
+    """Checks that transformers still saves under the names in the hub's files, which are older than its own."""
+    assert name.startswith(("audio_tower.", "multi_modal_projector.", "language_model.")), name
+    return name
+
+
+def qwen2_audio(folder, context=8192):
+    """Its template is the one that the processor class brings."""
+    vocabulary = _tokenizer(folder, QWEN2_SOUND)
+    write_json(folder / "preprocessor_config.json", **_EXTRACTOR, chunk_length=30)
+    config = transformers.Qwen2AudioConfig(
+        audio_config=dict(_ENCODER), text_config=_layers(vocabulary, context), audio_token_index=vocabulary["<|AUDIO|>"]
+    )
+    return _save(folder, transformers.Qwen2AudioForConditionalGeneration(config), _as_published)
+
+
+def audio_flamingo(folder, context=8192):
+    """75 s are two and a half of its windows, of which the processor keeps two."""
+    vocabulary = _tokenizer(folder, ["<sound>"])
+    write_json(folder / "processor_config.json", feature_extractor=_EXTRACTOR, max_audio_len=75)
+    (folder / "chat_template.jinja").write_text(SOUND_FIRST)
+    encoder = {"hidden_size": WIDTH, "intermediate_size": WIDTH, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.AudioFlamingo3Config(
+        audio_config=encoder | {"num_mel_bins": 16},
+        text_config=_layers(vocabulary, context, use_cache=False),
+        audio_token_id=vocabulary["<sound>"],
+    )
+    return _save(folder, transformers.AudioFlamingo3ForConditionalGeneration(config), _as_published)
+
+
+def _omni_tokenizer(folder, marks):
+    named = dict(zip(("audio_bos_token", "audio_token", "audio_eos_token"), marks, strict=True)) | PICTURES
+    vocabulary = _tokenizer(folder, named.values(), extra_special_tokens=named)
+    write_json(folder / "chat_template.json", chat_template=sound_in_place(marks))
+    ids = {
+        "audio_start_token_id": marks[0],
+        "audio_token_id": marks[1],
+        "audio_end_token_id": marks[2],
+        "image_token_id": "<|IMAGE|>",
+        "video_token_id": "<|VIDEO|>",
+        "vision_start_token_id": "<|vision_bos|>",
+    }
+    return vocabulary, {name: vocabulary[token] for name, token in ids.items()}
+
+
+def _save_omni(folder, thinker, model_type):
+    """The whole model's layout: the thinker under a prefix, beside a talker, and no end token for either."""
+
+    def published(name):
+        name = name.removeprefix("thinker.")
+        assert name.startswith(("audio_tower.", "visual.", "lm_head.", "model.layers.", "model.embed", "model.norm"))
+        return f"thinker.{name}"
+
+    _save(folder, thinker, published)
+    edit_weights(folder, lambda weights: weights | {"talker.model.norm.weight": torch.ones(WIDTH)})
+    config = {"model_type": model_type, "thinker_config": json.loads((folder / "config.json").read_text())}
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "generation_config.json").write_text(json.dumps({"talker_temperature": 0.9}))
+    write_json(folder / "preprocessor_config.json", **_EXTRACTOR, image_processor_type="Qwen2VLImageProcessor")
+    return folder
+
+
+def qwen2_5_omni(folder, context=8192):
+    vocabulary, ids = _omni_tokenizer(folder, QWEN2_SOUND)
+    write_json(folder / "preprocessor_config.json", chunk_length=40)
+    config = transformers.Qwen2_5OmniThinkerConfig(
+        audio_config=_ENCODER | {"output_dim": WIDTH},
+        vision_config=_EYES | {"fullatt_block_indexes": [0]},
+        text_config=_layers(vocabulary, context, rope_parameters=dict(_ROPE)),
+        **ids,
+    )
+    return _save_omni(folder, transformers.Qwen2_5OmniThinkerForConditionalGeneration(config), "qwen2_5_omni")
+
+
+def qwen3_omni(folder, context=1300):
+    """Its extractor has `n_samples` and no `chunk_length`, so transformers takes it for one of 30 s."""
+    vocabulary, ids = _omni_tokenizer(folder, QWEN3_SOUND)
+    write_json(folder / "preprocessor_config.json", n_samples=4_800_000, nb_max_frames=30_000)
+    experts = {"num_experts": 2, "num_experts_per_tok": 2, "moe_intermediate_size": WIDTH}
+    config = transformers.Qwen3OmniMoeThinkerConfig(
+        audio_config=_ENCODER | {"output_dim": WIDTH, "downsample_hidden_size": 4},
+        vision_config=_EYES | {"deepstack_visual_indexes": [0], "num_position_embeddings": 4},
+        text_config=_layers(vocabulary, context, rope_parameters=dict(_ROPE), **experts),
+        **ids,
+    )
+    return _save_omni(folder, transformers.Qwen3OmniMoeThinkerForConditionalGeneration(config), "qwen3_omni_moe")
+
+
+class Zoo:
+    """Builds each model once, and hands out copies that a test may spoil."""
+
+    def __init__(self, folder):
+        self._folder = folder
+
+    def copy(self, build, target, **settings):
+        original = self._folder / f"{build.__name__}{sorted(settings.items())}"
+        if not original.exists():
+            build(original, **settings)
+        return shutil.copytree(original, target)
+
+
+@dataclass
+class Spy:
+    """What the models of a run were given and computed."""
+
+    loads: int = 0
+    prompts: list = field(default_factory=list)
+    scores: list = field(default_factory=list)
+    """Of each reply's first token."""
+    script: str | None = None
+    """What the model is made to write, in place of its own choice."""
+
+    def watch(self, monkeypatch, back_end):
+        load = back_end.load_weights
+
+        def load_and_watch(model_class, config, tokenizer, *more):
+            self.loads += 1
+            model = load(model_class, config, tokenizer, *more)
+            generate = model.generate
+
+            def generate_and_watch(**inputs):
+                self.prompts.append(tokenizer.decode(inputs["input_ids"][0]))
+                script, steps = tokenizer.encode(self.script or "", add_special_tokens=False), []
+
+                def step(_, scores):
+                    if not steps:
+                        self.scores.append(scores[0].clone())
+                    if len(steps) < len(script):
+                        scores[0, script[len(steps)]] = 1e9
+                    steps.append(None)
+                    return scores
+
+                return generate(**inputs | {"logits_processor": [*inputs["logits_processor"], step]})
+
+            model.generate = generate_and_watch
+            return model
+
+        monkeypatch.setattr(back_end, "load_weights", load_and_watch)
+        return self
