@@ -1,5 +1,7 @@
 """One HTTP attempt against the address that the user named, with its key kept out of all that comes back."""
 
+import asyncio
+import io
 import ipaddress
 import json
 import math
@@ -13,8 +15,10 @@ from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+from yarl import URL
 
 from otoscope.core.errors import InputError, RunStopped, TransientFailure, Unreachable
+from otoscope.models.json_body import JsonBody
 from otoscope.storage.files import from_json
 
 _LARGEST_RESPONSE = 64 * 2**20
@@ -28,6 +32,8 @@ class Response:
     headers: Mapping[str, str]
     """With lower-case names."""
     text: str
+    seconds: float | None = None
+    """That the call took."""
 
     def json(self) -> Any:
         """The parsed body, or `None` if it is not JSON."""
@@ -77,6 +83,15 @@ class Endpoint:
     def url(self, path: str) -> str:
         return urlunsplit(self._url._replace(path=f"{self._url.path.rstrip('/')}/{path}"))
 
+    def owns(self, url: str) -> bool:
+        """Whether a URL that the server named has the scheme, host and port that the user named."""
+        try:
+            # Read by the parser that would make the connection, since parsers disagree on odd URLs.
+            theirs, ours = URL(url), URL(self.address)
+            return (theirs.scheme, theirs.host, theirs.port) == (ours.scheme, ours.host, ours.port)
+        except ValueError:
+            return False
+
     def redact(self, text: str) -> str:
         for secret in self._secrets:
             for spelling in (secret, json.dumps(secret)[1:-1], secret.replace("/", "\\/")):
@@ -92,16 +107,20 @@ class Endpoint:
                 connector=aiohttp.TCPConnector(limit=0),
                 proxy=self._proxy(),
             )
+        # aiohttp writes bytes in one piece, which holds up the event loop, and a file in many.
+        data = io.BytesIO(body) if isinstance(body, bytes) else body
+        started = time.monotonic()
         try:
             # A redirect would carry the recording to an address that the user did not name.
-            async with self._session.request(method, url, data=body, headers=headers, allow_redirects=False) as answer:
+            async with self._session.request(method, url, data=data, headers=headers, allow_redirects=False) as answer:
                 content = bytearray()
                 async for chunk in answer.content.iter_any():
                     content += chunk
                     if len(content) > _LARGEST_RESPONSE:
                         raise TransientFailure(f"{self.address} sent a response of over 64 MB")
                 received = {name.lower(): value for name, value in answer.headers.items()}
-                return Response(answer.status, received, self.redact(content.decode("utf-8", "replace")))
+                text = self.redact(content.decode("utf-8", "replace"))
+                return Response(answer.status, received, text, time.monotonic() - started)
         except aiohttp.ClientSSLError as error:
             raise RunStopped(self.redact(f"no secure connection to {self.address}: {error}")) from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
@@ -113,8 +132,9 @@ class Endpoint:
         except (aiohttp.ClientError, OSError) as error:
             raise TransientFailure(f"the connection to {self.address} broke ({type(error).__name__})") from None
 
-    async def post_json(self, path: str, body: object) -> Response:
-        return await self.send("POST", self.url(path), json.dumps(body).encode(), {"Content-Type": "application/json"})
+    async def post_json(self, path: str, body: JsonBody) -> Response:
+        content = await asyncio.to_thread(body.encode)
+        return await self.send("POST", self.url(path), content, {"Content-Type": "application/json"})
 
     async def close(self) -> None:
         if self._session:

@@ -7,22 +7,29 @@ from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStop
 from otoscope.models.http import Response
 
 _SPENT = re.compile(r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded")
-_NO_SUCH_MODEL = re.compile(r"model_not_found|model.{0,80}(does not exist|not found)|unknown model", re.I)
-_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum model length|prompt is too long", re.I)
+_NO_SUCH_MODEL = re.compile(r"model_not_found|model.{0,80}(not exist|not found)|unknown model", re.I)
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum model length|(prompt|audio) is too long"
+    r"|maximum allowed duration|maximum file size|encoder cache size"  # vLLM
+    r"|range of input length|max bytes per data-uri|request body size"  # DashScope
+    r"|input token count.{0,30}exceeds|payload size exceeds",  # Gemini
+    re.I,
+)
+_NO_PROJECTOR = re.compile("mmproj")
 _NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is required", re.I)
 _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
 def describe(response: Response) -> str:
     """The status and the server's own words, on one short line."""
-    error = _error_object(response)
+    error = error_object(response)
     words = str(error.get("message") or error.get("detail") or response.text)
     words = _KEY_FRAGMENT.sub("[redacted]", " ".join(words.split()))
     return f"HTTP {response.status}: {words[:300].rstrip('.') or 'no message'}"
 
 
 def error_codes(response: Response) -> str:
-    error = _error_object(response)
+    error = error_object(response)
     return f"{error.get('type')} {error.get('code')}"
 
 
@@ -38,10 +45,11 @@ def failure(response: Response, key_variable: str) -> OtoscopeError:
         return RunStopped(f"the server has no such model or route ({message}); check the name and --base-url")
     if 300 <= status < 400:
         return RunStopped(f"the server redirects (HTTP {status}); give the final address as --base-url")
-    if status != 429 and _CONTEXT.search(said):
+    if status == 413 or (status != 429 and _TOO_LONG.search(said)):
         return TooLong(message)
-    if status == 413:
-        return CallFailed(f"{message}; send less at a time with --max-audio-seconds")
+    # llama.cpp says this with status 500, though no retry can mend it.
+    if _NO_PROJECTOR.search(message):
+        return CallFailed(message)
     if status == 400 and _NEEDS_AUDIO.search(message):
         return CallFailed(f"{message}; give the transcript conditions another model with --text-model")
     should_retry = response.headers.get("x-should-retry")
@@ -56,7 +64,12 @@ def failure(response: Response, key_variable: str) -> OtoscopeError:
     return CallFailed(message)
 
 
-def _error_object(response: Response) -> dict[str, Any]:
+def too_large(size: int, limit: int) -> TooLong:
+    """For a request that is not sent, because the service would refuse its bytes."""
+    return TooLong(f"the request is {size / 1e6:.3g} MB and the limit {limit / 1e6:.3g} MB", excess=size / limit)
+
+
+def error_object(response: Response) -> dict[str, Any]:
     body = response.json()
     if not isinstance(body, dict):
         return {}

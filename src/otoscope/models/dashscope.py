@@ -1,0 +1,65 @@
+"""`dashscope:NAME`: Qwen models on Alibaba Cloud Model Studio, in its compatible mode."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from otoscope.core.errors import OtoscopeError, RateLimited, RunStopped
+from otoscope.core.request import Finish, Reply, Request
+from otoscope.models.base import ModelOptions
+from otoscope.models.chat import ChatModel
+from otoscope.models.completion import read_stream
+from otoscope.models.http import Response
+from otoscope.models.http_errors import describe, error_codes, failure
+from otoscope.models.known_limits import known_limits
+from otoscope.models.service import Service
+
+_LONGEST_CLIP = {"qwen-omni-turbo": 3 * 60, "qwen3-omni-flash": 20 * 60, "qwen3.5-omni": 3 * 3600}
+
+# Codes come as `DataInspectionFailed` or as `data_inspection_failed`.
+_INSPECTION = re.compile("data_?inspection_?failed", re.I)
+_UNPAID = re.compile("arrearage|bill_?overdue|not_?purchased|free_?tier_?only|free allocated quota", re.I)
+_THROTTLED = re.compile("throttling|insufficient_quota|limit_requests|limit_burst_rate", re.I)
+_REJECTED = re.compile("invalid_?(parameter|request)", re.I)
+
+
+class DashScopeChat(ChatModel):
+    service = Service("dashscope", ("DASHSCOPE_API_KEY",), "https://dashscope.aliyuncs.com/compatible-mode/v1")
+    inline_limit: int | None = 10**7
+    takes_flac = True
+    data_prefix = "data:;base64,"
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        super().__init__(name, options)
+        longest = next((seconds for family, seconds in _LONGEST_CLIP.items() if name.lower().startswith(family)), None)
+        self.accepts = known_limits(name, within=longest)
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        return {
+            "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            # The omni models answer in no other way.
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+
+    def read(self, response: Response) -> Reply:
+        found = read_stream(response)
+        if isinstance(found, Reply):
+            # An echoed key that came in pieces is whole only now.
+            return replace(found, text=self.endpoint.redact(found.text), thinking=self.endpoint.redact(found.thinking))
+        # A file that the inspection could not read was not judged, so it is no refusal.
+        if _INSPECTION.search(error_codes(found)) and not re.search("media (format|resource)", describe(found)):
+            return Reply("", Finish.BLOCKED, warning=describe(found))
+        raise self._failure(found)
+
+    def _failure(self, response: Response) -> OtoscopeError:
+        codes, message = error_codes(response), describe(response)
+        if _UNPAID.search(f"{codes} {message}"):
+            return RunStopped(f"the account is in arrears or its quota is spent ({message})")
+        # Here `insufficient_quota` is the limit of tokens a minute, though its words are OpenAI's for a spent quota.
+        if response.status in (200, 429) and _THROTTLED.search(codes):
+            return RateLimited(message, retry_after=response.retry_after)
+        if response.status == 200 and _REJECTED.search(codes):
+            response = replace(response, status=400)
+        return failure(response, self.service.key_variable)

@@ -1,0 +1,46 @@
+"""A JSON request that holds files, whose size is known before the files are encoded."""
+
+import base64
+import json
+import math
+import secrets
+from dataclasses import dataclass
+
+_STEP = 3 * 2**18
+"""Bytes encoded in one call. A multiple of three, so that the pieces join without padding."""
+
+
+@dataclass(frozen=True)
+class Base64:
+    """Stands in a body for a string: `prefix`, then `content` in base64."""
+
+    content: bytes
+    prefix: str = ""
+
+
+class JsonBody:
+    """`base64` and `json` hold the interpreter's lock for a whole call, so on a long recording they would
+    stall the event loop even from another thread. Here files are encoded in steps and never meet `json`.
+
+    >>> body = JsonBody({"data": Base64(b"sound", "data:;base64,")})
+    >>> body.encode(), body.size
+    (b'{"data": "data:;base64,c291bmQ="}', 33)
+    """
+
+    def __init__(self, value: object) -> None:
+        self._files: list[bytes] = []
+        marker = secrets.token_hex(16)
+
+        def hold(file: Base64) -> str:
+            self._files.append(file.content)
+            return file.prefix + marker
+
+        self._between = json.dumps(value, default=hold).encode().split(marker.encode())
+        self.size = sum(map(len, self._between)) + sum(4 * math.ceil(len(file) / 3) for file in self._files)
+
+    def encode(self) -> bytes:
+        pieces = self._between[:1]
+        for file, after in zip(self._files, self._between[1:], strict=True):
+            pieces += [base64.b64encode(file[start : start + _STEP]) for start in range(0, len(file), _STEP)]
+            pieces.append(after)
+        return b"".join(pieces)

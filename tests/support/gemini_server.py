@@ -1,0 +1,108 @@
+"""A strict stand-in for Gemini's `generateContent` and Files API."""
+
+import itertools
+import json
+import re
+
+from support.server import Call, Loopback, Raw, demand, from_base64, wav_samples
+
+
+def generated(*parts, finish="STOP", **usage):
+    """A part is a text or a whole object."""
+    content = {"role": "model", "parts": [{"text": part} if isinstance(part, str) else part for part in parts]}
+    candidate = {"content": content if parts else {"role": "model"}, "finishReason": finish}
+    return Raw(200, {"candidates": [candidate], "usageMetadata": usage, "modelVersion": "gemini-stand-in-001"})
+
+
+def refusal(code, status, message, *details):
+    return Raw(code, {"error": {"code": code, "status": status, "message": message, "details": list(details)}})
+
+
+def _no_such_file(name):
+    return refusal(
+        403, "PERMISSION_DENIED", f"You do not have permission to access the File {name} or it may not exist"
+    )
+
+
+class GeminiServer(Loopback):
+    """`answer(call)` returns the reply's text, or a `Raw` response."""
+
+    def __init__(self, answer=lambda call: "yes"):
+        super().__init__()
+        self.url = self.upload_origin = self.origin
+        self.answer = answer
+        self.calls, self.uploaded = [], []
+        self.files = {}
+        """The content of those that exist now, by name."""
+        self.states = ["PROCESSING", "PROCESSING", "ACTIVE"]
+        """What a file says each time that it is described; the last stays."""
+        self.expiry = "2999-01-01T00:00:00.123456789Z"
+        self.on_delete = None
+        """A response in place of the deletion."""
+        self._numbers, self._arriving, self._looks = itertools.count(), {}, {}
+
+    def handle(self, method, path, headers, body):
+        demand("Authorization" not in headers, "the key goes in x-goog-api-key")
+        if method == "POST" and re.fullmatch(r"/v1beta/models/[\w.-]+:generateContent", path):
+            return self._generate(Call(json.loads(body), headers, []))
+        if (method, path) == ("POST", "/upload/v1beta/files"):
+            return self._start(headers, json.loads(body))
+        if method == "POST" and path.startswith("/upload/v1beta/files?upload_id="):
+            return self._receive(f"files/{path.rpartition('=')[2]}", headers, body)
+        demand(method in ("GET", "DELETE") and path.startswith("/v1beta/files/"), f"no route {method} {path}")
+        name = path.removeprefix("/v1beta/")
+        if name not in self.files:
+            return _no_such_file(name)
+        if method == "GET":
+            self._looks[name] += 1
+            return Raw(200, self._describe(name))
+        if not self.on_delete:
+            del self.files[name]
+        return self.on_delete or Raw(200, {})
+
+    def _generate(self, call):
+        demand(set(call.body) - {"systemInstruction"} == {"contents", "generationConfig"}, "unknown fields")
+        demand(set(call.body["generationConfig"]) == {"maxOutputTokens", "temperature"}, "unknown settings")
+        (message,) = call.body["contents"]
+        for part in message["parts"]:
+            ((kind, value),) = part.items()
+            if kind == "text":
+                call.parts.append(value)
+                continue
+            demand(kind in ("inlineData", "fileData") and value["mimeType"] == "audio/wav", "unknown part")
+            if kind == "inlineData":
+                call.files.append(from_base64(value["data"]))
+            else:
+                name = value["fileUri"].removeprefix(f"{self.origin}/v1beta/")
+                if not (content := self.files.get(name)):
+                    return _no_such_file(name)
+                demand(self._describe(name)["state"] == "ACTIVE", "the file is not ready")
+                call.files.append(content)
+            call.parts.append(wav_samples(call.files[-1]))
+        self.calls.append(call)
+        reply = self.answer(call)
+        return reply if isinstance(reply, Raw) else generated(reply)
+
+    def _start(self, headers, body):
+        demand((headers["X-Goog-Upload-Protocol"], headers["X-Goog-Upload-Command"]) == ("resumable", "start"), "start")
+        demand(set(body["file"]) <= {"mimeType", "sizeBytes"}, "the file has a name")
+        demand("X-Goog-Upload-File-Name" not in headers, "the file has a name")
+        number = next(self._numbers)
+        self._arriving[f"files/{number}"] = int(headers["X-Goog-Upload-Header-Content-Length"]), bytearray()
+        return Raw(200, "", {"X-Goog-Upload-URL": f"{self.upload_origin}/upload/v1beta/files?upload_id={number}"})
+
+    def _receive(self, name, headers, body):
+        size, content = self._arriving[name]
+        demand(int(headers["X-Goog-Upload-Offset"]) == len(content), "wrong offset")
+        content += body
+        if headers["X-Goog-Upload-Command"] == "upload":
+            demand(len(body) % 2**23 == 0, "a chunk is a multiple of 8 MiB")
+            return Raw(200, "", {"X-Goog-Upload-Status": "active"})
+        demand(headers["X-Goog-Upload-Command"] == "upload, finalize" and len(content) == size, "not whole")
+        self.files[name], self._looks[name] = bytes(content), 0
+        self.uploaded.append(self.files[name])
+        return Raw(200, {"file": self._describe(name)}, {"X-Goog-Upload-Status": "final"})
+
+    def _describe(self, name):
+        state = self.states[min(self._looks[name], len(self.states) - 1)]
+        return {"name": name, "uri": f"{self.origin}/v1beta/{name}", "state": state, "expirationTime": self.expiry}
