@@ -28,6 +28,8 @@ class Attempt:
     """The parts that the recording or transcript was split into; 0 if it was shown whole."""
     cites: bool = False
     """Whether the model was asked for the intervals that support its answer."""
+    prediction: bool = False
+    """The reply is a row of a benchmark's prediction file: parsed already, and not a model's own words."""
     seconds: float | None = None
     """The recording's length, where it is known."""
     frames: tuple[int, ...] = ()

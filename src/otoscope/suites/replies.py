@@ -9,7 +9,7 @@ from otoscope.core.item import Item
 from otoscope.core.request import Finish, Reply
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
-from otoscope.suites.cells import as_text, is_blank
+from otoscope.suites.cells import as_text, is_blank, unpack
 from otoscope.suites.table import Table, field_name
 
 _FINISHES = {
@@ -17,27 +17,36 @@ _FINISHES = {
     **dict.fromkeys(["content_filter", "safety", "prohibited_content", "recitation"], Finish.BLOCKED),
     "refusal": Finish.REFUSAL,
 }
+_EVIDENCE = ("audio_evidence", "visual_evidence")
+"""With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""
 
 
 def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool) -> list[Attempt]:
     """An attempt for every item under every condition that the rows name. `in_suite`: they are the suite's own."""
     rows = [(row.place, {field_name(name): value for name, value in row.values.items()}) for row in table.rows]
     problems = list(table.problems)
-    if rows and not any(reply_field in values for _, values in rows):
+    names = {name for _, values in rows for name in values}
+    predictions = not in_suite and not names.isdisjoint(_EVIDENCE) and reply_field not in names - {"answer"}
+    if predictions and "answer" not in names:
+        problems.append(Problem(rows[0][0], "no row has an 'answer'; a prediction gives one beside its evidence"))
+    elif rows and not predictions and reply_field not in names:
         columns = ", ".join(rows[0][1])
         problems.append(Problem(rows[0][0], f"no row has a '{reply_field}'; name one of {columns} as --reply-field"))
     items = {item.id: item for item in suite}
     given: dict[tuple[str, str], Attempt] = {}
     places: dict[tuple[str, str], str] = {}
     for position, (place, values) in enumerate(rows):
-        item_id = suite[position].id if in_suite else as_text(values.get("id"))
-        condition = "audio" if is_blank(values.get("condition")) else str(values["condition"]).strip().lower()
+        item_id = suite[position].id if in_suite else as_text(values.get("id", values.get("qa_id")))
+        usual = "av" if predictions or ("qa_id" in values and "id" not in values and not in_suite) else "audio"
+        condition = usual if is_blank(values.get("condition")) else str(values["condition"]).strip().lower()
         if is_blank(item_id):
             problems.append(Problem(place, "has no id; add the id of the item that it answers"))
         elif not isinstance(item_id, str) or item_id not in items:
             problems.append(Problem(place, f"unknown id '{item_id}'; it is not in {suite.path}"))
         elif (first := places.setdefault((item_id, condition), place)) != place:
             problems.append(Problem(place, f"repeated id '{item_id}' under {condition}, first at {first}; keep one"))
+        elif predictions:
+            given[item_id, condition] = _prediction(item_id, condition, values)
         else:
             given[item_id, condition] = _attempt(item_id, condition, values, reply_field)
     if problems:
@@ -63,6 +72,12 @@ def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: 
         heard=heard if isinstance(heard, str) else None,
         windows=windows if isinstance(windows, int) else 0,
     )
+
+
+def _prediction(item_id: str, condition: str, values: dict[str, Any]) -> Attempt:
+    fields = {"answer": values.get("answer")} | {name: unpack(values[name]) for name in _EVIDENCE if name in values}
+    reply = Reply(json.dumps(fields, ensure_ascii=False, default=str))
+    return Attempt(id=item_id, condition=condition, reply=reply, cites=True, prediction=True)
 
 
 def _for_every_item(items: Iterable[Item], given: dict[tuple[str, str], Attempt]) -> Iterable[Attempt]:

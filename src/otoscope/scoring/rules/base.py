@@ -1,0 +1,35 @@
+"""What every set of scoring rules is."""
+
+from abc import ABC, abstractmethod
+
+from otoscope.core.item import Item
+from otoscope.core.result import Attempt
+from otoscope.core.score import Outcome, Score
+
+
+class Rules(ABC):
+    name: str
+    version: str
+    """Part of the signature. Raise it with any change that can alter a score."""
+    prompt: str | None = None
+    """The prompt preset that a run under these rules defaults to."""
+    cites: bool = False
+    """Whether they always ask for evidence."""
+
+    def score(self, item: Item, attempt: Attempt) -> Score:
+        if attempt.skipped is not None or self.leaves_out(item):
+            return Score(Outcome.SKIPPED)
+        return self._judge(item, attempt)
+
+    def leaves_out(self, item: Item) -> str | None:
+        """Why the item is not in these rules' denominator, if it is not."""
+        return None
+
+    @abstractmethod
+    def _judge(self, item: Item, attempt: Attempt) -> Score:
+        """The score of an attempt that has a reply, or whose call failed."""
+
+
+def keyed_options(item: Item) -> frozenset[int]:
+    """The options that a key of letters accepts: of identical ones, only that which `option_kinds` marks."""
+    return frozenset(at for at, kind in enumerate(item.option_kinds) if kind == "correct") or item.right_options
