@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from otoscope.api.importing import import_benchmark as import_benchmark
     from otoscope.api.outputs import Run as Run
     from otoscope.api.outputs import rescore as rescore
     from otoscope.api.probe import probe as probe
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `otoscope --help` loads none of it.
 _EXPORTS = {
+    "api.importing": ("import_benchmark",),
     "api.outputs": ("Run", "rescore"),
     "api.probe": ("probe",),
     "api.run": ("dry_run", "run"),

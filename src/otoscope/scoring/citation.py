@@ -41,7 +41,7 @@ def read_citation(text: str, seconds: float | None = None, *, default: Modality 
     >>> read_citation("9:30 am\\nAudio: 00:04-00:08, 00:40-00:30")
     Citation(answer='9:30 am', evidence=Evidence(audio=(Span(start=4.0, end=8.0),), video=()), bad=1)
     """
-    reader = _Reader(without_thinking(text))
+    reader = _Reader(without_thinking(text).replace("\r\n", "\n"))
     reader.read_labelled()
     reader.read_unlabelled(default)
     spans: dict[str, dict[Span, None]] = {"audio": {}, "video": {}}
@@ -110,7 +110,10 @@ def _ends_of(match: re.Match[str]) -> tuple[str, str]:
 
 
 def _span(match: re.Match[str]) -> Span | None:
-    first, last = _ends_of(match)
+    return _between(*_ends_of(match))
+
+
+def _between(first: str, last: str) -> Span | None:
     if _IS_NUMBER.fullmatch(first) and _IS_TIME.fullmatch(last) and len(_AMOUNT.findall(last)) == 1:
         first += _IS_NUMBER.sub("", last)  # "1-2 min" names its unit once.
     start, end = _seconds(first), _seconds(last)
@@ -145,13 +148,15 @@ _NAME = (
 )
 _ANSWER = r"""(?<![a-z])(?:answer|choice|答案)(?:["'*]{0,2} ?[:：]| is\b:?|[是为][:：]?)|<answer>"""
 _LABEL = _pattern(
-    rf"""(?P<answer>{_ANSWER})|(?P<key>["']{_NAME}["']{_GAP}:){_WIDE}|\*{{0,2}}(?P<article>\bthe |根据)?{_NAME}"""
+    rf"""(?P<answer>{_ANSWER})|(?P<key>["']{_NAME}["']{_GAP}:){_WIDE}|[*<]{{0,2}}(?P<article>\bthe |根据)?{_NAME}"""
     rf"(?:(?P<colon>\*{{0,2}} ?[:：]\*{{0,2}}|(?<=[^\n]{{2}})\*{{0,2}}(?=\n[-*• ]{{0,4}}[\[\d])|>)"
-    rf"|(?: is| at| from| in|[中里的在从为是]){{0,2}}{_GAP}(?=[\[(（第]?\d|between ))"
+    rf"|(?:,|，| \|| is| at| from| in|[中里的在从为是]){{0,3}}{_GAP}(?=[\[(（第]?\d|between ))"
 )
-_LABEL_AFTER = _pattern(rf"{_CLOSE}?{_GAP}(?:[(（\[]{_NAME}[)）\]]|(?:in|of) the {_NAME})")
+_LABEL_AFTER = _pattern(rf"{_CLOSE}?{_GAP}(?:[(（\[]{_NAME}[)）\]]|</{_NAME}>|(?:in|of) the {_NAME})")
 _IS_AUDIO, _IS_VIDEO = _pattern(f"{_AUDIO}|音视频"), _pattern(_VIDEO)
-_NOTHING = _pattern(r"(?:none|null|n/a|无|没有)(?![^\W\d])(?=[ \t*]{0,3}(?:[.,;。，；\n]|\Z))|\[ ?\]")
+_NOTHING = _pattern(
+    r"(?:none|null|n/a|unknown|not applicable|无|没有)(?![^\W\d])(?=[ \t*]{0,3}(?:[.,;。，；\n]|\Z))|\[ ?\]"
+)
 _JOINT = _pattern(r"(?:[\s,;.，；、。*•`&|)\]）】]|-(?= )|and\b|和|及|\d\d?[.)] (?=[\[\d])){0,60}+")
 _OPENERS = _pattern(r"[\[(（【 ]{0,3}")
 _NEXT_LINE_LISTS = _pattern(r"\s{1,40}+(?:[-*•] |\d\d?[.)] )?[\[(*]{0,2}\d")
@@ -161,6 +166,7 @@ _JSON_TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}]")
 _FIELD = _pattern(
     rf"""["'](\w{{1,30}}|[^\0-\x7f]{{1,8}})["']{_GAP}:{_WIDE}({_STRING}|'[^'\n]{{0,2000}}+'|[\w.]{{1,30}}+|\[\])?"""
 )
+_IS_START, _IS_END = _pattern(_START_KEY), _pattern(_END_KEY)
 _TIME_KEY = _pattern(f"time|range|时间|{_KIND}|^(?:{_START_KEY}|{_END_KEY})$")
 _ANSWER_VALUE = _pattern(rf"""[ *]{{0,4}}(?:{_STRING}|\[[^\]\n]{{0,200}}\](?=,|\s*\}}))?""")
 
@@ -184,6 +190,10 @@ def _json_intervals(value: str, modality: Modality | None) -> Iterator[_Interval
     for entry in re.split(r"(?=\{)|(?<=\})", value):
         fields = _FIELD.findall(entry)
         named = next((_modality(text) for key, text in fields if key.lower() in ("type", "modality", "source")), None)
+        ends = [text.strip("\"'") for is_key in (_IS_START, _IS_END) for key, text in fields if is_key.fullmatch(key)]
+        if len(ends) == 2 and entry.endswith("}"):
+            yield _Interval(_between(*ends), named or modality)
+            continue
         # A description may mention any time at all.
         times = _FIELD.sub(lambda field: field[0] if _TIME_KEY.search(field[1]) or not field[2] else "", entry)
         found = [_span(match) for match in _RANGE.finditer(times)]
@@ -234,6 +244,10 @@ class _Reader:
         elif value := _UNBRACKETED.match(self._text, start):
             end = value.end()
         modality = _modality(label["key"])
+        if not modality and self._text.startswith('"', start) and _modality(self._text[start:end]):
+            # Prose with labels of its own.
+            self._cuts.append(label.span())
+            return start
         found = list(_json_intervals(self._text[start:end], modality))
         if modality or found:
             self._labelled.add(modality)

@@ -1,0 +1,26 @@
+"""`otoscope import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from otoscope.cli.shared import Status, text
+
+
+def import_(
+    benchmark: Annotated[str, typer.Argument(help="Its name, such as msu-bench or evaomni.")],
+    out: Annotated[Path, text("SUITE", "The .jsonl file to write.")],
+    folder: Annotated[Path | None, typer.Argument(help="Its release. [default: downloaded from Hugging Face]")] = None,
+    revision: Annotated[str | None, text("NAME", "A commit, tag or branch. [default: the last one downloaded]")] = None,
+    mirror: Annotated[str | None, text("URL", "A mirror of Hugging Face. [default: HF_ENDPOINT]")] = None,
+) -> None:
+    """Write a published benchmark as a suite. The status is 1 if a question had to be left out."""
+    from otoscope.api.importing import import_benchmark
+    from otoscope.report.figures import count
+
+    done = import_benchmark(benchmark, folder, out=out, revision=revision, mirror=mirror)
+    counts = f"{count(len(done.suite), 'item')} imported, {len(done.left_out)} left out"
+    source = f"; revision {done.revision}" if done.revision else ""
+    typer.echo(f"{out}: {counts}, {count(len(done.warnings), 'warning')}{source}")
+    raise typer.Exit(Status.CHECK_FAILED if done.left_out else Status.COMPLETE)

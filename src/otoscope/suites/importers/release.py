@@ -1,0 +1,62 @@
+"""A benchmark's folder. What its files say is not trusted to stay inside it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from otoscope.storage.files import from_json
+
+
+class Release:
+    """Files are named from the folder, with `/`. Faults are raised as `ValueError`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        real = Path(os.path.realpath(folder))
+        self._allowed = [real]
+        for above in real.parents:
+            # In a hub cache every file is a link to the repository's blobs, or through them to the cache's.
+            if above.name == "snapshots" and above.parent.name.startswith("datasets--"):
+                self._allowed += [above.parent / "blobs", above.parent.parent / "blobs"]
+
+    def place(self, name: str) -> str:
+        return str(self.folder / name)
+
+    def names(self, pattern: str) -> list[str]:
+        """Those that match a glob, in order, without hidden ones such as macOS's `._` files."""
+        found = (path.relative_to(self.folder) for path in self.folder.glob(pattern))
+        return sorted(path.as_posix() for path in found if not any(part.startswith(".") for part in path.parts))
+
+    def file(self, name: str) -> Path:
+        if "\0" in name or "\\" in name:
+            raise ValueError(f"{name!r} is no file name")
+        path = self.folder / os.path.normpath(name)
+        if os.path.normpath(name).startswith(("..", "/")) or not self._holds(path):
+            raise ValueError(f"{name} lies outside the benchmark's folder")
+        if not os.path.isfile(path):  # noqa: PTH113 - never raises
+            raise ValueError(f"{name} does not exist")
+        return path
+
+    def first(self, *names: str) -> str:
+        """The first of `names` that is a file of the release."""
+        faults = []
+        for name in dict.fromkeys(names):
+            try:
+                self.file(name)
+                return Path(os.path.normpath(name)).as_posix()
+            except ValueError as error:
+                faults.append(str(error))
+        raise ValueError("; ".join(faults))
+
+    def json(self, name: str) -> Any:
+        path = self.file(name)
+        try:
+            return from_json(path.read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise ValueError(f"cannot be read ({error.strerror})") from None
+        except ValueError as error:
+            raise ValueError(f"is not valid JSON ({error})") from None
+
+    def _holds(self, path: Path) -> bool:
+        real = Path(os.path.realpath(path))
+        return any(real.is_relative_to(folder) for folder in self._allowed)

@@ -1,0 +1,89 @@
+"""Writing items as a JSON Lines suite that reads back as the same items."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from otoscope.core.item import LETTERS, Item
+from otoscope.core.transcript import Transcript
+from otoscope.storage.files import digest_of, replacing, to_json
+from otoscope.suites.options import as_options
+
+_TRANSCRIPTS = ("transcript", "asr_transcript")
+
+
+def write_suite(path: Path, items: Sequence[Item]) -> None:
+    """A transcript that several items share is written once, as SegLST in `NAME.transcripts/` beside the suite."""
+    uses = Counter(transcript for item in items for name in _TRANSCRIPTS if (transcript := getattr(item, name)))
+    files = {transcript: _write_transcript(path, transcript) for transcript, count in uses.items() if count > 1}
+    with replacing(path) as file:
+        for item in items:
+            shared = {name: files[getattr(item, name)] for name in _TRANSCRIPTS if getattr(item, name) in files}
+            file.write(to_json(as_row(item, path.parent) | shared))
+
+
+def as_row(item: Item, folder: Path) -> dict[str, Any]:
+    """The fields that differ from their defaults, for a suite in `folder`."""
+    evidence = {"audio": item.evidence.audio, "video": item.evidence.video}
+    row = {
+        "id": item.id,
+        "audio": item.audio and _relative(item.audio, folder),
+        "video": item.video and _relative(item.video, folder),
+        "question": item.question,
+        "options": _options(item.options),
+        "answer": item.answer,
+        "aliases": list(item.aliases),
+        "option_kinds": list(item.option_kinds),
+        "decoys": [{"text": decoy.text, "kind": decoy.kind} for decoy in item.decoys],
+        # An empty list would read as an empty cell, and a silent recording has a transcript all the same.
+        "transcript": item.transcript and (_turns(item.transcript) or "[]"),
+        "asr_transcript": item.asr_transcript and (_turns(item.asr_transcript) or "[]"),
+        "cluster": item.cluster,
+        "pair": item.pair,
+        "text_sufficient": None if item.text_sufficient else False,
+        "clips": [{"label": clip.label, "start": clip.span.start, "end": clip.span.end} for clip in item.clips],
+        "clips_only": item.clips_only or None,
+        "evidence": {name: [[span.start, span.end] for span in spans] for name, spans in evidence.items() if spans},
+        "language": item.language,
+        "condition": item.condition,
+        "dimension_weight": item.dimension_weight,
+        "tags": dict(item.tags),
+    }
+    return {name: value for name, value in row.items() if value not in (None, "", [], {})}
+
+
+def _options(options: tuple[str, ...]) -> list[str] | dict[str, str]:
+    """Under their letters where a list would lose what looks like a prefix, as "A. Lincoln" and "B. Franklin" do."""
+    plain = not options or as_options(list(options)) == list(options)
+    return list(options) if plain else dict(zip(LETTERS, options, strict=False))
+
+
+def _turns(transcript: Transcript) -> list[dict[str, Any]]:
+    return [
+        ({"speaker": turn.speaker} if turn.speaker else {})
+        | ({"start_time": turn.span.start, "end_time": turn.span.end} if turn.span else {})
+        | {"words": turn.text}
+        for turn in transcript.turns
+    ]
+
+
+def _write_transcript(suite: Path, transcript: Transcript) -> str:
+    """Named by its content, so that the suite which is being replaced keeps its own."""
+    turns = _turns(transcript)
+    session = digest_of(turns)[:16]
+    path = suite.with_suffix(".transcripts") / f"{session}.json"
+    with replacing(path) as file:
+        file.write(to_json([{"session_id": session} | turn for turn in turns], indent=1))
+    return _relative(path, suite.parent)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    # The file's own name is kept, link or not: a hub cache's targets are bare hashes.
+    real = Path(os.path.realpath(path.parent), path.name)
+    try:
+        typed = Path(os.path.relpath(real, os.path.realpath(folder))).as_posix()
+    except ValueError:  # Windows has no relative path to another drive.
+        return real.as_posix()
+    return f"./{typed}" if typed.startswith(("~", "[", "{", " ")) else typed

@@ -1,0 +1,165 @@
+"""Downloads, from a stand-in for Hugging Face on the loopback interface."""
+
+import hashlib
+import json
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from huggingface_hub import constants
+
+from otoscope import load_suite
+
+from .releases import eva_record, eva_release, msu_file, msu_question, put
+
+FIRST, SECOND = "1" * 40, "2" * 40
+
+
+class Hub:
+    def __init__(self):
+        self.commits, self.refused, self.requests, self.fetched, self.tokens = {}, set(), [], [], set()
+        self.main = None
+        self.http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.http.hub = self
+        self.url = f"http://127.0.0.1:{self.http.server_port}"
+        threading.Thread(target=self.http.serve_forever, args=(0.01,), daemon=True).start()
+
+    def push(self, commit, folder):
+        files = (path for path in folder.rglob("*") if path.is_file())
+        self.commits[commit] = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+        self.main = commit
+
+    def answer(self, method, path):
+        """The status, the commit and the body."""
+        self.requests.append(path)
+        if path.startswith("/api/datasets/"):
+            revision = path.partition("/revision/")[2] or "main"
+            commit = self.main if revision == "main" else revision
+            if commit not in self.commits:
+                return 404, "", b"{}"
+            files = [{"rfilename": name} for name in self.commits[commit]]
+            return 200, commit, json.dumps({"id": "a/b", "sha": commit, "siblings": files}).encode()
+        commit, _, name = path.partition("/resolve/")[2].partition("/")
+        if name in self.refused or name not in self.commits.get(commit, ()):
+            return 403, "", b"{}"
+        if method == "GET":
+            self.fetched.append(name)
+        return 200, commit, self.commits[commit][name]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.hub.tokens.add(self.headers.get("Authorization"))
+        status, commit, body = self.server.hub.answer(self.command, unquote(urlsplit(self.path).path))
+        self.send_response(status)
+        self.send_header("X-Repo-Commit", commit)
+        self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *arguments):
+        """Nothing."""
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    hub = Hub()
+    monkeypatch.setenv("HF_ENDPOINT", hub.url)
+    monkeypatch.setenv("HF_TOKEN", "stand-in")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    # The library reads its environment once, when it is imported.
+    monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", hub.url + "/{repo_id}/resolve/{revision}/{filename}")
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+    look_up = socket.getaddrinfo
+
+    def only_the_stand_in(host, port, *more, **options):
+        assert (host, port) == ("127.0.0.1", hub.http.server_port), f"a request was about to go to {host}:{port}"
+        return look_up(host, port, *more, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_the_stand_in)
+    yield hub
+    hub.http.shutdown()
+    hub.http.server_close()
+
+
+def download(project, *more, name="evaomni"):
+    return project.otoscope("import", name, "--out", "suite.jsonl", *more)
+
+
+def revision(project):
+    return json.loads((project.folder / "suite.source.json").read_bytes())["revision"]
+
+
+def test_only_the_needed_files_of_one_commit_are_fetched(project, hub, release):
+    put(eva_release(release, [eva_record()]) / "rawvideo/007.mp4", "large")
+    hub.push(FIRST, release)
+    done = download(project)
+    assert (done.status, FIRST in done.out, revision(project)) == (0, True, FIRST)
+    assert sorted(hub.fetched) == ["resized_video/007.mp4", "test_file.json"]
+    assert load_suite("suite.jsonl")[0].video.read_text() == "picture"
+
+
+def test_a_tree_with_chinese_names_imports_through_the_links_of_the_cache(project, hub, release):
+    for view in ("cn", "en"):
+        msu_file(release, [msu_question()], view=view)
+    put(release / "bench_en/prompts/task.txt", "unused")
+    hub.push(FIRST, release)
+    assert download(project, name="msu-bench").status == 0
+    assert [(item.audio.read_text(), len(item.transcript.turns)) for item in load_suite("suite.jsonl")] == [
+        ("sound", 2)
+    ] * 2
+    assert not any("prompts" in path for path in hub.requests)
+
+
+def test_a_broken_download_resumes_at_its_commit_though_the_branch_has_moved(project, hub, release):
+    hub.push(FIRST, eva_release(release, [eva_record()]))
+    hub.commits[FIRST] = dict(sorted(hub.commits[FIRST].items(), reverse=True))
+    hub.refused.add("resized_video/007.mp4")
+    done = download(project)
+    assert (done.status, "007.mp4" in done.err, "hf download" in done.err) == (2, True, True)
+    assert not (project.folder / "suite.jsonl").exists()
+    hub.refused.clear()
+    hub.push(SECOND, eva_release(release, [eva_record(), eva_record(2)]))
+    assert (download(project).status, revision(project)) == (0, FIRST)
+    assert hub.fetched == ["test_file.json", "resized_video/007.mp4"]
+
+
+def test_a_finished_download_needs_no_server(project, hub, release):
+    hub.push(FIRST, eva_release(release, [eva_record()]))
+    download(project)
+    hub.requests.clear()
+    assert (download(project).status, hub.requests) == (0, [])
+
+
+def test_a_revision_overrides_the_pin(project, hub, release):
+    hub.push(FIRST, eva_release(release, [eva_record()]))
+    download(project)
+    hub.push(SECOND, eva_release(release, [eva_record(), eva_record(2)]))
+    assert "2 items" in download(project, "--revision", "main").out
+    assert (revision(project), "1 item" in download(project, "--revision", FIRST).out) == (SECOND, True)
+    done = download(project, "--revision", "v9")
+    assert (done.status, "at v9" in done.err) == (2, True)
+
+
+def test_a_mirror_is_used_and_is_not_sent_the_token(project, hub, release, monkeypatch):
+    hub.push(FIRST, eva_release(release, [eva_record()]))
+    monkeypatch.setenv("HF_ENDPOINT", f"{hub.url}/unused")
+    assert download(project, "--mirror", f"{hub.url}/").status == 0
+    assert (hub.tokens, any("unused" in path for path in hub.requests)) == ({None}, False)
+    assert "is no address" in download(project, "--mirror", "mirror").err
+
+
+def test_a_listing_that_leaves_the_data_set_is_refused(project, hub, release):
+    hub.push(FIRST, eva_release(release, [eva_record()]))
+    hub.commits[FIRST]["resized_video/../../escaped.mp4"] = b"x"
+    done = download(project)
+    assert (done.status, "lies outside" in done.err, hub.fetched) == (2, True, [])
