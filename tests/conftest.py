@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from support.project import Project
 from support.server import ChatServer
+from support.watcher import NAME, model
 
 
 @pytest.fixture(scope="session")
@@ -48,3 +49,13 @@ def serve():
     for server in servers:
         server.close()
     assert [fault for server in servers for fault in server.rejected] == []
+
+
+@pytest.fixture
+def watcher(project):
+    """An in-process model that keeps its requests, with `run` to put `suite.jsonl` to it."""
+    model.reset()
+    model.run = lambda conditions, *more, out="out": project.otoscope(
+        "run", "suite.jsonl", "--model", NAME, "--conditions", conditions, "--out", out, *more
+    )
+    return model

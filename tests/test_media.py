@@ -5,7 +5,8 @@ from support.sound import pitch, tone, write_encoded, write_wav
 from otoscope.api.bundled import CodeWords
 from otoscope.core.errors import CallFailed
 from otoscope.media import decode as decoding
-from otoscope.media.decode import Undecodable, decode
+from otoscope.media.container import Undecodable
+from otoscope.media.decode import decode
 from otoscope.media.speech import utterances, windows
 from otoscope.media.wav import read_samples, wav_bytes
 from otoscope.storage.cache import Cache

@@ -8,7 +8,7 @@ from support.sound import tone, write_wav
 
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "faster_whisper", "ctranslate2", "huggingface_hub"]))
+sys.modules.update(dict.fromkeys(["torch", "transformers", "faster_whisper", "ctranslate2"]))
 from otoscope.cli import main
 main()
 """

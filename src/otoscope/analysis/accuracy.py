@@ -27,18 +27,30 @@ def accuracy(results: Iterable[Result], value: Callable[[Result], float] = lambd
 
 
 def tag_of(item: Item, tag: str) -> str | None:
-    """`language` and `cluster` are fields, but can be grouped by like tags."""
-    return item.tags.get(tag) or {"language": item.language, "cluster": item.cluster}.get(tag)
+    """`language` and `cluster` can be grouped by like tags, and `tier/scheme` is one tag within another."""
+    if value := item.tags.get(tag) or {"language": item.language, "cluster": item.cluster}.get(tag):
+        return value
+    values = [tag_of(item, part) or "" for part in tag.split("/")] if "/" in tag else [""]
+    return "/".join(values) if all(values) else None
 
 
-def breakdown(results: Iterable[Result], group: Callable[[Item], str | None]) -> dict[str, Estimate]:
+def grouped(results: Iterable[Result], by: str | Callable[[Item], str | None]) -> dict[str, list[Result]]:
+    """By a tag, or a function of the item. Dimensions and layers come in their standard order."""
     groups: dict[str, list[Result]] = defaultdict(list)
     for result in results:
-        if name := group(result.item):
+        if name := tag_of(result.item, by) if isinstance(by, str) else by(result.item):
             groups[name].append(result)
     known = [*LAYERS, *dict.fromkeys(LAYERS.values())]
     order = sorted(groups, key=lambda name: (known.index(name) if name in known else len(known), name))
-    return {name: estimate for name in order if (estimate := accuracy(groups[name]))}
+    return {name: groups[name] for name in order}
+
+
+def aligned(*columns: Iterable[Result]) -> list[tuple[Result, ...]]:
+    """A row for each item that is scored in every column."""
+    first, *others = ({result.item.id: result for result in column if result.outcome.scored} for column in columns)
+    return [
+        (result, *(other[key] for other in others)) for key, result in first.items() if all(key in o for o in others)
+    ]
 
 
 def weighted_total(results: Iterable[Result], weights: Mapping[str, float]) -> Estimate | None:
@@ -60,12 +72,9 @@ def weighted_total(results: Iterable[Result], weights: Mapping[str, float]) -> E
 
 def difference(first: Sequence[Result], second: Sequence[Result]) -> Difference | None:
     """`first` less `second`, on the items scored in both."""
-    others = {result.item.id: result for result in second if result.outcome.scored}
-    shared = [result for result in first if result.outcome.scored and result.item.id in others]
-    if not shared:
+    rows = aligned(first, second)
+    if not rows:
         return None
     return paired_difference(
-        [result.correct for result in shared],
-        [others[result.item.id].correct for result in shared],
-        [result.item.cluster for result in shared],
+        [one.correct for one, _ in rows], [other.correct for _, other in rows], [one.item.cluster for one, _ in rows]
     )

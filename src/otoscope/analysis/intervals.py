@@ -40,11 +40,14 @@ def proportion(values: Sequence[float], clusters: Sequence[str], weights: Sequen
     return Estimate(mean, len(values), _wilson(mean, size, _quantile(count)))
 
 
-def paired_difference(first: Sequence[bool], second: Sequence[bool], clusters: Sequence[str]) -> Difference:
-    """`first` less `second` on the same items: Tango's interval and McNemar's test on the effective sample size."""
+def paired_difference(first: Sequence[float], second: Sequence[float], clusters: Sequence[str]) -> Difference:
+    """`first` less `second` on the same items: Tango's interval and McNemar's test on the effective sample size.
+
+    Values between 0 and 1 are taken to vary as much as right and wrong would, which errs on the wide side.
+    """
     differences = [float(one) - float(other) for one, other in zip(first, second, strict=True)]
     n = len(differences)
-    gains, losses = differences.count(1) / n, differences.count(-1) / n
+    gains, losses = (sum(max(0.0, sign * each) for each in differences) / n for sign in (1, -1))
     mean = sum(differences) / n
     size, count = _effective_size(differences, clusters, [1.0] * n, mean, gains + losses - mean**2)
 

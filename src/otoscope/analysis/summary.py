@@ -1,22 +1,20 @@
 """Every figure of a run, from its items and raw attempts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
-from statistics import median
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from otoscope.analysis.accuracy import LAYERS, accuracy, breakdown, difference, tag_of, weighted_total
+from otoscope.analysis.ablation import Ablation, ablations
+from otoscope.analysis.accuracy import difference
+from otoscope.analysis.condition import ConditionSummary, summarise_condition
 from otoscope.analysis.diagnosis import Diagnosis, Flag, Verdict, diagnose
-from otoscope.analysis.intervals import Difference, Estimate, proportion
-from otoscope.analysis.recognition import ErrorRate, error_rate
-from otoscope.analysis.stability import Stability, stability
-from otoscope.core.item import Item
+from otoscope.analysis.intervals import Difference
+from otoscope.analysis.robustness import Audiogram, audiograms
+from otoscope.core.item import LETTERS, Item
 from otoscope.core.manifest import Manifest
-from otoscope.core.request import Usage
 from otoscope.core.result import Attempt, Result
-from otoscope.core.score import Outcome, Score
-from otoscope.scoring import reply as scorer
+from otoscope.core.score import Score
+from otoscope.scoring.rules import OWN, Rules, find_rules
 from otoscope.storage.files import digest_of
 
 MOST_TAG_VALUES = 30
@@ -26,28 +24,11 @@ _CONTRASTS = (
     ("oracle@plain", "oracle"),
     ("asr@channels", "asr"),
     ("audio", "blind"),
+    ("av", "video"),
+    ("av", "audio"),
+    ("av", "video+asr"),
+    ("av", "blind"),
 )
-
-
-@dataclass(frozen=True)
-class ConditionSummary:
-    accuracy: Estimate | None
-    exact: Estimate | None
-    errors_as_wrong: Estimate | None
-    """Accuracy with failed calls counted as wrong, where there are any."""
-    outcomes: dict[Outcome, int]
-    error_kinds: dict[str, int]
-    reasons: dict[Outcome, dict[str, int]]
-    """Why items failed or were skipped."""
-    warnings: dict[str, int]
-    by: dict[str, dict[str, Estimate]]
-    layers: dict[str, Estimate]
-    weighted_total: Estimate | None
-    error_rate: ErrorRate | None
-    windowed: int
-    usage: Usage
-    median_latency: float | None
-    stability: Stability | None
 
 
 @dataclass(frozen=True)
@@ -65,12 +46,26 @@ class Summary:
     """The same without the items to which either reply was no answer at all."""
     contrasts: dict[tuple[str, str], Difference]
     diagnoses: dict[str, Diagnosis]
+    ablations: dict[str, Ablation]
+    audiograms: dict[str, Audiogram]
     audio_is_asr: int
     """The items whose `audio` and `asr` were one and the same request."""
+    own_rules: "Summary | None" = None
+    """The same run by Otoscope's rules, where this one is by a benchmark's."""
+
+    @property
+    def disagreements(self) -> list[tuple[Result, Result]]:
+        """The official result and our own, where they differ."""
+
+        def marks(score: Score) -> object:
+            return score.outcome, score.grounding and (score.grounding.cg, score.grounding.bg, score.grounding.iou)
+
+        pairs = zip(self.results, (self.own_rules or self).results, strict=True)
+        return [(official, own) for official, own in pairs if marks(official.score) != marks(own.score)]
 
     @property
     def errors(self) -> int:
-        return sum(result.outcome is Outcome.ERROR for result in (*self.results, *self.variants))
+        return sum(result.attempt.error is not None for result in (*self.results, *self.variants))
 
     @property
     def complete(self) -> bool:
@@ -87,83 +82,73 @@ class Summary:
         return {flag: counts[flag] for flag in Flag if counts[flag]}
 
 
-def summarise(manifest: Manifest, items: Sequence[Item], attempts: Iterable[Attempt]) -> Summary:
+def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt]) -> Summary:
+    own = _summarise(manifest, items, attempts, OWN)
+    rules = find_rules(manifest.rules) if manifest.rules else OWN
+    return own if rules is OWN else replace(_summarise(manifest, items, attempts, rules), own_rules=own)
+
+
+def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt], rules: Rules) -> Summary:
     by_id = {item.id: item for item in items}
-    everything = [Result(by_id[attempt.id], attempt, _score(by_id[attempt.id], attempt)) for attempt in attempts]
+    everything = [_judge(by_id[attempt.id], attempt, rules) for attempt in attempts]
     results = [result for result in everything if result.attempt.variant is None]
-    columns: dict[str, list[Result]] = defaultdict(list)
+    every_variant: dict[str, list[Result]] = {name: [] for name in manifest.conditions}
+    columns: dict[str, list[Result]] = {name: [] for name in manifest.conditions}
     rows: dict[str, dict[str, Result]] = defaultdict(dict)
+    for result in everything:
+        every_variant[result.attempt.condition].append(result)
     for result in results:
         columns[result.attempt.condition].append(result)
         rows[result.item.id][result.attempt.condition] = result
     tags, weights = _reported_tags(items, manifest.by), _weights(items, manifest.weights)
+    modified = [(name, name.rpartition("@")[0]) for name in columns]
 
     def contrast(first: str, second: str, *, answered: bool = False) -> Difference | None:
         # A gap between two models says nothing of what either one heard.
-        if "text_model" in manifest.models and first.startswith("audio") != second.startswith("audio"):
+        if "text_model" in manifest.models and _shows_media(first) != _shows_media(second):
             return None
         kept = ([r for r in columns.get(name, ()) if r.outcome.answered or not answered] for name in (first, second))
         return difference(*kept)
 
     return Summary(
-        manifest,
-        _signature(manifest),
-        tuple(results),
-        tuple(result for result in everything if result.attempt.variant is not None),
-        {
-            name: _condition([result for result in everything if result.attempt.condition == name], tags, weights)
-            for name in manifest.conditions
-        },
-        weights,
-        contrast("audio", "oracle"),
-        contrast("audio", "oracle", answered=True),
-        {pair: gap for pair in _CONTRASTS if (gap := contrast(*pair))},
-        {item_id: diagnose(row) for item_id, row in rows.items()},
-        sum(_one_request(row.get("audio"), row.get("asr")) for row in rows.values()),
+        manifest=manifest,
+        signature=_signature(manifest, rules),
+        results=tuple(results),
+        variants=tuple(result for result in everything if result.attempt.variant is not None),
+        conditions={name: summarise_condition(own, tags, weights) for name, own in every_variant.items()},
+        weights=weights,
+        delta_oracle=contrast("audio", "oracle"),
+        delta_oracle_answered=contrast("audio", "oracle", answered=True),
+        contrasts={pair: gap for pair in dict.fromkeys([*_CONTRASTS, *modified]) if (gap := contrast(*pair))},
+        diagnoses={item_id: diagnose(row) for item_id, row in rows.items()},
+        ablations=ablations(columns),
+        audiograms=audiograms(columns),
+        audio_is_asr=sum(_one_request(row.get("audio"), row.get("asr")) for row in rows.values()),
     )
 
 
-def _score(item: Item, attempt: Attempt) -> Score:
-    if attempt.reply is None:
-        return Score(Outcome.SKIPPED if attempt.skipped else Outcome.ERROR)
-    return scorer.score_reply(item, attempt.reply)
-
-
-def _condition(every_variant: list[Result], tags: Sequence[str], weights: Mapping[str, float]) -> ConditionSummary:
-    results = [result for result in every_variant if result.attempt.variant is None]
-    attempts = [result.attempt for result in results]
-    outcomes = Counter(result.outcome for result in results)
-    asked = [result for result in results if result.outcome is not Outcome.SKIPPED]
-    latencies = [attempt.latency for attempt in attempts if attempt.latency is not None]
-    reasons = {
-        Outcome.ERROR: _counted(attempt.error for attempt in attempts),
-        Outcome.SKIPPED: _counted(attempt.skipped for attempt in attempts),
-    }
-    return ConditionSummary(
-        accuracy=accuracy(results),
-        exact=accuracy(results, lambda result: result.score.exact),
-        errors_as_wrong=(
-            proportion([float(result.correct) for result in asked], [result.item.cluster for result in asked])
-            if outcomes[Outcome.ERROR]
-            else None
-        ),
-        outcomes={outcome: outcomes[outcome] for outcome in Outcome if outcomes[outcome]},
-        error_kinds=_counted(result.score.error_kind for result in results),
-        reasons={outcome: counts for outcome, counts in reasons.items() if counts},
-        warnings=_counted(warning for attempt in attempts for warning in attempt.warnings),
-        by={tag: breakdown(results, partial(tag_of, tag=tag)) for tag in tags},
-        layers=breakdown(results, lambda item: LAYERS.get(item.tags.get("dimension", ""))),
-        weighted_total=weighted_total(results, weights),
-        error_rate=error_rate(results),
-        windowed=sum(bool(attempt.windows) for attempt in attempts),
-        usage=sum((attempt.usage for attempt in attempts), Usage()),
-        median_latency=median(latencies) if latencies else None,
-        stability=stability(every_variant),
+def _judge(item: Item, attempt: Attempt, rules: Rules) -> Result:
+    if attempt.stretch != 1:
+        item = item.stretched(attempt.stretch)
+    if reason := attempt.skipped is None and rules.leaves_out(item):
+        attempt = replace(attempt, skipped=reason)
+    score = rules.score(item, attempt)
+    if not attempt.rotations:
+        return Result(item, attempt, score)
+    others = (
+        rules.score(item.rotated(steps), replace(attempt, reply=reply))
+        for steps, reply in enumerate(attempt.rotations, 1)
     )
+    scores = (score, *others)
+    # Right only if right in every order; otherwise the first failure stands, by the suite's own letters.
+    steps, score = next(((steps, each) for steps, each in enumerate(scores) if not each.correct), (0, score))
+    if score.extracted in tuple(LETTERS):
+        score = replace(score, extracted=LETTERS[(LETTERS.index(score.extracted) + steps) % len(scores)])
+    return Result(item, attempt, score, scores)
 
 
-def _counted(values: Iterable[str | None]) -> dict[str, int]:
-    return dict(Counter(value for value in values if value).most_common())
+def _shows_media(condition: str) -> bool:
+    return condition.partition("@")[0] in ("audio", "av", "video", "video+asr")
 
 
 def _reported_tags(items: Sequence[Item], forced: Sequence[str]) -> list[str]:
@@ -171,7 +156,8 @@ def _reported_tags(items: Sequence[Item], forced: Sequence[str]) -> list[str]:
     for item in items:
         for tag, value in item.tags.items():
             values[tag].add(value)
-    return list(dict.fromkeys([*(tag for tag in values if len(values[tag]) <= MOST_TAG_VALUES), *forced]))
+    tags = [tag for tag in values if len(values[tag]) <= MOST_TAG_VALUES]
+    return list(dict.fromkeys([*tags, *["tier/scheme"] * ({"tier", "scheme"} <= set(tags)), *forced]))
 
 
 def _weights(items: Sequence[Item], chosen: Mapping[str, float]) -> dict[str, float]:
@@ -184,11 +170,11 @@ def _one_request(audio: Result | None, asr: Result | None) -> bool:
     return bool(audio and asr and audio.attempt.key and audio.attempt.key == asr.attempt.key)
 
 
-def _signature(manifest: Manifest) -> str:
+def _signature(manifest: Manifest, rules: Rules) -> str:
     parts = {
         "suite": manifest.suite_digest[:12],
         "prompt": ",".join(f"{name}-{digest_of(wording)[:8]}" for name, wording in manifest.prompts.items()),
-        "scorer": scorer.VERSION,
+        "scorer": f"{rules.name}-{rules.version}",
         "media": manifest.settings.get("media"),
         "settings": manifest.settings and digest_of(dict(manifest.settings))[:8],
     }

@@ -17,22 +17,18 @@ class Cast:
     identities: dict[str, Identity]
     """Under the option that named each model."""
 
-    def setup(self, settings: RunSettings, prompt: Prompt, repeat: int = 0) -> Setup:
+    def setup(self, settings: RunSettings, prompt: Prompt) -> Setup:
         accepts = {role: model.accepts for role, model in self.roles.items()}
-        if listener := accepts.get(Role.LISTENER):
-            accepts[Role.LISTENER] = replace(
-                listener,
-                max_clips=min(filter(None, (listener.max_clips, settings.max_clips)), default=None),
-                needs_audio=listener.needs_audio or "text_model" in self.identities,
-            )
+        tested = Role.LISTENER if Role.LISTENER in accepts else Role.READER
+        declared = accepts[tested]
+        accepts[tested] = replace(
+            declared,
+            max_clips=min(filter(None, (declared.max_clips, settings.max_clips)), default=None),
+            max_frames=min(filter(None, (declared.max_frames, settings.max_frames)), default=None),
+            needs_audio=declared.needs_audio or "text_model" in self.identities,
+        )
         return Setup(
-            accepts,
-            prompt,
-            settings.system,
-            settings.max_tokens,
-            settings.temperature,
-            settings.max_audio_seconds,
-            repeat,
+            accepts, prompt, settings.system, settings.max_tokens, settings.temperature, settings.max_audio_seconds
         )
 
 

@@ -16,6 +16,7 @@ from otoscope.core.request import Finish, Role
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome
 from otoscope.core.span import Span
+from otoscope.core.video import Media
 from otoscope.media.decode import decode
 from otoscope.runs.dispatch import Dispatcher
 from otoscope.runs.execute import Task, attempt
@@ -71,7 +72,7 @@ class HearingTest:
             yield await self._smoke(check)
 
     async def _ask(self, item: Item, recording: Recording, repeat: int = 0) -> _Trial:
-        task = Task(item, find_condition("audio"), recording, replace(self._setup, repeat=repeat))
+        task = Task(item, find_condition("audio"), Media(recording), replace(self._setup, repeat=repeat))
         return _Trial(item, await attempt(task, self._dispatcher))
 
     async def _code_word(self, seconds: float, *, first: bool = False) -> _Trial:

@@ -12,9 +12,10 @@ from otoscope.analysis.summary import Summary, summarise
 from otoscope.api.settings import ReportSettings
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
-from otoscope.report.export import result_json, summary_json
+from otoscope.report.export import results_json, summary_json
 from otoscope.report.html import render_html
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.rules import find_rules
 from otoscope.storage.files import replacing, to_json
 
 OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "report.html")
@@ -36,7 +37,7 @@ class Run:
     @cached_property
     def results(self) -> list[dict[str, Any]]:
         """As in `results.jsonl`."""
-        return [result_json(self.analysis, result) for result in self.analysis.results]
+        return results_json(self.analysis)
 
     @property
     def complete(self) -> bool:
@@ -53,13 +54,16 @@ class Run:
 def rescore(folder: str | Path, **settings: Any) -> Run:
     """Score a run's stored replies again and rewrite its outputs, with no model, suite or media.
 
-    `by` and `weights` are as for `run`.
+    `rules`, `by` and `weights` are as for `run`.
     """
     chosen, place = ReportSettings.of(settings), RunFolder(Path(folder))
     record = place.read()
     require_known_groups(record.items, chosen)
     manifest = replace(
-        record.manifest, by=chosen.by or record.manifest.by, weights=chosen.weights or record.manifest.weights
+        record.manifest,
+        rules=find_rules(chosen.rules).name if chosen.rules else record.manifest.rules,
+        by=chosen.by or record.manifest.by,
+        weights=chosen.weights or record.manifest.weights,
     )
     with place.locked():
         return publish(place, replace(record, manifest=manifest))
@@ -69,7 +73,7 @@ def publish(folder: RunFolder, record: Record) -> Run:
     """The caller holds the folder's lock."""
     folder.write(record)
     run = Run(folder.path, summarise(record.manifest, record.items, record.attempts))
-    variants = [result_json(run.analysis, result) for result in run.analysis.variants]
+    variants = results_json(run.analysis, variants=True)
     contents = {
         "summary.json": [to_json(run.summary, indent=2)],
         "report.html": [render_html(run.analysis).encode("utf-8", "replace")],

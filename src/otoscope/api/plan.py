@@ -2,21 +2,29 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from otoscope.api.cast import Cast, open_cast
 from otoscope.api.outputs import require_known_groups
 from otoscope.api.settings import RunSettings
 from otoscope.api.suite import check_for, require_sound, suite_digest
+from otoscope.conditions import modifier
 from otoscope.conditions.catalogue import Condition, find_condition
 from otoscope.conditions.preflight import require_fit
-from otoscope.conditions.prompts import find_prompt
+from otoscope.conditions.prompts import DEFAULT, find_prompt
+from otoscope.conditions.sitting import Setup
+from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, Settings
 from otoscope.core.suite import Suite
-from otoscope.media.decode import PREPROCESSING
+from otoscope.media import frames
+from otoscope.media.container import Undecodable, is_media
+from otoscope.media.decode import PREPROCESSING, decode
 from otoscope.report.progress import Progress
 from otoscope.runs.execute import Task
+from otoscope.scoring.rules import OWN, find_rules
+from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 
 
@@ -35,7 +43,8 @@ class Plan:
 
 
 def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
-    prompts = [find_prompt(name) for name in settings.prompt]
+    rules = find_rules(settings.rules) if settings.rules else OWN
+    prompts = [find_prompt(name) for name in settings.prompt or [rules.prompt or DEFAULT]]
     if len({prompt.name for prompt in prompts}) < len(prompts):
         raise InputError("two --prompt files have the same name; rename one")
     conditions = _conditions(suite, settings)
@@ -45,39 +54,50 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     require_known_groups(whole.items, settings)
     cast = open_cast(
         settings,
-        recognises=any(condition.recognises for condition in conditions),
+        recognises=any(condition.view.recognises for condition in conditions),
         asr=settings.asr,
         text_model=settings.text_model,
         text_base_url=settings.text_base_url,
     )
     if settings.asr and "asr" not in cast.identities:
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")
-    require_fit(suite, conditions, cast.setup(settings, prompts[0]), settings.model)
+    evidence = settings.evidence or rules.cites or any(condition.cites for condition in conditions)
+    setup = replace(
+        cast.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)
+    )
+    require_fit(suite, conditions, setup, settings.model)
 
     setups = {
-        _variant(prompt.name if position else None, repeat): cast.setup(settings, prompt, repeat)
+        _variant(prompt.name if position else None, repeat): replace(setup, prompt=prompt, repeat=repeat)
         for position, prompt in enumerate(prompts)
         for repeat in range(settings.repeats)
     }
     tasks = [
-        Task(item, condition, checked.recordings[item.recording] if item.recording else None, setup, variant)
+        Task(item, condition, checked.media[item.id], each, variant)
         for item in suite
         for condition in conditions
-        for variant, setup in setups.items()
+        for variant, each in setups.items()
     ]
-    decoding = settings.model_dump(include={"max_tokens", "temperature", "system", "max_audio_seconds"})
+    decoding = settings.model_dump(include={"max_tokens", "temperature", "system", "max_audio_seconds", "max_frames"})
     limit = settings.limit if len(suite) < len(whole) else None
     manifest = Manifest(
         suite=suite.path.name,
-        suite_digest=suite_digest(suite, checked.recordings),
+        suite_digest=suite_digest(suite, checked.media),
         conditions=tuple(condition.name for condition in conditions),
         models=cast.identities,
-        settings=decoding | {"media": PREPROCESSING, "repeats": settings.repeats, "limit": limit},
+        settings=decoding
+        | {
+            "media": _media_signature(conditions, setup),
+            "evidence": evidence,
+            "repeats": settings.repeats,
+            "limit": limit,
+        },
         prompts={prompt.name: prompt.describe() for prompt in prompts},
+        rules=settings.rules and rules.name,
         by=settings.by,
         weights=settings.weights,
     )
-    wording = f"{prompts[0].name}-{digest_of(prompts[0].describe())[:8]}"
+    wording = f"{prompts[0].name}-{digest_of([prompts[0].english.template, prompts[0].chinese.template])[:8]}"
     binding: dict[str, Settings] = {
         "cascade": {},
         **cast.identities,
@@ -87,15 +107,44 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
 
 
 def _conditions(suite: Suite, settings: RunSettings) -> list[Condition]:
-    """Those asked for, or else every one of the method's three that the suite and the settings allow."""
+    """Those asked for, or else each of av, audio, oracle and asr that the suite and the settings call for."""
     names = list(settings.conditions)
     if not names:
         open_rows = [item for item in suite if item.condition is None]
-        names += ["audio"] if open_rows else []
+        names += ["av"] if any(item.video for item in open_rows) else []
+        names += ["audio"] if any(item.transcript or not item.video for item in open_rows) else []
         names += ["oracle"] if any(item.transcript for item in open_rows) else []
         names += ["asr"] if settings.asr or any(item.asr_transcript for item in open_rows) else []
         names += [item.condition for item in suite if item.condition and _exists(item.condition)]
-    return list({condition.name: condition for condition in map(find_condition, names)}.values())
+    asked = [find_condition(name) for name in names]
+    companions = [find_condition(name) for condition in asked for name in condition.companions]
+    return list({condition.name: condition for condition in [*asked, *companions]}.values())
+
+
+def _noises(paths: Sequence[Path]) -> tuple[Audio, ...]:
+    """The recordings that `--noise` names, singly or by their folder."""
+    noises = []
+    for given in paths:
+        files = sorted(path for path in given.iterdir() if is_media(path)) if given.is_dir() else [given]
+        if not files:
+            raise InputError(f"--noise {given} holds no recordings")
+        for path in files:
+            try:
+                recording = decode(path, Cache.default())
+            except Undecodable as error:
+                raise InputError(f"--noise {path} {error}") from None
+            if recording.warnings:
+                raise InputError(f"--noise {path} {recording.warnings[0]}; leave it out")
+            noises.append(recording.audio)
+    return tuple(noises)
+
+
+def _media_signature(conditions: Sequence[Condition], setup: Setup) -> str:
+    parts = [PREPROCESSING, *[frames.PREPROCESSING] * any(condition.view.sees for condition in conditions)]
+    if modified := [condition.name for condition in conditions if condition.modifiers]:
+        parts += [*modified, f"modifiers-{modifier.VERSION}", f"seed-{setup.seed}"]
+        parts += [f"noise-{digest_of([noise.digest for noise in setup.noises])[:8]}"] * bool(setup.noises)
+    return ",".join(parts)
 
 
 def _exists(name: str) -> bool:

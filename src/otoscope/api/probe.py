@@ -10,7 +10,7 @@ from otoscope.api.hearing_test import CHECKS, HearingTest
 from otoscope.api.settings import RunSettings
 from otoscope.conditions.catalogue import find_condition
 from otoscope.conditions.preflight import require_fit
-from otoscope.conditions.prompts import find_prompt
+from otoscope.conditions.prompts import DEFAULT, find_prompt
 from otoscope.core.finding import Finding
 from otoscope.core.suite import Suite
 from otoscope.report.progress import Progress
@@ -29,7 +29,7 @@ def probe(
     """
     chosen, shown = RunSettings.of(settings | {"model": model}, config), Progress(shown=progress)
     cast = open_cast(chosen)
-    setup = cast.setup(chosen, find_prompt(chosen.prompt[0]))
+    setup = cast.setup(chosen, find_prompt((*chosen.prompt, DEFAULT)[0]))
     require_fit(Suite(Path(), ()), [find_condition("audio")], setup, chosen.model)
     dispatcher = Dispatcher(cast.roles, Store(None, None), concurrency=chosen.concurrency, retries=chosen.retries)
 

@@ -1,16 +1,18 @@
 """Scoring replies that were obtained elsewhere."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from otoscope.api.outputs import Run, publish, require_known_groups, require_spared
-from otoscope.api.settings import ReportSettings
+from otoscope.api.settings import ScoreSettings
 from otoscope.api.suite import require_sound, suite_digest
 from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest
 from otoscope.core.suite import Suite
 from otoscope.report.progress import Progress
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.rules import OWN, find_rules
 from otoscope.suites.check import whole_suite_problems
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.replies import read_replies
@@ -28,9 +30,9 @@ def score(
 ) -> Run:
     """Score a file of replies, or those in the suite's own rows, with no model and no media.
 
-    `by` and `weights` are as for `run`.
+    `rules`, `evidence`, `by` and `weights` are as for `run`.
     """
-    chosen, folder, field = ReportSettings.of(settings), RunFolder(Path(out)), field_name(reply_field)
+    chosen, folder, field = ScoreSettings.of(settings), RunFolder(Path(out)), field_name(reply_field)
     path = suite.path if isinstance(suite, Suite) else Path(suite)
     require_spared(folder.path, path, Path(replies or path))
     table = read_table(Path(replies), ["id"]) if replies else suite_table(path)
@@ -38,11 +40,15 @@ def score(
         suite = read_suite(path, None if replies else table, ignore={*REPLY_COLUMNS, field})
     require_sound([*suite.problems, *whole_suite_problems(suite)], Progress(shown=progress))
     require_known_groups(suite.items, chosen)
-    attempts = read_replies(suite, table, field, in_suite=not replies)
+    rules = find_rules(chosen.rules) if chosen.rules else OWN
+    citing = {item.id for item in suite if chosen.evidence or rules.cites or item.evidence.video}
+    read = read_replies(suite, table, field, in_suite=not replies)
+    attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
     manifest = Manifest(
         suite=path.name,
         suite_digest=suite_digest(suite, {}),
         conditions=tuple(dict.fromkeys(attempt.condition for attempt in attempts)),
+        rules=chosen.rules and rules.name,
         by=chosen.by,
         weights=chosen.weights,
     )

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from otoscope.conditions import prompts
 from otoscope.core.errors import InputError
 from otoscope.suites.text import read_text
 
@@ -61,11 +60,16 @@ class Settings(BaseModel):
 
 
 class ReportSettings(Settings):
+    rules: str | None = None
     by: Names = ()
     weights: Annotated[dict[str, Weight], BeforeValidator(_as_weights)] = {}
 
 
-class RunSettings(ReportSettings):
+class ScoreSettings(ReportSettings):
+    evidence: bool = False
+
+
+class RunSettings(ScoreSettings):
     model: str
     base_url: str | None = None
     concurrency: int = Field(8, ge=1, le=4096)
@@ -73,10 +77,11 @@ class RunSettings(ReportSettings):
     timeout: float = Field(120, gt=0)
     max_audio_seconds: float | None = Field(None, ge=1)
     max_clips: int | None = Field(None, ge=1)
+    max_frames: int | None = Field(None, ge=1)
     inline_limit: float | None = Field(None, gt=0)
     max_tokens: int | None = Field(None, ge=1)
     temperature: float = Field(0.0, ge=0, le=2)
-    prompt: Names = Field((prompts.DEFAULT,), min_length=1)
+    prompt: Names = ()
     system: str | None = None
     language: str | None = None
     hotwords: str | None = None
@@ -90,6 +95,10 @@ class RunSettings(ReportSettings):
     text_base_url: str | None = None
     limit: int | None = Field(None, ge=1)
     repeats: int = Field(1, ge=1, le=1000)
+    seed: int = 0
+    noise: Annotated[
+        tuple[Path, ...], BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
+    ] = ()
     no_cache: bool = False
 
 
@@ -101,6 +110,8 @@ def _read_config(path: Path) -> dict[str, Any]:
     for name in ("suite", "out"):
         if isinstance(values.get(name), str):
             values[name] = path.parent / values[name]
+    if isinstance(noise := values.get("noise"), str | list):
+        values["noise"] = [path.parent / str(each) for each in ([noise] if isinstance(noise, str) else noise)]
     if isinstance(named := _as_names(values.get("prompt")), tuple):
         values["prompt"] = [str(path.parent / name) if (path.parent / name).is_file() else name for name in named]
     return values

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from otoscope.conditions.catalogue import Condition, find_condition
-from otoscope.core.audio import Recording
 from otoscope.core.errors import BadFile, InputError, Problem
 from otoscope.core.item import Item
 from otoscope.core.suite import Suite
+from otoscope.core.video import Media
 from otoscope.report.progress import Progress
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
@@ -26,7 +26,7 @@ def load_suite(path: str | Path) -> Suite:
 def check(suite: str | Path | Suite, *, progress: bool = False) -> tuple[Problem, ...]:
     """Every fault and warning of a suite and its recordings."""
     found = suite if isinstance(suite, Suite) else read_suite(Path(suite))
-    return check_for(found, [find_condition("audio")], Progress(shown=progress)).problems
+    return check_for(found, [find_condition("av")], Progress(shown=progress)).problems
 
 
 def check_for(suite: Suite, conditions: Sequence[Condition], progress: Progress) -> Checked:
@@ -48,10 +48,11 @@ def check_for(suite: Suite, conditions: Sequence[Condition], progress: Progress)
         suite,
         Cache.default(),
         needs_recording=needs_recording,
-        split_channels=any(condition.splits_channels for condition in conditions),
+        split_channels=any(condition.view.splits_channels for condition in conditions),
+        pictures=any(condition.view.sees for condition in conditions),
         track=lambda paths: progress.track("Decoding recordings", paths),
     )
-    return Checked(checked.recordings, (*checked.problems, *unknown))
+    return Checked(checked.media, (*checked.problems, *unknown))
 
 
 def require_sound(problems: Iterable[Problem], progress: Progress | None = None) -> None:
@@ -64,11 +65,7 @@ def require_sound(problems: Iterable[Problem], progress: Progress | None = None)
             progress.say(str(problem))
 
 
-def suite_digest(items: Iterable[Item], recordings: Mapping[Path, Recording]) -> str:
-    """Changes with any item or decoded sound, and not with where the files lie."""
-
-    def content(item: Item) -> object:
-        recording = recordings.get(item.recording) if item.recording else None
-        return asdict(item) | {"audio": recording and recording.audio.digest, "video": None}
-
-    return digest_of([digest_of(content(item)) for item in items])
+def suite_digest(items: Iterable[Item], media: Mapping[str, Media]) -> str:
+    """Changes with any item, decoded sound or video, and not with where the files lie."""
+    contents = (asdict(item) | {"audio": media.get(item.id, Media()).digest, "video": None} for item in items)
+    return digest_of([digest_of(content) for content in contents])

@@ -10,6 +10,7 @@ from otoscope.cli import shared
 
 def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    rules: shared.Rules = None,
     by: shared.By = None,
     weights: shared.Weights = None,
 ) -> None:

@@ -31,6 +31,8 @@ def text(metavar: str, help: str) -> typer.models.OptionInfo:
 
 By = Annotated[list[str] | None, text("TAG", "Also print accuracy by this tag, however many values it has.")]
 Weights = Annotated[list[str] | None, text("DIMENSION=W,...", "Weights of the dimensions' total. [default: equal]")]
+Rules = Annotated[str | None, text("NAME", "Score by a benchmark's official rule, with ours beside it.")]
+Evidence = Annotated[bool | None, typer.Option("--evidence", help="Ask every item for the intervals that support it.")]
 Config = Annotated[Path | None, text("FILE", "A TOML file of these settings; flags win over it.")]
 Model = Annotated[str | None, text("MODEL", "BACKEND:NAME, such as openai:gpt-audio-1.5, or RECOGNISER+MODEL.")]
 BaseUrl = Annotated[str | None, text("URL", "The model's server, such as http://localhost:8000/v1.")]

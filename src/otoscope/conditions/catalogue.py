@@ -1,169 +1,103 @@
-"""The conditions: what each shows of an item, and when it cannot apply."""
+"""Conditions by name: a view of the item, and the modifiers that follow it."""
 
-from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import partial
 
-from otoscope.conditions.consult import consult
-from otoscope.conditions.passage import Passage, with_speakers, words_only
-from otoscope.conditions.recognition import recognise, recognise_channels
-from otoscope.conditions.sitting import Setup, Sitting, all_of
-from otoscope.core.audio import Audio, Recording
+from otoscope.conditions import masks, perturbations, views
+from otoscope.conditions.modifier import Modifier, Proceed
+from otoscope.conditions.sitting import Setup, Sitting
+from otoscope.conditions.views import View
 from otoscope.core.errors import InputError
-from otoscope.core.item import Clip, Item
-from otoscope.core.request import Part, Reply, Role
-from otoscope.core.transcript import Transcript
+from otoscope.core.item import Item
+from otoscope.core.request import Reply
+from otoscope.core.video import Media
 
-
-class Condition(ABC):
-    hears = False
-    """Whether the model under test is given the sound."""
-    recognises = False
-    """Whether it may call on the run's recogniser."""
-    splits_channels = False
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def needs_recording(self, item: Item) -> bool:
-        return False
-
-    def obstacle(self, item: Item, recording: Recording | None, setup: Setup) -> str | None:
-        """Why the item is skipped, if it is."""
-        return None
-
-    @abstractmethod
-    async def sample(self, sitting: Sitting, clip: Clip) -> Part | None:
-        """What stands for a voice sample."""
-
-    @abstractmethod
-    async def material(self, sitting: Sitting) -> Audio | Passage | None:
-        """What stands for the recording."""
-
-    async def answer(self, sitting: Sitting) -> Reply:
-        item = sitting.item
-        shown = await all_of(self.sample(sitting, clip) for clip in item.clips)
-        labelled = [(clip.label, part) for clip, part in zip(item.clips, shown, strict=True) if part is not None]
-        samples = [part for pair in labelled for part in pair]
-        reply = await consult(sitting, samples, None if item.clips_only else await self.material(sitting))
-        if sitting.heard == "":
-            sitting.warnings.append("the recogniser found no speech")
-        return reply
-
-
-class Sound(Condition):
-    hears = True
-
-    def needs_recording(self, item: Item) -> bool:
-        return True
-
-    async def sample(self, sitting: Sitting, clip: Clip) -> Part:
-        cut = sitting.audio.cut(clip.span)
-        if sitting.setup.cascade:
-            return await recognise(sitting, Role.CASCADE_RECOGNISER, cut) or sitting.wording.no_speech
-        return cut
-
-    async def material(self, sitting: Sitting) -> Audio:
-        return sitting.audio
-
-
-class Oracle(Condition):
-    def obstacle(self, item: Item, recording: Recording | None, setup: Setup) -> str | None:
-        return "no reference transcript" if item.transcript is None else _untimed(item, item.transcript)
-
-    async def sample(self, sitting: Sitting, clip: Clip) -> Part:
-        return _words_in(self.reference(sitting), clip) or sitting.wording.no_speech
-
-    async def material(self, sitting: Sitting) -> Passage:
-        return with_speakers(self.reference(sitting), sitting.wording)
-
-    def reference(self, sitting: Sitting) -> Transcript:
-        assert sitting.item.transcript is not None
-        return sitting.item.transcript
-
-
-class PlainOracle(Oracle):
-    async def material(self, sitting: Sitting) -> Passage:
-        return words_only(self.reference(sitting).words, sitting.wording)
-
-
-class Recognised(Condition):
-    recognises = True
-
-    def given(self, item: Item) -> Transcript | None:
-        """The transcript that spares a recogniser."""
-        return item.asr_transcript
-
-    def needs_recording(self, item: Item) -> bool:
-        return self.given(item) is None
-
-    def obstacle(self, item: Item, recording: Recording | None, setup: Setup) -> str | None:
-        if given := self.given(item):
-            return _untimed(item, given)
-        return None if Role.RECOGNISER in setup.accepts else "no asr_transcript, and no --asr to make one"
-
-    async def sample(self, sitting: Sitting, clip: Clip) -> Part:
-        if given := self.given(sitting.item):
-            return _words_in(given, clip) or sitting.wording.no_speech
-        return await recognise(sitting, Role.RECOGNISER, sitting.audio.cut(clip.span)) or sitting.wording.no_speech
-
-    async def material(self, sitting: Sitting) -> Passage:
-        if given := self.given(sitting.item):
-            sitting.heard = given.words
-            return with_speakers(given, sitting.wording)
-        sitting.heard = await recognise(sitting, Role.RECOGNISER, sitting.audio)
-        return words_only(sitting.heard, sitting.wording)
-
-
-class RecognisedChannels(Recognised):
-    splits_channels = True
-
-    def given(self, item: Item) -> None:
-        return None
-
-    def obstacle(self, item: Item, recording: Recording | None, setup: Setup) -> str | None:
-        return None if recording and recording.channels else "the recording has no separate channels"
-
-    async def material(self, sitting: Sitting) -> Passage:
-        assert sitting.recording
-        transcript = await recognise_channels(sitting, Role.RECOGNISER, sitting.recording.channels)
-        sitting.heard = transcript.words
-        return with_speakers(transcript, sitting.wording)
-
-
-class Blind(Condition):
-    async def sample(self, sitting: Sitting, clip: Clip) -> None:
-        return None
-
-    async def material(self, sitting: Sitting) -> None:
-        return None
-
-
-_CONDITIONS: dict[str, type[Condition]] = {
-    "audio": Sound,
-    "oracle": Oracle,
-    "oracle@plain": PlainOracle,
-    "asr": Recognised,
-    "asr@channels": RecognisedChannels,
-    "blind": Blind,
+_VIEWS: dict[str, type[View]] = {
+    "audio": views.Sound,
+    "oracle": views.Oracle,
+    "oracle@plain": views.PlainOracle,
+    "asr": views.Recognised,
+    "asr@channels": views.RecognisedChannels,
+    "blind": views.Blind,
+    "video": views.Picture,
+    "av": views.PictureAndSound,
+    "video+asr": views.PictureAndRecognised,
+}
+_MODIFIERS: dict[str, type[Modifier]] = {
+    "only-evidence": masks.OnlyEvidence,
+    "no-evidence": masks.NoEvidence,
+    "no-cited": masks.NoCited,
+    "random-mask": masks.RandomMask,
+    "noise": perturbations.Noise,
+    "babble": perturbations.Babble,
+    "phone": perturbations.Phone,
+    "burst": perturbations.Burst,
+    "reverb": perturbations.Reverb,
+    "speed": perturbations.Speed,
+    "rotate": perturbations.Rotate,
 }
 
 
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    view: View
+    modifiers: tuple[Modifier, ...] = ()
+
+    @property
+    def cites(self) -> bool:
+        return any(modifier.cites for modifier in self.modifiers)
+
+    @property
+    def companions(self) -> tuple[str, ...]:
+        """The conditions without which it means nothing."""
+        stem, _, last = self.name.rpartition("@")
+        return (stem, f"{stem}@random-mask") if last == "no-cited" else ()
+
+    def needs_recording(self, item: Item) -> bool:
+        return self.view.needs_recording(self._as_shown(item))
+
+    def obstacle(self, item: Item, media: Media, setup: Setup) -> str | None:
+        """Why the item is skipped, if it is."""
+        if item.condition not in (None, self.name):
+            return f"the row is limited to {item.condition}"
+        reasons = [self.view.obstacle(self._as_shown(item), media, setup), *(m.obstacle(item) for m in self.modifiers)]
+        return next(filter(None, reasons), None)
+
+    async def answer(self, sitting: Sitting) -> Reply:
+        sitting.item = self._as_shown(sitting.item)
+        proceed: Proceed = self.view.answer
+        for modifier in reversed(self.modifiers):
+            proceed = partial(modifier.answer, proceed=proceed)
+        return await proceed(sitting)
+
+    def _as_shown(self, item: Item) -> Item:
+        """A transcript that was made of the unchanged mix says nothing of other sound."""
+        changed = self.view.splits_channels or any(modifier.changes_sound for modifier in self.modifiers)
+        return replace(item, asr_transcript=None) if changed and item.asr_transcript else item
+
+
 def find_condition(name: str) -> Condition:
-    name = name.strip().lower()
-    if name not in _CONDITIONS:
-        raise InputError(f"there is no condition '{name}'; choose among {', '.join(_CONDITIONS)}")
-    return _CONDITIONS[name](name)
+    name = "".join(name.lower().split())
+    base, *words = name.split("@")
+    for word in words:
+        if f"{base}@{word}" in _VIEWS:
+            base, words = f"{base}@{word}", [other for other in words if other != word]
+    if base not in _VIEWS:
+        raise InputError(f"there is no condition '{base}'; choose among {', '.join(_VIEWS)}")
+    view = _VIEWS[base](base)
+    modifiers = tuple(_modifier(word, view, name) for word in words)
+    if any(modifier.cites for modifier in modifiers[:-1]) or (words.count("rotate") > 1):
+        raise InputError(f"in {name}, @no-cited and @random-mask must come last, and @rotate only once")
+    return Condition(name, view, modifiers)
 
 
-def _untimed(item: Item, transcript: Transcript) -> str | None:
-    if item.clips and not transcript.spoken().timed:
-        return "the transcript has no times, so the words of a voice sample cannot be found"
-    return None
-
-
-def _words_in(transcript: Transcript, clip: Clip) -> str:
-    """The turns that make up most of the clip or lie mostly within it."""
-    return " ".join(
-        turn.text
-        for turn in transcript.spoken().turns
-        if turn.span and turn.span.overlap(clip.span) > min(turn.span.duration, clip.span.duration) / 2
-    )
+def _modifier(word: str, view: View, condition: str) -> Modifier:
+    name, colon, argument = word.partition(":")
+    if name not in _MODIFIERS:
+        raise InputError(f"{condition} has no modifier '@{name}'; choose among {', '.join(_MODIFIERS)}")
+    modifier = _MODIFIERS[name](name, argument if colon else None, view)
+    acts = (modifier.changes_sound and (view.hears or view.recognises)) or (modifier.changes_picture and view.sees)
+    if modifier.changes_sound and not acts:
+        raise InputError(f"in {condition}, @{name} changes media that are not shown; put it after audio, asr or av")
+    return modifier

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from otoscope.conditions.prompts import Wording
+from otoscope.conditions.references import Clock
 from otoscope.core.span import Span
 from otoscope.core.transcript import Transcript, Turn
 
@@ -17,7 +18,7 @@ _BREAKS = (re.compile(r"(?<=[.?!])\s+|(?<=[。？！；])"), re.compile(r"\s+|(?
 class Passage:
     heading: str
     lines: tuple[Turn, ...]
-    """Each `speaker` is the label as it is printed."""
+    """Each `speaker` is the label as it is printed, with the time where that is shown."""
 
     @property
     def body(self) -> str:
@@ -34,6 +35,17 @@ class Passage:
 
     def __str__(self) -> str:
         return f"{self.heading}\n{self.body}"
+
+    def during(self, span: Span) -> "Passage":
+        """The lines that reach into `span`, and those that have no time."""
+        return replace(
+            self,
+            lines=tuple(
+                line
+                for line in self.lines
+                if not line.span or (line.span.end >= span.start and line.span.start < span.end)
+            ),
+        )
 
     def split(self, count: int) -> list["Passage"]:
         """About `count` parts of like size that hold all the text, cut between turns or sentences where possible."""
@@ -62,14 +74,18 @@ def _pieces(text: str, most: int, level: int = 0) -> Iterator[str]:
             yield from _pieces(piece, most, level + 1)
 
 
-def with_speakers(transcript: Transcript, wording: Wording) -> Passage:
+def as_passage(transcript: Transcript, wording: Wording, clock: Clock | None = None) -> Passage:
     """Speakers are numbered by their first spoken word, so that labels such as "agent" give nothing away."""
     turns = transcript.spoken().turns
-    speakers = list(dict.fromkeys(turn.speaker for turn in turns))
-    if not any(speakers):
+    speakers = dict.fromkeys(turn.speaker for turn in turns if turn.speaker)
+    labels = {speaker: wording.speaker.format(number) for number, speaker in enumerate(speakers, 1)}
+
+    def label(turn: Turn) -> str:
+        return (f"[{clock(turn.span)}] " if clock and turn.span else "") + labels.get(turn.speaker or "", "")
+
+    if not any(map(label, turns)):
         return words_only(transcript.words, wording)
-    labels = {speaker: wording.speaker.format(number) for number, speaker in enumerate(filter(None, speakers), 1)}
-    return Passage(wording.transcript, tuple(replace(turn, speaker=labels.get(turn.speaker or "")) for turn in turns))
+    return Passage(wording.transcript, tuple(replace(turn, speaker=label(turn)) for turn in turns))
 
 
 def words_only(text: str, wording: Wording) -> Passage:

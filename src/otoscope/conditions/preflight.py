@@ -14,21 +14,26 @@ _SHORTEST_WINDOW = 1.0
 
 def require_fit(suite: Suite, conditions: Sequence[Condition], setup: Setup, model: str) -> None:
     listener = setup.accepts.get(Role.LISTENER)
-    hears = any(condition.hears for condition in conditions)
+    hears = any(condition.view.hears for condition in conditions)
     if hears and listener and "audio" not in listener.modalities:
         raise InputError(
-            f"{model} takes no audio. Put a recogniser before it, as in whisper:openai/whisper-base+{model}, "
-            "or leave audio out of --conditions"
+            f"{model} takes no audio through its back end. Put a recogniser before it, as in "
+            f"whisper:openai/whisper-base+{model}, or leave audio and av out of --conditions"
         )
+    seeing = [condition.name for condition in conditions if condition.view.sees]
+    if seeing and "video" not in setup.accepts[setup.viewer].modalities:
+        raise InputError(f"{model} takes no video through its back end; leave {', '.join(seeing)} out of --conditions")
+    if seeing and not any(item.video for item in suite):
+        raise InputError(f"{seeing[0]} needs videos, and no item of {suite.path} has the field video; add it")
     reader = setup.accepts[Role.READER]
-    in_text = [condition.name for condition in conditions if not condition.hears or setup.cascade]
+    in_text = [each.name for each in conditions if not each.view.sees and (setup.cascade or not each.view.hears)]
     if in_text and (reader.needs_audio or "text" not in reader.modalities):
         raise InputError(
             f"{model} refuses text alone, which {', '.join(in_text)} would send. "
             "Name a --text-model for those conditions, or run --conditions audio"
         )
     for condition in conditions:
-        unaided = condition.recognises and Role.RECOGNISER not in setup.accepts
+        unaided = condition.view.recognises and Role.RECOGNISER not in setup.accepts
         if unaided and all(condition.needs_recording(item) for item in suite):
             raise InputError(
                 f"the condition {condition.name} needs a recogniser; add --asr whisper:openai/whisper-base"

@@ -8,33 +8,51 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import LETTERS, Item
 from otoscope.core.language import detect_language
 
+_PLACEHOLDERS = ("question", "options", "basis", "form")
+_INTERVALS = '[{"time": "[mm:ss,mm:ss]"}]'
+
 
 @dataclass(frozen=True)
 class Wording:
     template: str
-    """Holds `{question}`, and may hold `{options}` and `{form}`."""
+    """Holds `{question}`, and may hold `{options}`, `{basis}` and `{form}`."""
+    speech_basis: str
+    video_basis: str
     short_form: str
     choice_form: str
+    evidence_form: str
+    short_answer: str
+    letter: str
     transcript: str
     speaker: str
     no_speech: str
     recording: str
     part: str
     note: str
+    note_times: str
     notes: str
 
-    def question(self, item: Item) -> str:
+    def question(self, item: Item, *, cites: bool = False) -> str:
         options = "".join(f"\n{letter}. {option}" for letter, option in zip(LETTERS, item.options, strict=False))
         values = {
             "question": item.question if "{options}" in self.template else item.question + options,
             "options": options.lstrip(),
-            "form": self.choice_form if item.options else self.short_form,
+            "basis": self.video_basis if item.video else self.speech_basis,
+            "form": self._citing(item) if cites else self.choice_form if item.options else self.short_form,
         }
-        return _fill(self.template, values)
+        return _fill(self.template + "\n\n{form}" * (cites and "{form}" not in self.template), values)
 
-    def note_request(self, item: Item) -> str:
+    def note_request(self, item: Item, *, cites: bool = False) -> str:
         options = "".join(f"\n- {option}" for option in item.options)
-        return _fill(self.note, {"question": item.question + options})
+        return _fill(self.note, {"question": item.question + options, "times": self.note_times * cites})
+
+    def _citing(self, item: Item) -> str:
+        fields = [
+            f'"answer": "<{self.letter if item.options else self.short_answer}>"',
+            f'"audio_evidence": {_INTERVALS}',
+        ]
+        fields += [f'"visual_evidence": {_INTERVALS}'] * bool(item.video or item.evidence.video)
+        return self.evidence_form.format("{" + ", ".join(fields) + "}")
 
 
 def _fill(template: str, values: dict[str, str]) -> str:
@@ -43,25 +61,36 @@ def _fill(template: str, values: dict[str, str]) -> str:
 
 
 _ENGLISH = Wording(
-    template="Answer from the speech. Ignore noise and irrelevant talk. {form}\n\nQuestion: {question}",
+    template="{basis} {form}\n\nQuestion: {question}",
+    speech_basis="Answer from the speech. Ignore noise and irrelevant talk.",
+    video_basis="Answer from what is seen and heard in the video.",
     short_form="Give the answer directly, in as few words as you can.",
     choice_form="Give the letter of the right option directly.",
+    evidence_form="Give the answer and every interval that supports it, as one JSON object and nothing else: {}",
+    short_answer="a few words",
+    letter="the option's letter",
     transcript="Transcript:",
     speaker="Speaker {}: ",
     no_speech="(no speech)",
     recording="The recording:",
     part="Part {} of {}",
     note=(
-        "This is one part of a longer recording. Write down what this part says that bears on the question, "
-        "with names and numbers exactly as spoken, who said them, and any correction. "
-        'If it says nothing on this, write "nothing".\n\nQuestion: {question}'
+        "This is one part of a longer recording. Write down what in this part bears on the question, "
+        "with names and numbers exactly as spoken, who said them, and any correction.{times} "
+        'If nothing does, write "nothing".\n\nQuestion: {question}'
     ),
+    note_times=" Say when each thing is heard or seen, as mm:ss-mm:ss counted from the start of the whole recording.",
     notes="Notes on each part of the recording, in order:",
 )
 _CHINESE = Wording(
-    template="请根据语音内容回答，忽略噪声和无关的谈话。{form}\n\n问题：{question}",
+    template="{basis}{form}\n\n问题：{question}",
+    speech_basis="请根据语音内容回答，忽略噪声和无关的谈话。",
+    video_basis="请根据视频的画面和声音回答。",
     short_form="直接给出答案，越简短越好。",
     choice_form="直接给出正确选项的字母。",
+    evidence_form="给出答案和支持它的所有时间段，只输出一个 JSON 对象：{}",
+    short_answer="简短的答案",
+    letter="选项的字母",
     transcript="转写文本：",
     speaker="说话人{}：",
     no_speech="（没有语音）",
@@ -69,20 +98,11 @@ _CHINESE = Wording(
     part="第{}段（共{}段）",
     note=(
         "这是一段较长录音的一部分。请记下这一部分中与问题有关的内容：人名和数字照原话写，"
-        "注明是谁说的，以及有无更正。如果没有相关内容，就写“无”。\n\n问题：{question}"
+        "注明是谁说的，以及有无更正。{times}如果没有相关内容，就写“无”。\n\n问题：{question}"
     ),
+    note_times="每条内容都注明时间（mm:ss-mm:ss），从整段录音的开头算起。",
     notes="录音各段的笔记，按先后顺序：",
 )
-_PRESETS = {
-    "direct": (_ENGLISH.template, _CHINESE.template),
-    "intent": (
-        "Answer from the speech. Ignore noise and irrelevant talk. "
-        "Judge what the speaker means, not only the literal words. {form}\n\nQuestion: {question}",
-        "请根据语音内容回答，忽略噪声和无关的谈话。要判断说话人的真实意图，不要只看字面意思。{form}\n\n问题：{question}",
-    ),
-    "bare": ("{question}", "{question}"),
-}
-DEFAULT = "direct"
 
 
 @dataclass(frozen=True)
@@ -90,6 +110,8 @@ class Prompt:
     name: str
     english: Wording
     chinese: Wording
+    budget: int = 0
+    """The tokens that a reply needs, where the prompt invites more than an answer."""
 
     def wording(self, item: Item) -> Wording:
         """In the language of the question, which need not be that of the recording."""
@@ -99,18 +121,45 @@ class Prompt:
         return {"en": asdict(self.english), "zh": asdict(self.chinese)}
 
 
+def _prompt(name: str, english: str, chinese: str, budget: int = 0) -> Prompt:
+    return Prompt(name, replace(_ENGLISH, template=english), replace(_CHINESE, template=chinese), budget)
+
+
+DEFAULT = "direct"
+_PRESETS = {
+    preset.name: preset
+    for preset in (
+        Prompt(DEFAULT, _ENGLISH, _CHINESE),
+        _prompt(
+            "intent",
+            "{basis} Judge what the speaker means, not only the literal words. {form}\n\nQuestion: {question}",
+            "{basis}要判断说话人的真实意图，不要只看字面意思。{form}\n\n问题：{question}",
+        ),
+        _prompt("bare", "{question}", "{question}"),
+        _prompt(
+            "msu-bench",
+            "Question: {question}\n\nChoose one option. End with the line `Final answer: X`, where X is its letter.",
+            "问题：{question}\n\n请选择一个选项，并以“最后答案：X”作为最后一行，X 是该选项的字母。",
+            budget=1024,
+        ),
+        Prompt("evaomni", _ENGLISH, _CHINESE),
+    )
+}
+
+
 def find_prompt(name: str) -> Prompt:
     """A preset, which `:en` or `:zh` holds to one language, or a template file."""
     preset, _, language = name.partition(":")
     if preset in _PRESETS and language in ("", "en", "zh"):
-        english, chinese = (replace(w, template=t) for w, t in zip((_ENGLISH, _CHINESE), _PRESETS[preset], strict=True))
-        return Prompt(name, chinese if language == "zh" else english, english if language == "en" else chinese)
+        found = _PRESETS[preset]
+        english, chinese = (found.chinese if (language or own) == "zh" else found.english for own in ("en", "zh"))
+        return replace(found, name=name, english=english, chinese=chinese)
     try:
         template = Path(name).read_text(encoding="utf-8-sig").strip()
     except (OSError, UnicodeDecodeError):
         raise InputError(f"--prompt {name} is neither a preset ({', '.join(_PRESETS)}) nor a UTF-8 text file") from None
     if "{question}" not in template:
         raise InputError(f"{name}: a prompt template must hold {{question}}; add it")
-    if unknown := set(re.findall(r"\{(\w+)\}", template)) - {"question", "options", "form"}:
-        raise InputError(f"{name}: {{{min(unknown)}}} cannot be filled; use {{question}}, {{options}} and {{form}}")
-    return Prompt(Path(name).name, replace(_ENGLISH, template=template), replace(_CHINESE, template=template))
+    if unknown := set(re.findall(r"\{(\w+)\}", template)).difference(_PLACEHOLDERS):
+        raise InputError(f"{name}: {{{min(unknown)}}} cannot be filled; use only {', '.join(_PLACEHOLDERS)}")
+    return _prompt(Path(name).name, template, template)

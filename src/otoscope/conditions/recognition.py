@@ -4,16 +4,18 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from otoscope.conditions.overflow import first_then_rest, shorter_window
 from otoscope.conditions.sitting import Sitting, all_of
 from otoscope.core.audio import Audio
-from otoscope.core.errors import CallFailed
+from otoscope.core.errors import CallFailed, TooLong
 from otoscope.core.request import Finish, Reply, Request, Role
 from otoscope.core.span import Span
 from otoscope.core.transcript import Transcript, Turn, without_tags
 from otoscope.media.speech import utterances, windows
 
 _PAUSE = 0.8
-"""Seconds of silence that end a turn."""
+"""Seconds of silence that end a turn, as the end of a sentence does."""
+_STOPS = tuple(".?!。？！")
 
 
 async def recognise(sitting: Sitting, role: Role, audio: Audio) -> str:
@@ -21,7 +23,12 @@ async def recognise(sitting: Sitting, role: Role, audio: Audio) -> str:
     return without_tags(" ".join(reply.text for _, reply in replies))
 
 
-async def recognise_timed(sitting: Sitting, role: Role, audio: Audio) -> list[Turn]:
+async def recognise_turns(sitting: Sitting, role: Role, audio: Audio, *, timed: bool) -> Transcript:
+    turns = await _recognise_timed(sitting, role, audio) if timed else [Turn(await recognise(sitting, role, audio))]
+    return Transcript(tuple(turns))
+
+
+async def _recognise_timed(sitting: Sitting, role: Role, audio: Audio) -> list[Turn]:
     """Turns in the whole recording's time. A recogniser that gives no times is sent one utterance at a time."""
     if not sitting.setup.accepts[role].gives_times:
         spoken = await asyncio.to_thread(utterances, audio, pause=_PAUSE)
@@ -31,7 +38,12 @@ async def recognise_timed(sitting: Sitting, role: Role, audio: Audio) -> list[Tu
     for window, reply in await _transcribe(sitting, role, audio, timed=True):
         for word in reply.turns or [Turn(reply.text)]:
             span = word.span.shift(window.span.start) if word.span else window.span
-            if turns and (last := turns[-1].span) and span.start - last.end < _PAUSE:
+            if (
+                turns
+                and (last := turns[-1].span)
+                and span.start - last.end < _PAUSE
+                and not turns[-1].text.endswith(_STOPS)
+            ):
                 turns[-1] = Turn(turns[-1].text + word.text, span=Span(last.start, span.end))
             else:
                 turns.append(Turn(word.text, span=span))
@@ -39,15 +51,22 @@ async def recognise_timed(sitting: Sitting, role: Role, audio: Audio) -> list[Tu
 
 
 async def recognise_channels(sitting: Sitting, role: Role, channels: Sequence[Audio]) -> Transcript:
-    heard = await all_of(recognise_timed(sitting, role, channel) for channel in channels)
+    heard = await all_of(_recognise_timed(sitting, role, channel) for channel in channels)
     turns = (replace(turn, speaker=str(number)) for number, turns in enumerate(heard, 1) for turn in turns)
     return Transcript(tuple(turns)).spoken()
 
 
-async def _transcribe(sitting: Sitting, role: Role, audio: Audio, *, timed: bool) -> list[tuple[Audio, Reply]]:
-    limit = sitting.setup.audio_limit(role)
+async def _transcribe(
+    sitting: Sitting, role: Role, audio: Audio, *, timed: bool, limit: float | None = None
+) -> list[tuple[Audio, Reply]]:
+    limit = limit or sitting.setup.audio_limit(role)
     parts = (audio,) if limit is None else await asyncio.to_thread(windows, audio, limit)
-    replies = await all_of(sitting.ask(Request(role, (part,), timed=timed)) for part in parts)
+    try:
+        replies = await first_then_rest(lambda part: sitting.ask(Request(role, (part,), timed=timed)), parts)
+    except TooLong as error:
+        return await _transcribe(
+            sitting, role, audio, timed=timed, limit=shorter_window(error, max(part.seconds for part in parts))
+        )
     if stopped := next((reply for reply in replies if reply.finish is not Finish.STOP), None):
         raise CallFailed(f"the recogniser stopped before the end of the sound ({stopped.finish})")
     return list(zip(parts, replies, strict=True))

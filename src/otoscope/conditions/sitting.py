@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from otoscope.conditions.prompts import Prompt, Wording
-from otoscope.core.audio import Audio, Recording
+from otoscope.conditions.references import Clock, clock_in
+from otoscope.core.audio import Audio
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Capabilities, Part, Reply, Request, Role
+from otoscope.core.video import Media
 
 LONG_RECORDING = 120
 """Seconds past which a reply gets the larger token budget."""
-SHORT_BUDGET, LONG_BUDGET, THINKING_BUDGET = 64, 256, 8192
+SHORT_BUDGET, LONG_BUDGET, EVIDENCE_BUDGET, THINKING_BUDGET = 64, 256, 512, 8192
 
 T = TypeVar("T")
 
@@ -29,10 +31,23 @@ class Setup:
     temperature: float = 0.0
     max_audio_seconds: float | None = None
     repeat: int = 0
+    evidence: bool = False
+    """Whether every item asks for intervals, and not only those with video evidence."""
+    seed: int = 0
+    noises: tuple[Audio, ...] = ()
+    """The user's recordings, for `@noise`."""
 
     @property
     def cascade(self) -> bool:
         return Role.CASCADE_RECOGNISER in self.accepts
+
+    @property
+    def viewer(self) -> Role:
+        """The role of the model under test, which alone is shown media."""
+        return Role.READER if self.cascade else Role.LISTENER
+
+    def cites(self, item: Item) -> bool:
+        return self.evidence or bool(item.evidence.video)
 
     def audio_limit(self, role: Role, beside: float = 0) -> float | None:
         """The longest clip that `role` may be sent in a request with `beside` seconds of other clips."""
@@ -45,16 +60,26 @@ class Setup:
         return min((limit for limit in limits if limit is not None), default=None)
 
 
+class Inapplicable(Exception):
+    """The condition proves not to apply to the item. The message is the reason for skipping it."""
+
+
 @dataclass
 class Sitting:
+    """Modifiers replace `item` and the media with changed ones."""
+
     item: Item
-    recording: Recording | None
+    media: Media
     setup: Setup
     ask: Ask
+    voices: Audio | None = None
+    """What voice samples are cut from, where that is not the recording as it is shown."""
     request: Request | None = None
     """The one that the final reply answers."""
     heard: str | None = None
     windows: int = 0
+    stretch: float = 1.0
+    rotations: list[Reply] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -62,19 +87,39 @@ class Sitting:
         return self.setup.prompt.wording(self.item)
 
     @property
+    def cites(self) -> bool:
+        return self.setup.cites(self.item)
+
+    @property
+    def clock(self) -> Clock | None:
+        """How a transcript writes its times, if the item needs them."""
+        return clock_in(self.item) or (str if self.cites else None)
+
+    @property
+    def question(self) -> str:
+        return self.wording.question(self.item, cites=self.cites)
+
+    @property
     def audio(self) -> Audio:
-        assert self.recording, "an item without a recording is skipped under conditions that need one"
-        return self.recording.audio
+        assert self.media.recording, "an item without sound is skipped under conditions that need it"
+        return self.media.recording.audio
 
     async def put(self, role: Role, parts: Iterable[Part], *, note: bool = False) -> tuple[Request, Reply]:
         """Ask for an answer, or for a note, with the run's decoding settings."""
         setup = self.setup
-        long = note or (self.recording is not None and self.audio.seconds > LONG_RECORDING)
-        budget = (LONG_BUDGET if long else SHORT_BUDGET) + THINKING_BUDGET * setup.accepts[role].thinks
-        if setup.max_tokens:
-            budget = max(setup.max_tokens, LONG_BUDGET) if note else setup.max_tokens
-        request = Request(role, _joined(parts), setup.system, budget, setup.temperature, setup.repeat)
+        request = Request(role, _joined(parts), setup.system, self._budget(role, note), setup.temperature, setup.repeat)
         return request, await self.ask(request)
+
+    def _budget(self, role: Role, note: bool) -> int:
+        setup = self.setup
+        if setup.max_tokens:
+            return max(setup.max_tokens, LONG_BUDGET * note)
+        long = note or (self.media.seconds or 0) / self.stretch > LONG_RECORDING
+        needs = [
+            LONG_BUDGET if long else SHORT_BUDGET,
+            *([] if note else [EVIDENCE_BUDGET * self.cites, setup.prompt.budget]),
+        ]
+        return max(needs) + THINKING_BUDGET * setup.accepts[role].thinks
 
 
 def _joined(parts: Iterable[Part]) -> tuple[Part, ...]:

@@ -1,7 +1,7 @@
 """One question about one recording."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -73,3 +73,16 @@ class Item:
     def right_options(self) -> frozenset[int]:
         """The position of every option that is an accepted answer."""
         return frozenset(at for at, option in enumerate(self.options) if option in self.accepted)
+
+    def rotated(self, steps: int) -> "Item":
+        """With each option moved `steps` places towards the front, and round to the back."""
+        options, kinds = (each[steps:] + each[:steps] for each in (self.options, self.option_kinds))
+        return replace(self, options=options, option_kinds=kinds)
+
+    def stretched(self, factor: float) -> "Item":
+        """As it is for a recording that lasts `factor` times as long."""
+        audio, video = (
+            tuple(span.scale(factor) for span in spans) for spans in (self.evidence.audio, self.evidence.video)
+        )
+        clips = tuple(replace(clip, span=clip.span.scale(factor)) for clip in self.clips)
+        return replace(self, evidence=Evidence(audio, video), clips=clips)

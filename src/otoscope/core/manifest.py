@@ -19,6 +19,8 @@ class Manifest:
     """Whatever else shaped the requests."""
     prompts: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """The full wording of each prompt, the headline's first."""
+    rules: str | None = None
+    """The benchmark whose official rule gives the headline figures."""
     by: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     stopped: str | None = None

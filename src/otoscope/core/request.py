@@ -6,8 +6,9 @@ from typing import Protocol
 
 from otoscope.core.audio import Audio
 from otoscope.core.transcript import Turn
+from otoscope.core.video import Video
 
-Part = str | Audio
+Part = str | Audio | Video
 
 
 class Role(StrEnum):
@@ -28,11 +29,15 @@ class Capabilities:
     """What a model accepts. `None` means that it declares no limit."""
 
     modalities: frozenset[str] = frozenset({"text", "audio"})
+    """Of `text`, `audio` and `video`. One with both of the last two takes a video with its sound."""
     max_audio_seconds: float | None = None
     """Of one clip."""
     max_request_seconds: float | None = None
     """Of all the clips of a request together."""
     max_clips: int | None = None
+    max_frames: int | None = None
+    """Of one video. More are thinned out evenly."""
+    max_video_seconds: float | None = None
     needs_audio: bool = False
     """It refuses a request that holds only text."""
     thinks: bool = False
@@ -55,16 +60,30 @@ class Request:
 
     @property
     def audio(self) -> tuple[Audio, ...]:
-        return tuple(part for part in self.parts if isinstance(part, Audio))
+        """Every clip, a video's sound track included."""
+        sounds = (part.sound if isinstance(part, Video) else part for part in self.parts)
+        return tuple(sound for sound in sounds if isinstance(sound, Audio))
+
+    @property
+    def video(self) -> Video | None:
+        """A request holds one at most."""
+        return next((part for part in self.parts if isinstance(part, Video)), None)
 
     @property
     def text(self) -> str:
         return "\n\n".join(part for part in self.parts if isinstance(part, str))
 
     def describe(self) -> str:
-        """The prompt as a person would read it, with a marker where sound was sent."""
-        parts = [part if isinstance(part, str) else f"<audio {part.span}>" for part in self.parts]
+        """The prompt as a person would read it, with a marker where media were sent."""
+        parts = [part if isinstance(part, str) else _marker(part) for part in self.parts]
         return "\n\n".join([f"<system> {self.system}", *parts] if self.system else parts)
+
+
+def _marker(part: Audio | Video) -> str:
+    if isinstance(part, Audio):
+        return f"<audio {part.span}>"
+    sound = "with" if part.sound else "without"
+    return f"<video {part.span}, {len(part.frames)} frames at {part.fps:.2g} a second, {sound} sound>"
 
 
 class Finish(StrEnum):

@@ -34,6 +34,10 @@ class Attempt:
     """The recording's length, where it is known."""
     frames: tuple[int, ...] = ()
     """The seconds at which the frames that were sent were taken."""
+    stretch: float = 1.0
+    """How many times as long the recording was made; the reference's times follow."""
+    rotations: tuple[Reply, ...] = ()
+    """The replies with the options moved on by one place, by two, and so on."""
     usage: Usage = Usage()
     """Of all its steps, like `latency`."""
     latency: float | None = None
@@ -45,6 +49,8 @@ class Result:
     item: Item
     attempt: Attempt
     score: Score
+    rotations: tuple[Score, ...] = ()
+    """Under `@rotate`, the score of each order of the options, the suite's own first."""
 
     @property
     def outcome(self) -> Outcome:
@@ -52,4 +58,4 @@ class Result:
 
     @property
     def correct(self) -> bool:
-        return self.outcome is Outcome.CORRECT
+        return self.score.correct

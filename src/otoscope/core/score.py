@@ -51,3 +51,7 @@ class Score:
     """Correct, and nothing but the answer. A correct option is always exact."""
     grounding: Grounding | None = None
     """Where evidence was asked for, the item has reference intervals, and the outcome is scored."""
+
+    @property
+    def correct(self) -> bool:
+        return self.outcome is Outcome.CORRECT

@@ -28,6 +28,9 @@ class Span:
     def shift(self, seconds: float) -> "Span":
         return Span(self.start + seconds, self.end + seconds)
 
+    def scale(self, factor: float) -> "Span":
+        return Span(self.start * factor, self.end * factor)
+
     def __str__(self) -> str:
         return f"{_clock(self.start)}-{_clock(self.end)}"
 

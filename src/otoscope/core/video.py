@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from otoscope.core.audio import Audio
+from otoscope.core.audio import Audio, Recording
 from otoscope.core.span import Span
 
 LONG_SIDE = 480
@@ -43,7 +43,13 @@ class Video:
     def cut(self, span: Span) -> "Video":
         """The part within `span`, which is in the whole video's time."""
         frames = self._nearest(span.start + second for second in range(max(1, math.ceil(span.duration - 1e-6))))
-        return replace(self, span=span, frames=frames, fps=1.0, sound=self.sound and self.sound.cut(span))
+        sound = self.sound.cut(span) if self.sound and self.sound.span.overlap(span) else None
+        return replace(self, span=span, frames=frames, fps=1.0, sound=sound)
+
+    def with_sound(self, sound: Audio) -> "Video":
+        """Where the sound outlasts the picture, the last frame is held."""
+        span = Span(self.span.start, max(self.span.end, sound.span.end))
+        return replace(self.cut(span) if span.end >= self.span.end + 1 else self, span=span, sound=sound)
 
     def capped(self, most: int | None) -> "Video":
         """At most `most` frames, spread over the whole span, so that the end is never what is lost."""
@@ -57,10 +63,22 @@ class Video:
         hidden = {frame for span in spans for frame in range(math.floor(span.start), math.ceil(span.end))}
         return replace(self, blank=self.blank | hidden.intersection(self.frames))
 
-    def only(self, spans: Iterable[Span]) -> "Video":
-        """With black for exactly the frames that `without` would leave."""
-        kept = replace(self, blank=frozenset()).without(spans).blank
-        return replace(self, blank=self.blank | frozenset(self.frames) - kept)
-
     def _nearest(self, times: Iterable[float]) -> tuple[int, ...]:
         return tuple(min(self.frames[-1], math.floor(time + 0.5)) for time in times)
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """An item's files, prepared."""
+
+    recording: Recording | None = None
+    """`None` also for a video that has no sound track."""
+    video: Video | None = None
+    """Only where some condition shows the picture."""
+    digest: str = ""
+    """Of the decoded sound and the video file."""
+
+    @property
+    def seconds(self) -> float | None:
+        lengths = [each.seconds for each in (self.recording and self.recording.audio, self.video) if each]
+        return max(lengths, default=None)

@@ -1,1 +1,1 @@
-"""The only code that decodes or encodes sound."""
+"""The only code that decodes or encodes sound and pictures."""

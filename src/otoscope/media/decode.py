@@ -7,11 +7,20 @@ from typing import BinaryIO
 
 import av
 import numpy as np
+from av.audio.stream import AudioStream
 from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio, Recording
-from otoscope.core.errors import InputError
 from otoscope.media import wav
+from otoscope.media.container import (
+    LONGEST_GAP,
+    Undecodable,
+    open_container,
+    origin,
+    picture_stream,
+    require_readable,
+    require_whole,
+)
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of, file_digest, replacing
 
@@ -20,32 +29,28 @@ PREPROCESSING = "pcm16-16k-mono-1"
 
 _SILENT = "is silent"
 _SILENCE = 2 / 32768
+_JITTER = 0.04
+"""Seconds by which timestamps may be off through rounding alone."""
 _UNKNOWN_WAV_SIZES = (0, 0x7FFFF000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF)  # left by writers that stream
 
 
-class Undecodable(InputError):
-    """The message completes a sentence that begins with the file's name."""
+class Soundless(Undecodable):
+    """The file is whole, but has no sound track."""
 
 
 def decode(path: Path, cache: Cache, *, split_channels: bool = False) -> Recording:
-    """The first sound track of `path`. A conforming WAV is used as it stands; all else is cached."""
-    try:
-        with path.open("rb") as file:
-            _require_whole_wav(file, path.stat().st_size)
-        if audio := wav.open_conforming(path):
-            silent = np.abs(wav.read_samples(audio)).max() < _SILENCE
-            return Recording(audio, warnings=(_SILENT,) if silent else ())
-        key = digest_of([file_digest(path), PREPROCESSING])
-    except FileNotFoundError:
-        raise Undecodable("does not exist; relative paths start at the suite file") from None
-    except OSError as error:
-        raise Undecodable(f"cannot be read ({error.strerror})") from None
+    """The main sound track of `path`. A conforming WAV is used as it stands; all else is cached."""
+    require_readable(path)
+    with path.open("rb") as file:
+        _require_whole_wav(file, path.stat().st_size)
+    if audio := wav.open_conforming(path):
+        silent = np.abs(wav.read_samples(audio)).max() < _SILENCE
+        return Recording(audio, warnings=(_SILENT,) if silent else ())
+    key = digest_of([file_digest(path), PREPROCESSING])
     return _cached(key, cache, split_channels) or _convert(path, key, cache, split_channels)
 
 
 def _require_whole_wav(file: BinaryIO, file_size: int) -> None:
-    if not file_size:
-        raise Undecodable("is empty; copy or export it again")
     if found := wav.find_samples(file):
         _, offset, size = found
         if size not in _UNKNOWN_WAV_SIZES and offset + size > file_size + 1:
@@ -114,30 +119,42 @@ def _convert(path: Path, key: str, cache: Cache, split_channels: bool) -> Record
 
 def _blocks(path: Path) -> Iterator[NDArray[np.float32]]:
     """The sound at 16 kHz, as channels x samples."""
-    try:
-        # With no protocol allowed, a playlist cannot make FFmpeg open another file or an address.
-        with (
-            path.open("rb") as file,
-            av.open(file, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore") as container,
-        ):
-            if not container.streams.audio:
-                raise Undecodable("has no sound track")
-            stream = container.streams.audio[0]
-            seconds = 0.0
-            for frame in _resampled(container.decode(stream)):
-                seconds += frame.samples / RATE
-                block = frame.to_ndarray().reshape(frame.samples, -1).T
-                yield np.nan_to_num(block.astype(np.float32, copy=False), posinf=1, neginf=-1)
-            # An MP3, AAC or AMR file's stated length may be a guess from its bit rate.
-            if stream.duration and stream.time_base and container.format.name in _STATE_THEIR_LENGTH:
-                stated = float(stream.duration * stream.time_base)
-                if seconds < stated - max(0.5, stated / 100):
-                    raise Undecodable(f"is cut short ({seconds:.1f} of {stated:.1f} s); copy or export it again")
-    except av.FFmpegError as error:
-        raise Undecodable(f"cannot be decoded ({error.strerror}); export it again as WAV or FLAC") from None
+    with open_container(path) as container:
+        stream = container.streams.best("audio")
+        if not isinstance(stream, AudioStream):
+            raise Soundless("has no sound track")
+        frames = container.decode(stream)
+        if picture_stream(container):
+            frames = _on_the_clock(frames, origin(container))
+        seconds = 0.0
+        for frame in _resampled(frames):
+            seconds += frame.samples / RATE
+            block = frame.to_ndarray().reshape(frame.samples, -1).T
+            yield np.nan_to_num(block.astype(np.float32, copy=False), posinf=1, neginf=-1)
+        require_whole(container, stream, seconds)
 
 
-_STATE_THEIR_LENGTH = {"flac", "aiff", "nistsphere", "mov,mp4,m4a,3gp,3g2,mj2"}
+def _on_the_clock(frames: Iterator[av.AudioFrame], start: float) -> Iterator[av.AudioFrame]:
+    """A video's sound may begin late or drop out. Silence there keeps it in step with the picture."""
+    clock = start
+    for frame in frames:
+        ahead = 0.0 if frame.time is None else frame.time - clock
+        if ahead > LONGEST_GAP:
+            raise Undecodable(f"has a gap of {ahead:.0f} s in its timestamps; export it again")
+        if ahead > _JITTER:
+            for count in np.diff([*range(0, missing := round(ahead * frame.sample_rate), frame.sample_rate), missing]):
+                yield _silence_like(frame, int(count))
+            clock += ahead
+        yield frame
+        clock += frame.samples / frame.sample_rate
+
+
+def _silence_like(frame: av.AudioFrame, samples: int) -> av.AudioFrame:
+    silence = av.AudioFrame(frame.format.name, frame.layout, samples)
+    silence.sample_rate = frame.sample_rate
+    for plane in silence.planes:
+        plane.update((b"\x80" if frame.format.name.startswith("u8") else b"\0") * plane.buffer_size)
+    return silence
 
 
 def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:

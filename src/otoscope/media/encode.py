@@ -1,6 +1,8 @@
-"""Resampling and compressing sound."""
+"""Resampling, retiming and compressing sound."""
 
 import io
+from contextlib import suppress
+from fractions import Fraction
 from typing import Literal
 
 import av
@@ -13,8 +15,24 @@ from otoscope.media.wav import Samples, to_pcm
 
 def resample(samples: Samples, rate: int, to: int = RATE) -> Samples:
     resampler = av.AudioResampler("flt", "mono", to)
-    frames = [*resampler.resample(_frame(samples, "flt", rate)), *resampler.resample(None)]
+    frames = [*resampler.resample(audio_frame(samples, "flt", rate)), *resampler.resample(None)]
     return np.concatenate([frame.to_ndarray()[0] for frame in frames]).astype(np.float32)
+
+
+def change_tempo(samples: Samples, factor: float) -> Samples:
+    """`factor` times as fast, from 0.5 to 2, at the same pitch."""
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(format="flt", sample_rate=RATE, layout="mono", time_base=Fraction(1, RATE))
+    graph.link_nodes(source, graph.add("atempo", str(factor)), graph.add("abuffersink")).configure()
+    graph.push(audio_frame(samples, "flt", RATE))
+    graph.push(None)
+    blocks = [np.zeros(0, np.float32)]
+    with suppress(av.error.EOFError):
+        while isinstance(frame := graph.pull(), av.AudioFrame):
+            blocks.append(frame.to_ndarray()[0])
+    # The filter's length is off by a few of its windows, and reference times rely on the exact one.
+    length = max(1, round(len(samples) / factor))
+    return np.pad(np.concatenate(blocks), (0, length))[:length].astype(np.float32)
 
 
 def encode(samples: Samples, codec: Literal["flac", "opus"], *, bit_rate: int = 24_000) -> bytes:
@@ -26,12 +44,12 @@ def encode(samples: Samples, codec: Literal["flac", "opus"], *, bit_rate: int = 
         assert isinstance(stream, AudioStream)
         if codec == "opus":
             stream.bit_rate = bit_rate
-        container.mux(stream.encode(_frame(np.frombuffer(to_pcm(samples), "<i2"), "s16", RATE)))
+        container.mux(stream.encode(audio_frame(np.frombuffer(to_pcm(samples), "<i2"), "s16", RATE)))
         container.mux(stream.encode(None))
     return file.getvalue()
 
 
-def _frame(samples: np.ndarray, sample_format: str, rate: int) -> av.AudioFrame:
+def audio_frame(samples: np.ndarray, sample_format: str, rate: int) -> av.AudioFrame:
     frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], sample_format, "mono")
     frame.sample_rate, frame.pts = rate, 0
     return frame

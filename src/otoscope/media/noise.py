@@ -1,8 +1,9 @@
 """Generated noise, and mixing it with speech. Equal seeds give equal sound."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
@@ -16,6 +17,14 @@ _PEAK = 0.95
 
 def rms(samples: Samples) -> float:
     return float(np.sqrt(np.mean(np.square(samples, dtype=np.float64)))) if len(samples) else 0.0
+
+
+def within(spans: Iterable[Span], length: int) -> NDArray[np.bool_]:
+    """For each of `length` samples, whether it lies in one of `spans`."""
+    inside = np.zeros(length, bool)
+    for span in spans:
+        inside[round(span.start * RATE) : round(span.end * RATE)] = True
+    return inside
 
 
 def pink_noise(length: int, *, seed: int) -> Samples:
@@ -41,9 +50,7 @@ def mix(speech: Samples, noise: Samples, *, snr: float, spans: Sequence[Span]) -
 
     Both levels are measured within `spans`, where someone speaks, so pauses do not change the ratio.
     """
-    speaking = np.zeros(len(speech), dtype=bool)
-    for span in spans:
-        speaking[round(span.start * RATE) : round(span.end * RATE)] = True
+    speaking = within(spans, len(speech))
     speech_level, noise_level = rms(speech[speaking]), rms(noise[speaking])
     if not speech_level or not noise_level:
         raise ValueError("a signal-to-noise ratio needs both speech and noise within the spans")

@@ -1,13 +1,19 @@
 """The JSON forms of a run: `summary.json` and the lines of `results.jsonl`."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from otoscope.analysis.ablation import Ablation, Share
+from otoscope.analysis.condition import ConditionSummary, Group
+from otoscope.analysis.evidence import EvidenceFigures
 from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.recognition import ErrorRate
-from otoscope.analysis.summary import ConditionSummary, Summary
+from otoscope.analysis.robustness import Audiogram
+from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
-from otoscope.core.score import Outcome
+from otoscope.core.score import Outcome, Score
 from otoscope.report.findings import bottleneck, notes
 
 FORMAT = 1
@@ -15,17 +21,25 @@ Json = dict[str, Any]
 
 
 def summary_json(summary: Summary) -> Json:
-    manifest = summary.manifest
+    manifest, figures = summary.manifest, _figures(summary)
+    if summary.own_rules:
+        figures["own_rules"] = own = _figures(summary.own_rules)
+        for name, condition in own["conditions"].items():
+            figures["conditions"][name]["own_rules"] = condition
+        figures["disagreements"] = [
+            {
+                "id": official.item.id,
+                "condition": official.attempt.condition,
+                "official": _score(official.score),
+                "own": _score(ours.score),
+            }
+            for official, ours in summary.disagreements
+        ]
     return {
         "format": FORMAT,
         "complete": summary.complete,
-        "signature": summary.signature,
-        "conditions": {name: _condition(condition) for name, condition in summary.conditions.items()},
-        "delta_oracle": _figure(summary.delta_oracle),
-        "deltas": {f"{first} - {second}": _figure(gap) for (first, second), gap in summary.contrasts.items()},
-        "diagnosis": {str(verdict): count for verdict, count in summary.verdicts.items()},
-        "flags": {str(flag): count for flag, count in summary.flags.items()},
-        "bottleneck": bottleneck(summary),
+        **figures,
+        "rules": manifest.rules,
         "weights": summary.weights,
         "notes": notes(summary),
         "stopped": manifest.stopped,
@@ -36,17 +50,38 @@ def summary_json(summary: Summary) -> Json:
     }
 
 
-def result_json(summary: Summary, result: Result) -> Json:
-    item, attempt, score, reply = result.item, result.attempt, result.score, result.attempt.reply
+def _figures(summary: Summary) -> Json:
+    return {
+        "signature": summary.signature,
+        "conditions": {name: _condition(condition) for name, condition in summary.conditions.items()},
+        "delta_oracle": figure(summary.delta_oracle),
+        "deltas": _differences(summary.contrasts),
+        "diagnosis": {str(verdict): count for verdict, count in summary.verdicts.items()},
+        "flags": {str(flag): count for flag, count in summary.flags.items()},
+        "bottleneck": bottleneck(summary),
+        "ablations": {name: _ablation(ablation) for name, ablation in summary.ablations.items()},
+        "audiograms": {name: _audiogram(audiogram) for name, audiogram in summary.audiograms.items()},
+    }
+
+
+def results_json(summary: Summary, *, variants: bool = False) -> list[Json]:
+    """The lines of `results.jsonl`, or of `variants.jsonl`."""
+    results = summary.variants if variants else summary.results
+    rows = [_result(summary, result) for result in results]
+    if own := summary.own_rules:
+        for row, ours in zip(rows, own.variants if variants else own.results, strict=True):
+            row["own_rules"] = _score(ours.score)
+    return rows
+
+
+def _result(summary: Summary, result: Result) -> Json:
+    item, attempt, reply = result.item, result.attempt, result.attempt.reply
     row: Json = {
         "id": item.id,
         "condition": attempt.condition,
-        "outcome": str(score.outcome),
+        **_score(result.score),
         "reply": reply.text if reply else None,
-        "extracted": score.extracted,
-        "error_kind": score.error_kind,
         "tags": dict(item.tags),
-        "exact": score.exact,
         "question": item.question,
         "answer": item.answer,
         "cluster": item.cluster,
@@ -56,10 +91,7 @@ def result_json(summary: Summary, result: Result) -> Json:
         row["variant"] = attempt.variant
     else:
         diagnosis = summary.diagnoses[item.id]
-        row |= {
-            "verdict": diagnosis.verdict and str(diagnosis.verdict),
-            "flags": list(map(str, diagnosis.flags)),
-        }
+        row |= {"verdict": diagnosis.verdict and str(diagnosis.verdict), "flags": list(map(str, diagnosis.flags))}
     optional = {
         "reason": attempt.error or attempt.skipped,
         "finish_reason": reply and str(reply.finish),
@@ -68,6 +100,11 @@ def result_json(summary: Summary, result: Result) -> Json:
         "served_by": reply and reply.served_by,
         "prompt": attempt.prompt,
         "heard": attempt.heard,
+        "seconds": attempt.seconds,
+        "stretch": None if attempt.stretch == 1 else attempt.stretch,
+        "frame_times": list(attempt.frames) or None,
+        "fps": round(len(attempt.frames) / attempt.seconds, 3) if attempt.frames and attempt.seconds else None,
+        "rotations": [{"reply": each.text, "finish_reason": str(each.finish)} for each in attempt.rotations] or None,
         "warnings": list(attempt.warnings) or None,
         "latency": attempt.latency,
         **asdict(attempt.usage),
@@ -75,8 +112,27 @@ def result_json(summary: Summary, result: Result) -> Json:
     return row | {name: value for name, value in optional.items() if value is not None}
 
 
-def _figure(estimate: Estimate | None) -> Json | None:
+def _score(score: Score) -> Json:
+    marks: Json = {
+        "outcome": str(score.outcome),
+        "extracted": score.extracted,
+        "error_kind": score.error_kind,
+        "exact": score.exact,
+    }
+    if grounding := score.grounding:
+        cited = {
+            name: [[span["start"], span["end"]] for span in spans] for name, spans in asdict(grounding.cited).items()
+        }
+        marks |= asdict(grounding) | {"cited": cited}
+    return marks
+
+
+def figure(estimate: Estimate | None) -> Json | None:
     return None if estimate is None else asdict(estimate) | {"ci95": list(estimate.ci95)}
+
+
+def _differences(gaps: Mapping[tuple[str, str], Estimate]) -> Json:
+    return {f"{first} - {second}": figure(gap) for (first, second), gap in gaps.items()}
 
 
 def _accuracy(estimate: Estimate | None) -> Json:
@@ -85,8 +141,51 @@ def _accuracy(estimate: Estimate | None) -> Json:
     return {"n": estimate.n, "accuracy": estimate.value, "ci95": list(estimate.ci95)}
 
 
-def _accuracies(estimates: dict[str, Estimate]) -> Json:
+def _accuracies(estimates: Mapping[str, Estimate]) -> Json:
     return {name: _accuracy(estimate) for name, estimate in estimates.items()}
+
+
+def _groups(groups: Mapping[str, Group]) -> Json:
+    return {name: _accuracy(group.accuracy) | _evidence(group.evidence) for name, group in groups.items()}
+
+
+def _evidence(figures: EvidenceFigures | None) -> Json:
+    if figures is None:
+        return {}
+    means = {"cg": figures.cg, "bg": figures.bg, "mean_iou": figures.mean_iou}
+    return {
+        **{name: estimate.value for name, estimate in means.items()},
+        **{f"{name}_ci95": list(estimate.ci95) for name, estimate in means.items()},
+        "iou_at": {str(threshold): figure(estimate) for threshold, estimate in figures.iou_at.items()},
+        "evidence_n": figures.cg.n,
+        "bad_intervals": figures.bad_intervals,
+    }
+
+
+def _ablation(ablation: Ablation) -> Json:
+    def share(found: Share | None) -> Json | None:
+        return None if found is None else (figure(found.estimate) or {}) | {"ids": list(found.ids)}
+
+    return {
+        "not_found": share(ablation.not_found),
+        "without_evidence": share(ablation.without_evidence),
+        "rests_on_citation": share(ablation.rests_on_citation),
+        "citation_effect": figure(ablation.citation_effect),
+    }
+
+
+def _audiogram(audiogram: Audiogram) -> Json:
+    def finite(level: float | None) -> float | None:
+        return level if level is not None and math.isfinite(level) else None
+
+    return {
+        "levels": [{"snr": snr} | _accuracy(estimate) for snr, estimate in audiogram.levels.items()],
+        "clean": _accuracy(audiogram.clean),
+        "blind": _accuracy(audiogram.blind),
+        "threshold": finite(audiogram.threshold),
+        "threshold_ci95": audiogram.threshold_ci95 and list(map(finite, audiogram.threshold_ci95)),
+        "threshold_beyond": {math.inf: "above", -math.inf: "below"}.get(audiogram.threshold or 0),
+    }
 
 
 def _condition(condition: ConditionSummary) -> Json:
@@ -97,21 +196,37 @@ def _condition(condition: ConditionSummary) -> Json:
         "error_kinds": condition.error_kinds,
         "coverage": scored / asked if asked else None,
         "exact": _accuracy(condition.exact),
-        "by": {tag: _accuracies(estimates) for tag, estimates in condition.by.items()},
-        "layers": _accuracies(condition.layers),
+        "by": {tag: _groups(groups) for tag, groups in condition.by.items()},
+        "layers": _groups(condition.layers),
         "weighted_total": condition.weighted_total and _accuracy(condition.weighted_total),
         "reasons": {str(outcome): counts for outcome, counts in condition.reasons.items()},
         "warnings": condition.warnings,
         "windowed": condition.windowed,
         "tokens": asdict(condition.usage),
         "median_latency": condition.median_latency,
+        "p95_latency": condition.p95_latency,
+        **_evidence(condition.evidence),
     }
+    if condition.error_shares:
+        tiers = condition.error_shares.items()
+        figures["error_shares"] = {
+            tier: {kind: figure(share) for kind, share in shares.items()} for tier, shares in tiers
+        }
+    if condition.schemes:
+        figures["schemes"] = _differences(condition.schemes)
+    if bias := condition.position_bias:
+        figures["position_bias"] = {
+            "mean_accuracy": _accuracy(bias.mean_accuracy),
+            "accuracy": _accuracies(bias.accuracy),
+            "picked": {letter: figure(share) for letter, share in bias.picked.items()},
+            "excess": {letter: figure(gap) for letter, gap in bias.excess.items()},
+        }
     if condition.errors_as_wrong:
         figures["errors_as_wrong"] = _accuracy(condition.errors_as_wrong)
     if stability := condition.stability:
         figures["stability"] = {
             "variants": _accuracies(stability.accuracy),
-            "against_headline": {name: _figure(gap) for name, gap in stability.against_headline.items()},
+            "against_headline": {name: figure(gap) for name, gap in stability.against_headline.items()},
             "spread": stability.spread,
             "unstable": list(stability.unstable),
         }
@@ -121,4 +236,4 @@ def _condition(condition: ConditionSummary) -> Json:
 def _error_rate(rate: ErrorRate) -> Json:
     value = rate.estimate.value if rate.estimate else None
     counts = {name: count for name, count in asdict(rate).items() if name != "estimate"}
-    return {"wer": value, rate.metric: value, "error_rate": (_figure(rate.estimate) or {}) | counts}
+    return {"wer": value, rate.metric: value, "error_rate": (figure(rate.estimate) or {}) | counts}

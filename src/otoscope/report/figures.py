@@ -1,5 +1,8 @@
 """Numbers as text."""
 
+import math
+from collections.abc import Collection
+
 from otoscope.analysis.intervals import Difference, Estimate
 
 ABSENT = "-"
@@ -24,6 +27,13 @@ def points(gap: Difference) -> str:
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
     low, high = (100 * end for end in gap.ci95)
     return f"{100 * gap.value:+.1f} points [{low:+.1f}, {high:+.1f}], n = {gap.n}, {p}"
+
+
+def level(snr: float, tested: Collection[float]) -> str:
+    """An audiogram's threshold, which is infinite where it lies outside the levels that were tested."""
+    if math.isfinite(snr):
+        return f"{snr:.1f} dB"
+    return f"above {max(tested):g} dB" if snr > 0 else f"below {min(tested):g} dB"
 
 
 def count(number: int, noun: str) -> str:

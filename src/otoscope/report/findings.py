@@ -18,7 +18,9 @@ def bottleneck(summary: Summary) -> str | None:
 
 
 def findings(summary: Summary) -> list[str]:
-    return [sentence for sentence in (_completeness(summary), _failures(summary), _gap(summary)) if sentence]
+    # An official rule may count a failed call or a misread reply as wrong, which is no ground for a diagnosis.
+    own = summary.own_rules or summary
+    return [sentence for sentence in (_completeness(summary), _failures(own), _gap(own)) if sentence]
 
 
 def _completeness(summary: Summary) -> str | None:
@@ -27,7 +29,7 @@ def _completeness(summary: Summary) -> str | None:
     total = len(summary.results) + len(summary.variants)
     cause = f" The run stopped: {summary.manifest.stopped}." if summary.manifest.stopped else ""
     remedy = "Run the same command again to ask only those." if summary.manifest.models else "Add their replies."
-    return f"Incomplete: {summary.errors} of {total} results have no reply, and are not scored.{cause} {remedy}"
+    return f"Incomplete: {summary.errors} of {total} results have no reply.{cause} {remedy}"
 
 
 def _failures(summary: Summary) -> str | None:
@@ -47,6 +49,8 @@ def _failures(summary: Summary) -> str | None:
 def _gap(summary: Summary) -> str | None:
     gap = summary.delta_oracle
     if gap is None:
+        if not {"audio", "oracle"} & summary.conditions.keys():
+            return None
         if not {"audio", "oracle"} <= summary.conditions.keys():
             return "To learn whether failures come from hearing or from reasoning, run both audio and oracle."
         if "text_model" in summary.manifest.models:
@@ -71,6 +75,13 @@ def notes(summary: Summary) -> list[str]:
 
 def _setup_notes(summary: Summary) -> Iterator[str]:
     models = summary.manifest.models
+    if summary.own_rules:
+        ids = list(dict.fromkeys(official.item.id for official, _ in summary.disagreements))
+        named = f": {', '.join(ids[:5])}{', ...' if len(ids) > 5 else ''}" if ids else ""
+        yield (
+            f"Figures are by the rules of {summary.manifest.rules}, and the diagnosis by Otoscope's own. "
+            f"They differ on {count(len(ids), 'item')}{named}."
+        )
     if "text_model" in models:
         yield (
             f"{models['text_model']['model']} answered the conditions without sound, not {models['model']['model']}. "

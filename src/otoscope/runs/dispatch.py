@@ -86,3 +86,7 @@ class Rehearsal(Dispatcher):
     async def _send(self, key: str, request: Request) -> Reply:
         # Unlike any other reply, so that the requests built on it count as new too.
         return Reply(key[:12], turns=(Turn(key[:12]),))
+
+    async def close(self, *, complete: bool) -> None:
+        # Told that the run is complete, a back end would delete what it has uploaded.
+        await super().close(complete=False)

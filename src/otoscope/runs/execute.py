@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from otoscope.conditions.catalogue import Condition
-from otoscope.conditions.sitting import Setup, Sitting
-from otoscope.core.audio import Recording
+from otoscope.conditions.sitting import Inapplicable, Setup, Sitting
 from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Request, Usage
 from otoscope.core.result import Attempt
+from otoscope.core.video import Media
 from otoscope.runs.dispatch import Dispatcher
 from otoscope.runs.loop import drive
 
@@ -22,7 +22,7 @@ INTERRUPTED = "interrupted"
 class Task:
     item: Item
     condition: Condition
-    recording: Recording | None
+    media: Media
     setup: Setup
     variant: str | None = None
     last: bool = False
@@ -30,13 +30,17 @@ class Task:
 
     def attempt(self, *, error: str | None = None, skipped: str | None = None) -> Attempt:
         return Attempt(
-            id=self.item.id, condition=self.condition.name, variant=self.variant, error=error, skipped=skipped
+            id=self.item.id,
+            condition=self.condition.name,
+            variant=self.variant,
+            error=error,
+            skipped=skipped,
+            cites=self.setup.cites(self.item),
+            seconds=self.media.seconds,
         )
 
     def obstacle(self) -> str | None:
-        if self.item.condition not in (None, self.condition.name):
-            return f"the row is limited to {self.item.condition}"
-        return self.condition.obstacle(self.item, self.recording, self.setup)
+        return self.condition.obstacle(self.item, self.media, self.setup)
 
 
 @dataclass(frozen=True)
@@ -101,6 +105,7 @@ class _Steps:
 
     dispatcher: Dispatcher
     replies: list[Reply] = field(default_factory=list)
+    frames: set[int] = field(default_factory=set)
     overflows: dict[str, TooLong] = field(default_factory=dict)
 
     async def __call__(self, request: Request) -> Reply:
@@ -110,15 +115,18 @@ class _Steps:
             self.overflows[self.dispatcher.key(request)] = error
             raise
         self.replies.append(reply)
+        self.frames.update(request.video.frames if request.video else ())
         return reply
 
 
 async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
     """A failed call is recorded in the attempt; only `RunStopped` is raised."""
     steps = _Steps(dispatcher)
-    sitting = Sitting(task.item, task.recording, task.setup, steps)
+    sitting = Sitting(task.item, task.media, task.setup, steps)
     try:
         reply = await task.condition.answer(sitting)
+    except Inapplicable as reason:
+        return task.attempt(skipped=str(reason))
     except CallFailed as failure:
         return replace(task.attempt(error=str(failure)), heard=sitting.heard)
     for key, overflow in steps.overflows.items():
@@ -133,6 +141,10 @@ async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
         key=dispatcher.key(sitting.request),
         heard=sitting.heard,
         windows=sitting.windows,
+        frames=tuple(sorted(steps.frames)),
+        seconds=sitting.media.seconds,
+        stretch=sitting.stretch,
+        rotations=tuple(sitting.rotations),
         usage=sum((step.usage for step in steps.replies), Usage()),
         latency=round(sum(step.latency or 0 for step in steps.replies), 4),
         warnings=tuple(sorted(set(warnings))),

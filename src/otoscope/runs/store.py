@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from otoscope.core.audio import Audio
 from otoscope.core.errors import RunStopped, TooLong
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import Identity
@@ -19,7 +18,7 @@ _REPLY = TypeAdapter(Reply)
 
 def request_key(identity: Identity, request: Request) -> str:
     """Equal exactly when the same model is sent the same thing, in whichever role."""
-    parts = [{"audio": part.key} if isinstance(part, Audio) else part for part in request.parts]
+    parts = [part if isinstance(part, str) else {type(part).__name__.lower(): part.key} for part in request.parts]
     return digest_of([identity, parts, _settings(request)])
 
 

@@ -6,20 +6,29 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from otoscope.core.audio import Recording
 from otoscope.core.errors import Problem
 from otoscope.core.item import LETTERS, Item
 from otoscope.core.suite import Suite
-from otoscope.media.decode import Undecodable, decode
+from otoscope.core.video import Media
+from otoscope.media.container import Undecodable, require_readable
+from otoscope.media.decode import Soundless, decode
+from otoscope.media.frames import prepare_frames
 from otoscope.storage.cache import Cache
+from otoscope.storage.files import digest_of, file_digest
 
-_SLACK = 0.5
-"""Seconds by which a time may pass the end: labels are rounded, and codecs pad or trim."""
+Files = tuple[Path | None, Path | None]
+"""An item's audio and video."""
+_Remark = tuple[str, bool]
+"""A message, and whether it is only a warning."""
+
+_SLACK = 1.0
+"""Seconds by which a time may pass the end: labels are rounded to whole seconds, and codecs pad or trim."""
 
 
 @dataclass(frozen=True)
 class Checked:
-    recordings: Mapping[Path, Recording]
+    media: Mapping[str, Media]
+    """By item id."""
     problems: tuple[Problem, ...]
     """All of the suite's, in the order of its rows."""
 
@@ -30,26 +39,40 @@ def check_suite(
     *,
     needs_recording: Callable[[Item], bool],
     split_channels: bool = False,
-    track: Callable[[list[Path]], Iterable[Path]] = iter,
+    pictures: bool = True,
+    track: Callable[[list[Files]], Iterable[Files]] = iter,
 ) -> Checked:
-    """Decodes every recording, which leaves it ready to send."""
-    recordings: dict[Path, Recording] = {}
-    faults: dict[Path, str] = {}
-    for path in track(list(dict.fromkeys(item.recording for item in suite if item.recording))):
-        try:
-            recordings[path] = decode(path, cache, split_channels=split_channels)
-        except Undecodable as error:
-            faults[path] = str(error)
+    """Decodes every recording, and with `pictures` every video, which leaves them ready to send."""
+    named = dict.fromkeys((item.audio, item.video) for item in suite)
+    prepared = {files: _prepare(files, cache, split_channels, pictures) for files in track(list(named))}
     problems = [*suite.problems, *whole_suite_problems(suite)]
     for item in suite:
-        if item.recording is None:
-            found = [("has no recording; add the field audio", False)] if needs_recording(item) else []
-        elif item.recording in faults:
-            found = [(f"{item.recording} {faults[item.recording]}", False)]
-        else:
-            found = list(_against_recording(item, recordings[item.recording]))
+        media, found = prepared[item.audio, item.video]
+        found = [*found, *_against_media(item, media)]
+        if item.recording is None and needs_recording(item):
+            found.append(("has no recording; add the field audio", False))
         problems += [Problem(suite.place(item), f"item '{item.id}': {text}", warning) for text, warning in found]
-    return Checked(recordings, tuple(sorted(problems, key=_row_number)))
+    media_by_id = {item.id: prepared[item.audio, item.video][0] for item in suite}
+    return Checked(media_by_id, tuple(sorted(problems, key=_row_number)))
+
+
+def _prepare(files: Files, cache: Cache, split_channels: bool, pictures: bool) -> tuple[Media, list[_Remark]]:
+    audio, video = files
+    recording, frames, video_digest, remarks = None, None, None, []
+    if source := audio or video:
+        try:
+            recording = decode(source, cache, split_channels=split_channels)
+            remarks += [(f"{source} {warning}", True) for warning in recording.warnings]
+        except Undecodable as error:
+            # A silent film still serves the conditions without sound.
+            remarks.append((f"{source} {error}", isinstance(error, Soundless) and audio is None))
+    if video and (audio or all(warning for _, warning in remarks)):
+        try:
+            require_readable(video)
+            frames, video_digest = prepare_frames(video, cache) if pictures else None, file_digest(video)
+        except Undecodable as error:
+            remarks.append((f"{video} {error}", False))
+    return Media(recording, frames, digest_of([recording and recording.audio.digest, video_digest])), remarks
 
 
 def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
@@ -65,19 +88,15 @@ def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
         yield Problem(str(suite.path), lopsided, warning=True)
 
 
-def _against_recording(item: Item, recording: Recording) -> Iterator[tuple[str, bool]]:
-    seconds = recording.audio.seconds
-    for warning in recording.warnings:
-        yield f"{item.recording} {warning}", True
-    if item.video and item.audio and not item.video.is_file():
-        yield f"{item.video} does not exist; relative paths start at the suite file", False
-    for name, spans in (("evidence", item.evidence.audio), ("clip", [clip.span for clip in item.clips])):
+def _against_media(item: Item, media: Media) -> Iterator[_Remark]:
+    if (seconds := media.seconds) is None:
+        return
+    timed = [("evidence", item.evidence.audio), ("clip", tuple(clip.span for clip in item.clips))]
+    for name, spans in timed + [("evidence", item.evidence.video)] * bool(media.video):
         for span in spans:
             if span.start >= seconds or span.end > seconds + _SLACK:
-                yield (
-                    f"{name} [{span.start:g}, {span.end:g}] lies outside the recording ({seconds:.1f} s); give seconds",
-                    False,
-                )
+                where = f"[{span.start:g}, {span.end:g}] lies outside the recording ({seconds:.1f} s)"
+                yield f"{name} {where}; mend its times, which are seconds", False
     if item.transcript:
         last = max((turn.span.start for turn in item.transcript.spoken().turns if turn.span), default=0)
         if last > seconds + _SLACK:

@@ -1,0 +1,42 @@
+"""How well cited intervals match the reference's, over a set of results."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from otoscope.analysis.intervals import Estimate, proportion
+from otoscope.core.result import Result
+from otoscope.core.score import Grounding
+
+THRESHOLDS = (0.3, 0.5, 0.7)
+
+
+@dataclass(frozen=True)
+class EvidenceFigures:
+    cg: Estimate
+    bg: Estimate
+    mean_iou: Estimate
+    iou_at: dict[float, Estimate]
+    """The share of items that are right with at least this mean IoU."""
+    bad_intervals: int
+
+
+def evidence_figures(results: Iterable[Result]) -> EvidenceFigures | None:
+    """Over the results that were asked for evidence and have reference intervals."""
+    grounded = [(result.score.grounding, result.item.cluster) for result in results if result.score.grounding]
+    if not grounded:
+        return None
+
+    def mean(value: Callable[[Grounding], float]) -> Estimate:
+        return proportion([float(value(each)) for each, _ in grounded], [cluster for _, cluster in grounded])
+
+    def reaching(threshold: float) -> Estimate:
+        # (0.2 + 0.4) / 2 and its like must not fall short by a rounding error.
+        return mean(lambda each: each.iou >= threshold - 1e-9)
+
+    return EvidenceFigures(
+        mean(lambda each: each.cg),
+        mean(lambda each: each.bg),
+        mean(lambda each: each.iou),
+        {threshold: reaching(threshold) for threshold in THRESHOLDS},
+        sum(each.bad_intervals for each, _ in grounded),
+    )

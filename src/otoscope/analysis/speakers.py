@@ -1,0 +1,42 @@
+"""Who said what: which kinds of error are made, and which ways of pointing at a speaker are harder."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from otoscope.analysis.intervals import Difference, Estimate, paired_difference, proportion
+from otoscope.core.result import Result
+
+_KINDS = ("wrong_speaker", "hallucination", "unknown", "format")
+
+
+def error_shares(results: Iterable[Result]) -> dict[str, Estimate]:
+    """Of the scored results that are not correct, the share of each kind. The shares add up to 1."""
+    failures = [result for result in results if result.outcome.scored and not result.correct]
+    kinds = [result.score.error_kind or ("other" if result.outcome.answered else "format") for result in failures]
+    clusters = [result.item.cluster for result in failures]
+    names = dict.fromkeys([*_KINDS, *sorted(kinds)]) if failures else ()
+    return {name: proportion([float(kind == name) for kind in kinds], clusters) for name in names}
+
+
+def scheme_contrasts(results: Sequence[Result]) -> dict[tuple[str, str], Difference]:
+    """For each two schemes, the first less the second, on the facts (`pair`) that are asked under both.
+
+    The fact is the same, so a gap is a failure to find the speaker and not to understand.
+    """
+    facts: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        if result.outcome.scored and result.item.pair and (scheme := result.item.tags.get("scheme")):
+            facts[scheme][result.item.pair].append(result)
+    contrasts = {}
+    for first, second in combinations(sorted(facts), 2):
+        pairs = [
+            pair for fact, own in facts[first].items() for pair in zip(own, facts[second].get(fact, ()), strict=False)
+        ]
+        if pairs:
+            contrasts[first, second] = paired_difference(
+                [one.correct for one, _ in pairs],
+                [other.correct for _, other in pairs],
+                [one.item.cluster for one, _ in pairs],
+            )
+    return contrasts

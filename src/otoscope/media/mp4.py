@@ -1,0 +1,58 @@
+"""A video's frames and sound as an MP4 file, for services that take one."""
+
+import io
+import threading
+from contextlib import suppress
+from fractions import Fraction
+
+import av
+import numpy as np
+
+from otoscope.core.audio import RATE
+from otoscope.core.video import Video
+from otoscope.media.encode import audio_frame
+from otoscope.media.frames import read_pictures
+from otoscope.media.wav import read_samples
+from otoscope.storage.cache import Cache, Shelf
+from otoscope.storage.files import digest_of, replacing
+
+# A video's questions arrive together, and only the first should encode it.
+_ENCODING = threading.Lock()
+
+
+def mp4_bytes(video: Video, cache: Cache) -> bytes:
+    """H.264 at `video.fps`, with an AAC track only if `video.sound` is set. Both start at 0."""
+    path = cache.path(Shelf.MEDIA, digest_of([video.key, "mp4-1"]), ".mp4")
+    with _ENCODING:
+        with suppress(OSError):
+            return path.read_bytes()
+        content = _encode(video)
+        with suppress(OSError), replacing(path) as file:
+            file.write(content)
+        return content
+
+
+def _encode(video: Video) -> bytes:
+    file, rate = io.BytesIO(), Fraction(video.fps).limit_denominator(10_000)
+    with av.open(file, "w", format="mp4", options={"fflags": "+bitexact"}) as container:
+        # No reordered frames: loaders that seek by index misplace them at so low a rate.
+        options = {"crf": "23", "preset": "veryfast", "bf": "0", "g": "10", "threads": "1"}
+        picture = container.add_stream("libx264", rate=rate, options=options)
+        picture.width, picture.height, picture.pix_fmt = video.width, video.height, "yuv420p"
+        sound = container.add_stream("aac", rate=RATE, layout="mono") if video.sound else None
+        samples = read_samples(video.sound) if video.sound else np.zeros(0, np.float32)
+        if sound:
+            sound.bit_rate = 48_000
+        edges = [min(len(samples), round(at * RATE / rate)) for at in range(len(video.frames))] + [len(samples)]
+        for at, pixels in enumerate(read_pictures(video)):
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            frame.pts, frame.time_base = at, 1 / rate
+            container.mux(picture.encode(frame))
+            if sound and edges[at + 1] > edges[at]:
+                block = audio_frame(samples[edges[at] : edges[at + 1]], "fltp", RATE)
+                block.pts, block.time_base = edges[at], Fraction(1, RATE)
+                container.mux(sound.encode(block))
+        container.mux(picture.encode(None))
+        if sound:
+            container.mux(sound.encode(None))
+    return file.getvalue()
