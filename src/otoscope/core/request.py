@@ -22,6 +22,10 @@ class Role(StrEnum):
     """Transcribes for a cascade's reader, which has no listener."""
     RECOGNISER = "recogniser"
     """Transcribes for the `asr` conditions."""
+    JUDGE = "judge"
+    """Says whether a reply means the same as the answer."""
+    BERTSCORE = "bertscore"
+    """Gives that figure for a reply and an answer, which are its two parts."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,6 +38,13 @@ class Attempt:
     """How many times as long the recording was made; the reference's times follow."""
     rotations: tuple[Reply, ...] = ()
     """The replies with the options moved on by one place, by two, and so on."""
+    media: str | None = None
+    """A hash of the item's decoded sound and video, where they were at hand."""
+    judgement: bool | None = None
+    """Whether a judge accepted the reply; `None` if none was asked, or it said neither."""
+    judge_reply: str | None = None
+    judge_error: str | None = None
+    bertscore: float | None = None
     usage: Usage = Usage()
     """Of all its steps, like `latency`."""
     latency: float | None = None

@@ -37,6 +37,7 @@ class Task:
             skipped=skipped,
             cites=self.setup.cites(self.item),
             seconds=self.media.seconds,
+            media=self.media.digest[:16] if self.item.recording else None,
         )
 
     def obstacle(self) -> str | None:

@@ -15,6 +15,8 @@ class Rules(ABC):
     """The prompt preset that a run under these rules defaults to."""
     cites: bool = False
     """Whether they always ask for evidence."""
+    judged: bool = False
+    """Whether they rest on a judge, who is then asked about every reply: see `Attempt.judgement`."""
 
     def score(self, item: Item, attempt: Attempt) -> Score:
         if attempt.skipped is not None or self.leaves_out(item):
