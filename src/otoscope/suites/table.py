@@ -1,62 +1,54 @@
-"""A file as rows of named values: JSON Lines, a JSON array, CSV or TSV."""
+"""A file as rows of named values: JSON Lines, a JSON array, CSV, TSV, xlsx or Parquet."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from otoscope.core.errors import Problem
 from otoscope.storage.files import from_json
+from otoscope.suites import limits
+from otoscope.suites.parquet import parquet_rows
+from otoscope.suites.rows import HEADER_WITHIN, Row, Table, field_name, is_header, no_header, require_distinct
 from otoscope.suites.text import bad_file, read_text
+from otoscope.suites.workbook import workbook_rows
 
-_HEADER_WITHIN = 10
-"""Rows that may stand above the header, such as a title."""
+__all__ = ["Row", "Table", "field_name", "read_table"]
 
-
-@dataclass(frozen=True)
-class Row:
-    place: str
-    values: dict[str, Any]
-    """Under the names as typed. A decimal number is the text that was typed too, so 1.50 keeps its zero."""
+_TEXT = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", "")
 
 
-@dataclass(frozen=True)
-class Table:
-    rows: tuple[Row, ...]
-    problems: tuple[Problem, ...]
-    """Rows that could not be read."""
+def read_table(path: Path, key_columns: Collection[str], *, embedded: Path | None = None) -> Table:
+    """A spreadsheet's header is the first row that has one of `key_columns`. `book.xlsx#Sheet` chooses a sheet.
 
-
-def field_name(typed: str) -> str:
+    Recordings within a Parquet file are stored in the folder `embedded`, and their cells become those files' paths.
     """
-    >>> field_name(" Audio Path ")
-    'audio_path'
-    """
-    return re.sub(r"[\s-]+", "_", typed.strip().lower())
-
-
-def read_table(path: Path, key_columns: Collection[str]) -> Table:
-    """A spreadsheet's header is the first row that has one of `key_columns`."""
-    suffix = path.suffix.lower()
-    if path.is_dir():
-        raise bad_file(path, "is a folder; name the file inside it")
-    if path.exists() and suffix not in (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ""):
-        raise bad_file(path, f"{suffix} files are not read; save it as .jsonl, .json, .csv or .tsv")
-    text = read_text(path)
-    is_json = suffix not in (".csv", ".tsv") and ("json" in suffix or text.lstrip().startswith(("{", "[")))
-    found = (
-        list(_json_rows(path, text) if is_json else _delimited_rows(path, text, key_columns)) if text.strip() else []
-    )
+    found = list(islice(_rows(path, key_columns, embedded), limits.ROWS + 1))
     if not found:
         raise bad_file(path, "holds no rows")
+    if len(found) > limits.ROWS:
+        raise bad_file(path, limits.TOO_MANY_ROWS)
     return Table(
         tuple(row for row in found if isinstance(row, Row)),
         tuple(problem for problem in found if isinstance(problem, Problem)),
     )
+
+
+def _rows(path: Path, key_columns: Collection[str], embedded: Path | None) -> Iterator[Row | Problem]:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if book := re.fullmatch(r"(.*\.xls[xm])(?:#(.+))?", path.name, re.I):
+        yield from workbook_rows(path.with_name(book[1]), key_columns, book[2])
+    elif suffix in (".parquet", ".pq"):
+        yield from parquet_rows(path, embedded)
+    elif suffix not in _TEXT and path.is_file():
+        raise bad_file(path, f"{suffix} files are not read; save it as .xlsx, .csv, .tsv, .json, .jsonl or .parquet")
+    elif (text := read_text(path)).strip():
+        is_json = suffix not in (".csv", ".tsv") and ("json" in suffix or text.lstrip().startswith(("{", "[")))
+        yield from _json_rows(path, text) if is_json else _delimited_rows(path, text, key_columns)
 
 
 def _parse(text: str) -> Any:
@@ -106,9 +98,8 @@ def _delimited_rows(path: Path, text: str, key_columns: Collection[str]) -> Iter
         if header := _find_header(reader, key_columns):
             break
     else:
-        raise bad_file(path, f"has no header row with a column named {' or '.join(key_columns)}; add one")
-    if repeated := [name for name, count in Counter(map(field_name, header)).items() if name and count > 1]:
-        raise bad_file(f"{path}:{reader.line_num}", f"has two columns named '{repeated[0]}'; rename one")
+        raise no_header(path, key_columns)
+    require_distinct(header, f"{path}:{reader.line_num}")
     while True:
         place = f"{path}:{reader.line_num + 1}"
         try:
@@ -129,8 +120,8 @@ def _delimited_rows(path: Path, text: str, key_columns: Collection[str]) -> Iter
 
 def _find_header(reader: Iterator[list[str]], key_columns: Collection[str]) -> list[str] | None:
     try:
-        for _, cells in zip(range(_HEADER_WITHIN + 1), reader, strict=False):
-            if sum(bool(cell.strip()) for cell in cells) > 1 and set(map(field_name, cells)) & set(key_columns):
+        for _, cells in zip(range(HEADER_WITHIN + 1), reader, strict=False):
+            if is_header(cells, key_columns):
                 return cells
     except csv.Error:
         pass

@@ -1,11 +1,16 @@
 """Reading a text file in whichever encoding it was saved."""
 
 import codecs
+import gzip
+import io
+import os
 import re
+import zlib
 from pathlib import Path
 
 from otoscope.core.errors import BadFile, Problem
 from otoscope.core.language import HAN
+from otoscope.suites import limits
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -20,14 +25,39 @@ def bad_file(place: object, message: str) -> BadFile:
     return BadFile([Problem(str(place), message)])
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, UTF-16 or UTF-32, or what Windows saves in China (GBK) or the West (1252)."""
+def read_start(path: Path, size: int = 64) -> bytes:
+    """The first bytes of a file, or a fault that says why there are none."""
     try:
-        content = path.read_bytes()
+        if path.is_dir():
+            raise bad_file(path, "is a folder; name the file inside it")
+        with path.open("rb") as file:
+            return file.read(size)
     except FileNotFoundError:
         raise bad_file(path, "there is no such file") from None
     except OSError as error:
         raise bad_file(path, f"cannot be read ({error.strerror})") from None
+
+
+def _read_bytes(path: Path) -> bytes:
+    if os.path.isfile(path) and path.stat().st_size > limits.FILE_BYTES:  # noqa: PTH113 - never raises
+        raise bad_file(path, limits.TOO_LARGE)
+    content = read_start(path, limits.FILE_BYTES + 1)
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            # Measured first, so that a small file which unpacks to terabytes costs no memory.
+            if gzip.GzipFile(fileobj=io.BytesIO(content)).seek(limits.FILE_BYTES + 1) > limits.FILE_BYTES:
+                raise bad_file(path, limits.TOO_LARGE)
+            content = gzip.decompress(content)
+        except (OSError, EOFError, zlib.error):
+            raise bad_file(path, "is not a whole gzip file; copy it again") from None
+    if len(content) > limits.FILE_BYTES:
+        raise bad_file(path, limits.TOO_LARGE)
+    return content
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, UTF-16 or UTF-32, or what Windows saves in China (GBK) or the West (1252); gzipped or not."""
+    content = _read_bytes(path)
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
     if encoding is None and b"\0" in content[:200]:
         encoding = "utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le"

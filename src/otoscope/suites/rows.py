@@ -1,0 +1,64 @@
+"""What every file of rows is read into."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from otoscope.core.errors import Problem
+from otoscope.suites import limits
+from otoscope.suites.text import bad_file
+
+HEADER_WITHIN = 20
+"""Rows that may stand above the header, such as a title."""
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    values: dict[str, Any]
+    """Under the names as typed. A decimal number is the text that was typed too, so 1.50 keeps its zero."""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: tuple[Row, ...]
+    problems: tuple[Problem, ...]
+    """Rows that could not be read, and warnings."""
+
+
+class Doubtful(str):
+    """A cell that may not hold what was typed. That matters only in a column that is used."""
+
+    doubt: str
+    usable: bool
+
+    def __new__(cls, text: str, doubt: str = "", *, usable: bool = True) -> Self:
+        cell = super().__new__(cls, text)
+        cell.doubt, cell.usable = doubt, usable
+        return cell
+
+
+def field_name(typed: str) -> str:
+    """
+    >>> field_name(" Audio Path "), field_name("questionId")
+    ('audio_path', 'questionid')
+    """
+    return re.sub(r"[\s-]+", "_", re.sub("[\ufeff\u200b]", "", typed).strip().lower())
+
+
+def is_header(cells: Sequence[str], key_columns: Collection[str]) -> bool:
+    return sum(bool(cell.strip()) for cell in cells) > 1 and any(field_name(cell) in key_columns for cell in cells)
+
+
+def require_distinct(header: Sequence[str], place: str) -> None:
+    if len(header) > limits.COLUMNS and any(name.strip() for name in header[limits.COLUMNS :]):
+        raise bad_file(place, f"has more than {limits.COLUMNS:,} columns, the most that are read; remove some")
+    if repeated := [name for name, count in Counter(map(field_name, header)).items() if name and count > 1]:
+        raise bad_file(place, f"has two columns named '{repeated[0]}'; rename one")
+
+
+def no_header(place: object, key_columns: Collection[str]) -> Exception:
+    key = next(iter(key_columns))
+    return bad_file(place, f"has no header row with a column named {key}; add one, or name it with --map {key}=COLUMN")
