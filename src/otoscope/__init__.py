@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from otoscope.api.importing import import_benchmark as import_benchmark
+    from otoscope.api.compare import compare as compare
     from otoscope.api.outputs import Run as Run
     from otoscope.api.outputs import rescore as rescore
     from otoscope.api.probe import probe as probe
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
     from otoscope.core.request import Capabilities as Capabilities
     from otoscope.core.request import Reply as Reply
     from otoscope.core.request import Request as Request
+    from otoscope.media.frames import read_pictures as read_pictures
     from otoscope.media.wav import read_samples as read_samples
     from otoscope.media.wav import wav_bytes as wav_bytes
 
 # Imported on first use, so that `otoscope --help` loads none of it.
 _EXPORTS = {
     "api.importing": ("import_benchmark",),
+    "api.compare": ("compare",),
     "api.outputs": ("Run", "rescore"),
     "api.probe": ("probe",),
     "api.run": ("dry_run", "run"),
@@ -33,6 +36,7 @@ _EXPORTS = {
     "api.suite": ("check", "load_suite"),
     "core.errors": ("InputError", "OtoscopeError"),
     "core.request": ("Capabilities", "Reply", "Request"),
+    "media.frames": ("read_pictures",),
     "media.wav": ("read_samples", "wav_bytes"),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

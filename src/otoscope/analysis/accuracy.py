@@ -78,3 +78,12 @@ def difference(first: Sequence[Result], second: Sequence[Result]) -> Difference 
     return paired_difference(
         [one.correct for one, _ in rows], [other.correct for _, other in rows], [one.item.cluster for one, _ in rows]
     )
+
+
+def pairs_right(results: Iterable[Result]) -> Estimate | None:
+    """The share of `pair`s in which every item is right, among those of two or more that were all scored."""
+    pairs = [own for own in grouped(results, lambda item: item.pair).values() if len(own) > 1]
+    whole = [own for own in pairs if all(result.outcome.scored for result in own)]
+    if not whole:
+        return None
+    return proportion([float(all(r.correct for r in own)) for own in whole], [own[0].item.cluster for own in whole])

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from otoscope.analysis.accuracy import LAYERS, accuracy, grouped, weighted_total
+from otoscope.analysis.accuracy import LAYERS, accuracy, grouped, pairs_right, weighted_total
 from otoscope.analysis.evidence import EvidenceFigures, evidence_figures
 from otoscope.analysis.intervals import Difference, Estimate, proportion
+from otoscope.analysis.opinions import Judged, judged, mean_bertscore, mean_rouge
 from otoscope.analysis.recognition import ErrorRate, error_rate
 from otoscope.analysis.robustness import PositionBias, position_bias
 from otoscope.analysis.speakers import error_shares, scheme_contrasts
@@ -43,9 +44,13 @@ class ConditionSummary:
     by: dict[str, dict[str, Group]]
     layers: dict[str, Group]
     weighted_total: Estimate | None
+    pairs_right: Estimate | None
     schemes: dict[tuple[str, str], Difference]
     error_rate: ErrorRate | None
     position_bias: PositionBias | None
+    judged: Judged | None
+    rouge_l: Estimate | None
+    bertscore: Estimate | None
     windowed: int
     usage: Usage
     median_latency: float | None
@@ -83,9 +88,13 @@ def summarise_condition(
         by={tag: _groups(grouped(results, tag)) for tag in tags},
         layers=_groups(layers),
         weighted_total=weighted_total(results, weights),
+        pairs_right=pairs_right(results),
         schemes=scheme_contrasts(results),
         error_rate=error_rate(results),
         position_bias=position_bias(results),
+        judged=judged(results),
+        rouge_l=mean_rouge(results),
+        bertscore=mean_bertscore(results),
         windowed=sum(bool(attempt.windows) for attempt in attempts),
         usage=sum((attempt.usage for attempt in attempts), Usage()),
         median_latency=float(np.median(latencies)) if latencies else None,

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scipy.special import ndtr, stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 _Z = 1.959963984540054
 
@@ -74,6 +74,24 @@ def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequ
     # Recordings that happen to agree must not give a narrower interval than independent words would.
     low, high = _wilson(min(rate, 1.0), total if count > 1 else 1, _quantile(count))
     return Estimate(rate, len(numerators), (max(0.0, min(low, rate - margin)), max(high, rate + margin)))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted so that the chance of any false alarm among them all stays within the level tested at."""
+    adjusted, floor = [1.0] * len(p_values), 0.0
+    for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[position] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[position]))
+    return adjusted
+
+
+def clusters_needed(gap: Difference, clusters: int, alpha: float) -> int | None:
+    """How many like these would show a true difference of this size at `alpha` four times in five."""
+    statistic = -float(stdtrit(clusters - 1, gap.p / 2) if clusters > 1 else ndtri(gap.p / 2))
+    if statistic < 1e-6:
+        return None
+    # The second term is Guenther's allowance for using t in place of the normal.
+    critical = -float(ndtri(alpha / 2))
+    return max(clusters + 1, math.ceil(clusters * ((critical + float(ndtri(0.8))) / statistic) ** 2 + critical**2 / 2))
 
 
 def _effective_size(

@@ -69,7 +69,7 @@ class Summary:
 
     @property
     def complete(self) -> bool:
-        return not self.errors
+        return not self.errors and not any(result.attempt.judge_error for result in (*self.results, *self.variants))
 
     @property
     def verdicts(self) -> dict[Verdict, int]:
@@ -90,7 +90,7 @@ def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Atte
 
 def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt], rules: Rules) -> Summary:
     by_id = {item.id: item for item in items}
-    everything = [_judge(by_id[attempt.id], attempt, rules) for attempt in attempts]
+    everything = [judge_attempt(by_id[attempt.id], attempt, rules) for attempt in attempts]
     results = [result for result in everything if result.attempt.variant is None]
     every_variant: dict[str, list[Result]] = {name: [] for name in manifest.conditions}
     columns: dict[str, list[Result]] = {name: [] for name in manifest.conditions}
@@ -127,7 +127,7 @@ def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Att
     )
 
 
-def _judge(item: Item, attempt: Attempt, rules: Rules) -> Result:
+def judge_attempt(item: Item, attempt: Attempt, rules: Rules) -> Result:
     if attempt.stretch != 1:
         item = item.stretched(attempt.stretch)
     if reason := attempt.skipped is None and rules.leaves_out(item):

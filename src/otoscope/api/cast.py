@@ -50,7 +50,7 @@ def open_cast(
     front, name = split_cascade(settings.model)
 
     def recogniser(spec: str) -> Model:
-        address = _address(spec, settings.asr_base_url, settings)
+        address = address_for(spec, settings.asr_base_url, settings)
         return open_recogniser(
             spec, replace(options, base_url=address, language=settings.language, hotwords=settings.hotwords)
         )
@@ -60,7 +60,7 @@ def open_cast(
     named = {"cascade": recogniser(front)} if front else {}
     named["model"] = open_model(name, options)
     if text_model and (text_model, text_base_url) != (name, None):
-        address = _address(text_model, text_base_url, settings)
+        address = address_for(text_model, text_base_url, settings)
         named["text_model"] = open_model(text_model, replace(options, base_url=address))
     if recognises and (spec := asr or front):
         named["asr"] = named["cascade"] if spec == front else recogniser(spec)
@@ -76,7 +76,7 @@ def open_cast(
     )
 
 
-def _address(spec: str, own: str | None, settings: RunSettings) -> str | None:
+def address_for(spec: str, own: str | None, settings: RunSettings) -> str | None:
     """Without an address of its own, a further model stays on the server that the user named.
 
     Falling back to a public service would send it private recordings. Gemini's protocol is no other's.

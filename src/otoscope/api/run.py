@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from otoscope.api.cast import address_for
+from otoscope.api.opinions import open_panel
 from otoscope.api.outputs import Run, publish, require_spared
 from otoscope.api.plan import Plan, plan
 from otoscope.api.settings import RunSettings
@@ -41,6 +43,7 @@ def run(
         raise InputError("--out is missing; name a folder for the results")
     require_spared(chosen.out, found.path)
     planned, folder = plan(found, chosen, shown), RunFolder(chosen.out)
+    panel = open_panel(chosen, chosen.judge and address_for(chosen.judge, None, chosen))
     with folder.locked():
         folder.bind(planned.binding)
         store = Store(folder.journal, None if chosen.no_cache else Cache.default())
@@ -52,11 +55,12 @@ def run(
                 tasks, dispatcher, concurrency=chosen.concurrency, done=lambda a: advance(bool(a.error))
             )
         shown.say(_describe(dispatcher.traffic.values(), no_cache=chosen.no_cache))
-        if execution.stopped:
-            shown.say(f"Stopped: {execution.stopped}")
         manifest = replace(planned.manifest, stopped=execution.stopped)
-        finished = publish(folder, Record(manifest, planned.items, execution.attempts))
-    if execution.stopped == INTERRUPTED:
+        record = panel.consult(Record(manifest, planned.items, execution.attempts), folder, shown)
+        if record.manifest.stopped:
+            shown.say(f"Stopped: {record.manifest.stopped}")
+        finished = publish(folder, record)
+    if record.manifest.stopped == INTERRUPTED:
         raise KeyboardInterrupt
     return finished
 

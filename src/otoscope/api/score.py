@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from otoscope.api.opinions import open_panel
 from otoscope.api.outputs import Run, publish, require_known_groups, require_spared
 from otoscope.api.settings import ScoreSettings
 from otoscope.api.suite import require_sound, suite_digest
@@ -52,7 +53,9 @@ def score(
         by=chosen.by,
         weights=chosen.weights,
     )
+    panel = open_panel(chosen)
     with folder.locked():
         if folder.has_replies:
             raise InputError(f"{out} holds a model's run; choose another --out, or rescore it with otoscope report")
-        return publish(folder, Record(manifest, suite.items, attempts))
+        record = panel.consult(Record(manifest, suite.items, attempts), folder, Progress(shown=progress))
+        return publish(folder, record)

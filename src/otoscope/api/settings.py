@@ -67,14 +67,18 @@ class ReportSettings(Settings):
 
 class ScoreSettings(ReportSettings):
     evidence: bool = False
+    judge: str | None = None
+    judge_base_url: str | None = None
+    bertscore: str | None = None
+    concurrency: int = Field(8, ge=1, le=4096)
+    retries: int = Field(8, ge=0)
+    timeout: float = Field(120, gt=0)
+    no_cache: bool = False
 
 
 class RunSettings(ScoreSettings):
     model: str
     base_url: str | None = None
-    concurrency: int = Field(8, ge=1, le=4096)
-    retries: int = Field(8, ge=0)
-    timeout: float = Field(120, gt=0)
     max_audio_seconds: float | None = Field(None, ge=1)
     max_clips: int | None = Field(None, ge=1)
     max_frames: int | None = Field(None, ge=1)
@@ -99,7 +103,6 @@ class RunSettings(ScoreSettings):
     noise: Annotated[
         tuple[Path, ...], BeforeValidator(lambda value: [value] if isinstance(value, str | Path) else value)
     ] = ()
-    no_cache: bool = False
 
 
 def _read_config(path: Path) -> dict[str, Any]:

@@ -9,14 +9,15 @@ from typing import Annotated
 import typer
 
 from otoscope import __version__
-from otoscope.cli import cache, check, demo, import_, probe, report, run, score
+from otoscope.cli import build, cache, check, compare, demo, import_, probe, report, run, score
 from otoscope.cli.shared import Status
 from otoscope.core.errors import InputError, OtoscopeError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo.demo, run.run, score.score, check.check, probe.probe, report.report):
+for command in (demo.demo, run.run, score.score, check.check, probe.probe, report.report, compare.compare):
     app.command()(command)
 app.command("import")(import_.import_)
+app.add_typer(build.app, name="build")
 app.add_typer(cache.app, name="cache")
 
 

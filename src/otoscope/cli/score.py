@@ -16,6 +16,9 @@ def score(
     reply_field: Annotated[str, typer.Option(metavar="NAME", help="The field that holds the reply.")] = "reply",
     rules: shared.Rules = None,
     evidence: shared.Evidence = None,
+    judge: shared.Judge = None,
+    judge_base_url: shared.JudgeBaseUrl = None,
+    bertscore: shared.BertScore = None,
     by: shared.By = None,
     weights: shared.Weights = None,
 ) -> None:

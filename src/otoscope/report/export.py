@@ -9,6 +9,7 @@ from otoscope.analysis.ablation import Ablation, Share
 from otoscope.analysis.condition import ConditionSummary, Group
 from otoscope.analysis.evidence import EvidenceFigures
 from otoscope.analysis.intervals import Estimate
+from otoscope.analysis.opinions import rouge_of
 from otoscope.analysis.recognition import ErrorRate
 from otoscope.analysis.robustness import Audiogram
 from otoscope.analysis.summary import Summary
@@ -105,6 +106,11 @@ def _result(summary: Summary, result: Result) -> Json:
         "frame_times": list(attempt.frames) or None,
         "fps": round(len(attempt.frames) / attempt.seconds, 3) if attempt.frames and attempt.seconds else None,
         "rotations": [{"reply": each.text, "finish_reason": str(each.finish)} for each in attempt.rotations] or None,
+        "rouge_l": rouge_of(result),
+        "bertscore": attempt.bertscore,
+        "judgement": attempt.judgement,
+        "judge_reply": attempt.judge_reply,
+        "judge_error": attempt.judge_error,
         "warnings": list(attempt.warnings) or None,
         "latency": attempt.latency,
         **asdict(attempt.usage),
@@ -205,8 +211,14 @@ def _condition(condition: ConditionSummary) -> Json:
         "tokens": asdict(condition.usage),
         "median_latency": condition.median_latency,
         "p95_latency": condition.p95_latency,
+        "pairs_right": figure(condition.pairs_right),
+        "rouge_l": figure(condition.rouge_l),
+        "bertscore": figure(condition.bertscore),
         **_evidence(condition.evidence),
     }
+    if judged := condition.judged:
+        counts = {"asked": judged.asked, "accepted": list(judged.accepted), "undecided": judged.undecided}
+        figures["judged"] = _accuracy(judged.accuracy) | counts
     if condition.error_shares:
         tiers = condition.error_shares.items()
         figures["error_shares"] = {

@@ -1,8 +1,9 @@
 """Working through a run's tasks in this process."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from otoscope.conditions.catalogue import Condition
 from otoscope.conditions.sitting import Inapplicable, Setup, Sitting
@@ -58,32 +59,51 @@ def execute(
     attempts = [
         task.attempt(skipped=why) if (why := task.obstacle()) else task.attempt(error=NOT_ASKED) for task in tasks
     ]
-    queue = iter(_schedule(tasks))
+
+    async def step(position: int) -> None:
+        if not attempts[position].skipped:
+            attempts[position] = await attempt(tasks[position], dispatcher)
+        done(attempts[position])
+
+    steps = [partial(step, position) for position in _schedule(tasks)]
+    stopped = work_through(
+        steps, dispatcher, concurrency=concurrency, complete=lambda: not any(a.error for a in attempts)
+    )
+    return Execution(attempts, stopped)
+
+
+def work_through(
+    steps: Sequence[Callable[[], Awaitable[None]]],
+    dispatcher: Dispatcher,
+    *,
+    concurrency: int,
+    complete: Callable[[], bool],
+) -> str | None:
+    """Take the steps in order, several at once, and close the dispatcher. Returns what stopped them, if anything."""
+    queue = iter(steps)
 
     async def work() -> None:
-        for position in queue:
-            if not attempts[position].skipped:
-                attempts[position] = await attempt(tasks[position], dispatcher)
-            done(attempts[position])
+        for step in queue:
+            await step()
 
-    async def work_through() -> None:
+    async def supervise() -> None:
         # More workers than slots, since those that share a request wait without using one.
-        workers = [asyncio.create_task(work()) for _ in range(min(len(tasks), 4 * concurrency))]
+        workers = [asyncio.create_task(work()) for _ in range(min(len(steps), 4 * concurrency))]
         try:
             await asyncio.gather(*workers)
         finally:
             for worker in workers:
                 worker.cancel()
-            await dispatcher.close(complete=not any(each.error for each in attempts))
+            await dispatcher.close(complete=complete())
             await asyncio.gather(*workers, return_exceptions=True)
 
     try:
-        drive(work_through())
+        drive(supervise())
     except RunStopped as stop:
-        return Execution(attempts, str(stop))
+        return str(stop)
     except KeyboardInterrupt:
-        return Execution(attempts, INTERRUPTED)
-    return Execution(attempts, None)
+        return INTERRUPTED
+    return None
 
 
 def _schedule(tasks: Sequence[Task]) -> list[int]:

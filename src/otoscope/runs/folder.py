@@ -35,6 +35,7 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.journal = path / "record" / "calls.jsonl"
+        self.opinions = path / "record" / "opinions.jsonl"
         self._binding = path / "record" / "settings.json"
         self._attempts = path / "record" / "attempts.jsonl"
 

@@ -1,0 +1,52 @@
+"""`otoscope compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from otoscope.cli.shared import Status, text
+from otoscope.core.errors import InputError
+
+
+def compare(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR DIR...", help="Run folders, the baseline first.")],
+    fail_on_regression: Annotated[
+        bool, typer.Option("--fail-on-regression", help="Exit with 1 if a run is worse than the first, beyond chance.")
+    ] = False,
+    price: Annotated[
+        list[str] | None,
+        text("RUN=KIND:N,...", "For a million input, output or audio tokens, or a minute: gpt=input:2.5,output:10"),
+    ] = None,
+    out: Annotated[Path | None, text("DIR", "Also write the comparison there, as JSON and HTML.")] = None,
+) -> None:
+    """Set runs side by side: a leaderboard, paired differences, flipped items, latency and cost."""
+    from otoscope.api import compare as api
+    from otoscope.report.comparison import remarks, sentences, tables
+    from otoscope.report.terminal import plain_console, print_tables, printable
+
+    compared = api.compare(folders, prices=dict(map(_price, price or ())), out=out)
+    comparison, console = compared.analysis, plain_console()
+    print_tables(console, tables(comparison, compared.costs))
+    console.print()
+    for sentence in sentences(comparison):
+        console.print(printable(sentence), style="bold")
+    for remark in remarks(comparison):
+        console.print(printable(f"- {remark}"))
+    if not fail_on_regression:
+        return
+    for each in comparison.regressions:
+        typer.echo(printable(f"Regression: {each.run} is worse than {each.against} under {each.condition}"), err=True)
+    if compared.regressed:
+        raise typer.Exit(Status.CHECK_FAILED)
+    if unfinished := [name for name, run in comparison.runs.items() if run.errors]:
+        typer.echo(printable(f"The gate cannot pass while {unfinished[0]} is incomplete; resume it"), err=True)
+        raise typer.Exit(Status.INCOMPLETE)
+
+
+def _price(typed: str) -> tuple[str, dict[str, float]]:
+    run, _, amounts = typed.rpartition("=")
+    try:
+        return run, {kind.strip(): float(amount) for kind, amount in (each.split(":") for each in amounts.split(","))}
+    except ValueError:
+        raise InputError(f"--price {typed}: write RUN=KIND:AMOUNT,..., such as gpt=input:2.5,output:10") from None
