@@ -2,8 +2,11 @@
 
 import itertools
 import json
+import math
 import re
 
+from support.dialects import Seen, show
+from support.films import open_mp4
 from support.server import Call, Loopback, Raw, demand, from_base64, wav_samples
 
 
@@ -24,6 +27,15 @@ def _no_such_file(name):
     )
 
 
+def _watch(content, fps):
+    """The frame that is on screen at each step."""
+    demand(0 < fps <= 24, "fps is out of range")
+    times, pictures, track = open_mp4(content)
+    steps = [at / fps for at in range(math.floor(times[-1] * fps + 0.01) + 1)]
+    shown = [pictures[sum(time <= step + 0.001 for time in times) - 1] for step in steps]
+    return Seen(steps, shown, track, hears_track=True)
+
+
 class GeminiServer(Loopback):
     """`answer(call)` returns the reply's text, or a `Raw` response."""
 
@@ -39,7 +51,7 @@ class GeminiServer(Loopback):
         self.expiry = "2999-01-01T00:00:00.123456789Z"
         self.on_delete = None
         """A response in place of the deletion."""
-        self._numbers, self._arriving, self._looks = itertools.count(), {}, {}
+        self._numbers, self._arriving, self._looks, self._types = itertools.count(), {}, {}, {}
 
     def handle(self, method, path, headers, body):
         demand("Authorization" not in headers, "the key goes in x-goog-api-key")
@@ -65,11 +77,13 @@ class GeminiServer(Loopback):
         demand(set(call.body["generationConfig"]) == {"maxOutputTokens", "temperature"}, "unknown settings")
         (message,) = call.body["contents"]
         for part in message["parts"]:
-            ((kind, value),) = part.items()
+            ((kind, value),) = (each for each in part.items() if each[0] not in ("videoMetadata", "mediaProcessing"))
             if kind == "text":
                 call.parts.append(value)
                 continue
-            demand(kind in ("inlineData", "fileData") and value["mimeType"] == "audio/wav", "unknown part")
+            demand(
+                kind in ("inlineData", "fileData") and value["mimeType"] in ("audio/wav", "video/mp4"), "unknown part"
+            )
             if kind == "inlineData":
                 call.files.append(from_base64(value["data"]))
             else:
@@ -77,8 +91,13 @@ class GeminiServer(Loopback):
                 if not (content := self.files.get(name)):
                     return _no_such_file(name)
                 demand(self._describe(name)["state"] == "ACTIVE", "the file is not ready")
+                demand(self._types[name] == value["mimeType"], "the file was uploaded as another type")
                 call.files.append(content)
-            call.parts.append(wav_samples(call.files[-1]))
+            if value["mimeType"] == "video/mp4":
+                call.parts.append(show(call, _watch(call.files[-1], part.get("videoMetadata", {}).get("fps", 1))))
+            else:
+                demand(len(part) == 1, "video settings on a clip")
+                call.parts.append(wav_samples(call.files[-1]))
         self.calls.append(call)
         reply = self.answer(call)
         return reply if isinstance(reply, Raw) else generated(reply)
@@ -88,6 +107,7 @@ class GeminiServer(Loopback):
         demand(set(body["file"]) <= {"mimeType", "sizeBytes"}, "the file has a name")
         demand("X-Goog-Upload-File-Name" not in headers, "the file has a name")
         number = next(self._numbers)
+        self._types[f"files/{number}"] = headers["X-Goog-Upload-Header-Content-Type"]
         self._arriving[f"files/{number}"] = int(headers["X-Goog-Upload-Header-Content-Length"]), bytearray()
         return Raw(200, "", {"X-Goog-Upload-URL": f"{self.upload_origin}/upload/v1beta/files?upload_id={number}"})
 

@@ -10,6 +10,8 @@ from urllib.parse import quote
 from otoscope.core.audio import Audio
 from otoscope.core.errors import TransientFailure
 from otoscope.core.request import Capabilities, Part, Reply, Request
+from otoscope.core.video import Video
+from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.wav import wav_bytes
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.gemini_errors import gemini_failure
@@ -29,11 +31,16 @@ GEMINI = Service(
 )
 _VERSION = re.compile(r"(?<!/)/(v1|v1beta|v1alpha)/*(?=\?|$)")
 _INLINE_LIMIT = 10**8
-_WAV = "audio/wav"
+_MAY_SKIM = re.compile(r"gemini-(?![12]\.|3-|3\.[0-4]\b)")
+"""From 3.5 on, a model may choose which parts of a video to look at. Older ones are not sent the setting."""
+
+_Medium = Audio | Video
 
 
 class Gemini(Model):
-    accepts = Capabilities(max_request_seconds=9.5 * 3600, thinks=True)
+    accepts = Capabilities(
+        frozenset({"text", "audio", "video"}), max_request_seconds=9.5 * 3600, max_video_seconds=3600, thinks=True
+    )
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name = name.removeprefix("models/")
@@ -41,6 +48,7 @@ class Gemini(Model):
         # Uploads put the version further along the path, so it is kept apart from the address.
         self._version = named[1] if (named := _VERSION.search(base_url)) else "v1beta"
         self.endpoint = GEMINI.endpoint(options, _VERSION.sub("", base_url, count=1))
+        self._cache = options.cache
         self._inline_limit = options.inline_limit or _INLINE_LIMIT
         # Only the account that made a file can use it, and a run of one model leaves another's files alone.
         ledger = Ledger(options.cache, [self.identity(), GEMINI.key])
@@ -55,19 +63,20 @@ class Gemini(Model):
         }
 
     async def reply(self, request: Request) -> Reply:
-        files = {audio: await asyncio.to_thread(wav_bytes, audio) for audio in request.audio}
-        uploads: dict[Audio, Upload] = {}
+        media = [part for part in request.parts if not isinstance(part, str)]
+        files = {medium: await asyncio.to_thread(self._file, medium) for medium in media}
+        uploads: dict[_Medium, Upload] = {}
         # Largest first, so that short voice samples stay inline.
-        for audio in sorted(files, key=lambda audio: audio.seconds, reverse=True):
-            if _body(request, files, uploads).size > self._inline_limit:
-                uploads[audio] = await self._files.obtain(audio.key, files[audio], _WAV)
+        for medium in sorted(files, key=lambda medium: len(files[medium]), reverse=True):
+            if self._body(request, files, uploads).size > self._inline_limit:
+                uploads[medium] = await self._files.obtain(medium.key, files[medium], _mime_type(medium))
         path = f"{self._version}/models/{quote(self.name, safe='')}:generateContent"
-        response = await self.endpoint.post_json(path, _body(request, files, uploads))
+        response = await self.endpoint.post_json(path, self._body(request, files, uploads))
         if reply := read_generated(response, request.max_tokens):
             return replace(reply, latency=response.seconds, transport="upload" if uploads else None)
         # A missing file has the status of a bad key or an unknown model, so the file itself is asked for.
         if response.status in (400, 403, 404):
-            gone = [await self._files.vanished(audio.key, upload) for audio, upload in uploads.items()]
+            gone = [await self._files.vanished(medium.key, upload) for medium, upload in uploads.items()]
             if any(gone):
                 raise TransientFailure("the uploaded recording is no longer on the server")
         raise gemini_failure(response, GEMINI.key_variable)
@@ -78,20 +87,32 @@ class Gemini(Model):
         finally:
             await self.endpoint.close()
 
+    def _file(self, medium: _Medium) -> bytes:
+        return mp4_bytes(medium, self._cache) if isinstance(medium, Video) else wav_bytes(medium)
 
-def _body(request: Request, files: Mapping[Audio, bytes], uploads: Mapping[Audio, Upload]) -> JsonBody:
-    body: dict[str, Any] = {
-        "contents": [{"role": "user", "parts": [_part(part, files, uploads) for part in request.parts]}],
-        "generationConfig": {"maxOutputTokens": request.max_tokens, "temperature": request.temperature},
-    }
-    if request.system:
-        body["systemInstruction"] = {"parts": [{"text": request.system}]}
-    return JsonBody(body)
+    def _body(self, request: Request, files: Mapping[_Medium, bytes], uploads: Mapping[_Medium, Upload]) -> JsonBody:
+        body: dict[str, Any] = {
+            "contents": [{"role": "user", "parts": [self._part(part, files, uploads) for part in request.parts]}],
+            "generationConfig": {"maxOutputTokens": request.max_tokens, "temperature": request.temperature},
+        }
+        if request.system:
+            body["systemInstruction"] = {"parts": [{"text": request.system}]}
+        return JsonBody(body)
+
+    def _part(self, part: Part, files: Mapping[_Medium, bytes], uploads: Mapping[_Medium, Upload]) -> dict[str, Any]:
+        if isinstance(part, str):
+            return {"text": part}
+        sent: dict[str, Any]
+        if part in uploads:
+            sent = {"fileData": {"mimeType": _mime_type(part), "fileUri": uploads[part].uri}}
+        else:
+            sent = {"inlineData": {"mimeType": _mime_type(part), "data": Base64(files[part])}}
+        if isinstance(part, Video):
+            sent["videoMetadata"] = {"fps": part.fps}
+            if _MAY_SKIM.match(self.name):
+                sent["mediaProcessing"] = "STATIC"
+        return sent
 
 
-def _part(part: Part, files: Mapping[Audio, bytes], uploads: Mapping[Audio, Upload]) -> dict[str, Any]:
-    if isinstance(part, str):
-        return {"text": part}
-    if part in uploads:
-        return {"fileData": {"mimeType": _WAV, "fileUri": uploads[part].uri}}
-    return {"inlineData": {"mimeType": _WAV, "data": Base64(files[part])}}
+def _mime_type(medium: _Medium) -> str:
+    return "video/mp4" if isinstance(medium, Video) else "audio/wav"

@@ -10,12 +10,17 @@ _SPENT = re.compile(r"insufficient_quota|credit_balance_exhausted|billing_not_ac
 _NO_SUCH_MODEL = re.compile(r"model_not_found|model.{0,80}(not exist|not found)|unknown model", re.I)
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum model length|(prompt|audio) is too long"
-    r"|maximum allowed duration|maximum file size|encoder cache size"  # vLLM
-    r"|range of input length|max bytes per data-uri|request body size"  # DashScope
+    r"|maximum allowed duration|maximum file size|encoder cache size|decoded media exceeds"  # vLLM
+    r"|range of input length|max bytes per data-uri|request body size|video file is too long"  # DashScope
     r"|input token count.{0,30}exceeds|payload size exceeds",  # Gemini
     re.I,
 )
-_NO_PROJECTOR = re.compile("mmproj")
+_NOT_TAKEN = re.compile(
+    r"mmproj|unsupported content\[\]\.type|not a multimodal model|at most 0 (image|video)"
+    r"|(not|n't|no endpoints found that) support (image|video|vision)|(image|video) input is not supported",
+    re.I,
+)
+_TOO_MANY_IMAGES = re.compile(r"at most \d+ image|too many images|maximum number of images", re.I)
 _NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is required", re.I)
 _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 
@@ -41,15 +46,17 @@ def failure(response: Response, key_variable: str) -> OtoscopeError:
         return RunStopped(f"the account's quota is spent ({message})")
     if status in (401, 403):
         return RunStopped(f"the server refused the key in {key_variable} ({message})")
+    # llama.cpp says this with status 500 and gateways with 404, though it fails only this kind of request, for good.
+    if _NOT_TAKEN.search(message):
+        return CallFailed(message)
     if status in (404, 405) or (status < 429 and _NO_SUCH_MODEL.search(said)):
         return RunStopped(f"the server has no such model or route ({message}); check the name and --base-url")
     if 300 <= status < 400:
         return RunStopped(f"the server redirects (HTTP {status}); give the final address as --base-url")
     if status == 413 or (status != 429 and _TOO_LONG.search(said)):
         return TooLong(message)
-    # llama.cpp says this with status 500, though no retry can mend it.
-    if _NO_PROJECTOR.search(message):
-        return CallFailed(message)
+    if _TOO_MANY_IMAGES.search(message):
+        return CallFailed(f"{message}; give the server's limit as --max-frames")
     if status == 400 and _NEEDS_AUDIO.search(message):
         return CallFailed(f"{message}; give the transcript conditions another model with --text-model")
     should_retry = response.headers.get("x-should-retry")

@@ -6,7 +6,6 @@ from dataclasses import replace
 from otoscope.core.request import Capabilities
 from otoscope.models.base import named_as_thinker
 
-# Matched against the name without its punctuation, since served names and GGUF files respell it.
 _KNOWN = {
     "qwen2audio": Capabilities(max_audio_seconds=30),
     "qwen25omni": Capabilities(max_audio_seconds=300),
@@ -19,11 +18,23 @@ _KNOWN = {
     "stepaudio2": Capabilities(max_audio_seconds=25),
     "mimov2": Capabilities(thinks=True),
 }
+_BLIND = re.compile(
+    r"qwen\d*audio|qwen\d*asr|omni.*captioner|audioflamingo|musicflamingo|voxtral|granite.*speech|kimiaudio|stepaudio"
+    r"|mimoaudio|ultravox|midashenglm|gpt(4o(mini)?)?(audio|realtime)"
+)
+"""Models that take no pictures. Any other is sent them, and its server takes or refuses them."""
+
+
+def named(name: str, pattern: str | re.Pattern[str]) -> bool:
+    """`pattern` meets the name in lower case and without punctuation, since servers and GGUF files respell it."""
+    return bool(re.search(pattern, re.sub("[^a-z0-9]", "", name.lower())))
 
 
 def known_limits(name: str, *, within: float | None = None) -> Capabilities:
     """`within` is the longest clip that the server takes of any model, in seconds."""
-    plain = re.sub("[^a-z0-9]", "", name.lower())
-    known = next((known for pattern, known in _KNOWN.items() if re.search(pattern, plain)), Capabilities())
+    known = next((known for pattern, known in _KNOWN.items() if named(name, pattern)), Capabilities())
     longest = min(filter(None, (known.max_audio_seconds, within)), default=None)
-    return replace(known, max_audio_seconds=longest, thinks=known.thinks or named_as_thinker(name))
+    modalities = known.modalities if named(name, _BLIND) else known.modalities | {"video"}
+    return replace(
+        known, modalities=modalities, max_audio_seconds=longest, thinks=known.thinks or named_as_thinker(name)
+    )

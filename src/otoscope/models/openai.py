@@ -5,13 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from otoscope.core.request import Request
+from otoscope.core.video import Video
 from otoscope.models.base import Identity, ModelOptions
 from otoscope.models.chat import ChatModel
+from otoscope.models.chat_video import Showing, as_images
 from otoscope.models.known_limits import known_limits
 from otoscope.models.service import Service
 
 OPENAI = Service("openai", ("OPENAI_API_KEY",), "https://api.openai.com/v1", "OPENAI_BASE_URL")
 _FIXED_TEMPERATURE = re.compile(r"o[1-9]|gpt-[5-9]")
+_MOST_IMAGES = 1500
 
 
 class OpenAIChat(ChatModel):
@@ -19,7 +22,8 @@ class OpenAIChat(ChatModel):
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__(name, options)
-        self.accepts = replace(known_limits(name), needs_audio=bool(re.match(r"gpt-4o.*-audio", name)))
+        needs_audio = bool(re.match(r"gpt-4o.*-audio", name))
+        self.accepts = replace(known_limits(name), max_frames=_MOST_IMAGES, needs_audio=needs_audio)
 
     def identity(self) -> Identity:
         identity = super().identity()
@@ -30,3 +34,6 @@ class OpenAIChat(ChatModel):
     def settings(self, request: Request) -> dict[str, Any]:
         limit = {"max_completion_tokens": request.max_tokens}
         return limit if _FIXED_TEMPERATURE.match(self.name) else limit | {"temperature": request.temperature}
+
+    def show(self, video: Video, *, beside_clips: bool) -> Showing:
+        return Showing(as_images(video))
