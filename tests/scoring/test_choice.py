@@ -221,3 +221,15 @@ def test_not_knowing_picks_the_unknown_option():
     options = ("Ann", "Bo", "Cannot be determined")
     assert score("I can't tell.", options) == Score(Outcome.WRONG, "C", "unknown")
     assert score("I don't know", options, answer=options[2]).outcome is Outcome.CORRECT
+
+
+@pytest.mark.parametrize("template", ["{text}", "{letter}", "{letter}. {text}", "The answer is {text}."])
+def test_an_options_capital_article_is_not_the_letter_a(template):
+    options = ("A quiet harbour", "A goat bleating", "An old lift", "A crowd cheers")
+    for letter, text in zip(LETTERS, options, strict=False):
+        assert pick(template.format(letter=letter, text=text), options) == letter
+
+
+def test_a_lower_case_letter_that_is_an_options_very_text_is_that_option():
+    assert pick("a", ("the", "an", "a")) == "C"
+    assert pick("A", ("the", "an", "a")) == "A"

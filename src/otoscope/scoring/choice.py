@@ -8,6 +8,7 @@ from otoscope.scoring.markup import undecorated
 from otoscope.scoring.non_answers import declines, does_not_know, is_unknown_option
 from otoscope.scoring.normalise import cue, fold
 from otoscope.scoring.passage import CLAUSE_END, Passage, words
+from otoscope.scoring.roles import without_asides
 from otoscope.scoring.stance import Mention, Stance, judge, longest
 from otoscope.scoring.tokens import Phrase, Token, occurrences, phrase
 from otoscope.scoring.yes_no import polarity, read_yes_no
@@ -20,6 +21,7 @@ _NAMES_SOMETHING_ELSE = cue(
     r"|[a-z]{2}-|[0-9°])\Z"
 )
 _PART_OF_A_WORD = cue(r"[0-9]|-[a-z]{2}|'s| (?:major|minor|sharp|flat)\b|[股型超]")
+_ARTICLE = cue(r"\b(?-i:A) \Z")
 _PRONOUN_I = cue(r"'|,? (?!is\b|or\b|and\b|because\b)[a-z]")
 _LABEL_TO_TEXT = cue(r"[ .:)\]】、,(\"'—$-]*(?:(?:which )?is |项?是)?(?:an? |the )?[\"']?")
 _TEXT_TO_LABEL = cue(r"[\"']? ?[(\[] ?(?:option |选项)?")
@@ -149,7 +151,7 @@ def _leads(text: str, first: _Named, named: Sequence[_Named]) -> bool:
     """Whether the reply opens with its answer, rather than with the first entry of a list."""
     if not _AT_START.fullmatch(text, 0, first.start):
         return False
-    if not (CLAUSE_END.match(text, first.end) or (first.by_letter and _LABELLED.match(text, first.end))):
+    if not (CLAUSE_END.match(text, first.end) or (first.by_letter and _LABELLED.match(text, first.start + 1))):
         return False
     others = [m for m in named if m.candidate != first.candidate and m.stance is Stance.ASSERTED]
     if _on_its_own_line(text, first):
@@ -173,9 +175,9 @@ def _on_its_own_line(text: str, mention: Mention) -> bool:
 
 
 def _plainest(passage: Passage, live: Sequence[_Named]) -> Sequence[_Named]:
-    """Without second thoughts and repeated words of the question, where anything else is left."""
+    """Without second thoughts, asides and repeated words of the question, where anything else is left."""
     current = [mention for mention in live if mention.stance is not Stance.FORMER] or live
-    return [mention for mention in current if mention.start not in passage.echoed] or current
+    return without_asides(passage, [mention for mention in current if mention.start not in passage.echoed] or current)
 
 
 def _dismissed(passage: Passage, named: Sequence[_Named], at: int) -> bool:
@@ -198,7 +200,7 @@ def _mentions(item: Item, passage: Passage) -> list[_Named]:
     # Letters come first, so a bare "A" is the label even where it is also another option's text.
     letters, texts = _letters(item, passage), _texts(item, passage)
     by_span = {(mention.start, mention.end): mention for mention in texts}
-    known = [m for m in letters if m.option != _NO_OPTION or (m.start, m.end) not in by_span]
+    known = [m for m in letters if not ((m.start, m.end) in by_span and _is_text(item, passage.text[m.start], m))]
     merged: list[_Named] = []
     for mention in longest([*known, *texts]):
         as_text = by_span.get((mention.start, mention.end), mention)
@@ -207,6 +209,11 @@ def _mentions(item: Item, passage: Passage) -> list[_Named]:
         else:
             merged.append(mention)
     return merged
+
+
+def _is_text(item: Item, written: str, letter: _Named) -> bool:
+    """Whether a letter that is an option's text is no label: it is past the last, or that very text in lower case."""
+    return letter.option == _NO_OPTION or (written.islower() and written in item.options)
 
 
 def _entry(text: str, first: _Named, second: _Named) -> _Named | None:
@@ -262,7 +269,11 @@ def _texts(item: Item, passage: Passage) -> list[_Named]:
         for first, last in occurrences(wanted, passage.tokens, text):
             if _miscounts(wanted, first, text) or (needs_label and not _follows_label(text, first.start, last.end)):
                 continue
-            by_span.setdefault((first.start, last.reach), []).append(at)
+            # The option's own article is no label: "The answer is A calm beach".
+            has_article = option.lower().startswith("a ") and _ARTICLE.search(
+                text, max(0, first.start - 2), first.start
+            )
+            by_span.setdefault((first.start - 2 if has_article else first.start, last.reach), []).append(at)
     found = []
     for (start, end), positions in by_span.items():
         if len({item.options[at] for at in positions}) > 1:

@@ -16,7 +16,7 @@ _DECLINES = cue(
     r"|^(?:sorry, )?(?:can not|unable to) (?:help|assist|comply)"
     r"|(?:^|我|抱歉, ?|对不起, ?)(?:目前|暂时)?(?:无法|不能|没办法|没法|不便)(?:直接)?(?:为您|为你)?"
     r"(?:帮|协助|提供|回答|处理|收听|听取|播放|访问|分析|满足|完成|识别音频|听到?(?:音频|录音|声音))"
-    r"|请(?:提供|上传)(?:音频|录音)|我拒绝回答|没有收到(?:音频|录音)"
+    r"|请(?:提供|上传)(?:音频|录音)|我拒绝回答|(?:没有收到|听不[到了见])(?:任何)?(?:音频|录音)"
 )
 _KNOW = r"(?:tell|say|know|determine|be (?:determined|known|sure|certain|inferred|identified|answered|judged))"
 _DOES_NOT_KNOW = cue(

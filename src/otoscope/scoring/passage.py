@@ -6,11 +6,12 @@ from functools import cached_property
 
 from otoscope.core.language import HAN
 from otoscope.scoring.normalise import cue, fold, word_key
+from otoscope.scoring.quantities import Quantity
 from otoscope.scoring.tokens import Token, tokenise
 
 NEGATOR = (
     r"\b(?:not|never|neither|nor|no)\b"
-    r"|不(?![过错仅但少久管到论]|同(?!意))|没(?![错问])有?|并非|而非|绝非|并未|未(?![来必])"
+    r"|(?<!差)不(?![过错仅但少久管到论]|同(?!意))|没(?![错问])有?|并非|而非|绝非|并未|未(?![来必])"
 )
 CLAUSE_END = cue(r"[ \"')\]】$]*(?:\Z|[\n,;.!?。—]|\(|- |\b(?:because|since|as)\b|因为)")
 
@@ -91,6 +92,11 @@ class Passage:
         index = bisect_right(self._ends, at)
         start = self._ends[index - 1] if index else 0
         return start, self._ends[index] if index < len(self._ends) else len(self.text)
+
+    @cached_property
+    def quantities(self) -> dict[int, Quantity]:
+        """Each number and time, by where it starts."""
+        return {token.start: token.quantity for token in self.tokens if token.quantity}
 
     @cached_property
     def declarations(self) -> list[tuple[int, int, bool]]:

@@ -39,7 +39,7 @@ _UNITS = {
     "yen": "yen|日元",
     "second": "seconds?|secs?|秒钟?",
     "minute": "minutes?|mins?|分钟",
-    "hour": "hours?|hrs?|个?小时|个?钟头",
+    "hour": "hours?|hrs?|h|个?小时|个?钟头",
     "day": "days?|天",
     "week": "weeks?|个?星期|周",
     "month": "months?|个月",

@@ -10,7 +10,7 @@ from otoscope.scoring.passage import Passage, Question
 from otoscope.scoring.short_answer import check_short_answer
 from otoscope.scoring.thinking import without_thinking
 
-VERSION = "1"
+VERSION = "2"
 """Part of every signature. Raise it with any change that can alter a score."""
 
 _EXTRACTED_CHARACTERS = 200

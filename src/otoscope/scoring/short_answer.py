@@ -8,6 +8,7 @@ from otoscope.core.item import Item
 from otoscope.core.transcript import without_tags
 from otoscope.scoring.normalise import cue, fold
 from otoscope.scoring.passage import CLAUSE_END, Passage, content_words
+from otoscope.scoring.roles import without_asides
 from otoscope.scoring.stance import Mention, Stance, judge, longest
 from otoscope.scoring.tokens import Phrase, Token, occurrences, phrase, tokenise
 from otoscope.scoring.yes_no import polarity, read_yes_no
@@ -64,6 +65,8 @@ def check_short_answer(item: Item, passage: Passage) -> Verdict:
     held = {mention.candidate: mention for mention in mentions if mention.stance is not Stance.SUPPOSED}
     claims = [mention for mention in held.values() if mention.stance in (Stance.ASSERTED, Stance.HEDGED)]
     claims = claims or [mention for mention in held.values() if mention.stance is Stance.FORMER]
+    listed = without_asides(passage, [claim for claim in claims if claim.candidate != _RIVAL])
+    claims = [claim for claim in claims if claim.candidate == _RIVAL or claim in listed]
     answer = next((claim for claim in claims if claim.candidate == _ANSWER), None)
     decoys = [claim for claim in claims if claim.candidate >= 0]
     asserted_decoy = next((claim for claim in decoys if claim.stance is not Stance.HEDGED), None)

@@ -23,7 +23,7 @@ class Stance(Enum):
     HEDGED = auto()
     """Jack or John."""
     SUPPOSED = auto()
-    """If it were Jack; she asked whether it was Jack or John."""
+    """If it were Jack; she asked whether it was Jack or John; more than 3000."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ _CLOSE = r"[ \"')\]$]{0,6}"
 _OR = r"(?:\bor\b(?! (?:so|thereabouts|rather|not|less|more precisely)\b)|或者?(?!说)|还是|要么|抑或)"
 _LINK = cue(
     rf"{_CLOSE}(?:(?P<comma>,)|,? ?(?:{_OR} ?{_MAYBE}?|and(?:/or)?|nor|vs\.?|就是|[/、&和与及跟])"
-    r"|(?P<range>to|[-~到至]))"
+    r"|(?P<range>(?:up )?to|[-~到至]))"
     rf" ?{_LEAD}"
 )
 _OR_BEFORE = cue(
@@ -68,7 +68,7 @@ _ALSO_BEFORE = cue(rf"(?:\b(?:could|might|may) (?:also|equally) be|\balternative
 
 _SINGULAR_VERB = cue(r" (?:is|was|has|does)\b")
 _PREDICATING = cue(rf"(?:\b(?:is|was|be)|'s|(?<!不)[是为选]) ?{_LEAD}\Z")
-_CLAUSE_BREAK = cue(
+CLAUSE_BREAK = cue(
     r"[\n,;:!?。—]|\.(?= )| - |\b(?:(?<!anyone )(?<!anything )but|because|since|so|and|while|whereas"
     r"|although|though|until|when)\b"
     r"|但|而(?=是)|因为|所以"
@@ -76,7 +76,8 @@ _CLAUSE_BREAK = cue(
 _NEGATOR = cue(
     rf"(?P<plain>{NEGATOR})|\b(?:rather than|instead of|(?<!none )other than|any(?:one|thing) but"
     r"|as opposed to|unlike|except|without"
-    r"|rul(?:e|es|ed|ing) out|eliminat(?:e|es|ing)|exclud(?:e|es|ing)|unlikely|(?<!no )doubt that)\b|排除|除了"
+    r"|rul(?:e|es|ed|ing) out|eliminat(?:e|es|ing)|exclud(?:e|es|ing)|unlikely"
+    r"|(?<!no )doubt that|(?<=\bI )doubt)\b|排除|除了"
 )
 # Words that a negation reaches across on its way to the mention.
 _TRANSPARENT = frozenset(
@@ -92,16 +93,21 @@ _SUBJECTLESS = r"(?:[,:(—-]|\. ?(?=no\b|incorrect|wrong))? ?(?:(?:which|this|t
 _WRONG = (
     r"(?:(?:is|are|was|were|seems?|would be|can be) )?(?:(?:also|clearly|definitely|both|all) )?"
     r"(?:(?:incorrect|wrong|false|unlikely|absent|ruled out|eliminated|excluded|a distractor)\b(?! about| to\b)"
-    r"|not (?:correct|right|it|true|likely|the (?:right |correct )?(?:answer|one))\b)"
+    r"|not (?:correct|right|it(?!\?)|true|likely|the (?:right |correct )?(?:answer|one))\b)"
     r"|(?:does|do) not (?:fit|match|apply)|(?:can|could) not be (?:right|correct)|[❌✗✘]"
     r"|(?:选?项)?[都均也]?(?:是|可以?|应|被)?(?:不对|不正确|错误|错的|错(?![过])|不符|排除|不成立"
     r"|不是(?=[,。]|\Z|答案|正确))"
 )
-_WRONG_AFTER = cue(
-    rf"{_CLOSE}(?:{_SUBJECTLESS}(?:{_WRONG})|\? ?(?:no|not)\b|[:—-] ?no(?![ ,]*[a-z])|\. ?[❌✗✘]|\? ?不)"
+# A reply may put a question to itself: "Jack? I do not think so."
+_ANSWERED_NO = (
+    r"\?\s?(?:(?:hmm+|well|[a-z]+ly|of course),? )?(?:(?:no(?! doubt)|not|nope|nah|never|hardly|unlikely|I doubt)\b"
+    r"|(?:I|it|that|he|she|they) [a-z]+ not(?: (?:think|believe) so| be)?(?![ a-z]))"
+    r"|\?\s?(?:我(?:觉得|认为|想|看)|应该|当然|肯定|恐怕|好像|并)?(?:不(?!错)|没有)"
 )
+_WRONG_AFTER = cue(rf"{_CLOSE}(?:{_SUBJECTLESS}(?:{_WRONG})|{_ANSWERED_NO}|[:—-] ?no(?![ ,]*[a-z])|\. ?[❌✗✘])")
 _NOT_AFTER = cue(
-    rf"{_CLOSE}(?:(?:is|are|was|were|does|do|did|has|would|can|could) (?:not|never)\b|[并也都]?(?:不是|没有))"
+    rf"{_CLOSE}(?:(?:is|are|was|were|does|do|did|has|would|can|could) (?:not|never)\b"
+    r"|[并也都]?(?:不是|没有|[不没](?![多少了])))"
     r"(?P<predicate>[^\n,;.。]*)"
 )
 _ABSENT = content_words("heard mentioned present audible said named audio clip recording here 提到出现")
@@ -112,6 +118,19 @@ _SUPPOSING = cue(
 )
 _CONCEDING = cue(r"(?:(?-i:Although|Though|Even though)|虽然|尽管)[^\n,.。]*\Z")
 _ASKING = cue(r"\bask(?:s|ed|ing)?\b|问")
+
+_BOUND_BEFORE = cue(
+    r"(?:\b(?:(?:more|less|fewer|greater|higher|lower|longer|shorter|earlier|later) than|over|under|above|below"
+    r"|at (?:least|most)|up to|upwards of|in excess of|exceeds?|exceeding)|(?<![-=])[<>]=?|[≤≥]"
+    r"|超过|超出|[大小多少高低]于|不[到足满]|至[少多]|最[少多]|起码) ?(?:about |around )?\Z"
+)
+_BOUND_AFTER = cue(r"\+(?! ?[$0-9])|-plus\b| and (?:up|above|over)(?![ a-z])| ?(?:[多余](?![少久])|以[上下内])")
+_EARLIER_OR_LATER = cue(r"\b(?:before|after) \Z")
+_ASKS_FOR_A_BOUND = cue(
+    r"\b(?:than|over|under|above|below|least|most|up to|exceed[a-z]*|m(?:in|ax)(?:imum)?|limit|threshold|cap"
+    r"|before|after|by (?:when|what)|deadline|earliest|latest)\b"
+    r"|超过|[大小多少高低]于|不[到足满]|至[少多]|最[少多高低早晚]|起码|[上下]限|门槛|以[上下内]"
+)
 
 _CHANGE = r"(?:chang|correct|revis|updat|amend|switch|mov|rais|lower|reduc|increas|reschedul|adjust)(?:e|ed|es|s|ing)?"
 _CHANGED_FROM = cue(rf"\b(?:{_CHANGE}|went|rose|fell|dropped|up|down)\b(?: [a-z']+){{0,4}} from {_LEAD}\Z")
@@ -125,7 +144,7 @@ _REPLACED_AT_ONCE = cue(
     rf"(?:{_SELF_CORRECTION}|{_CHANGED_TO}|actually,? (?:it(?:'s| is| was) )?(?-i:[A-Z])[a-z]+[.!]?\Z)"
 )
 _CORRECTING = cue(
-    rf"{_SELF_CORRECTION}|{_CHANGED_TO}|\b(?:actually|in fact|final(?:ly)?|ultimately|in the end|settle[sd]? on"
+    rf"{_SELF_CORRECTION}|{_CHANGED_TO}|\b(?:actually|really|in fact|final(?:ly)?|ultimately|in the end|settle[sd]? on"
     r"|went back to|meant|make (?:it|that))\b|[,.] (?:no|sorry),|其实|实际上|最[终后]|应该是"
 )
 _FORMER_BEFORE = cue(
@@ -136,7 +155,7 @@ _FORMER_BEFORE = cue(
 _FORMER_AFTER = cue(
     rf"{_CLOSE}(?:at first|initially|originally|earlier|first\b(?! name)|by mistake"
     r"|[,(]? ?(?:(?:which|but|and|was|is|he|she|they|then|later|only|just|an?) )+(?:retracted|withdrawn|withdrew"
-    r"|superseded|mistake|slip|took (?:it |that )?back|taken back|corrected(?![a-z ]{0,12} from))"
+    r"|superseded|mistake|slip|t(?:ook|akes|aken) (?:it |that )?back|corrected(?![a-z ]{0,12} from))"
     r"|(?:was|is) (?:only |just )?(?:an|the|his|her) (?:initial|original|earlier)\b"
     r"|只?是(?:口误|之前|最初|一开始|原来)|已?被(?:否定|更正|纠正|收回|推翻))"
 )
@@ -164,10 +183,23 @@ def judge(passage: Passage, mentions: Sequence[Mention]) -> list[Mention]:
         stance = _in_context(before, after, passage.question)
         if stance is Stance.ASSERTED and len({member.candidate for member in members}) > 1:
             stance = Stance.SUPPOSED if _ASKING.search(before) else Stance.HEDGED
+        if stance is Stance.ASSERTED and _is_bound(passage, members[0]):
+            stance = Stance.SUPPOSED
         if stance is not Stance.DENIED and following and _replaced(passage, members[-1], following):
             stance = Stance.REPLACED
         judged += [replace(member, stance=stance) for member in members]
     return judged
+
+
+def _is_bound(passage: Passage, mention: Mention) -> bool:
+    """Whether a number only limits the value, as in "under 3000", and the question asks for no limit."""
+    quantity = passage.quantities.get(mention.start)
+    if not quantity or quantity.ordinal or _ASKS_FOR_A_BOUND.search(passage.question.text):
+        return False
+    before = _before(passage.text, mention)
+    if quantity.value is None and _EARLIER_OR_LATER.search(before):
+        return not _NEGATOR.search(_clause(before))  # "It does not open before 9:30" gives the time.
+    return bool(_BOUND_BEFORE.search(before) or _BOUND_AFTER.match(passage.text, mention.end))
 
 
 def _replaced(passage: Passage, mention: Mention, following: Mention) -> bool:
@@ -222,7 +254,7 @@ def _before(text: str, mention: Mention) -> str:
 
 
 def _clause(before: str) -> str:
-    return str(_CLAUSE_BREAK.split(before)[-1])
+    return str(CLAUSE_BREAK.split(before)[-1])
 
 
 # Cached because a reply that loops repeats each context thousands of times.

@@ -14,7 +14,8 @@ from otoscope.scoring.quantities import Quantity, read_quantity
 _UNSPACED = rf"{HAN}\p{{Hiragana}}\p{{Katakana}}\p{{Thai}}"
 _LETTERS = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+"
 _PIECE = regex.compile(
-    rf"(?P<word>(?:[A-Za-z]\.){{2,9}}|{_LETTERS}(?:'{_LETTERS})?(?:\+\+|[+#](?!\w))?|[{_UNSPACED}]|\d+|&)"
+    rf"(?P<word>(?:[A-Za-z]\.){{2,9}}|{_LETTERS}(?:'{_LETTERS})?(?:\+\+|[+#](?!\w))?|[{_UNSPACED}]|\d+|&"
+    r"|(?<=[0-9])\+(?! ?[$0-9])|(?<![-=\w])[<>≤≥](?==? ?[$€£¥0-9]))"
     r"|[$€£¥]|-(?=[$€£¥.0-9])|(?<![\w.])\.(?=[0-9])",
     regex.V1,
 )
@@ -40,9 +41,16 @@ _PARTICLE_IN_WORD = regex.compile(
 _AFTER_A_LETTER = cue(
     r"(?! [\"']?[a-z0-9$])| (?:is|was|and|or|nor|but|because|since|as|seems|appears|looks|sounds|fits|matches"
     r"|would|could|might|may|should|can|does|has|says|describes|refers|for|with|based|given|then|here|if|vs"
-    r"|not|instead|rather|over|which|best (?:[a-z]+s)|correctly)\b(?!-)"
+    r"|not|instead|rather|over|which|best (?:[a-z]+s)|correctly"
+    r"|(?:major|minor|sharp|flat)(?= (?:chord|key|scale|major|minor)|(?! [a-z])))\b(?!-)"
 )
 _SENTENCE_START = cue(r"(?:^|[\n.!?:。\"()-]) ?\Z")
+# "Will", "May", "US" and "IT" name something; in "Tom will come" and "it is" they are grammar.
+_GRAMMAR = regex.compile(
+    r"(?<!(?:\b(?:is|was|be|in|on|of|by|to|until|from|for|with|or|not|a|the|his|her|word|named|early|late|next)|'s) )"
+    r"(?:(?<=\w )(?:will|may|can|us|it)\b|(?i:will|may|can) (?:not|be|I|you|we|he|she|it|they)\b|[Ii]t(?:'s| [a-z]))"
+)
+_DICTATION_GAP = cue(r"[-、 ]|[,.、] | - ")
 _SAME_WORD = {"&": "and"}
 
 
@@ -55,6 +63,7 @@ class Token:
     optional: bool = False
     """An article, a particle, or the unit of the quantity before it. Either side may leave it out."""
     unit_end: int = 0
+    capitalised: bool = False
 
     @property
     def reach(self) -> int:
@@ -78,9 +87,9 @@ def tokenise(text: str) -> list[Token]:
             tokens.append(token)
             position, unit_end = token.end, token.unit_end
         elif word := piece["word"]:
-            key = word_key(word)
+            key = word_key(_SAME_WORD.get(word, word))
             optional = start < unit_end or _is_function_word(text, start, word)
-            tokens.append(Token(_SAME_WORD.get(key, key), start, position, optional=optional))
+            tokens.append(Token(key, start, position, optional=optional, capitalised=word[0].isupper()))
     return tokens
 
 
@@ -96,13 +105,54 @@ def phrase(text: str) -> Phrase:
 
 def occurrences(wanted: Phrase, tokens: Sequence[Token], text: str) -> Iterator[tuple[Token, Token]]:
     """The first and last token of each place where `wanted` stands, on word boundaries."""
+    yield from _dictated(wanted, tokens, text)
     for at, first in enumerate(tokens if wanted else ()):
-        if not wanted[0].equals(first) or (len(wanted) == 1 and first.key == "a" and first.optional):
+        if not wanted[0].equals(first) or (len(wanted) == 1 and _is_grammar(wanted[0], first, text)):
             continue
         last = _last_token(wanted, tokens, at)
         # Letters and digits are separate tokens, so that "B12" is "B 12"; but it is not 12.
         if last and not (_joined(text, first.start) or _joined(text, last.reach)):
             yield first, last
+
+
+def _is_grammar(wanted: Token, token: Token, text: str) -> bool:
+    return token.optional if token.key == "a" else wanted.capitalised and bool(_GRAMMAR.match(text, token.start))
+
+
+def _dictated(wanted: Phrase, tokens: Sequence[Token], text: str) -> Iterator[tuple[Token, Token]]:
+    """Each place where a number, code or name is given in pieces: "700-23", "5、8、2、6", "B-R-O-W-N"."""
+    whole = "".join(_digits(token) or token.key for token in wanted)
+    # "3-5" is not 35, nor "1-10" 110; and "3, 1, 2" in a phrase is not "31, 2".
+    if len(whole) < 4 or (len(wanted) > 1 and whole.isdigit()):
+        return
+    for run in _runs(tokens, text, letters=not whole.isdigit()):
+        # Two numbers with a comma between them are a list.
+        in_pieces = len(run) > 2 or (len(run) == 2 and text[run[0].end] in "- ")
+        if in_pieces and "".join(_digits(token) or token.key for token in run) == whole:
+            yield run[0], run[-1]
+
+
+def _runs(tokens: Sequence[Token], text: str, *, letters: bool) -> Iterator[list[Token]]:
+    """The longest runs of whole numbers, and perhaps single letters, with one kind of gap between them."""
+    run: list[Token] = []
+    for token in tokens:
+        is_piece = _digits(token) or (letters and len(token.key) == 1 and token.key.isascii())
+        if run:
+            gap = text[run[-1].end : token.start]
+            alike = len(run) == 1 or gap == text[run[0].end : run[1].start]
+            if not (is_piece and alike and _DICTATION_GAP.fullmatch(gap)):
+                yield run
+                run = []
+        if is_piece:
+            run.append(token)
+    yield run
+
+
+def _digits(token: Token) -> str:
+    """Those of a whole number that has no unit."""
+    quantity = token.quantity
+    digits = str(quantity.value) if quantity and not (quantity.unit or quantity.ordinal) else ""
+    return digits if digits.isdigit() else ""
 
 
 def _last_token(wanted: Phrase, tokens: Sequence[Token], at: int) -> Token | None:

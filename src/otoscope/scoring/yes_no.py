@@ -27,10 +27,12 @@ _BOTH = cue(
 _CORRECTION = cue(r"\b(?:wait|actually|i mean|sorry|on second thought)\b|等等|其实|不对")
 _NEGATOR = cue(NEGATOR)
 _CLAUSE_BREAK = cue(r"[,;:]|\b(?:because|since)\b")
+_ADVERBS = content_words("yet then still already actually really indeed")
 _UNDECIDED = cue(r"\b(?:if|whether|maybe|perhaps|might|may|depends|or)\b|如果|可能|也许|是否|或|(.)[不没]\1|[?吗]")
 _ELLIPSIS = cue(
     r"(?:(?:it|he|she|they|there|that)(?:'s| (?:is|are|was|were|do|does|did|has|have|would|will|can|could))"
-    r"(?: not)?|(?:absolutely|certainly|definitely|of course|probably)(?: not)?|not (?:really|at all)"
+    r"(?: not)?|(?:absolutely|certainly|definitely|of course|probably)(?: not)?|[a-z]+ly,? not"
+    r"|not (?:really|at all|yet)"
     r"|I (?:do not )?(?:think|believe) so)[.!]?\s*"
 )
 
@@ -70,7 +72,7 @@ def _agreed(text: str) -> bool | None:
 def _restated(passage: Passage) -> bool | None:
     """The polarity of "It would not" or "The balance would not cover it": the question's own words."""
     question = passage.question
-    first = passage.text[: passage.sentence(0)[1]]
+    first = _in_the_questions_numbers(passage, passage.sentence(0)[1])
     if question.negative or _UNDECIDED.search(first):
         return None
     negators = list(_NEGATOR.finditer(first))
@@ -78,7 +80,16 @@ def _restated(passage: Passage) -> bool | None:
         return not negators
     clause = _CLAUSE_BREAK.split(first)[0]
     if len(negators) == 1:
-        negated = content_words(_CLAUSE_BREAK.split(first[negators[0].end() :])[0])
+        negated = content_words(_CLAUSE_BREAK.split(first[negators[0].end() :])[0]) - _ADVERBS
         return False if negated and negated <= question.content else None
-    said = content_words(clause)
+    said = content_words(clause) - _ADVERBS
     return True if not negators and said <= question.content and question.restated_in(clause) else None
+
+
+def _in_the_questions_numbers(passage: Passage, end: int) -> str:
+    """The text up to `end`, with "9 am" as "nine in the morning" where the question put it so."""
+    question, text = passage.question, passage.text[:end]
+    for said in reversed([token for token in passage.tokens if token.quantity and token.start < end]):
+        if asked := next((token for token in question.tokens if said.equals(token)), None):
+            text = text[: said.start] + question.text[asked.start : asked.reach] + text[said.reach :]
+    return text

@@ -1,0 +1,27 @@
+"""Model-labelled replies, grouped by item and then by the outcome that they should get."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from otoscope.core.item import Decoy, Item
+from otoscope.core.request import Reply
+from otoscope.scoring.reply import score_reply
+
+ROWS = json.loads(Path(__file__).with_name("labelled_replies.json").read_text(encoding="utf-8"))
+CASES = [
+    pytest.param(row, reply, outcome, id=f"{row['answer']}: {reply}")
+    for row in ROWS
+    for outcome, replies in row["replies"].items()
+    for reply in replies
+]
+
+
+@pytest.mark.parametrize(("row", "reply", "outcome"), CASES)
+def test_reply_gets_its_labelled_outcome(row, reply, outcome):
+    decoys = tuple(Decoy(text) for text in row.get("decoys", ()))
+    item = Item(
+        id="x", question=row["question"], answer=row["answer"], options=tuple(row.get("options", ())), decoys=decoys
+    )
+    assert score_reply(item, Reply(reply)).outcome == outcome
