@@ -116,6 +116,8 @@ class PositionBias:
 
 def position_bias(results: Sequence[Result]) -> PositionBias | None:
     rotated = [result for result in results if result.rotations and result.outcome.scored]
+    # A published answer may be none of the options, and so has no place.
+    rotated = [result for result in rotated if result.item.right_options]
     if not rotated:
         return None
     accuracy, picked, excess = {}, {}, {}

@@ -42,7 +42,7 @@ def import_benchmark(
 ) -> Imported:
     """Write a benchmark's release as the suite `out`. Without `folder` it is downloaded from Hugging Face.
 
-    Raises `InputError`, and writes nothing, if no question can be read.
+    Raises `InputError`, and writes no suite, if no question can be read.
     """
     importer, out, shown = find_importer(benchmark), Path(out), Progress(shown=progress)
     if out.suffix.lower() != ".jsonl" or out.is_dir():
@@ -53,11 +53,13 @@ def import_benchmark(
     source = _download(importer, revision, mirror, shown) if folder is None else Path(folder)
     if not source.is_dir():
         raise _without_data(importer, f"{source} is not a folder")
-    items, problems = import_items(importer, Release(source))
+    items, problems = import_items(importer, Release(source, out.absolute().with_suffix(".media"), shown.say))
     left_out = tuple(problem for problem in problems if not problem.warning)
     if not items:
         more = [f"and {len(left_out) - _FAULTS_SHOWN} more"] if len(left_out) > _FAULTS_SHOWN else []
-        lines = [f"no question of {importer.name} could be read in {source}", *left_out[:_FAULTS_SHOWN], *more]
+        # A damaged archive is only a warning, and may be that cause.
+        causes = [problem for problem in problems if problem.warning][:_FAULTS_SHOWN]
+        lines = [f"no question of {importer.name} could be read in {source}", *left_out[:_FAULTS_SHOWN], *more, *causes]
         raise _without_data(importer, "\n".join(map(str, lines)))
     write_suite(out, items)
     warnings = tuple(problem for problem in problems if problem.warning)
@@ -65,6 +67,8 @@ def import_benchmark(
     _record_source(importer, source, imported)
     for problem in (*warnings, *left_out):
         shown.say(str(problem) if problem.warning else f"{problem.place}: left out: {problem.message}")
+    if importer.scoring:
+        shown.say(f"{importer.scoring}.")
     return imported
 
 
@@ -102,6 +106,7 @@ def _record_source(importer: Importer, folder: Path, imported: Imported) -> None
         "revision": imported.revision,
         "folder": str(folder.absolute()),
         "terms": importer.terms,
+        "scoring": importer.scoring,
         "items": len(imported.suite),
         "left_out": [str(problem) for problem in imported.left_out],
         "warnings": [str(problem) for problem in imported.warnings],

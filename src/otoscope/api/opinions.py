@@ -35,7 +35,8 @@ class Panel:
         if not self.models:
             return record
         items = {item.id: item for item in record.items}
-        results = [judge_attempt(items[attempt.id], attempt, OWN) for attempt in record.attempts]
+        # With the attempts as they were: what our rules skip, a benchmark's may score.
+        results = [replace(judge_attempt(items[each.id], each, OWN), attempt=each) for each in record.attempts]
         attempts = [replace(r.attempt, judge_error=_NOT_ASKED) if self._for_judge(r) else r.attempt for r in results]
         settings = self.settings
         store = Store(folder.opinions, None if settings.no_cache else Cache.default())

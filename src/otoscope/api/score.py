@@ -1,5 +1,6 @@
 """Scoring replies that were obtained elsewhere."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from otoscope.report.progress import Progress
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.rules import OWN, find_rules
 from otoscope.suites.check import whole_suite_problems
+from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.replies import read_replies
 from otoscope.suites.table import field_name, read_table
@@ -36,12 +38,13 @@ def score(
     chosen, folder, field = ScoreSettings.of(settings), RunFolder(Path(out)), field_name(reply_field)
     path = suite.path if isinstance(suite, Suite) else Path(suite)
     require_spared(folder.path, path, Path(replies or path))
+    rules = find_rules(chosen.rules) if chosen.rules else OWN
     table = read_table(Path(replies), ["id"]) if replies else suite_table(path)
     if not (replies and isinstance(suite, Suite)):
-        suite = read_suite(path, None if replies else table, ignore={*REPLY_COLUMNS, field})
+        rows = suite_table(path) if replies else table
+        suite = read_suite(path, as_published(rows) if rules.verbatim else rows, ignore={*REPLY_COLUMNS, field})
     require_sound([*suite.problems, *whole_suite_problems(suite)], Progress(shown=progress))
     require_known_groups(suite.items, chosen)
-    rules = find_rules(chosen.rules) if chosen.rules else OWN
     citing = {item.id for item in suite if chosen.evidence or rules.cites or item.evidence.video}
     read = read_replies(suite, table, field, in_suite=not replies)
     attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
@@ -58,4 +61,4 @@ def score(
         if folder.has_replies:
             raise InputError(f"{out} holds a model's run; choose another --out, or rescore it with otoscope report")
         record = panel.consult(Record(manifest, suite.items, attempts), folder, Progress(shown=progress))
-        return publish(folder, record)
+        return publish(folder, record, chosen, scored_at=time.time())

@@ -7,9 +7,11 @@ import typer
 
 from otoscope.cli.shared import Status, text
 
+_NAMES = "big-bench-audio, daily-omni, evaomni, mmar, mmau, mmsu, msu-bench and worldsense"
+
 
 def import_(
-    benchmark: Annotated[str, typer.Argument(help="Its name, such as msu-bench or evaomni.")],
+    benchmark: Annotated[str, typer.Argument(help=f"One of {_NAMES}.")],
     out: Annotated[Path, text("SUITE", "The .jsonl file to write.")],
     folder: Annotated[Path | None, typer.Argument(help="Its release. [default: downloaded from Hugging Face]")] = None,
     revision: Annotated[str | None, text("NAME", "A commit, tag or branch. [default: the last one downloaded]")] = None,

@@ -143,6 +143,24 @@ _PRESETS = {
             budget=1024,
         ),
         Prompt("evaomni", _ENGLISH, _CHINESE),
+        # These do not say to ignore all but speech, since their benchmarks also ask about sounds and music.
+        _prompt(
+            "option-text",
+            "Question: {question}\n\nReply with the exact text of the right option, without its letter or more words.",
+            "问题：{question}\n\n请只回答正确选项的原文，不要写它的字母，也不要写别的内容。",
+            budget=128,
+        ),
+        _prompt(
+            "option-letter",
+            "Question: {question}\n\nReply with the capital letter of the right option and nothing else.",
+            "问题：{question}\n\n请只回答正确选项的大写字母，不要写别的内容。",
+        ),
+        _prompt(
+            "worked",
+            "{question} Work it out if you need to, and end with the line `Final answer: ...`.",
+            "{question}可以先推理，并以“最后答案：……”作为最后一行。",
+            budget=2048,
+        ),
     )
 }
 

@@ -34,6 +34,14 @@ class Evidence:
     video: tuple[Span, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Key:
+    """An answer and its options as a benchmark's authors wrote them. The answer may be none of the options."""
+
+    answer: str
+    options: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
     """A row of a suite, resolved: `answer` is always text, and options carry no letter prefixes."""
@@ -59,6 +67,8 @@ class Item:
     condition: str | None = None
     tags: Mapping[str, str] = field(default_factory=dict)
     dimension_weight: float | None = None
+    published: Key | None = None
+    """What an official rule that compares texts reads in place of `answer` and `options`."""
 
     @property
     def recording(self) -> Path | None:
@@ -76,8 +86,9 @@ class Item:
 
     def rotated(self, steps: int) -> "Item":
         """With each option moved `steps` places towards the front, and round to the back."""
-        options, kinds = (each[steps:] + each[:steps] for each in (self.options, self.option_kinds))
-        return replace(self, options=options, option_kinds=kinds)
+        options, kinds = (_turned(each, steps) for each in (self.options, self.option_kinds))
+        key = self.published and replace(self.published, options=_turned(self.published.options, steps))
+        return replace(self, options=options, option_kinds=kinds, published=key)
 
     def stretched(self, factor: float) -> "Item":
         """As it is for a recording that lasts `factor` times as long."""
@@ -86,3 +97,7 @@ class Item:
         )
         clips = tuple(replace(clip, span=clip.span.scale(factor)) for clip in self.clips)
         return replace(self, evidence=Evidence(audio, video), clips=clips)
+
+
+def _turned(texts: tuple[str, ...], steps: int) -> tuple[str, ...]:
+    return texts[steps:] + texts[:steps]

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from otoscope.core.item import LETTERS
+from otoscope.core.item import LETTERS, Key
 from otoscope.suites.cells import Interval, Seconds, Text, Texts, as_list, as_text, is_blank, unpack
 from otoscope.suites.options import as_options
 from otoscope.suites.table import field_name
@@ -74,6 +74,7 @@ class Fields(_Strict):
     language: Text | None = None
     condition: Text | None = None
     dimension_weight: float | None = Field(None, ge=0, allow_inf_nan=False)
+    published_key: Annotated[Key | None, BeforeValidator(unpack)] = None
     tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = {}
 
 
@@ -89,6 +90,10 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
         elif fields.setdefault(name, value) != value:
             raise ValueError(f"gives {name} twice, once as '{typed}'; keep one")
+    if "audio_id" in others and not {"audio", "video"} & fields.keys():
+        # MMAU's is a path. Any other at least tells which items share a recording.
+        is_path = str(others["audio_id"]).lower().endswith((".wav", ".mp3", ".flac"))
+        fields.setdefault("audio" if is_path else "cluster", others.pop("audio_id") if is_path else others["audio_id"])
     if "options" not in fields:
         for prefix in ("", "option_", "choice_"):
             columns = [f"{prefix}{letter}" for letter in LETTERS.lower()]

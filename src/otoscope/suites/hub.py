@@ -15,6 +15,7 @@ from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of, replacing
 
 _COMMIT = re.compile("[0-9a-f]{40}")
+_LEADS_OUT = re.compile(r"^[/\\]|^[A-Za-z]:|(?:^|[/\\])\.\.(?:$|[/\\])")
 _WORKERS = 8
 _LISTING_TIMEOUT = 60
 
@@ -78,7 +79,7 @@ class DataSet:
             )
 
         names = [name for name in snapshot.files if any(fnmatchcase(name, pattern) for pattern in patterns)]
-        if outside := next((name for name in names if ".." in re.split(r"[/\\]", name)), None):
+        if outside := next((name for name in names if _LEADS_OUT.search(name)), None):
             raise DownloadFailed(f"{self._endpoint} lists '{outside}', which lies outside {self._repo}")
         pool = ThreadPoolExecutor(_WORKERS)
         try:

@@ -104,6 +104,7 @@ class _RowReader:
             condition=fields.condition.lower() if fields.condition else None,
             tags=tags,
             dimension_weight=fields.dimension_weight,
+            published=fields.published_key,
         )
         if item.clips_only and not item.clips:
             self._report("clips_only is true but there are no clips; add them")
@@ -140,6 +141,9 @@ class _RowReader:
         if repeated := [option for option, count in Counter(item.options).items() if count > 1]:
             self._report(f"duplicate option '{repeated[0]}'; where it is the answer, each copy is right", warning=True)
         answer = named_option(item.answer, item.options)
+        if answer is None and item.published:
+            self._report(f"the answer '{item.answer}' is no option, so only the official rule scores it", warning=True)
+            return item
         if answer is None:
             self._report(f"the answer '{item.answer}' is not among the options; give an option's text or letter")
             return item

@@ -49,6 +49,7 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
         "language": item.language,
         "condition": item.condition,
         "dimension_weight": item.dimension_weight,
+        "published_key": item.published and {"answer": item.published.answer, "options": item.published.options},
         "tags": dict(item.tags),
     }
     return {name: value for name, value in row.items() if value not in (None, "", [], {})}

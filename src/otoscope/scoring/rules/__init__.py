@@ -6,6 +6,7 @@ from pkgutil import iter_modules
 from otoscope.core.errors import InputError
 from otoscope.scoring.rules.base import Rules
 from otoscope.scoring.rules.own import RULES as OWN
+from otoscope.scoring.rules.worldsense import UNCONFIRMED
 
 __all__ = ["OWN", "Rules", "find_rules"]
 
@@ -15,4 +16,6 @@ def find_rules(name: str) -> Rules:
     known: dict[str, Rules] = {module.RULES.name: module.RULES for module in modules if hasattr(module, "RULES")}
     if rules := known.get(name.strip().lower()):
         return rules
+    if name.strip().lower() == "worldsense":
+        raise InputError(UNCONFIRMED)
     raise InputError(f"there are no rules named '{name}'; choose from {', '.join(sorted(known))}")

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from otoscope.core.item import Item
+from otoscope.core.item import LETTERS, Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
 
@@ -17,14 +17,20 @@ class Rules(ABC):
     """Whether they always ask for evidence."""
     judged: bool = False
     """Whether they rest on a judge, who is then asked about every reply: see `Attempt.judgement`."""
+    verbatim: bool = False
+    """Whether they read a file's `choices` and `answer` as they stand: see `Item.published`."""
 
     def score(self, item: Item, attempt: Attempt) -> Score:
-        if attempt.skipped is not None or self.leaves_out(item):
+        if attempt.skipped is not None or self.leaves_out(item) or self.discards(attempt):
             return Score(Outcome.SKIPPED)
         return self._judge(item, attempt)
 
     def leaves_out(self, item: Item) -> str | None:
         """Why the item is not in these rules' denominator, if it is not."""
+        return None
+
+    def discards(self, attempt: Attempt) -> str | None:
+        """Why the reply takes its item out of the denominator, if it does."""
         return None
 
     @abstractmethod
@@ -35,3 +41,11 @@ class Rules(ABC):
 def keyed_options(item: Item) -> frozenset[int]:
     """The options that a key of letters accepts: of identical ones, only that which `option_kinds` marks."""
     return frozenset(at for at, kind in enumerate(item.option_kinds) if kind == "correct") or item.right_options
+
+
+def picked(item: Item, option: int, *, right: bool) -> Score:
+    """The score of a letter, which may lie past the item's options."""
+    if right:
+        return Score(Outcome.CORRECT, LETTERS[option], exact=True)
+    kind = item.option_kinds[option] if option < len(item.option_kinds) else None
+    return Score(Outcome.WRONG, LETTERS[option], kind if kind and kind != "correct" else None)

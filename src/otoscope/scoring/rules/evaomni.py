@@ -11,7 +11,7 @@ from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
 from otoscope.core.span import Span
 from otoscope.scoring.grounding import ground
-from otoscope.scoring.rules.base import Rules, keyed_options
+from otoscope.scoring.rules.base import Rules, keyed_options, picked
 
 _AUDIO, _VISUAL = "audio_evidence", "visual_evidence"
 _UNASKED = {"audio": [_VISUAL], "asr": [_VISUAL], "oracle": [_VISUAL], "video": [_AUDIO], "blind": [_AUDIO, _VISUAL]}
@@ -95,9 +95,7 @@ def _object(reply: str) -> dict[str, object]:
 
 def _pick(item: Item, letter: str) -> Score:
     option = LETTERS.index(letter)
-    if option in keyed_options(item):
-        return Score(Outcome.CORRECT, letter, exact=True)
-    return Score(Outcome.WRONG, letter, item.option_kinds[option] or None if option < len(item.option_kinds) else None)
+    return picked(item, option, right=option in keyed_options(item))
 
 
 RULES = EvaOmni()

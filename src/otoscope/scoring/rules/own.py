@@ -15,6 +15,9 @@ class Own(Rules):
     name = "own"
     version = VERSION
 
+    def leaves_out(self, item: Item) -> str | None:
+        return "the published answer is none of the options" if item.published and not item.right_options else None
+
     def _judge(self, item: Item, attempt: Attempt) -> Score:
         if attempt.reply is None:
             return Score(Outcome.ERROR)

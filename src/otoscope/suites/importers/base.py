@@ -30,6 +30,8 @@ class Importer:
     """The data's licence, as far as its authors state it."""
     read: Callable[[Release], Iterable[Question | Problem]]
     """A problem that is no warning stands for a question, or a whole file, that was left out."""
+    scoring: str | None = None
+    """What must be known about scoring it, where `--rules` with its name is not enough."""
 
 
 def import_items(importer: Importer, release: Release) -> tuple[list[Item], list[Problem]]:

@@ -9,7 +9,7 @@ from otoscope.core.language import detect_language
 from otoscope.core.span import Span
 from otoscope.scoring.rules.evaomni import read_interval
 from otoscope.suites.importers.base import Importer, Question
-from otoscope.suites.importers.record import as_record, keyed_position, options_of, text_of
+from otoscope.suites.importers.record import as_record, keyed_kinds, keyed_position, options_of, text_of
 from otoscope.suites.importers.release import Release
 
 _QUESTIONS = "test_file.json"
@@ -50,13 +50,11 @@ def _item(release: Release, record: dict[str, Any]) -> Item:
         raise ValueError(f"video_id: {error}") from None
     question, options = text_of(record, "question"), options_of(record)
     right = keyed_position(record, options)
-    # The official rules accept only the keyed one of identical options, which the answer's text does not tell.
-    repeated = options.count(options[right]) > 1
     return Item(
         id=text_of(record, "qa_id"),
         question=question,
         options=options,
-        option_kinds=tuple("correct" if at == right else "" for at in range(len(options))) if repeated else (),
+        option_kinds=keyed_kinds(options, right),
         answer=options[right],
         video=release.file(video),
         evidence=Evidence(_intervals(record, "audio"), _intervals(record, "visual")),

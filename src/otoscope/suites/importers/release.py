@@ -1,6 +1,7 @@
 """A benchmark's folder. What its files say is not trusted to stay inside it."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,10 @@ from otoscope.storage.files import from_json
 class Release:
     """Files are named from the folder, with `/`. Faults are raised as `ValueError`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, store: Path, say: Callable[[str], None] = lambda _: None) -> None:
+        self.folder, self.say = folder, say
+        self.store = store
+        """The folder for what is packed or embedded. The release's own may be read-only, and is never written to."""
         real = Path(os.path.realpath(folder))
         self._allowed = [real]
         for above in real.parents:
@@ -48,12 +51,19 @@ class Release:
                 faults.append(str(error))
         raise ValueError("; ".join(faults))
 
-    def json(self, name: str) -> Any:
+    def text(self, name: str) -> str:
         path = self.file(name)
         try:
-            return from_json(path.read_text(encoding="utf-8-sig"))
+            return path.read_text(encoding="utf-8-sig")
         except OSError as error:
             raise ValueError(f"cannot be read ({error.strerror})") from None
+        except UnicodeDecodeError:
+            raise ValueError("is not UTF-8 text") from None
+
+    def json(self, name: str) -> Any:
+        text = self.text(name)
+        try:
+            return from_json(text)
         except ValueError as error:
             raise ValueError(f"is not valid JSON ({error})") from None
 

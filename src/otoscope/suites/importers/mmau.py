@@ -1,0 +1,60 @@
+"""MMAU's test-mini: questions on speech, sounds and music. The answers of its full test set are withheld."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from otoscope.core.errors import Problem
+from otoscope.core.item import LETTERS, Item, Key
+from otoscope.suites.cells import unpack
+from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.listing import questions, records
+from otoscope.suites.importers.media import Recordings
+from otoscope.suites.importers.record import tags_of, text_of
+from otoscope.suites.importers.release import Release
+from otoscope.suites.importers.text_key import choices_of, keyed
+
+_LAYOUTS = ("test_mini*.parquet", "data/test_mini*.parquet", "mmau-test-mini.json")
+
+
+def _read(release: Release) -> Iterator[Question | Problem]:
+    recordings = Recordings(release, ["test-mini-audios.t*", "test-mini-audios.zip"])
+    yield from questions(records(release, _LAYOUTS), lambda record: _item(record, recordings))
+    yield from recordings.problems
+
+
+def _item(record: dict[str, Any], recordings: Recordings) -> Item:
+    key = Key(text_of(record, "answer"), choices_of(record.get("choices")))
+    if "instruction" in record:
+        if not isinstance(others := unpack(record.get("other_attributes")), dict):
+            raise ValueError("other_attributes is missing or not a JSON object")
+        record, key = others | record | {"question": text_of(record, "instruction")}, _unlettered(key)
+    item_id, question = text_of(record, "id"), text_of(record, "question")
+    audio = recordings.of(record, "audio_id", "audio", "context")
+    item = Item(
+        id=item_id,
+        question=question,
+        options=key.options,
+        answer="",
+        audio=audio,
+        cluster=text_of(record, "audio_id") if record.get("audio_id") else audio.stem,
+        tags=tags_of(record, "task", "category", "sub-category", "difficulty", "dataset"),
+    )
+    return keyed(item, key)
+
+
+def _unlettered(key: Key) -> Key:
+    """The hub's copy writes "(A) Man" where the authors' file, which their script scores, has "Man"."""
+    if not all(option.startswith(f"({letter})") for letter, option in zip(LETTERS, key.options, strict=False)):
+        return key
+    answer, *options = (re.sub(r"^\([A-Z]\)\s*(?=\S)", "", text) for text in (key.answer, *key.options))
+    return Key(answer, tuple(options))
+
+
+IMPORTER = Importer(
+    name="mmau",
+    repo="gamma-lab-umd/MMAU-test-mini",
+    files=_LAYOUTS[:2],
+    terms="The recordings come from other data sets, each with its own terms; read the data set's page before use.",
+    read=_read,
+)

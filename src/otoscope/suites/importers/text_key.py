@@ -1,0 +1,44 @@
+"""Benchmarks whose answer is an option's text. Their rules compare the text as it was published, slips included."""
+
+from dataclasses import replace
+from typing import Any
+
+from otoscope.core.item import LETTERS, Item, Key
+from otoscope.suites.cells import as_text, is_blank, unpack
+from otoscope.suites.importers.record import as_tag
+from otoscope.suites.options import named_option
+from otoscope.suites.table import Table, field_name
+
+
+def choices_of(value: object) -> tuple[str, ...]:
+    """From a list, or a string that spells one. Letters before them are kept, and empty ones dropped."""
+    entries = unpack(value)
+    choices = [as_text(entry) for entry in entries if not is_blank(entry)] if isinstance(entries, list) else []
+    if not 2 <= len(choices) <= len(LETTERS) or not all(isinstance(choice, str) for choice in choices):
+        raise ValueError("choices is not a list of 2 to 26 texts")
+    return tuple(choices)
+
+
+def keyed(item: Item, key: Key) -> Item:
+    """`item` with the answer of `key`, and with the key itself where the item's answer and options do not tell it."""
+    answer = named_option(key.answer.strip(), item.options) or key.answer.strip()
+    told = answer in item.options and key == Key(answer, item.options)
+    return replace(item, answer=answer, published=None if told else key)
+
+
+def as_published(table: Table) -> Table:
+    """Rows in MMAU's form, with `choices` and `answer` also as they stand, which the suite reader would tidy."""
+    return replace(table, rows=tuple(replace(row, values=_with_key(row.values)) for row in table.rows))
+
+
+def _with_key(values: dict[str, Any]) -> dict[str, Any]:
+    typed = {field_name(name): name for name in values}
+    if not {"choices", "answer"} <= typed.keys() or "published_key" in typed:
+        return values
+    try:
+        choices = choices_of(values[typed["choices"]])
+    except ValueError:
+        return values  # The reader knows other ways to write options, and says what is wrong with the rest.
+    key = {"answer": as_text(values[typed["answer"]]), "options": choices}
+    category = {"category": as_tag(values["category"])} if "category" in values else {}
+    return values | category | {typed["choices"]: list(choices), "published_key": key}
