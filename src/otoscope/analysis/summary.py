@@ -130,7 +130,8 @@ def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Att
 def judge_attempt(item: Item, attempt: Attempt, rules: Rules) -> Result:
     if attempt.stretch != 1:
         item = item.stretched(attempt.stretch)
-    if reason := attempt.skipped is None and rules.leaves_out(item):
+    discarded = (rules.discards(replace(attempt, reply=reply)) for reply in (attempt.reply, *attempt.rotations))
+    if reason := attempt.skipped is None and (rules.leaves_out(item) or next(filter(None, discarded), None)):
         attempt = replace(attempt, skipped=reason)
     score = rules.score(item, attempt)
     if not attempt.rotations:
