@@ -227,3 +227,35 @@ def test_tokens_and_latency_are_recorded(project, serve):
     row = project.rows()[0]
     assert (row["input_tokens"], row["output_tokens"], row["audio_tokens"]) == (50, 3, 25) and row["latency"] > 0
     assert project.summary()["conditions"]["audio"]["tokens"]["input_tokens"] == 100
+
+
+def test_a_recording_with_many_questions_that_always_fails_does_not_bar_the_rest(project, serve):
+    first, *others = project.tone_rows(6)
+    project.write("suite.jsonl", [*(first | {"id": n, "question": f"Q{n}"} for n in range(30)), *others])
+    server = serve(lambda call: error(500) if pitch(call.audio[0]) == 200 else hears_pitch(call))
+    for _ in range(2):
+        project.run(server, "--retries", 0, "--concurrency", 1)
+    assert outcomes(project) == {"correct": 5, "error": 30}
+
+
+def test_a_stop_does_not_take_answered_items_out_of_the_outputs(project, serve):
+    project.tones(60)
+    server = serve(hears_pitch)
+    project.run(server)
+    server.answer = lambda call: error(401)
+    assert project.run(server, conditions="audio,oracle").status == 3
+    assert outcomes(project) == {"correct": 60}
+
+
+def test_a_server_that_takes_one_request_at_a_time_is_not_overrun(project, serve):
+    project.tones(30)
+    busy = threading.Lock()
+
+    def answer(call):
+        if not busy.acquire(blocking=False):
+            return error(429, retry_after_ms=20)
+        time.sleep(0.01)
+        busy.release()
+        return hears_pitch(call)
+
+    assert project.run(serve(answer), "--concurrency", 30, "--retries", 20).status == 0

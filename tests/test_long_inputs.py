@@ -110,3 +110,9 @@ def test_splitting_a_passage_keeps_every_character_with_its_speaker(texts, count
 
     passage = Passage("", tuple(Turn(text, str(number)) for number, text in enumerate(texts)))
     assert spoken(*passage.split(count)) == spoken(passage)
+
+
+def test_an_item_is_not_answered_from_notes_that_are_all_empty(project, serve, long_item):
+    server = serve(lambda call: "" if call.audio else "walnut")
+    project.run(server, "--max-audio-seconds", 30)
+    assert project.rows()[0]["outcome"] == "unreadable" and all(call.audio for call in server.calls)

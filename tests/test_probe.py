@@ -71,3 +71,9 @@ def test_lesser_faults_are_warnings_with_remedies(project, serve, hears):
 def test_failed_calls_are_not_mistaken_for_deafness(project, serve, failure):
     done = probed(project, serve(lambda call: failure))
     assert done.status == 3 and "invalid" in done.out + done.err and "dropped" not in done.out
+
+
+def test_a_server_that_goes_down_part_way_is_an_error_and_not_a_cut(project, serve, hears):
+    server = serve(lambda call: error(503) if len(call.audio[0]) == 30 * 16000 else hears(call))
+    done = probed(project, server, "--retries", 0)
+    assert done.status == 3 and done.grades["hears to the end"] == "ERROR"

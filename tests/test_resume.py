@@ -9,6 +9,8 @@ from support.project import hears_pitch
 from support.server import Raw, completion, error
 from support.sound import pitch, tone, write_wav
 
+from otoscope.models.http import Endpoint
+
 KEY = "sk-test/0123456789abcdef"
 
 
@@ -215,3 +217,15 @@ def test_the_cache_is_shown_and_cleared_without_touching_its_neighbours(project,
     assert project.otoscope("cache").out.split()[2:4] == ["replies", "2"]
     project.otoscope("cache", "clear")
     assert project.otoscope("cache").out.split()[2:4] == ["replies", "0"] and neighbour.exists()
+
+
+def test_a_placeholder_key_is_not_struck_from_an_answer(project, serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "12345678")
+    project.tones(1)
+    project.run(serve(lambda call: "12345678"))
+    assert project.rows()[0]["reply"] == "12345678"
+
+
+def test_an_addresss_query_tells_models_apart_and_its_key_is_left_out():
+    endpoint = Endpoint("http://me:pw@127.0.0.1:1/v1/?deployment=a&api-key=0123456789", None, {}, 1)
+    assert endpoint.address == "http://127.0.0.1:1/v1?deployment=a"

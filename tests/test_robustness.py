@@ -123,3 +123,17 @@ def test_rotation_moves_every_option_through_every_place_and_exposes_bias(projec
     watcher.run("blind@rotate", out="fair")
     fair = project.summary("fair")["conditions"]["blind@rotate"]
     assert fair["accuracy"] == 1 and fair["position_bias"]["excess"]["A"]["value"] == pytest.approx(0)
+
+
+def test_another_recognisers_transcript_is_no_baseline_for_changed_sound(project, watcher, speech):
+    (project.folder / "ears.py").write_text("def hear(request): return 'fresh words'")
+    project.write("suite.jsonl", [ROW | {"asr_transcript": "given words"}])
+    done = watcher.run("asr,asr@phone,asr@afresh,asr@afresh@phone", "--asr", "python:ears:hear")
+    assert list(project.summary()["deltas"]) == ["asr@afresh - asr", "asr@afresh@phone - asr@afresh"]
+    assert "asr@afresh" in done.err
+
+
+def test_a_time_of_day_is_no_time_in_a_short_recording(project, watcher, speech):
+    project.write("suite.jsonl", [ROW | {"question": "Is it at 10:30, as in the 1990s?"}])
+    watcher.run("audio@speed:2")
+    assert project.rows()[0]["outcome"] == "correct"

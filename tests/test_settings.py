@@ -2,9 +2,13 @@
 
 import itertools
 
+import numpy as np
 import pytest
 from support.project import hears_pitch
 from support.server import error
+
+import otoscope
+from otoscope.core.request import Usage
 
 MODEL = """
 import numpy as np, otoscope
@@ -119,3 +123,11 @@ def test_settings_live_in_a_toml_file_and_flags_win(project, serve, monkeypatch)
     (project.folder / "run.toml").write_text(settings + "retrys = 1\n")
     done = project.otoscope("run", "--config", project.folder / "run.toml")
     assert done.status == 2 and "run.toml: retrys is not a setting; did you mean retries?" in done.err
+
+
+def test_a_users_reply_is_read_as_it_will_be_stored(project, watcher):
+    project.tones(2)
+    replies = iter([otoscope.Reply("<think>", "length", usage=Usage(np.int64(3))), otoscope.Reply(None)])
+    watcher.reset(lambda request: next(replies))
+    watcher.run("audio")
+    assert [(row["outcome"], row.get("input_tokens")) for row in project.rows()] == [("truncated", 3), ("error", None)]

@@ -59,3 +59,16 @@ def test_many_independent_items_give_the_textbook_figures():
 def test_p_and_the_interval_agree(losses):
     gap = paired_difference([False] * losses + [True] * (30 - losses), [True] * 29 + [False], apart(15) * 2)
     assert gap.decided == (gap.p < 0.05)
+
+
+@pytest.mark.parametrize("longest", [25, 60])
+def test_one_long_recording_among_short_ones_does_not_narrow_intervals(longest):
+    assert accuracy_coverage(12, 0.7, 1000, longest) >= 0.92
+    assert difference_coverage(12, 0.7, 0.7, 1000, longest) >= 0.92
+
+
+def test_a_more_extreme_result_is_never_much_weaker_evidence():
+    clusters = apart(6) * 10
+    assert paired_difference([False] * 60, [True] * 60, clusters).decided
+    perfect, nearly = (proportion([True] * (60 - wrong) + [False] * wrong, clusters).ci95[0] for wrong in (0, 1))
+    assert perfect > nearly - 0.1

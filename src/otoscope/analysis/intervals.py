@@ -1,7 +1,9 @@
 """95% intervals and paired tests for items that come in clusters, such as the questions on one recording.
 
 Each is the usual score interval, on the number of independent items that would give the variance seen
-between clusters, with Student's t on the clusters less one in place of the normal quantile.
+between clusters, with Student's t in place of the normal quantile. That variance is the jackknife's and the degrees
+of freedom shrink as clusters differ in size, since one long recording otherwise pulls the mean to itself and hides
+its own error.
 """
 
 import math
@@ -12,6 +14,8 @@ from dataclasses import dataclass
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 _Z = 1.959963984540054
+_PRESUMED_CORRELATION = 0.5
+"""Within a cluster, where all results are alike and so cannot show it. Each result that differs weakens it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +40,8 @@ def proportion(values: Sequence[float], clusters: Sequence[str], weights: Sequen
     weights = weights or [1.0] * len(values)
     mean = sum(value * weight for value, weight in zip(values, weights, strict=True)) / sum(weights)
     mean = min(1.0, max(0.0, mean))
-    size, count = _effective_size(values, clusters, weights, mean, mean * (1 - mean))
-    return Estimate(mean, len(values), _wilson(mean, size, _quantile(count)))
+    size, freedom = _effective_size(values, clusters, weights, mean, mean * (1 - mean))
+    return Estimate(mean, len(values), _wilson(mean, size, _quantile(freedom)))
 
 
 def paired_difference(first: Sequence[float], second: Sequence[float], clusters: Sequence[str]) -> Difference:
@@ -49,7 +53,7 @@ def paired_difference(first: Sequence[float], second: Sequence[float], clusters:
     n = len(differences)
     gains, losses = (sum(max(0.0, sign * each) for each in differences) / n for sign in (1, -1))
     mean = sum(differences) / n
-    size, count = _effective_size(differences, clusters, [1.0] * n, mean, gains + losses - mean**2)
+    size, freedom = _effective_size(differences, clusters, [1.0] * n, mean, gains + losses - mean**2)
 
     def statistic(supposed: float) -> float:
         # The likeliest share of losses, were the true difference `supposed`, solves a quadratic.
@@ -58,9 +62,9 @@ def paired_difference(first: Sequence[float], second: Sequence[float], clusters:
         variance = 2 * loss_share + supposed * (1 - supposed)
         return abs(mean - supposed) * math.sqrt(size / max(variance, 1e-300))
 
-    quantile = _quantile(count)
+    quantile = _quantile(freedom)
     low, high = (_last_accepted(lambda at: statistic(at) <= quantile, mean, end) for end in (-1.0, 1.0))
-    tail = stdtr(count - 1, -statistic(0)) if count > 1 else ndtr(-statistic(0))
+    tail = stdtr(freedom, -statistic(0)) if freedom else ndtr(-statistic(0))
     return Difference(mean, n, (low, high), p=min(1.0, 2 * float(tail)))
 
 
@@ -69,10 +73,10 @@ def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequ
     total = sum(denominators)
     rate = sum(numerators) / total
     residuals = [(above - rate * below) / total for above, below in zip(numerators, denominators, strict=True)]
-    variance, count = _cluster_variance(residuals, clusters)
-    margin = _quantile(count) * math.sqrt(variance)
+    variance, freedom = _cluster_variance(residuals, [below / total for below in denominators], clusters)
+    margin = _quantile(freedom) * math.sqrt(variance)
     # Recordings that happen to agree must not give a narrower interval than independent words would.
-    low, high = _wilson(min(rate, 1.0), total if count > 1 else 1, _quantile(count))
+    low, high = _wilson(min(rate, 1.0), total if freedom else 1, _quantile(freedom))
     return Estimate(rate, len(numerators), (max(0.0, min(low, rate - margin)), max(high, rate + margin)))
 
 
@@ -86,37 +90,36 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def clusters_needed(gap: Difference, clusters: int, alpha: float) -> int | None:
     """How many like these would show a true difference of this size at `alpha` four times in five."""
-    statistic = -float(stdtrit(clusters - 1, gap.p / 2) if clusters > 1 else ndtri(gap.p / 2))
+    statistic = -float(ndtri(gap.p / 2))
     if statistic < 1e-6:
         return None
-    # The second term is Guenther's allowance for using t in place of the normal.
-    critical = -float(ndtri(alpha / 2))
-    return max(clusters + 1, math.ceil(clusters * ((critical + float(ndtri(0.8))) / statistic) ** 2 + critical**2 / 2))
+    return max(clusters + 1, math.ceil(clusters * (float(ndtri(0.8) - ndtri(alpha / 2)) / statistic) ** 2))
 
 
 def _effective_size(
-    values: Sequence[float],
-    clusters: Sequence[str],
-    weights: Sequence[float],
-    mean: float,
-    item_variance: float,
-) -> tuple[float, int]:
-    """How many independent items these are worth, and the number of clusters."""
+    values: Sequence[float], clusters: Sequence[str], weights: Sequence[float], mean: float, item_variance: float
+) -> tuple[float, float]:
+    """How many independent items these are worth, and the degrees of freedom of that estimate."""
     total = sum(weights)
     shares = [weight / total for weight in weights]
     residuals = [share * (value - mean) for share, value in zip(shares, values, strict=True)]
-    variance, count = _cluster_variance(residuals, clusters)
-    if count == 1 or item_variance < 1e-12:
-        # Nothing shows how alike a cluster's items are, so each cluster counts as one.
-        return 1 / sum(share**2 for share in _cluster_sums(shares, clusters)), count
-    independent = 1 / sum(share**2 for share in shares)
-    return (min(independent, item_variance / variance) if variance else independent), count
+    variance, freedom = _cluster_variance(residuals, shares, clusters)
+    independent, alike = (sum(share**2 for share in each) for each in (shares, _cluster_sums(shares, clusters)))
+    # One cluster alone counts as one item.
+    correlation = _PRESUMED_CORRELATION / (1 + item_variance / independent) if freedom else 1
+    seen = variance / item_variance if item_variance > 1e-12 else 0
+    return 1 / max(seen, independent + correlation * (alike - independent)), freedom
 
 
-def _cluster_variance(residuals: Sequence[float], clusters: Sequence[str]) -> tuple[float, int]:
-    sums = _cluster_sums(residuals, clusters)
-    count = len(sums)
-    return (count / (count - 1) * sum(each**2 for each in sums) if count > 1 else 0.0), count
+def _cluster_variance(
+    residuals: Sequence[float], shares: Sequence[float], clusters: Sequence[str]
+) -> tuple[float, float]:
+    """The variance of the mean, and its degrees of freedom: 0 if one cluster holds all the weight."""
+    sums, sizes = _cluster_sums(residuals, clusters), _cluster_sums(shares, clusters)
+    if max(sizes) > 1 - 1e-9:
+        return 0.0, 0.0
+    squares = sum((each / (1 - size)) ** 2 for each, size in zip(sums, sizes, strict=True))
+    return squares * (len(sums) - 1) / len(sums), max(1.0, 1 / sum(size**2 for size in sizes) - 1)
 
 
 def _cluster_sums(values: Sequence[float], clusters: Sequence[str]) -> list[float]:
@@ -126,8 +129,8 @@ def _cluster_sums(values: Sequence[float], clusters: Sequence[str]) -> list[floa
     return list(sums.values())
 
 
-def _quantile(clusters: int) -> float:
-    return float(stdtrit(clusters - 1, 0.975)) if clusters > 1 else _Z
+def _quantile(freedom: float) -> float:
+    return float(stdtrit(freedom, 0.975)) if freedom else _Z
 
 
 def _wilson(share: float, size: float, quantile: float) -> tuple[float, float]:

@@ -33,17 +33,19 @@ def heard_in(result: Result) -> str | None:
 
 
 def error_rate(results: Iterable[Result]) -> ErrorRate | None:
-    """Each recording counts once, however many questions it has."""
+    """Each recording counts once, as it was heard for the first of its questions."""
     recordings = {
-        (result.item.recording, result.item.transcript, heard): result.item
-        for result in results
+        (result.item.recording or result.item.asr_transcript, result.item.transcript): (result.item, heard)
+        for result in reversed(list(results))
         if result.item.transcript and not result.attempt.skipped and (heard := heard_in(result)) is not None
     }
     if not recordings:
         return None
-    counts = [count_errors(reference.words, heard, item.language) for (_, reference, heard), item in recordings.items()]
+    counts = [
+        count_errors(reference.words, heard, item.language) for (_, reference), (item, heard) in recordings.items()
+    ]
     units = [count.reference_units for count in counts]
-    clusters = [item.cluster for item in recordings.values()]
+    clusters = [item.cluster for item, _ in recordings.values()]
     metrics = {count.metric for count in counts if count.reference_units} or {"wer"}
     silent = [count for count in counts if not count.reference_units]
     return ErrorRate(

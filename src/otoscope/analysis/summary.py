@@ -103,11 +103,21 @@ def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Att
     tags, weights = _reported_tags(items, manifest.by), _weights(items, manifest.weights)
     modified = [(name, name.rpartition("@")[0]) for name in columns]
 
+    # Changed sound goes to the run's recogniser, so a transcript that came with the suite is no baseline for it.
+    like_for_like = columns | {
+        name: [result for result in columns[name] if not result.item.asr_transcript]
+        for name in {"asr", "video+asr"} & columns.keys()
+    }
+    if "text_model" in manifest.models:
+        like_for_like.pop("blind", None)
+
     def contrast(first: str, second: str, *, answered: bool = False) -> Difference | None:
         # A gap between two models says nothing of what either one heard.
         if "text_model" in manifest.models and _shows_media(first) != _shows_media(second):
             return None
-        kept = ([r for r in columns.get(name, ()) if r.outcome.answered or not answered] for name in (first, second))
+        changed = first.startswith(f"{second}@") and not first.endswith(("@rotate", "@afresh", "@channels"))
+        source = like_for_like if changed else columns
+        kept = ([r for r in source.get(name, ()) if r.outcome.answered or not answered] for name in (first, second))
         return difference(*kept)
 
     return Summary(
@@ -121,8 +131,8 @@ def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Att
         delta_oracle_answered=contrast("audio", "oracle", answered=True),
         contrasts={pair: gap for pair in dict.fromkeys([*_CONTRASTS, *modified]) if (gap := contrast(*pair))},
         diagnoses={item_id: diagnose(row) for item_id, row in rows.items()},
-        ablations=ablations(columns),
-        audiograms=audiograms(columns),
+        ablations=ablations(like_for_like),
+        audiograms=audiograms(like_for_like),
         audio_is_asr=sum(_one_request(row.get("audio"), row.get("asr")) for row in rows.values()),
     )
 

@@ -20,6 +20,7 @@ from otoscope.core.video import Media
 from otoscope.media.decode import decode
 from otoscope.runs.dispatch import Dispatcher
 from otoscope.runs.execute import Task, attempt
+from otoscope.runs.retry import GAVE_UP
 from otoscope.scoring.reply import score_reply
 from otoscope.scoring.short_answer import mentions_answer
 from otoscope.scoring.thinking import without_thinking
@@ -133,6 +134,9 @@ class HearingTest:
 
     async def _lost(self, reached: float, seconds: float, trial: _Trial) -> Finding:
         heard, remedy = f"heard to the end of {reached:g} s", f"pass --max-audio-seconds {reached:g}"
+        if GAVE_UP in (trial.attempt.error or ""):
+            observed = f"{heard}; at {seconds:g} s the server kept failing: {trial.attempt.error}"
+            return Finding(_REACH, Grade.ERROR, observed, f"probe again; if it fails at the same length, {remedy}")
         if trial.attempt.error:
             return Finding(
                 _REACH, Grade.FAIL, f"{heard}; at {seconds:g} s the call failed: {trial.attempt.error}", remedy
@@ -159,6 +163,8 @@ class HearingTest:
             word, samples = self._words.with_word(length)
             recording = self._words.record(np.concatenate([samples, self._words.talk(length)][::order]))
             trials.append(await self._ask(replace(_question(word), clips=clips, clips_only=True), recording))
+        if failed := _failure(_CLIPS, [trial for trial in trials if GAVE_UP in (trial.attempt.error or "")]):
+            return failed
         if all(trial.found for trial in trials):
             return Finding(_CLIPS, Grade.PASS, "named a code word from the first clip and from the second")
         missed = " or the ".join(

@@ -1,6 +1,6 @@
 """From settings to a run's tasks, with every check that needs no model call."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, Settings
+from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.media import frames
 from otoscope.media.container import Undecodable, is_media
@@ -37,9 +38,12 @@ class Plan:
     binding: dict[str, Settings]
     """What must not change within one run folder."""
 
-    def with_last(self, failed: Collection[tuple[str, str]]) -> list[Task]:
-        """The tasks, with those of the given ids and conditions put at the back of the queue."""
-        return [replace(task, last=(task.item.id, task.condition.name) in failed) for task in self.tasks]
+    def resuming(self, attempts: Iterable[Attempt]) -> list[Task]:
+        """The tasks, each with what became of it in `attempts`."""
+        before = {(each.id, each.condition, each.variant): each for each in attempts}
+        return [
+            replace(task, before=before.get((task.item.id, task.condition.name, task.variant))) for task in self.tasks
+        ]
 
 
 def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
@@ -61,6 +65,11 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     )
     if settings.asr and "asr" not in cast.identities:
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")
+    if any(item.asr_transcript for item in suite) and any(each.sets_aside_given for each in conditions):
+        progress.say(
+            "warning: changed sound is recognised by --asr, so it is not compared with the suite's asr_transcript; "
+            "for a baseline by the same recogniser, write asr@afresh and asr@afresh@MODIFIER"
+        )
     evidence = settings.evidence or rules.cites or any(condition.cites for condition in conditions)
     setup = replace(
         cast.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)

@@ -1,6 +1,6 @@
 """Putting a suite to a model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +13,11 @@ from otoscope.api.plan import Plan, plan
 from otoscope.api.settings import RunSettings
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
+from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.report.progress import Progress
 from otoscope.runs.dispatch import Dispatcher, Rehearsal, Traffic
-from otoscope.runs.execute import INTERRUPTED, NOT_ASKED, execute
+from otoscope.runs.execute import INTERRUPTED, execute
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.runs.store import Store
 from otoscope.storage.cache import Cache
@@ -48,7 +49,7 @@ def run(
         folder.bind(planned.binding)
         store = Store(folder.journal, None if chosen.no_cache else Cache.default())
         dispatcher = Dispatcher(planned.cast.roles, store, concurrency=chosen.concurrency, retries=chosen.retries)
-        tasks = planned.with_last(_failed_before(folder))
+        tasks = planned.resuming(_earlier(folder))
         shown.say(f"Asking {chosen.model} about {len(planned.items)} items: {', '.join(planned.manifest.conditions)}")
         with shown.stage("Answering", len(tasks)) as advance:
             execution = execute(
@@ -96,10 +97,10 @@ def _inputs(
     return suite if isinstance(suite, Suite) else read_suite(chosen.suite), chosen
 
 
-def _failed_before(folder: RunFolder) -> set[tuple[str, str]]:
+def _earlier(folder: RunFolder) -> Sequence[Attempt]:
     with suppress(InputError):
-        return {(each.id, each.condition) for each in folder.read().attempts if each.error not in (None, NOT_ASKED)}
-    return set()
+        return folder.read().attempts
+    return ()
 
 
 def _describe(traffic: Iterable[Traffic], *, no_cache: bool) -> str:

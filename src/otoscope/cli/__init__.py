@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import signal
 import sys
 from typing import Annotated
@@ -55,12 +56,19 @@ def main() -> None:
     except SystemExit as exit:
         # Typer turns Ctrl-C into the shell's 130.
         if exit.code == 128 + signal.SIGINT:
-            _fail("interrupted; the same command resumes", Status.INCOMPLETE)
+            _say("interrupted; the same command resumes")
+            # All is stored by now, and an ordinary exit would wait for a model that is still working, or stuck.
+            sys.stdout.flush()
+            os._exit(Status.INCOMPLETE)
         raise
 
 
 def _fail(message: str, status: Status) -> None:
+    _say(message)
+    sys.exit(status)
+
+
+def _say(message: str) -> None:
     from otoscope.report.progress import Progress
 
     Progress().say(f"error: {message}")
-    sys.exit(status)

@@ -34,6 +34,7 @@ _MODIFIERS: dict[str, type[Modifier]] = {
     "burst": perturbations.Burst,
     "reverb": perturbations.Reverb,
     "speed": perturbations.Speed,
+    "afresh": perturbations.Afresh,
     "rotate": perturbations.Rotate,
 }
 
@@ -53,6 +54,12 @@ class Condition:
         """The conditions without which it means nothing."""
         stem, _, last = self.name.rpartition("@")
         return (stem, f"{stem}@random-mask") if last == "no-cited" else ()
+
+    @property
+    def sets_aside_given(self) -> bool:
+        """Whether it recognises changed sound where its unmodified form would use an item's `asr_transcript`."""
+        changes = [modifier.name for modifier in self.modifiers if modifier.changes_sound]
+        return self.view.recognises and not self.view.splits_channels and changes[:1] not in ([], ["afresh"])
 
     def needs_recording(self, item: Item) -> bool:
         return self.view.needs_recording(self._as_shown(item))

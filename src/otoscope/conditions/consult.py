@@ -24,10 +24,10 @@ _Note = tuple[Span | None, str]
 
 
 class _NoNote(Exception):
-    """The model declined a part, or thought until its tokens ran out. That reply stands as the item's."""
+    """The model declined a part, thought until its tokens ran out, or noted nothing at all. That is its reply."""
 
-    def __init__(self, request: Request, reply: Reply) -> None:
-        self.request, self.reply = request, reply
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
 
 
 async def consult(sitting: Sitting, samples: Sequence[Part], material: Footage | Passage | None) -> Reply:
@@ -40,7 +40,7 @@ async def consult(sitting: Sitting, samples: Sequence[Part], material: Footage |
             role = Role.LISTENER if any(isinstance(part, Audio) for part in samples) else Role.READER
             sitting.request, reply = await _from_text(sitting, role, samples, material)
     except _NoNote as stop:
-        sitting.request, reply = stop.request, stop.reply
+        reply = stop.reply
     return reply
 
 
@@ -120,13 +120,15 @@ async def _notes_on_parts(
 
 
 async def _note(sitting: Sitting, role: Role, shown: Sequence[Part]) -> str:
-    request, reply = await sitting.put(
+    sitting.request, reply = await sitting.put(
         role, [*shown, sitting.wording.note_request(sitting.item, cites=sitting.cites)], note=True
     )
     text = " ".join(without_thinking(reply.text).split())
     if reply.finish in (Finish.REFUSAL, Finish.BLOCKED) or (reply.finish is Finish.LENGTH and not text):
-        raise _NoNote(request, Reply("", reply.finish) if text else reply)
-    if reply.finish is Finish.LENGTH:
+        raise _NoNote(Reply("", reply.finish) if text else reply)
+    if not text:
+        sitting.warnings.append("the note on one part was empty")
+    elif reply.finish is Finish.LENGTH:
         sitting.warnings.append("a note on one part ran to the token limit; raise --max-tokens above 256")
     return text
 
@@ -137,5 +139,7 @@ def _label(sitting: Sitting, number: int, count: int, span: Span | None) -> str:
 
 
 def _as_notes(sitting: Sitting, notes: Sequence[_Note]) -> Passage:
+    if not any(text for _, text in notes):
+        raise _NoNote(Reply(""))
     lines = (Turn(text, f"{_label(sitting, at, len(notes), span)}: ", span) for at, (span, text) in enumerate(notes, 1))
     return Passage(sitting.wording.notes, tuple(lines))

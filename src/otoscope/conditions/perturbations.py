@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from otoscope.conditions.modifier import Modifier, Proceed, change_sound, seed_for
 from otoscope.conditions.references import clock_in, refers_to_options
-from otoscope.conditions.sitting import Sitting, all_of
+from otoscope.conditions.sitting import Inapplicable, Sitting, all_of
 from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
@@ -36,7 +36,10 @@ class _Perturbation(Modifier):
             # Not seeded by the level, so that an audiogram's points differ in nothing else.
             return self.change(sitting, audio, seed_for(sitting, self.name, audio.digest))
 
+        clean = sitting.media.recording
         await change_sound(sitting, [self.name, sitting.setup.seed, self.recipe(sitting)], change, voices=True)
+        if clean and not self.changes_picture and clean.audio.digest == sitting.audio.digest:
+            raise Inapplicable(f"@{self.name} left the sound as it was")
         return await proceed(sitting)
 
     def number(self, argument: str | None, meaning: str, lowest: float, highest: float, example: str) -> float:
@@ -99,6 +102,8 @@ class Burst(_Perturbation):
         self.on_evidence = argument is not None
 
     def obstacle(self, item: Item) -> str | None:
+        if item.clips_only:
+            return "the item has only voice samples"
         return "no reference audio evidence" if self.on_evidence and not item.evidence.audio else None
 
     def recipe(self, sitting: Sitting) -> object:
@@ -126,9 +131,6 @@ class Speed(_Perturbation):
     def read_argument(self, argument: str | None) -> None:
         self.factor = self.number(argument, "a factor", 0.5, 2, "1.25")
 
-    def obstacle(self, item: Item) -> str | None:
-        return "the question names times, which another speed would make false" if clock_in(item) else None
-
     def recipe(self, sitting: Sitting) -> object:
         return self.factor
 
@@ -136,11 +138,20 @@ class Speed(_Perturbation):
         return change_tempo(read_samples(audio), self.factor)
 
     async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
+        if clock_in(sitting.item, sitting.media.seconds):
+            raise Inapplicable("the question names times, which another speed would make false")
         sitting.item, sitting.stretch = sitting.item.stretched(1 / self.factor), sitting.stretch / self.factor
         if video := sitting.media.video:
             video = await asyncio.to_thread(stretched, video, 1 / self.factor, Cache.default())
             sitting.media = replace(sitting.media, video=video)
         return await super().answer(sitting, proceed)
+
+
+class Afresh(Modifier):
+    """Changes nothing, but as the sound counts as changed, the recogniser is used in place of `asr_transcript`."""
+
+    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
+        return await proceed(sitting)
 
 
 class Rotate(Modifier):

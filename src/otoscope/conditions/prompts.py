@@ -79,7 +79,10 @@ _ENGLISH = Wording(
         "with names and numbers exactly as spoken, who said them, and any correction.{times} "
         'If nothing does, write "nothing".\n\nQuestion: {question}'
     ),
-    note_times=" Say when each thing is heard or seen, as mm:ss-mm:ss counted from the start of the whole recording.",
+    note_times=(
+        " Say when each thing is heard or seen, as mm:ss-mm:ss in the whole recording:"
+        " this part begins at the first time in its heading, not at 00:00."
+    ),
     notes="Notes on each part of the recording, in order:",
 )
 _CHINESE = Wording(
@@ -100,7 +103,7 @@ _CHINESE = Wording(
         "这是一段较长录音的一部分。请记下这一部分中与问题有关的内容：人名和数字照原话写，"
         "注明是谁说的，以及有无更正。{times}如果没有相关内容，就写“无”。\n\n问题：{question}"
     ),
-    note_times="每条内容都注明时间（mm:ss-mm:ss），从整段录音的开头算起。",
+    note_times=("每条内容都注明在整段录音中的时间（mm:ss-mm:ss）：这一部分始于标题中的第一个时间，而不是 00:00。"),
     notes="录音各段的笔记，按先后顺序：",
 )
 

@@ -15,7 +15,6 @@ from otoscope.media.speech import utterances, windows
 
 _PAUSE = 0.8
 """Seconds of silence that end a turn, as the end of a sentence does."""
-_STOPS = tuple(".?!。？！")
 
 
 async def recognise(sitting: Sitting, role: Role, audio: Audio) -> str:
@@ -42,9 +41,9 @@ async def _recognise_timed(sitting: Sitting, role: Role, audio: Audio) -> list[T
                 turns
                 and (last := turns[-1].span)
                 and span.start - last.end < _PAUSE
-                and not turns[-1].text.endswith(_STOPS)
+                and not _ends_sentence(turns[-1].text, word.text)
             ):
-                turns[-1] = Turn(turns[-1].text + word.text, span=Span(last.start, span.end))
+                turns[-1] = Turn(_joined(turns[-1].text, word.text, reply.text), span=Span(last.start, span.end))
             else:
                 turns.append(Turn(word.text, span=span))
     return turns
@@ -70,3 +69,14 @@ async def _transcribe(
     if stopped := next((reply for reply in replies if reply.finish is not Finish.STOP), None):
         raise CallFailed(f"the recogniser stopped before the end of the sound ({stopped.finish})")
     return list(zip(parts, replies, strict=True))
+
+
+def _joined(before: str, word: str, whole: str) -> str:
+    """Whisper's words bring their own spaces, and Chinese needs none; other recognisers' words come bare."""
+    glued = before[-1:].isspace() or word[:1].isspace() or before[-8:] + word in whole
+    return before + word if glued else f"{before} {word}"
+
+
+def _ends_sentence(before: str, word: str) -> bool:
+    """The point in "$3." "50" is none."""
+    return before.endswith(tuple("?!。？！")) or (before.endswith(".") and not word[:1].isdigit())

@@ -17,6 +17,7 @@ _MINUTES = re.compile(
     r"|\b(first|second|third|last|final) (\w+ )?(minutes?|seconds)\b|\btimestamp|\d\s*分\s*\d+|第.{1,3}分钟|时间戳",
     re.I,
 )
+_MOMENT = re.compile(r"(?<![\d.:])(?:(\d{1,2})[:：]|(?=\d{2,4}s\b))(\d{2,4})")
 _ORDINAL = r"(first|second|third|fourth|fifth|sixth|last|final|next|previous|\d+(st|nd|rd|th))"
 _PERSON = r"(speaker|person|voice|talker|man|woman|caller|customer|participant|one to|to speak)"
 _SPEAKER_ORDER = re.compile(
@@ -35,9 +36,17 @@ def _in_seconds(span: Span) -> str:
     return f"{span.start:.1f}-{span.end:.1f} s"
 
 
-def clock_in(item: Item) -> Clock | None:
-    """The way in which the item writes times of the recording; `None` if it refers to none."""
-    text = "\n".join([item.question, *item.options])
+def clock_in(item: Item, seconds: float | None = None) -> Clock | None:
+    """The way in which the item writes times of the recording; `None` if it refers to none.
+
+    What would lie past the recording's `seconds` is a time of day or a decade.
+    """
+
+    def within(match: re.Match[str]) -> str:
+        past = seconds is not None and 60 * int(match[1] or 0) + int(match[2]) > seconds + 1
+        return "" if past else match[0]
+
+    text = _MOMENT.sub(within, "\n".join([item.question, *item.options]))
     if _MINUTES.search(text):
         return str
     return _in_seconds if _SECONDS.search(text) or item.tags.get("scheme") == "time_index" else None

@@ -93,7 +93,7 @@ class Sitting:
     @property
     def clock(self) -> Clock | None:
         """How a transcript writes its times, if the item needs them."""
-        return clock_in(self.item) or (str if self.cites else None)
+        return clock_in(self.item, self.media.seconds) or (str if self.cites else None)
 
     @property
     def question(self) -> str:

@@ -1,7 +1,6 @@
 """The unmodified conditions: what each shows of an item, and when it cannot apply."""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
 
 from otoscope.conditions.consult import consult
 from otoscope.conditions.footage import Footage

@@ -1,6 +1,6 @@
 """A reference to decoded sound. `otoscope.media` makes these and reads their samples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from otoscope.core.span import Span
@@ -13,7 +13,8 @@ RATE = 16_000
 class Audio:
     """Samples `first` up to `last` of a conforming WAV file."""
 
-    path: Path
+    path: Path = field(repr=False)
+    """Only for `otoscope.media`: a model must not learn it, as a file's name can give the answer away."""
     digest: str
     """SHA-256 of the file."""
     offset: int

@@ -7,11 +7,11 @@ import json
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -24,6 +24,8 @@ from otoscope.storage.files import from_json
 _LARGEST_RESPONSE = 64 * 2**20
 _SHORTEST_SECRET = 8
 """Shorter keys are placeholders such as EMPTY or test, which a reply may hold by chance."""
+_PLACEHOLDER = re.compile(r"[A-Za-z]{0,12}|[0-9]{0,10}")
+"""So is one word or one number, which must not be struck from a reply that it may be the answer in."""
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,13 @@ class Endpoint:
             raise InputError("the API key holds characters that no key has; copy it again")
         if self._url.username and "Authorization" in headers:
             raise InputError("the base URL holds a user name and an API key is set too; use one of them")
-        self.address = f"{self._url.scheme}://{self._url.netloc.rpartition('@')[2]}{self._url.path.rstrip('/')}"
-        """The base URL without a password or query, safe to store and print."""
-        private = [value for name, value in parse_qsl(self._url.query) if re.search("key|token|sig|secret", name, re.I)]
-        secrets = [key or "", unquote(self._url.password or ""), *private]
+        query = parse_qsl(self._url.query)
+        private = {name: value for name, value in query if re.search("key|token|sig|secret|pass|auth|code", name, re.I)}
+        public = urlencode([(name, value) for name, value in query if name not in private])
+        host = self._url.netloc.rpartition("@")[2]
+        self.address = urlunsplit((self._url.scheme, host, self._url.path.rstrip("/"), public, ""))
+        """The base URL without a password or key, safe to store and print."""
+        secrets = [key or "", unquote(self._url.password or ""), *private.values()]
         self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
         self._headers, self._timeout = headers, timeout
         self._session: aiohttp.ClientSession | None = None
@@ -92,14 +97,16 @@ class Endpoint:
         except ValueError:
             return False
 
-    def redact(self, text: str) -> str:
+    def redact(self, text: str, *, succeeded: bool = False) -> str:
         for secret in self._secrets:
+            if succeeded and _PLACEHOLDER.fullmatch(secret):
+                continue
             for spelling in (secret, json.dumps(secret)[1:-1], secret.replace("/", "\\/")):
                 text = text.replace(spelling, "[redacted]")
         return text
 
     async def send(self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None) -> Response:
-        """`body` is bytes or an `aiohttp.FormData`. Any status is returned; no answer at all raises."""
+        """`body` is bytes, an iterator of them or an `aiohttp.FormData`. Only no answer at all raises."""
         if self._session is None:
             self._session = aiohttp.ClientSession(
                 headers=self._headers,
@@ -119,7 +126,7 @@ class Endpoint:
                     if len(content) > _LARGEST_RESPONSE:
                         raise TransientFailure(f"{self.address} sent a response of over 64 MB")
                 received = {name.lower(): value for name, value in answer.headers.items()}
-                text = self.redact(content.decode("utf-8", "replace"))
+                text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
                 return Response(answer.status, received, text, time.monotonic() - started)
         except aiohttp.ClientSSLError as error:
             raise RunStopped(self.redact(f"no secure connection to {self.address}: {error}")) from None
@@ -133,8 +140,9 @@ class Endpoint:
             raise TransientFailure(f"the connection to {self.address} broke ({type(error).__name__})") from None
 
     async def post_json(self, path: str, body: JsonBody) -> Response:
-        content = await asyncio.to_thread(body.encode)
-        return await self.send("POST", self.url(path), content, {"Content-Type": "application/json"})
+        pieces = await asyncio.to_thread(body.pieces) if body.has_files else body.pieces()
+        headers = {"Content-Type": "application/json", "Content-Length": str(body.size)}
+        return await self.send("POST", self.url(path), _one_by_one(pieces), headers)
 
     async def close(self) -> None:
         if self._session:
@@ -148,3 +156,8 @@ class Endpoint:
         except ValueError:
             loopback = host == "localhost"
         return None if loopback or proxy_bypass(host) else getproxies().get(self._url.scheme)
+
+
+async def _one_by_one(pieces: Iterable[bytes]) -> AsyncIterator[bytes]:
+    for piece in pieces:
+        yield piece

@@ -4,10 +4,15 @@ import base64
 import json
 import math
 import secrets
+import threading
 from dataclasses import dataclass
+from functools import lru_cache
 
-_STEP = 3 * 2**18
+_STEP = 3 * 2**17
 """Bytes encoded in one call. A multiple of three, so that the pieces join without padding."""
+
+# A recording's questions arrive together, and only the first should encode it.
+_ENCODING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class JsonBody:
     stall the event loop even from another thread. Here files are encoded in steps and never meet `json`.
 
     >>> body = JsonBody({"data": Base64(b"sound", "data:;base64,")})
-    >>> body.encode(), body.size
+    >>> b"".join(body.pieces()), body.size
     (b'{"data": "data:;base64,c291bmQ="}', 33)
     """
 
@@ -38,9 +43,20 @@ class JsonBody:
         self._between = json.dumps(value, default=hold).encode().split(marker.encode())
         self.size = sum(map(len, self._between)) + sum(4 * math.ceil(len(file) / 3) for file in self._files)
 
-    def encode(self) -> bytes:
+    @property
+    def has_files(self) -> bool:
+        return bool(self._files)
+
+    def pieces(self) -> list[bytes]:
+        """The body in order. They are never joined: a recording's pieces are the same objects in every request."""
         pieces = self._between[:1]
         for file, after in zip(self._files, self._between[1:], strict=True):
-            pieces += [base64.b64encode(file[start : start + _STEP]) for start in range(0, len(file), _STEP)]
-            pieces.append(after)
-        return b"".join(pieces)
+            with _ENCODING:
+                pieces += [*(_in_base64(file) if len(file) > _STEP else [base64.b64encode(file)]), after]
+        return pieces
+
+
+@lru_cache(maxsize=8)
+def _in_base64(file: bytes) -> list[bytes]:
+    view = memoryview(file)
+    return [base64.b64encode(view[start : start + _STEP]) for start in range(0, len(file), _STEP)]

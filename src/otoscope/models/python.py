@@ -1,15 +1,22 @@
 """`python:MODULE:OBJECT`: the user's own function or object as a model."""
 
 import inspect
+import json
 import pkgutil
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from otoscope.core.errors import CallFailed, InputError, OtoscopeError
 from otoscope.core.request import Capabilities, Reply, Request
 from otoscope.models.base import Identity, LocalModel, Model, ModelOptions
-from otoscope.storage.files import digest_of
+from otoscope.storage.files import digest_of, from_json
+
+_REPLY = TypeAdapter(Reply)
 
 
 def import_model(name: str, options: ModelOptions) -> object:
@@ -54,7 +61,7 @@ class _Callable(LocalModel):
         self.shareable = revision is not None
 
     def identity(self) -> Identity:
-        return {"model": self.name, "revision": self._revision or _source_digest(self._function)}
+        return {"model": self.name, "revision": self._revision or _source_digest(self.name, self._function)}
 
     def load(self) -> None:
         """Importing the module loaded it."""
@@ -63,10 +70,14 @@ class _Callable(LocalModel):
         return self._as_reply(self._function(request))
 
     def _as_reply(self, returned: object) -> Reply:
-        reply = Reply(returned) if isinstance(returned, str) else returned
-        if not isinstance(reply, Reply) or not isinstance(reply.text, str):
+        if not isinstance(returned, str | Reply):
             raise CallFailed(f"{self.name} returned {type(returned).__name__}; return a str or otoscope.Reply")
-        return reply
+        try:
+            # Through JSON, so that the reply is now just what it will be when it is read from the store.
+            fields = asdict(Reply(returned) if isinstance(returned, str) else returned)
+            return _REPLY.validate_python(from_json(json.dumps(fields, default=lambda number: number.item())))
+        except (ValueError, AttributeError) as error:
+            raise CallFailed(f"{self.name} returned an invalid Reply ({' '.join(str(error).split())[:200]})") from None
 
 
 class _AsyncCallable(_Callable):
@@ -85,12 +96,12 @@ class _AsyncCallable(_Callable):
             raise CallFailed(f"{self.name} failed ({type(error).__name__}: {error})") from error
 
 
-def _source_digest(function: object) -> str | None:
-    """Changes when the code that defines `function` is edited."""
+def _source_digest(spec: str, function: object) -> str | None:
+    """Changes when the module that `spec` names, or the code that defines `function`, is edited."""
     defined = function if inspect.isroutine(function) else type(function)
-    for holder in (inspect.getmodule(defined), defined):
-        try:
-            return "source-" + digest_of(inspect.getsource(holder))[:12]  # type: ignore[arg-type]
-        except (OSError, TypeError):
-            continue
-    return None
+    named = sys.modules.get(spec.split(":")[1]) if spec.startswith("python:") else None
+    sources = []
+    for holder in (named, inspect.getmodule(defined), defined):
+        with suppress(OSError, TypeError):
+            sources.append(inspect.getsource(holder))  # type: ignore[arg-type]
+    return "source-" + digest_of(sources)[:12] if sources else None

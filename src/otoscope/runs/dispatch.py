@@ -85,7 +85,8 @@ class Rehearsal(Dispatcher):
 
     async def _send(self, key: str, request: Request) -> Reply:
         # Unlike any other reply, so that the requests built on it count as new too.
-        return Reply(key[:12], turns=(Turn(key[:12]),))
+        # It cites an interval, so that the requests that mask a citation are counted.
+        return Reply(f"{key[:12]}\nAudio: 00:00-00:01\nVideo: 00:00-00:01", turns=(Turn(key[:12]),))
 
     async def close(self, *, complete: bool) -> None:
         # Told that the run is complete, a back end would delete what it has uploaded.

@@ -1,6 +1,7 @@
 """Working through a run's tasks in this process."""
 
 import asyncio
+import random
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,7 +10,7 @@ from otoscope.conditions.catalogue import Condition
 from otoscope.conditions.sitting import Inapplicable, Setup, Sitting
 from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.item import Item
-from otoscope.core.request import Reply, Request, Usage
+from otoscope.core.request import Reply, Request, Role, Usage
 from otoscope.core.result import Attempt
 from otoscope.core.video import Media
 from otoscope.runs.dispatch import Dispatcher
@@ -26,8 +27,13 @@ class Task:
     media: Media
     setup: Setup
     variant: str | None = None
-    last: bool = False
-    """It failed before. Going last, it cannot pass for an outage and keep the rest from ever being asked."""
+    before: Attempt | None = None
+    """How it ended the last time that the folder was run."""
+
+    @property
+    def failure(self) -> str | None:
+        """Why its call failed that time."""
+        return self.before.error if self.before and self.before.error != NOT_ASKED else None
 
     def attempt(self, *, error: str | None = None, skipped: str | None = None) -> Attempt:
         return Attempt(
@@ -57,7 +63,8 @@ def execute(
 ) -> Execution:
     """Ctrl-C ends it with `stopped == INTERRUPTED`."""
     attempts = [
-        task.attempt(skipped=why) if (why := task.obstacle()) else task.attempt(error=NOT_ASKED) for task in tasks
+        task.attempt(skipped=why) if (why := task.obstacle()) else task.attempt(error=task.failure or NOT_ASKED)
+        for task in tasks
     ]
 
     async def step(position: int) -> None:
@@ -107,15 +114,20 @@ def work_through(
 
 
 def _schedule(tasks: Sequence[Task]) -> list[int]:
-    """A recording's questions go together under each condition, so that a server's prefix cache hits."""
-    order: dict[object, int] = {}
+    """A recording's questions go together under each condition, so that a server's prefix cache hits.
 
-    def rank(position: int) -> tuple[bool, int, int]:
+    On a resume, what was answered goes first, so that a stop cannot take it out of the outputs. What failed goes
+    last and in a new order, so that a recording that always fails cannot pass for an outage and bar the rest.
+    """
+    order: dict[object, int] = {}
+    troubled = {task.item.recording for task in tasks if task.failure}
+
+    def rank(position: int) -> tuple[float, ...]:
         task = tasks[position]
-        recording, condition = (
-            order.setdefault(each, len(order)) for each in (task.item.recording, task.condition.name)
-        )
-        return task.last, recording, condition
+        if task.failure:
+            return 3, random.random()
+        stage = 0 if task.before and task.before.reply else 2 if task.item.recording in troubled else 1
+        return stage, *(order.setdefault(each, len(order)) for each in (task.item.recording, task.condition.name))
 
     return sorted(range(len(tasks)), key=rank)
 
@@ -126,6 +138,7 @@ class _Steps:
 
     dispatcher: Dispatcher
     replies: list[Reply] = field(default_factory=list)
+    usage: Usage = Usage()
     frames: set[int] = field(default_factory=set)
     overflows: dict[str, TooLong] = field(default_factory=dict)
 
@@ -136,6 +149,9 @@ class _Steps:
             self.overflows[self.dispatcher.key(request)] = error
             raise
         self.replies.append(reply)
+        # A transcription is another model's work, and is shared by a recording's questions.
+        if request.role in (Role.LISTENER, Role.READER):
+            self.usage += reply.usage
         self.frames.update(request.video.frames if request.video else ())
         return reply
 
@@ -166,7 +182,7 @@ async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
         seconds=sitting.media.seconds,
         stretch=sitting.stretch,
         rotations=tuple(sitting.rotations),
-        usage=sum((step.usage for step in steps.replies), Usage()),
+        usage=steps.usage,
         latency=round(sum(step.latency or 0 for step in steps.replies), 4),
         warnings=tuple(sorted(set(warnings))),
     )

@@ -14,6 +14,7 @@ from otoscope.models.base import Model
 _FIRST_WAIT, _LONGEST_BACKOFF = 0.25, 8.0
 LONGEST_WAIT = 300.0
 """Seconds. A server that asks for more, or fails for this long without one success, stops the run."""
+GAVE_UP = "gave up after"
 _OUTAGE = 8
 """Requests in a row that use up their retries."""
 
@@ -29,15 +30,31 @@ class Throttle:
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
-        async with self._freed:
-            await self._freed.wait_for(lambda: self._busy < int(self.limit))
-            self._busy += 1
+        await self._enter()
         try:
             yield
         finally:
+            await self._leave()
+
+    async def give_way(self) -> None:
+        """For the holder of a slot: queue again if the limit has fallen below the slots held."""
+        if self._busy > int(self.limit):
             self._busy -= 1
-            async with self._freed:
-                self._freed.notify(max(0, int(self.limit) - self._busy))
+            try:
+                await self._enter()
+            except asyncio.CancelledError:
+                self._busy += 1
+                raise
+
+    async def _enter(self) -> None:
+        async with self._freed:
+            await self._freed.wait_for(lambda: self._busy < int(self.limit))
+            self._busy += 1
+
+    async def _leave(self) -> None:
+        self._busy -= 1
+        async with self._freed:
+            self._freed.notify(max(0, int(self.limit) - self._busy))
 
     def succeeded(self) -> None:
         self.limit = min(self._most, self.limit + 1 / self.limit)
@@ -69,6 +86,7 @@ class Caller:
                 if isinstance(failure, RateLimited):
                     self.throttle.rate_limited(sent_at)
                 await asyncio.sleep(self._wait_after(failure, attempt, sent_at))
+                await self.throttle.give_way()
                 attempt += 1
             else:
                 self.throttle.succeeded()
@@ -90,4 +108,4 @@ class Caller:
             raise RunStopped(str(failure))
         if self._given_up >= _OUTAGE:
             raise RunStopped(f"{_OUTAGE} requests in a row failed, so the server seems to be down ({failure})")
-        raise CallFailed(f"{failure} (after {attempt + 1} attempts)" if attempt else str(failure))
+        raise CallFailed(f"{failure} ({GAVE_UP} {attempt + 1} attempt{'s' * bool(attempt)})")
