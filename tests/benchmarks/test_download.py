@@ -12,6 +12,7 @@ from huggingface_hub import constants
 
 from otoscope import load_suite
 
+from . import releases
 from .releases import eva_record, eva_release, msu_file, msu_question, put
 
 FIRST, SECOND = "1" * 40, "2" * 40
@@ -163,3 +164,33 @@ def test_a_listing_that_leaves_the_data_set_is_refused(project, hub, release):
     hub.commits[FIRST]["resized_video/../../escaped.mp4"] = b"x"
     done = download(project)
     assert (done.status, "lies outside" in done.err, hub.fetched) == (2, True, [])
+
+
+@pytest.mark.parametrize("name", ["/subtitles.zip", "C:\\subtitles.zip", "..\\subtitles.zip"])
+def test_a_listing_with_an_absolute_name_is_refused(project, hub, release, name):
+    releases.worldsense_release(release)
+    hub.push(FIRST, release)
+    hub.commits[FIRST][name] = b"x"
+    done = download(project, name="worldsense")
+    assert (done.status, "lies outside" in done.err, hub.fetched) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "build"),
+    [
+        ("mmau", releases.mmau_release),
+        ("mmar", releases.mmar_release),
+        ("mmsu", releases.mmsu_release),
+        ("big-bench-audio", releases.big_bench_release),
+        ("daily-omni", releases.daily_release),
+        ("worldsense", releases.worldsense_release),
+    ],
+)
+def test_each_benchmark_fetches_what_it_needs_and_no_more(project, hub, release, name, build):
+    build(release)
+    put(release / "audio/copy.wav", "unused")
+    hub.push(FIRST, release)
+    done = download(project, name=name)
+    assert (done.status, "1 item imported, 0 left out, 0 warnings" in done.out) == (0, True), done.err
+    assert set(hub.commits[FIRST]) - set(hub.fetched) == {"audio/copy.wav"}
+    assert load_suite("suite.jsonl")[0].recording.is_relative_to(project.folder / "suite.media")

@@ -26,13 +26,16 @@ def _read(release: Release) -> Iterator[Question | Problem]:
     @cache
     def transcript(name: str) -> Transcript | None:
         try:
-            # The reader would take a name that it does not know as a file's for the words themselves.
+            # Other formats may name further files.
             if (path := subtitles.named(name).absolute()).suffix != ".srt":
                 raise ValueError("is not an .srt file")
-            return TranscriptReader(path.parent).read(f"./{path.name}", None)
+            reader = TranscriptReader(path.parent)
+            words = reader.read_files([f"./{path.name}"], None)
         except ValueError as error:
             warnings.append(Problem(release.place(name), f"{error}; its questions have no transcript", warning=True))
             return None
+        warnings.extend(Problem(release.place(name), warning, warning=True) for warning in reader.new_warnings())
+        return words
 
     def item(record: dict[str, Any]) -> Item:
         item_id, question = text_of(record, "index"), text_of(record, "question")
