@@ -32,10 +32,9 @@ def chat_template(body="{{ turn.content }}", opening=""):
     )
 
 
-def sound_in_place(marks):
-    return chat_template(
-        "{% for part in turn.content %}{{ '" + "".join(marks) + "' if 'audio' in part else part.text }}{% endfor %}"
-    )
+def sound_in_place(marks, video="<|vision_bos|><|VIDEO|><|vision_eos|>"):
+    shown = f"'{''.join(marks)}' if 'audio' in part else '{video}' if 'video' in part else part.text"
+    return chat_template("{% for part in turn.content %}{{ " + shown + " }}{% endfor %}")
 
 
 # Audio Flamingo's has one mark however many clips there are, and puts it before all the text.
@@ -87,7 +86,7 @@ def _layers(vocabulary, context, **more):
 
 def _save(folder, model, published=lambda name: name):
     """The default weights are so small that every input would get the same reply."""
-    random = torch.Generator().manual_seed(0)
+    random = torch.Generator().manual_seed(5)
     with torch.no_grad():
         for weight in model.parameters():
             if weight.dim() > 1:
@@ -120,6 +119,11 @@ _ENCODER = {
     "encoder_ffn_dim": WIDTH,
 }
 _EYES = {"depth": 1, "hidden_size": WIDTH, "intermediate_size": WIDTH, "num_heads": 2, "out_hidden_size": WIDTH}
+# Large patches keep the tokens of a frame few.
+_PATCHES = {"patch_size": 56}
+_EYES |= _PATCHES
+_WINDOWS = {"fullatt_block_indexes": [0], "window_size": 224}
+_DEEP = {"deepstack_visual_indexes": [0], "num_position_embeddings": 4}
 _ROPE = {"rope_type": "default", "rope_theta": 10000.0, "mrope_section": [2, 1, 1]}
 
 
@@ -187,10 +191,10 @@ def _save_omni(folder, thinker, model_type):
 
 def qwen2_5_omni(folder, context=8192):
     vocabulary, ids = _omni_tokenizer(folder, QWEN2_SOUND)
-    write_json(folder / "preprocessor_config.json", chunk_length=40)
+    write_json(folder / "preprocessor_config.json", chunk_length=40, processor_class="Qwen2_5OmniProcessor", **_PATCHES)
     config = transformers.Qwen2_5OmniThinkerConfig(
         audio_config=_ENCODER | {"output_dim": WIDTH},
-        vision_config=_EYES | {"fullatt_block_indexes": [0]},
+        vision_config=_EYES | _WINDOWS,
         text_config=_layers(vocabulary, context, rope_parameters=dict(_ROPE)),
         **ids,
     )
@@ -201,14 +205,91 @@ def qwen3_omni(folder, context=1300):
     """Its extractor has `n_samples` and no `chunk_length`, so transformers takes it for one of 30 s."""
     vocabulary, ids = _omni_tokenizer(folder, QWEN3_SOUND)
     write_json(folder / "preprocessor_config.json", n_samples=4_800_000, nb_max_frames=30_000)
+    write_json(folder / "preprocessor_config.json", processor_class="Qwen3OmniMoeProcessor", **_PATCHES)
     experts = {"num_experts": 2, "num_experts_per_tok": 2, "moe_intermediate_size": WIDTH}
     config = transformers.Qwen3OmniMoeThinkerConfig(
         audio_config=_ENCODER | {"output_dim": WIDTH, "downsample_hidden_size": 4},
-        vision_config=_EYES | {"deepstack_visual_indexes": [0], "num_position_embeddings": 4},
+        vision_config=_EYES | _DEEP,
+        position_id_per_seconds=13,
         text_config=_layers(vocabulary, context, rope_parameters=dict(_ROPE), **experts),
         **ids,
     )
     return _save_omni(folder, transformers.Qwen3OmniMoeThinkerForConditionalGeneration(config), "qwen3_omni_moe")
+
+
+def _qwen_vl(folder, config_class, eyes, context, settings, **layers):
+    marks = ["<|vision_start|>", "<|video_pad|>", "<|vision_end|>", "<|image_pad|>"]
+    vocabulary = _tokenizer(folder, marks)
+    write_json(folder / "chat_template.json", chat_template=sound_in_place([], "".join(marks[:3])))
+    write_json(folder / "preprocessor_config.json", image_processor_type="Qwen2VLImageProcessor", **_PATCHES)
+    if settings:
+        write_json(folder / "video_preprocessor_config.json", **settings, **_PATCHES)
+    names = ("vision_start_token_id", "video_token_id", "vision_end_token_id", "image_token_id")
+    config = config_class(
+        vision_config=eyes,
+        text_config=_layers(vocabulary, context, rope_parameters=dict(_ROPE), **layers),
+        **{name: vocabulary[mark] for name, mark in zip(names, marks, strict=True)},
+    )
+    return _save(folder, transformers.AutoModelForImageTextToText.from_config(config))
+
+
+def qwen2_vl(folder, context=8192):
+    eyes = {"depth": 1, "embed_dim": WIDTH, "hidden_size": WIDTH, "num_heads": 2, **_PATCHES}
+    return _qwen_vl(folder, transformers.Qwen2VLConfig, eyes, context, None)
+
+
+def qwen2_5_vl(folder, context=8192):
+    return _qwen_vl(folder, transformers.Qwen2_5_VLConfig, _EYES | _WINDOWS, context, None)
+
+
+def qwen3_vl(folder, context=8192):
+    """Its processor samples 2 frames a second unless told not to."""
+    settings = {"size": {"shortest_edge": 4096, "longest_edge": 25_165_824}}
+    return _qwen_vl(folder, transformers.Qwen3VLConfig, _EYES | _DEEP, context, settings, head_dim=8)
+
+
+_STILL_EYES = {
+    "hidden_size": WIDTH,
+    "intermediate_size": WIDTH,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "image_size": 32,
+    "patch_size": 8,
+}
+
+
+def smolvlm(folder, context=8192):
+    """Its processor brings its own template for video. It takes 16 frames."""
+    vocabulary = _tokenizer(folder, ["<image>", "<fake_token_around_image>", "<global-img>", "<end_of_utterance>"])
+    write_json(folder / "chat_template.json", chat_template=sound_in_place([], ""))
+    write_json(folder / "processor_config.json", image_seq_len=4)
+    size = {"longest_edge": 32}
+    write_json(
+        folder / "preprocessor_config.json",
+        image_processor_type="SmolVLMImageProcessor",
+        size=size,
+        max_image_size=size,
+        video_sampling={"fps": 1, "max_frames": 16, "video_size": size},
+    )
+    config = transformers.SmolVLMConfig(
+        vision_config=dict(_STILL_EYES), text_config=_layers(vocabulary, context), image_token_id=vocabulary["<image>"]
+    )
+    return _save(folder, transformers.SmolVLMForConditionalGeneration(config))
+
+
+def llava_onevision(folder, context=8192):
+    """Its tokenizer has a template of its own, for plain text."""
+    vocabulary = _tokenizer(folder, ["<image>", "<video>"], chat_template=chat_template())
+    write_json(folder / "chat_template.json", chat_template=sound_in_place([], "<video>"))
+    write_json(folder / "processor_config.json", num_image_tokens=16)
+    write_json(folder / "preprocessor_config.json", size={"height": 32, "width": 32})
+    config = transformers.LlavaOnevisionConfig(
+        vision_config=_STILL_EYES | {"model_type": "siglip_vision_model", "vision_use_head": False},
+        text_config=_layers(vocabulary, context),
+        image_token_index=vocabulary["<image>"],
+        video_token_index=vocabulary["<video>"],
+    )
+    return _save(folder, transformers.LlavaOnevisionForConditionalGeneration(config))
 
 
 class Zoo:
@@ -232,6 +313,9 @@ class Spy:
     prompts: list = field(default_factory=list)
     scores: list = field(default_factory=list)
     """Of each reply's first token."""
+    inputs: list = field(default_factory=list)
+    positions: list = field(default_factory=list)
+    """Of each prompt's tokens, as the language model was given them."""
     script: str | None = None
     """What the model is made to write, in place of its own choice."""
 
@@ -255,7 +339,13 @@ class Spy:
                     steps.append(None)
                     return scores
 
-                return generate(**inputs | {"logits_processor": [*inputs["logits_processor"], step]})
+                def note_positions(_, __, given):
+                    if not steps:
+                        self.positions.append(given.get("position_ids"))
+
+                self.inputs.append(inputs)
+                with model.get_decoder().register_forward_pre_hook(note_positions, with_kwargs=True):
+                    return generate(**inputs | {"logits_processor": [*inputs["logits_processor"], step]})
 
             model.generate = generate_and_watch
             return model

@@ -5,7 +5,9 @@ from otoscope.models.base import Model, ModelOptions, require
 from otoscope.models.checkpoint import find_checkpoint
 from otoscope.models.hf_audio import AudioModel
 from otoscope.models.hf_families import FAMILIES
+from otoscope.models.hf_frames import takes_video
 from otoscope.models.hf_text import TextModel
+from otoscope.models.hf_video import VideoModel
 
 
 def open_hf(name: str, options: ModelOptions) -> Model:
@@ -17,5 +19,7 @@ def open_hf(name: str, options: ModelOptions) -> Model:
     # A fine-tuned Omni model is often saved as its thinker alone.
     if family := FAMILIES.get(model_type.removesuffix("_thinker")):
         return AudioModel(checkpoint, family, options)
-    # Any other multimodal model is declared to take only text, so it is never run deaf.
+    if takes_video(checkpoint):
+        return VideoModel(checkpoint, options)
+    # Any other multimodal model is declared to take only text, so it is never run deaf or blind.
     return TextModel(checkpoint, options)

@@ -7,6 +7,7 @@ from typing import Any
 from otoscope.core.errors import InputError
 from otoscope.core.request import Capabilities
 from otoscope.models.checkpoint import Checkpoint
+from otoscope.models.hf_frames import frame_cap
 from otoscope.models.hf_thinking import thinks
 
 # What transformers assumes where a checkpoint does not say.
@@ -46,16 +47,18 @@ class Family:
     """The input that marks which feature frames are sound and not padding."""
     max_clips: int | None = None
     sees: bool = False
-    """Its processor also has parts for pictures."""
+    """It takes video too, with or without the sound track."""
 
     def capabilities(self, checkpoint: Checkpoint) -> Capabilities:
         config = checkpoint.read("config.json")
         text_config = (config.get("thinker_config") or config).get("text_config") or {}
         context = text_config.get("max_position_embeddings", _CONTEXT)
         return Capabilities(
+            frozenset({"text", "audio", "video"} if self.sees else {"text", "audio"}),
             max_audio_seconds=self.cut_at(checkpoint) if self.cut_at else None,
             max_request_seconds=context * _SHARE_FOR_SOUND // self.tokens_a_second,
             max_clips=self.max_clips,
+            max_frames=frame_cap(checkpoint) if self.sees else None,
             thinks=thinks(checkpoint),
         )
 

@@ -7,15 +7,19 @@ from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.request import Finish, Reply, Request, Usage
 from otoscope.models.base import LocalModel
 from otoscope.models.hf_thinking import reply_text
+from otoscope.models.hf_torchvision import set_aside_if_broken
 
 _UNSET_LENGTH = 10**9
 """A tokenizer that knows no limit states one above this."""
 _END_OF_TURN = ("<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<end_of_turn>")
 """Some checkpoints, the Omni models among them, list no such token, and would write on into the next turn."""
+STEP_SECONDS = ("second_per_grid_ts", "video_second_per_grid")
+"""The inputs that give the length of one step of a video."""
 
 
 def quieten_transformers() -> None:
-    """Its progress bars and advice would tear the run's own progress display."""
+    """Its progress bars and advice would tear the run's own progress display. Call it before any import of it."""
+    set_aside_if_broken()
     from transformers.utils import logging
 
     logging.set_verbosity_error()
@@ -31,6 +35,15 @@ def load_tokenizer(folder: str) -> Any:
     if len(tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()) < 2:
         raise ValueError("the checkpoint has no vocabulary; save the tokenizer beside the model")
     return tokenizer
+
+
+def load_template(folder: str, tokenizer: Any) -> Any:
+    """The processor's chat template, which knows media, where it has one apart from the tokenizer's."""
+    from transformers import ProcessorMixin
+
+    settings, _ = ProcessorMixin.get_processor_dict(folder)
+    template = settings.get("chat_template") or tokenizer.chat_template
+    return template["default"] if isinstance(template, dict) else template
 
 
 def load_weights(model_class: Any, config: Any, tokenizer: Any, folder: str, device: str) -> Any:
@@ -91,16 +104,21 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
     sampling: dict[str, Any] = {"do_sample": request.temperature > 0}
     if request.temperature > 0:
         sampling |= {"temperature": float(request.temperature), "top_k": 0}
-    placed = {
-        name: tensor.to(model.device, model.dtype if tensor.is_floating_point() else tensor.dtype)
-        for name, tensor in inputs.items()
-    }
+    placed = {name: _placed(name, value, model) for name, value in inputs.items()}
     with torch.inference_mode():
         output = model.generate(**placed, **sampling, max_new_tokens=request.max_tokens, logits_processor=[watch])
     written = output[0, 1 if model.config.is_encoder_decoder else len(prompt) :].tolist()
     ended = bool(written) and written[-1] in (model.generation_config.eos_token_id or ())
     text = reply_text(tokenizer, prompt, written[:-1] if ended else written)
     return Reply(text, Finish.STOP if ended else Finish.LENGTH, usage=Usage(len(prompt), len(written)))
+
+
+def _placed(name: str, value: Any, model: Any) -> Any:
+    if isinstance(value, bool):
+        return value
+    # In half precision, the picture of a long video would drift from its sound by seconds.
+    is_feature = value.is_floating_point() and name not in STEP_SECONDS
+    return value.to(model.device, model.dtype if is_feature else value.dtype)
 
 
 def _room(config: Any, tokenizer: Any, request: Request, name: str) -> int | None:

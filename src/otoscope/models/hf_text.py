@@ -24,9 +24,9 @@ class TextModel(LocalModel):
         return {"model": self.name, "revision": self._checkpoint.revision}
 
     def load(self) -> None:
+        quieten_transformers()
         from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
-        quieten_transformers()
         folder = str(self._checkpoint.folder)
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         self._tokenizer = load_tokenizer(folder)
