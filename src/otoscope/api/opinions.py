@@ -68,6 +68,8 @@ class Panel:
             try:
                 said = await ask(judge_request(result.item, attempt.reply, self.models[Role.JUDGE].accepts))
                 attempt = replace(attempt, judgement=read_judgement(said), judge_reply=said.text)
+                if self.judges_all and attempt.judgement is None:
+                    raise CallFailed("the judge said neither yes nor no; choose a stronger --judge")
             except CallFailed as failure:
                 attempt = replace(attempt, judge_error=str(failure))
         if Role.BERTSCORE in self.models and (given := short_answer_given(result)) is not None:

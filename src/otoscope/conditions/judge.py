@@ -25,6 +25,9 @@ def judge_request(item: Item, reply: Reply, accepts: Capabilities) -> Request:
         text = f"{text[:_READ_AT_EACH_END]} [...] {text[-_READ_AT_EACH_END:]}"
     options = "".join(f"\n{letter}. {option}" for letter, option in zip(LETTERS, item.options, strict=False))
     prompt = _TEMPLATE.format(question=item.question + options, answer=" / ".join(item.accepted), reply=text)
+    # A recording may speak the question itself. A long transcript would only distract from the comparison.
+    if item.transcript and len(said := item.transcript.words) <= _READ_AT_EACH_END:
+        prompt = f"The recording says: {said}\n\n{prompt}"
     return Request(Role.JUDGE, (prompt,), max_tokens=SHORT_BUDGET + THINKING_BUDGET * accepts.thinks)
 
 

@@ -1,5 +1,6 @@
 """Turning any recording into the WAV that models are sent, once."""
 
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,8 +12,10 @@ from av.audio.stream import AudioStream
 from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio, Recording
+from otoscope.core.span import Span
 from otoscope.media import wav
 from otoscope.media.container import (
+    CHECKS,
     LONGEST_GAP,
     Undecodable,
     open_container,
@@ -20,7 +23,10 @@ from otoscope.media.container import (
     picture_stream,
     require_readable,
     require_whole,
+    require_within_limit,
 )
+from otoscope.media.framing import framing_warnings
+from otoscope.media.packets import sound_frames
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of, file_digest, replacing
 
@@ -29,9 +35,10 @@ PREPROCESSING = "pcm16-16k-mono-1"
 
 _SILENT = "is silent"
 _SILENCE = 2 / 32768
+_BLOCK = 4
+"""Seconds that are handled at once."""
 _JITTER = 0.04
 """Seconds by which timestamps may be off through rounding alone."""
-_UNKNOWN_WAV_SIZES = (0, 0x7FFFF000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF)  # left by writers that stream
 
 
 class Soundless(Undecodable):
@@ -41,21 +48,18 @@ class Soundless(Undecodable):
 def decode(path: Path, cache: Cache, *, split_channels: bool = False) -> Recording:
     """The main sound track of `path`. A conforming WAV is used as it stands; all else is cached."""
     require_readable(path)
-    with path.open("rb") as file:
-        _require_whole_wav(file, path.stat().st_size)
     if audio := wav.open_conforming(path):
-        silent = np.abs(wav.read_samples(audio)).max() < _SILENCE
-        return Recording(audio, warnings=(_SILENT,) if silent else ())
-    key = digest_of([file_digest(path), PREPROCESSING])
+        framing_warnings(path)
+        require_within_limit(audio.seconds)
+        cuts = (audio.cut(Span(start, start + _BLOCK)) for start in range(0, math.ceil(audio.seconds), _BLOCK))
+        return Recording(audio, warnings=(_SILENT,) if all(_is_flat(wav.read_samples(cut)) for cut in cuts) else ())
+    key = digest_of([file_digest(path), PREPROCESSING, CHECKS])
     return _cached(key, cache, split_channels) or _convert(path, key, cache, split_channels)
 
 
-def _require_whole_wav(file: BinaryIO, file_size: int) -> None:
-    if found := wav.find_samples(file):
-        _, offset, size = found
-        if size not in _UNKNOWN_WAV_SIZES and offset + size > file_size + 1:
-            share = (file_size - offset) / size
-            raise Undecodable(f"is cut short ({share:.0%} of its sound is there); copy or export it again")
+def _is_flat(block: NDArray[np.float32]) -> bool:
+    """By how much it moves, not by its level: silence in A-law or in 8 bits is not zero."""
+    return bool(block.std(axis=-1).max() < _SILENCE)
 
 
 def _track_path(cache: Cache, key: str, track: int) -> Path:
@@ -84,10 +88,11 @@ def _recording(tracks: list[Audio], warnings: list[str]) -> Recording:
 
 
 def _convert(path: Path, key: str, cache: Cache, split_channels: bool) -> Recording:
+    warnings = framing_warnings(path)
     with ExitStack() as stack:
         files: list[BinaryIO] = []
-        length, peak, mix_energy, channel_energy = 0, 0.0, 0.0, 0.0
-        for block in _blocks(path):
+        length, silent, mix_energy, channel_energy = 0, True, 0.0, 0.0
+        for block in _blocks(path, warnings):
             mix = block.mean(axis=0)
             rows = [mix, *block] if split_channels and len(block) > 1 else [mix]
             if not files:
@@ -99,36 +104,39 @@ def _convert(path: Path, key: str, cache: Cache, split_channels: bool) -> Record
             for file, row in zip(files, rows, strict=True):
                 file.write(wav.to_pcm(row))
             length += len(mix)
-            peak = max(peak, float(np.abs(block).max()))
-            mix_energy += float(np.square(mix).sum())
-            channel_energy += float(np.square(block).sum()) / len(block)
+            silent = silent and _is_flat(block)
+            mix_energy += float(mix.var()) * len(mix)
+            channel_energy += float(block.var(axis=1).mean()) * len(mix)
         if not length:
             raise Undecodable("holds no sound; export it again")
-        if peak >= _SILENCE and mix_energy < channel_energy / 100:
+        if not silent and mix_energy < channel_energy / 100:
             raise Undecodable("has channels that cancel when they are mixed; export one channel, or invert one")
         for file in files:
             file.seek(0)
             file.write(wav.header(length))
     paths = [_track_path(cache, key, track) for track in range(len(files))]
     tracks = [Audio(each, file_digest(each), wav.HEADER_BYTES, length, 0, length) for each in paths]
-    warnings = [_SILENT] if peak < _SILENCE else []
+    warnings += [_SILENT] if silent else []
     digests = [audio.digest for audio in tracks]
     cache.write(Shelf.MEDIA, key, {"digests": digests, "split": split_channels, "warnings": warnings})
     return _recording(tracks, warnings)
 
 
-def _blocks(path: Path) -> Iterator[NDArray[np.float32]]:
+def _blocks(path: Path, warnings: list[str]) -> Iterator[NDArray[np.float32]]:
     """The sound at 16 kHz, as channels x samples."""
     with open_container(path) as container:
         stream = container.streams.best("audio")
         if not isinstance(stream, AudioStream):
             raise Soundless("has no sound track")
-        frames = container.decode(stream)
+        if stream.codec_context is None:
+            raise Undecodable("has sound in a codec that cannot be decoded; export it again as WAV, FLAC or MP4")
+        frames = sound_frames(path, container, stream, warnings)
         if picture_stream(container):
             frames = _on_the_clock(frames, origin(container))
         seconds = 0.0
         for frame in _resampled(frames):
             seconds += frame.samples / RATE
+            require_within_limit(seconds)
             block = frame.to_ndarray().reshape(frame.samples, -1).T
             yield np.nan_to_num(block.astype(np.float32, copy=False), posinf=1, neginf=-1)
         require_whole(container, stream, seconds)
@@ -165,7 +173,7 @@ def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
             if resampler:
                 yield from resampler.resample(None)
             form = (frame.sample_rate, frame.layout.name, frame.format.name)
-            resampler = av.AudioResampler("flt", rate=RATE, frame_size=4 * RATE)
+            resampler = av.AudioResampler("flt", rate=RATE, frame_size=_BLOCK * RATE)
         frame.pts = None
         yield from resampler.resample(frame)
     if resampler:

@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+import threading
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +18,7 @@ Samples = NDArray[np.float32]
 """Mono sound at 16 kHz, from -1 to 1."""
 
 HEADER_BYTES = 44
+_READING = threading.Lock()
 _FORMAT = struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16)
 
 
@@ -75,9 +77,20 @@ def _pcm(audio: Audio) -> memoryview:
     return content[audio.offset + 2 * audio.first : audio.offset + 2 * audio.last]
 
 
+def peak(audio: Audio) -> float:
+    """The loudest sample, from 0 to 1."""
+    samples = np.frombuffer(_pcm(audio), "<i2")
+    return max(int(samples.max()), -int(samples.min())) / 32768
+
+
+def _read(path: Path, digest: str) -> bytes:
+    with _READING:
+        return _read_once(path, digest)
+
+
 # A recording's questions run together, so a few entries spare nearly every read.
 @lru_cache(maxsize=4)
-def _read(path: Path, digest: str) -> bytes:
+def _read_once(path: Path, digest: str) -> bytes:
     try:
         content = path.read_bytes()
     except OSError as error:

@@ -56,7 +56,7 @@ class JsonBody:
         return pieces
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _in_base64(file: bytes) -> list[bytes]:
     view = memoryview(file)
     return [base64.b64encode(view[start : start + _STEP]) for start in range(0, len(file), _STEP)]
