@@ -1,6 +1,6 @@
 """Writing a run folder's outputs from its record, and handing them to the caller."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,11 +9,14 @@ from typing import Any
 
 from otoscope.analysis.accuracy import tag_of
 from otoscope.analysis.summary import Summary, summarise
-from otoscope.api.settings import ReportSettings
+from otoscope.api.settings import ReportSettings, RescoreSettings
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.report.edition import compose
 from otoscope.report.export import results_json, summary_json
-from otoscope.report.html import render_html
+from otoscope.report.exports import FORMATS
+from otoscope.report.media import Playlist, gather, identify, remove_stale
+from otoscope.report.state import ReportState
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.rules import find_rules
 from otoscope.storage.files import replacing, to_json
@@ -47,6 +50,10 @@ class Run:
     def report(self) -> Path:
         return self.folder / "report.html"
 
+    @property
+    def exports(self) -> Path:
+        return self.folder / "export"
+
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r}, complete={self.complete})"
 
@@ -54,9 +61,11 @@ class Run:
 def rescore(folder: str | Path, **settings: Any) -> Run:
     """Score a run's stored replies again and rewrite its outputs, with no model, suite or media.
 
-    `rules`, `by` and `weights` are as for `run`.
+    `rules`, `by`, `weights`, `lang` and `no_media` are as for `run`; `export` names formats for tables and charts.
     """
-    chosen, place = ReportSettings.of(settings), RunFolder(Path(folder))
+    chosen, place = RescoreSettings.of(settings), RunFolder(Path(folder))
+    if unknown := set(chosen.export) - set(FORMATS):
+        raise InputError(f"--export {min(unknown)}: no such format; choose among {', '.join(FORMATS)}")
     record = place.read()
     require_known_groups(record.items, chosen)
     manifest = replace(
@@ -66,28 +75,60 @@ def rescore(folder: str | Path, **settings: Any) -> Run:
         weights=chosen.weights or record.manifest.weights,
     )
     with place.locked():
-        return publish(place, replace(record, manifest=manifest))
+        return publish(place, replace(record, manifest=manifest), chosen, export=chosen.export)
 
 
-def publish(folder: RunFolder, record: Record) -> Run:
-    """The caller holds the folder's lock."""
+def publish(
+    folder: RunFolder,
+    record: Record,
+    settings: ReportSettings,
+    *,
+    scored_at: float | None = None,
+    export: Sequence[str] = (),
+) -> Run:
+    """The caller holds the folder's lock. `scored_at` is when a new record's recordings were first read."""
     folder.write(record)
+    record = folder.with_spot_checks(record)
     run = Run(folder.path, summarise(record.manifest, record.items, record.attempts))
+    state = _remember(folder.path, record, settings, scored_at)
+    playlist = None if state.no_media else gather(folder.path, record.items, state.sources)
+    # Earlier exports are written again, or they would go on showing figures that no longer hold.
+    earlier = [path for path in run.exports.glob("*.*") if path.name in state.exported]
+    formats = [name for name in FORMATS if name in {*export, *(path.suffix[1:] for path in earlier)}]
+    edition = compose(run.analysis, state.lang, playlist, formats)
     variants = results_json(run.analysis, variants=True)
-    contents = {
-        "summary.json": [to_json(run.summary, indent=2)],
-        "report.html": [render_html(run.analysis).encode("utf-8", "replace")],
-        "results.jsonl": map(to_json, run.results),
-    } | ({"variants.jsonl": map(to_json, variants)} if variants else {})
+    contents: dict[Path, Iterable[bytes]] = {
+        folder.path / "summary.json": [to_json(run.summary, indent=2)],
+        run.report: [edition.page],
+        folder.path / "results.jsonl": map(to_json, run.results),
+    } | ({folder.path / "variants.jsonl": map(to_json, variants)} if variants else {})
     # All are written before any is put in place, so a full disk leaves the old ones together.
     with ExitStack() as stack:
-        for name, chunks in contents.items():
-            file = stack.enter_context(replacing(folder.path / name))
+        for path, chunks in contents.items():
+            file = stack.enter_context(replacing(path))
             file.writelines(chunks)
             file.flush()
     if not variants:
         (folder.path / "variants.jsonl").unlink(missing_ok=True)
+    remove_stale(folder.path, record.items, playlist or Playlist())
+    for path in earlier:
+        path.unlink()
+    state.model_copy(update={"exported": list(edition.exports)}).write(folder.path)
+    for name, content in edition.exports.items():
+        with replacing(run.exports / name, durable=False) as file:
+            file.write(content)
     return run
+
+
+def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at: float | None) -> ReportState:
+    before, digest = ReportState.read(folder), record.manifest.suite_digest
+    known = before.sources if scored_at is not None or before.suite_digest == digest else {}
+    changes = settings.model_dump(include={"lang", "no_media"}, exclude_none=True)
+    state = before.model_copy(
+        update=changes | {"suite_digest": digest, "sources": identify(record.items, known, scored_at)}
+    )
+    state.write(folder)
+    return state
 
 
 def require_known_groups(items: Sequence[Item], settings: ReportSettings) -> None:

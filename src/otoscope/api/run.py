@@ -1,5 +1,6 @@
 """Putting a suite to a model."""
 
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -38,7 +39,7 @@ def run(
     `settings` are the flags of `otoscope run` with underscores, and win over the TOML file `config`.
     Bad input raises `InputError` before any call. Failed calls raise nothing: see `Run.complete`.
     """
-    shown = Progress(shown=progress)
+    shown, started = Progress(shown=progress), time.time()
     found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
     if chosen.out is None:
         raise InputError("--out is missing; name a folder for the results")
@@ -60,7 +61,7 @@ def run(
         record = panel.consult(Record(manifest, planned.items, execution.attempts), folder, shown)
         if record.manifest.stopped:
             shown.say(f"Stopped: {record.manifest.stopped}")
-        finished = publish(folder, record)
+        finished = publish(folder, record, chosen, scored_at=started)
     if record.manifest.stopped == INTERRUPTED:
         raise KeyboardInterrupt
     return finished

@@ -3,7 +3,7 @@
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -63,6 +63,13 @@ class ReportSettings(Settings):
     rules: str | None = None
     by: Names = ()
     weights: Annotated[dict[str, Weight], BeforeValidator(_as_weights)] = {}
+    lang: Literal["en", "zh"] | None = None
+    no_media: bool | None = None
+    """Like `lang`, it stays as the run folder last had it where it is `None`."""
+
+
+class RescoreSettings(ReportSettings):
+    export: Names = ()
 
 
 class ScoreSettings(ReportSettings):

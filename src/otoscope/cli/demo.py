@@ -17,6 +17,8 @@ def demo(
     asr: Annotated[str, typer.Option(metavar="MODEL", help="The recogniser of the asr condition.")] = RECOGNISER,
     base_url: shared.BaseUrl = None,
     limit: Annotated[int | None, shared.text("N", "Run only the first N items.")] = None,
+    lang: shared.Lang = None,
+    no_media: shared.NoMedia = None,
 ) -> None:
     """Diagnose a small local cascade on the starter suite that comes with Otoscope."""
     settings = dict(locals())

@@ -46,6 +46,8 @@ def run(
     bertscore: shared.BertScore = None,
     by: shared.By = None,
     weights: shared.Weights = None,
+    lang: shared.Lang = None,
+    no_media: shared.NoMedia = None,
     config: shared.Config = None,
     no_cache: Annotated[bool | None, typer.Option("--no-cache", help="Use no reply from another run.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would be sent, and send nothing.")] = False,

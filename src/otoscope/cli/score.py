@@ -21,6 +21,8 @@ def score(
     bertscore: shared.BertScore = None,
     by: shared.By = None,
     weights: shared.Weights = None,
+    lang: shared.Lang = None,
+    no_media: shared.NoMedia = None,
 ) -> None:
     """Score replies that you already have, with no model and no media."""
     settings = dict(locals())

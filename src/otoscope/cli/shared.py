@@ -31,6 +31,11 @@ def text(metavar: str, help: str) -> typer.models.OptionInfo:
 
 By = Annotated[list[str] | None, text("TAG", "Also print accuracy by this tag, however many values it has.")]
 Weights = Annotated[list[str] | None, text("DIMENSION=W,...", "Weights of the dimensions' total. [default: equal]")]
+Lang = Annotated[str | None, text("en|zh", "The language of report.html. [default: the folder's last, or en]")]
+NoMedia = Annotated[
+    bool | None,
+    typer.Option("--no-media/--media", help="Keep recordings and text out of report.html. The folder remembers it."),
+]
 Rules = Annotated[str | None, text("NAME", "Score by a benchmark's official rule, with ours beside it.")]
 Evidence = Annotated[bool | None, typer.Option("--evidence", help="Ask every item for the intervals that support it.")]
 Judge = Annotated[str | None, text("MODEL", "Judges the replies that the rules cannot settle; reported apart.")]

@@ -42,7 +42,7 @@ def grouped_forest(
     figure = _signed if differences else compact
     ticks = _ticks(estimates, differences)
     left = 14 + max((width for width in map(svg.width, labels) if width <= _WIDEST_LABEL), default=0)
-    right = svg.WIDTH - 8 - max((svg.width(figure(estimate)) for estimate in estimates), default=0)
+    right = svg.WIDTH - 12 - max((svg.width(figure(estimate)) for estimate in estimates), default=0)
 
     def x(value: float) -> float:
         return left + (right - left) * (value - ticks[0]) / (ticks[-1] - ticks[0])
@@ -75,7 +75,7 @@ def _ticks(estimates: Iterable[Estimate], differences: bool) -> list[float]:
     if not differences:
         # An error rate can pass 100%.
         return [max(1.0, reach) * step / 4 for step in range(5)]
-    limit = next((limit for limit in (0.02, 0.04, 0.1, 0.2, 0.4, 0.6, 1.0) if reach <= limit), reach)
+    limit = next((limit for limit in (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.0) if reach <= limit), reach)
     return [limit * step / 2 for step in range(-2, 3)]
 
 

@@ -16,6 +16,7 @@ from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome, Score
 from otoscope.report.findings import bottleneck, notes
+from otoscope.report.remedies import patterns_json
 
 FORMAT = 1
 Json = dict[str, Any]
@@ -43,6 +44,7 @@ def summary_json(summary: Summary) -> Json:
         "rules": manifest.rules,
         "weights": summary.weights,
         "notes": notes(summary),
+        "patterns": patterns_json(summary),
         "stopped": manifest.stopped,
         "suite": {"name": manifest.suite, "digest": manifest.suite_digest, "items": len(summary.diagnoses)},
         "models": {option: dict(identity) for option, identity in manifest.models.items()},

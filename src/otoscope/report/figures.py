@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection
 
 from otoscope.analysis.intervals import Difference, Estimate
+from otoscope.report.language import counted, say
 
 ABSENT = "-"
 
@@ -16,6 +17,11 @@ def interval(estimate: Estimate | None) -> str:
     return "[{:.1f}, {:.1f}]".format(*(100 * end for end in estimate.ci95)) if estimate else ABSENT
 
 
+def with_interval(estimate: Estimate) -> str:
+    """For a sentence."""
+    return f"{percent(estimate)} {interval(estimate)}"
+
+
 def compact(estimate: Estimate | None) -> str:
     """For a cell of a wide table."""
     if estimate is None:
@@ -26,15 +32,16 @@ def compact(estimate: Estimate | None) -> str:
 def points(gap: Difference) -> str:
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
     low, high = (100 * end for end in gap.ci95)
-    return f"{100 * gap.value:+.1f} points [{low:+.1f}, {high:+.1f}], n = {gap.n}, {p}"
+    value = say("{value} points", value=f"{100 * gap.value:+.1f}")
+    return f"{value} [{low:+.1f}, {high:+.1f}], n = {gap.n}, {p}"
 
 
 def level(snr: float, tested: Collection[float]) -> str:
     """An audiogram's threshold, which is infinite where it lies outside the levels that were tested."""
     if math.isfinite(snr):
         return f"{snr:.1f} dB"
-    return f"above {max(tested):g} dB" if snr > 0 else f"below {min(tested):g} dB"
+    return say("above {snr:g} dB", snr=max(tested)) if snr > 0 else say("below {snr:g} dB", snr=min(tested))
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return counted(number, noun)

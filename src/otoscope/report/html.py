@@ -1,35 +1,60 @@
-"""`report.html`: one file that needs no network."""
+"""HTML pages that need no network: a run's `report.html`, and a plain page of sentences and tables."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import json
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from html import escape
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from otoscope.analysis.patterns import Matches, Pattern
 from otoscope.analysis.summary import Summary
-from otoscope.core.item import LETTERS
-from otoscope.core.result import Result
+from otoscope.report.browser import browser_data
 from otoscope.report.charts import Chart
-from otoscope.report.figures import interval, percent
-from otoscope.report.findings import findings, notes
-from otoscope.report.language import current, say, term
-from otoscope.report.tables import Table, detail_tables, headline_tables
+from otoscope.report.figures import count
+from otoscope.report.findings import incompleteness, notes
+from otoscope.report.language import current, listed, say, term
+from otoscope.report.media import Playlist
+from otoscope.report.opening import opening
+from otoscope.report.remedies import advice
+from otoscope.report.tables import Table
+
+_SCRIPTS = ("data.js", "player.js", "timeline.js", "transcripts.js", "detail.js", "list.js")
 
 
-def render_html(summary: Summary) -> str:
-    environment = _environment()
-    environment.filters |= {"percent": percent, "interval": interval}
-    items: dict[str, list[Result]] = defaultdict(list)
-    for result in summary.results:
-        items[result.item.id].append(result)
-    return environment.get_template("report.html").render(
+def render_report(
+    summary: Summary,
+    *,
+    patterns: Mapping[Pattern, Matches],
+    overview: Sequence[Chart],
+    charts: Sequence[Chart],
+    tables: Sequence[Table],
+    playlist: Playlist | None,
+) -> str:
+    """Without a `playlist` the page has no items and no script."""
+    data = None if playlist is None else browser_data(summary, patterns, playlist)
+    script = Markup("\n").join(map(_asset, _SCRIPTS))
+    manifest = summary.manifest
+    page = _environment().get_template("report.html")
+    return page.render(
+        title=say("{model} on {suite}", model=manifest.model_name or say("Replies"), suite=manifest.suite),
         summary=summary,
-        findings=findings(summary),
+        incomplete=incompleteness(summary),
+        sentences=opening(summary),
         notes=notes(summary),
-        tables=[*headline_tables(summary), *detail_tables(summary)],
-        items=items,
-        letters=LETTERS,
+        overview=overview,
+        charts=charts,
+        tables=tables,
+        patterns=patterns,
+        advice=advice(),
+        browser=data,
+        # As the escaped text of an inert element, nothing in the data can end it or be run.
+        data=Markup(escape(json.dumps(data, ensure_ascii=False, separators=(",", ":")), quote=False)),
+        script=script,
+        script_hash=Markup(b64encode(sha256(script.encode()).digest()).decode()),
     )
 
 
@@ -54,7 +79,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"say": say, "term": term, "asset": _asset, "language": current()}
+    environment.globals.update(say=say, term=term, count=count, listed=listed, asset=_asset, language=current())
     return environment
 
 

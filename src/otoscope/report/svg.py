@@ -33,7 +33,7 @@ def document(title: str, height: float, parts: Iterable[str]) -> str:
     )
 
 
-def element(name: str, inside: str = "", **attributes: str | float) -> str:
+def element(name: str, inside: str = "", /, **attributes: str | float) -> str:
     """`inside` is markup. An underscore in an attribute's name stands for a hyphen."""
     written = "".join(
         f' {key.replace("_", "-")}="{_escaped(value) if isinstance(value, str) else f"{round(value, 2):g}"}"'

@@ -1,0 +1,308 @@
+"""Known ways of failing, and warning signs, found by rules in English and Chinese.
+
+A match is a lead to listen to. The rules would rather miss a case than name one wrongly.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from otoscope.analysis.accuracy import accuracy
+from otoscope.analysis.diagnosis import Verdict
+from otoscope.analysis.recognition import heard_in
+from otoscope.analysis.summary import Summary
+from otoscope.core.item import LETTERS, Item
+from otoscope.core.language import HAN
+from otoscope.core.result import Result
+from otoscope.core.score import Outcome
+from otoscope.core.transcript import Transcript
+from otoscope.scoring.normalise import cue, fold
+from otoscope.scoring.passage import Passage, Question
+from otoscope.scoring.short_answer import mentions_answer
+from otoscope.scoring.thinking import without_thinking
+from otoscope.scoring.tokens import Token, phrase, tokenise
+from otoscope.scoring.yes_no import polarity
+
+LONG_SECONDS = 120
+
+
+class Pattern(StrEnum):
+    RETRACTED_NUMBER = "retracted_number"
+    TANGLED_NAMES = "tangled_names"
+    MISSED_TONE = "missed_tone"
+    INVENTED_DIGITS = "invented_digits"
+    NARRATION = "narration"
+    UNSTABLE = "unstable"
+    LONG_UNFINISHED = "long_unfinished"
+    LONG_FAILING = "long_failing"
+    HEARD_BUT_WRONG = "heard_but_wrong"
+    AUDIO_BEATS_ORACLE = "audio_beats_oracle"
+    ALWAYS_RIGHT = "always_right"
+
+
+@dataclass(frozen=True)
+class Matches:
+    ids: tuple[str, ...]
+    """Each item once, in the suite's order."""
+    conditions: dict[str, tuple[str, ...]]
+    """Those under each condition."""
+
+
+_Row = Mapping[str, Result]
+"""One item's results, by condition."""
+
+_NEAR = 120
+"""Characters within which two numbers belong to one correction."""
+_CORRECTION = cue(
+    r"\b(?:no(?=,| wait| no\b| sorry)|sorry|wait(?=,)|actually|i meant?|rather|instead|correction|my mistake"
+    r"|make (?:it|that)|(?:scratch|strike|change|cancel) that)\b"
+    r"|不对|不是|错了|改[成为到]|应该是|我是说|更正|算了|[哦啊呃噢]不|不(?=,)"
+)
+_ASKS_A_NAME = cue(r"\b(?:who|whom|whose|(?:sur)?names?|which person)\b|谁|名字|姓|叫什么|哪一?位")
+_LATIN_NAME = re.compile(r"(?!(?:The|An?|No|Nobody|Both|Neither|Speaker|Person)\b)(?:[A-Z][^\W\d]+\.?[ '-]?){1,3}")
+_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡杜叶程苏魏吕丁沈姚卢姜崔谭陆"
+_CHINESE_NAME = re.compile(f"(?=([小老阿{_SURNAMES}][{HAN}]))")
+"""Its first two characters, since nothing marks where it ends."""
+_INTRODUCED = cue(r"\b(?:name is|name's|mrs?\.?|ms\.?|miss|dr\.?) \Z")
+_MID_SENTENCE = re.compile(r"[a-z,] \Z")
+_CAPITAL_BUT_NO_NAME = cue(r"i|ok(?:ay)?|mrs?|ms|dr|[a-z]+day")
+_ASKS_THE_TONE = cue(
+    r"sarcas|\biron(?:y|ic)|\b(?:his|her|their|[a-z]+'s) tone\b|\btone of\b|\b(?:sincere|emotion|mood\b|attitude)"
+    r"|讽刺|反话|反讽|语气|情绪|态度"
+)
+_SPOILT = re.compile(r"@(?:noise|babble|burst|phone|reverb)[^@]*")
+_NO_NOISE = ("", "no", "none", "false", "0", "clean", "quiet", "无", "否", "安静")
+_SOUND = "(?:audio(?: clip| recording| file)?|recording|clip|conversation|video)"
+_DESCRIBES = cue(
+    rf"\b(?:this|the) {_SOUND} (?:is (?:an?|about|of)|(?:appears|seems) to be|contains|features|describes|consists"
+    rf"|captures|discusses|begins|starts)\b|\bthis is an? {_SOUND}\b|\bi (?:can )?hear (?:an?|two|three|some)"
+    r"|\bhere(?:'s| is) (?:an?|the) (?:transcript|summary)"
+    r"|(?:音频|录音|对话|视频)[中里]?(?:主要)?(?:是一段|是关于|讲的是|讲述|描述|记录|包含)|这是一段|我听到了?[一两有]"
+)
+_RECITAL = 12
+"""The fewest words or characters that count as reading the recording back."""
+_RAN_OUT = re.compile(r"--timeout|timed? ?out|HTTP 50[48]|HTTP 408|too long|longer context", re.I)
+
+
+def find_patterns(summary: Summary) -> dict[Pattern, Matches]:
+    """Those that occur. Like the diagnosis, they go by Otoscope's rules and not by a benchmark's."""
+    own = summary.own_rules or summary
+    found: dict[Pattern, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for pattern, condition, item_id in _matches(own):
+        found[pattern][condition].append(item_id)
+
+    def matches(by_condition: Mapping[str, Sequence[str]]) -> Matches:
+        every = {item_id for ids in by_condition.values() for item_id in ids}
+        return Matches(
+            tuple(item_id for item_id in own.diagnoses if item_id in every),
+            {name: tuple(by_condition[name]) for name in own.conditions if name in by_condition},
+        )
+
+    return {pattern: matches(found[pattern]) for pattern in Pattern if pattern in found}
+
+
+def _matches(summary: Summary) -> Iterator[tuple[Pattern, str, str]]:
+    rows: dict[str, dict[str, Result]] = defaultdict(dict)
+    for result in summary.results:
+        rows[result.item.id][result.attempt.condition] = result
+    for item_id, row in rows.items():
+        for name, result in row.items():
+            if not result.correct and _view(result) != "blind":
+                yield from ((pattern, name, item_id) for pattern, holds in _RULES.items() if holds(result, row))
+        if _always_right(row):
+            yield Pattern.ALWAYS_RIGHT, "blind", item_id
+        gained = summary.diagnoses[item_id].verdict is Verdict.ACOUSTIC_GAIN and row["audio"].item.text_sufficient
+        if gained and "text_model" not in summary.manifest.models:
+            yield Pattern.AUDIO_BEATS_ORACLE, "audio", item_id
+    lengths = {item_id: _seconds(row) for item_id, row in rows.items()}
+    for name, condition in summary.conditions.items():
+        if condition.stability:
+            yield from ((Pattern.UNSTABLE, name, item_id) for item_id in condition.stability.unstable)
+        if name.partition("@")[0] != "blind":
+            column = [row[name] for row in rows.values() if name in row]
+            yield from ((pattern, name, result.item.id) for pattern, result in _long_items(column, lengths))
+
+
+@dataclass(frozen=True)
+class _Said:
+    """A reference transcript, folded."""
+
+    text: str
+    tokens: list[Token]
+    numbers: list[Token]
+
+
+@lru_cache(maxsize=64)
+def _said(transcript: Transcript | None) -> _Said:
+    # A line a turn, so that a turn's first word is not taken to stand inside a sentence.
+    text = fold("\n".join(turn.text for turn in transcript.spoken().turns) if transcript else "")
+    tokens = tokenise(text)
+    return _Said(text, tokens, _numbers(tokens))
+
+
+def _numbers(tokens: Sequence[Token]) -> list[Token]:
+    return [token for token in tokens if token.quantity]
+
+
+def _view(result: Result) -> str:
+    return result.attempt.condition.partition("@")[0]
+
+
+def _given(result: Result) -> str:
+    """The wrong answer as text; empty where there was none."""
+    extracted, options = result.score.extracted, result.item.options
+    if result.outcome is not Outcome.WRONG or not extracted or result.score.error_kind == "unknown":
+        return ""
+    return dict(zip(LETTERS, options, strict=False)).get(extracted, "") if options else extracted
+
+
+def _wrong_number(result: Result) -> tuple[Token, list[Token]] | None:
+    """The one number that was given, and each place where the right one is said."""
+    item = result.item
+    right = _numbers(phrase(item.answer))
+    if len(right) != 1:
+        return None
+    asked = _numbers(phrase(item.question))
+    given = [token for token in _numbers(phrase(_given(result))) if not any(map(token.equals, asked))]
+    if len(given) != 1 or given[0].equals(right[0]):
+        return None
+    # Where the right number is never said it has to be worked out, and a wrong one is a slip of another kind.
+    places = [token for token in _said(item.transcript).numbers if token.equals(right[0])]
+    return (given[0], places) if places else None
+
+
+def _retracted_number(result: Result, _: _Row) -> bool:
+    if kind := result.score.error_kind:
+        return kind == "superseded"
+    if not (found := _wrong_number(result)):
+        return False
+    (given, rights), said = found, _said(result.item.transcript)
+    for wrong in filter(given.equals, said.numbers):
+        for right in rights:
+            start, end = min(wrong.end, right.end), max(wrong.start, right.start)
+            if end - start <= _NEAR and _CORRECTION.search(said.text, start, end):
+                return True
+    return given.equals(said.numbers[-1])
+
+
+def _tangled_names(result: Result, _: _Row) -> bool:
+    item, given = result.item, fold(_given(result))
+    if not (given and _ASKS_A_NAME.search(fold(item.question))):
+        return False
+    said, answer = _said(item.transcript), fold(item.answer)
+    known = fold(" ".join([item.question, *item.accepted]))
+    if _CHINESE_NAME.match(answer) and len(answer) <= 4:
+        return any(name in said.text and name not in known for name in _CHINESE_NAME.findall(given))
+    if not _LATIN_NAME.fullmatch(answer):
+        return False
+    others = {token.key for token in tokenise(given)} - {token.key for token in tokenise(known)}
+    labelled = result.score.error_kind == "wrong_speaker" and bool(_LATIN_NAME.fullmatch(given))
+    return any(token.key in others and (labelled or _is_name(token, said.text)) for token in said.tokens)
+
+
+def _is_name(token: Token, text: str) -> bool:
+    before = text[max(0, token.start - 12) : token.start]
+    if token.optional or token.quantity or _CAPITAL_BUT_NO_NAME.fullmatch(token.key):
+        return False
+    return bool(_INTRODUCED.search(before) or (text[token.start].isupper() and _MID_SENTENCE.search(before)))
+
+
+def _missed_tone(result: Result, _: _Row) -> bool:
+    if result.outcome is not Outcome.WRONG or _view(result) not in ("audio", "av"):
+        return False
+    item = result.item
+    in_the_voice = not item.text_sufficient and item.tags.get("dimension") == "pragmatic_reasoning"
+    return in_the_voice or result.score.error_kind == "literal" or bool(_ASKS_THE_TONE.search(fold(item.question)))
+
+
+def _invented_digits(result: Result, row: _Row) -> bool:
+    name = result.attempt.condition
+    if _view(result) in ("oracle", "video") or not (_SPOILT.search(name) or _is_noisy(result.item)):
+        return False
+    if not (found := _wrong_number(result)):
+        return False
+    given = found[0]
+    if (clean := _SPOILT.sub("", name)) != name and clean in row:
+        before = _wrong_number(row[clean])
+        if before and before[0].equals(given):
+            return False
+    # Part of a number that was said is a number cut short.
+    numbers = _said(result.item.transcript).numbers
+    return not any(given.equals(said) or (_digits(given) and _digits(given) in _digits(said)) for said in numbers)
+
+
+def _is_noisy(item: Item) -> bool:
+    return "snr" in item.tags or item.tags.get("noise", "").lower() not in _NO_NOISE
+
+
+def _digits(token: Token) -> str:
+    return str(token.quantity.value) if token.quantity and token.quantity.value is not None else ""
+
+
+def _narration(result: Result, _: _Row) -> bool:
+    reply = result.attempt.reply
+    if reply is None or result.outcome is Outcome.REFUSED or result.score.error_kind not in (None, "format"):
+        return False
+    if result.rotations or (result.item.options and result.outcome.answered):
+        return False
+    passage = Passage(without_thinking(reply.text), Question(result.item.question))
+    if passage.declarations or len(passage.tokens) < 6:
+        return False
+    if _DESCRIBES.search(passage.text, 0, 80):
+        return not passage.question.restated_in(passage.text)
+    if len(passage.tokens) < _RECITAL or 2 * len(phrase(result.item.answer)) >= _RECITAL:
+        return False
+    runs, spoken = _runs(passage.tokens), set(_runs(_said(result.item.transcript).tokens))
+    return sum(run in spoken for run in runs) >= 0.8 * len(runs)
+
+
+def _runs(tokens: Sequence[Token]) -> list[tuple[str, ...]]:
+    keys = [_digits(token) or token.key for token in tokens]
+    return list(zip(keys, keys[1:], keys[2:], strict=False))
+
+
+def _heard_but_wrong(result: Result, _: _Row) -> bool:
+    # Every option, and yes and no, may well be in a transcript whatever the answer is.
+    if result.outcome is not Outcome.WRONG or result.item.options or polarity(result.item.answer) is not None:
+        return False
+    heard = heard_in(result)
+    return heard is not None and mentions_answer(result.item, heard)
+
+
+_RULES: dict[Pattern, Callable[[Result, _Row], bool]] = {
+    Pattern.RETRACTED_NUMBER: _retracted_number,
+    Pattern.TANGLED_NAMES: _tangled_names,
+    Pattern.MISSED_TONE: _missed_tone,
+    Pattern.INVENTED_DIGITS: _invented_digits,
+    Pattern.NARRATION: _narration,
+    Pattern.HEARD_BUT_WRONG: _heard_but_wrong,
+}
+
+
+def _always_right(row: _Row) -> bool:
+    asked = {name: result for name, result in row.items() if result.outcome is not Outcome.SKIPPED}
+    shown = any(_view(result) != "blind" for result in asked.values())
+    return shown and "blind" in asked and all(result.correct for result in asked.values())
+
+
+def _seconds(row: _Row) -> float | None:
+    """The recording's length, or else how long its transcript goes on."""
+    for result in row.values():
+        if result.attempt.seconds:
+            return result.attempt.seconds / result.attempt.stretch
+    transcript = next(iter(row.values())).item.transcript
+    return max((turn.span.end for turn in transcript.turns if turn.span), default=None) if transcript else None
+
+
+def _long_items(column: Sequence[Result], lengths: Mapping[str, float | None]) -> Iterator[tuple[Pattern, Result]]:
+    known = [(result, seconds) for result in column if (seconds := lengths[result.item.id])]
+    long = [result for result, seconds in known if seconds > LONG_SECONDS]
+    for result in long:
+        if result.outcome is Outcome.TRUNCATED or _RAN_OUT.search(result.attempt.error or ""):
+            yield Pattern.LONG_UNFINISHED, result
+    on_long, on_short = accuracy(long), accuracy(result for result, seconds in known if seconds <= LONG_SECONDS)
+    if on_long and on_short and on_long.ci95[1] < on_short.ci95[0]:
+        yield from ((Pattern.LONG_FAILING, result) for result in long if result.outcome.scored and not result.correct)

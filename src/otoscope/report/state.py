@@ -1,0 +1,39 @@
+"""What a run folder remembers of its report, in `record/report.json`."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from otoscope.core.errors import InputError
+from otoscope.report.media import Source
+from otoscope.storage.files import replacing, to_json
+
+
+class ReportState(BaseModel):
+    lang: Literal["en", "zh"] = "en"
+    no_media: bool = False
+    """Remembered, so that a later command without the flag cannot put private recordings back."""
+    suite_digest: str = ""
+    """Of the record that `sources` belong to."""
+    sources: dict[str, Source] = {}
+    exported: list[str] = []
+    """The files in `export/` that are ours to rewrite and remove."""
+
+    @classmethod
+    def read(cls, run_folder: Path) -> Self:
+        path = _path(run_folder)
+        try:
+            return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
+        except ValidationError:
+            raise InputError(
+                f"{path} is damaged; delete it and run the command again, with --no-media if the recordings are private"
+            ) from None
+
+    def write(self, run_folder: Path) -> None:
+        with replacing(_path(run_folder)) as file:
+            file.write(to_json(self.model_dump(mode="json")))
+
+
+def _path(run_folder: Path) -> Path:
+    return run_folder / "record" / "report.json"

@@ -1,0 +1,111 @@
+"""The recordings beside the report, and the report without them."""
+
+import pytest
+from support.films import write_film
+from support.project import hears_pitch
+from support.server import Raw
+from support.sound import tone, write_encoded, write_wav
+
+ROW = {"id": "a", "question": "Q", "answer": "yes"}
+
+
+def copies(project):
+    return {path.name: path.read_bytes() for path in project.folder.glob("out/media/*")}
+
+
+def page(project):
+    return (project.folder / "out/report.html").read_text("utf-8")
+
+
+@pytest.fixture
+def original(project, watcher):
+    """The bytes of the one recording of a finished run."""
+    project.tones(1)
+    watcher.run("audio")
+    return (project.folder / "clip0.wav").read_bytes()
+
+
+def test_a_playable_file_is_copied_as_it_is_and_only_once(project, watcher, original, monkeypatch):
+    ((name, content),) = copies(project).items()
+    assert content == original and "clip0" not in name and f"media/{name}" in page(project)
+    assert str(project.folder) not in page(project)
+    monkeypatch.setattr("otoscope.report.media.file_digest", None)
+    monkeypatch.setattr("otoscope.report.media.native_suffix", None)
+    assert watcher.run("audio").status == 0 and list(copies(project)) == [name]
+
+
+def test_only_what_browsers_do_not_play_is_converted(project, scored):
+    write_encoded(project.folder / "law.wav", tone(300, 1, 8000), 8000, "pcm_mulaw")
+    film = write_film(project.folder / "a.mp4", 2).read_bytes()
+    (project.folder / "notes.wav").write_text("not a recording")
+    files = [{"audio": "law.wav"}, {"audio": "a.mp4"}, {"video": "a.mp4"}, {"audio": "notes.wav"}, {"audio": "no.wav"}]
+    scored([ROW | each | {"id": n} for n, each in enumerate(files)], {"audio": dict.fromkeys(range(5), "yes")})
+    assert sorted(name.rpartition("-")[2] for name in copies(project)) == ["sound.flac", "sound.flac", "video.mp4"]
+    assert film in copies(project).values()
+    assert '"absent":"unreadable"' in page(project) and '"absent":"missing"' in page(project)
+
+
+def test_the_scored_recording_stays_when_the_original_is_edited_or_gone(project, original):
+    for change in (lambda path: write_wav(path, tone(900)), lambda path: path.unlink()):
+        change(project.folder / "clip0.wav")
+        project.otoscope("report", "out")
+        assert list(copies(project).values()) == [original] and '"absent"' not in page(project)
+
+
+def test_an_edited_recording_is_never_copied_as_the_scored_one(project, original):
+    project.otoscope("report", "out", "--no-media")
+    write_wav(project.folder / "clip0.wav", tone(900))
+    project.otoscope("report", "out", "--media")
+    assert copies(project) == {} and '"absent":"edited"' in page(project)
+    (project.folder / "clip0.wav").write_bytes(original)
+    project.otoscope("report", "out")
+    assert list(copies(project).values()) == [original]
+
+
+def test_nor_is_one_that_was_edited_during_the_run(project, watcher):
+    project.tones(1)
+    watcher.reset(lambda request: write_wav(project.folder / "clip0.wav", tone(900)).name)
+    watcher.run("audio")
+    assert copies(project) == {} and '"absent":"edited"' in page(project)
+
+
+def test_stale_copies_go_and_the_users_files_stay(project, watcher, original):
+    theirs = {"0123456789abcdef0123.wav": b"theirs", "otoscope-notes.txt": b"theirs too"}
+    for name, content in theirs.items():
+        (project.folder / "out/media" / name).write_bytes(content)
+    edited = write_wav(project.folder / "clip0.wav", tone(900)).read_bytes()
+    watcher.run("audio")
+    assert set(copies(project).values()) == {edited, *theirs.values()}
+    watcher.run("audio", "--no-media")
+    assert copies(project) == theirs
+
+
+def test_a_copy_that_the_suite_names_is_the_users(project, watcher, original):
+    (name,) = copies(project)
+    project.write("suite.jsonl", [ROW | {"audio": f"out/media/{name}"}])
+    watcher.run("audio", "--no-media")
+    assert copies(project) == {name: original}
+
+
+def test_no_media_leaves_figures_only_and_is_remembered(project, serve):
+    secret = {"question": "SECRET question", "transcript": "SECRET is 1", "asr_transcript": "SECRET heard"}
+    project.write("suite.jsonl", [row | secret for row in project.tone_rows(2)])
+    refusal = Raw(400, '{"error": {"message": "cannot read SECRET"}}')
+    server = serve(lambda call: f"SECRET {hears_pitch(call)}" if call.audio else refusal)
+    project.run(server, "--system", "SECRET system", conditions="audio,oracle,asr")
+    project.otoscope("report", "out", "--export", "md,csv")
+    assert "cannot read SECRET" in page(project) and copies(project)
+    for flags in (["--no-media"], []):
+        assert project.otoscope("report", "out", *flags).status == 3
+        assert not (project.folder / "out/media").exists()
+        assert "SECRET" not in page(project) and "<script" not in page(project) and "Incomplete" in page(project)
+    assert "SECRET" in (project.folder / "out/results.jsonl").read_text()
+
+
+def test_no_media_takes_replies_out_of_earlier_exports(project, scored):
+    row = ROW | {"options": ["yes", "no"], "tier": "1"}
+    scored([row], {"audio": {"a": "But SECRET says yes"}}, "--rules", "msu-bench")
+    for flags, quoted in ((["--export", "csv"], True), (["--no-media"], False)):
+        project.otoscope("report", "out", *flags)
+        shared = [*project.folder.glob("out/export/*"), project.folder / "out/report.html"]
+        assert sum(b"SECRET" in path.read_bytes() for path in shared) == 2 * quoted
