@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.api.cast import address_for
+from otoscope.api.faulty import plan_around_faults, with_recording_warnings
 from otoscope.api.opinions import open_panel
 from otoscope.api.outputs import Run, publish, require_spared
-from otoscope.api.plan import Plan, plan
+from otoscope.api.plan import Plan
 from otoscope.api.settings import RunSettings
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
@@ -39,12 +40,13 @@ def run(
     `settings` are the flags of `otoscope run` with underscores, and win over the TOML file `config`.
     Bad input raises `InputError` before any call. Failed calls raise nothing: see `Run.complete`.
     """
-    shown, started = Progress(shown=progress), time.time()
+    shown = Progress(shown=progress)
     found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
     if chosen.out is None:
         raise InputError("--out is missing; name a folder for the results")
     require_spared(chosen.out, found.path)
-    planned, folder = plan(found, chosen, shown), RunFolder(chosen.out)
+    started = time.time()
+    planned, folder = plan_around_faults(found, chosen, shown), RunFolder(chosen.out)
     panel = open_panel(chosen, chosen.judge and address_for(chosen.judge, None, chosen))
     with folder.locked():
         folder.bind(planned.binding)
@@ -58,7 +60,8 @@ def run(
             )
         shown.say(_describe(dispatcher.traffic.values(), no_cache=chosen.no_cache))
         manifest = replace(planned.manifest, stopped=execution.stopped)
-        record = panel.consult(Record(manifest, planned.items, execution.attempts), folder, shown)
+        attempts = with_recording_warnings(tasks, execution.attempts)
+        record = panel.consult(Record(manifest, planned.items, attempts), folder, shown)
         if record.manifest.stopped:
             shown.say(f"Stopped: {record.manifest.stopped}")
         finished = publish(folder, record, chosen, scored_at=started)
@@ -78,7 +81,7 @@ def dry_run(
 ) -> dict[str, Traffic]:
     """What `run` would send to each model, and what it has already. Calls none and writes no run folder."""
     found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
-    planned = plan(found, chosen, Progress(shown=progress))
+    planned = plan_around_faults(found, chosen, Progress(shown=progress))
     folder = RunFolder(chosen.out) if chosen.out else None
     if folder:
         folder.require_same(planned.binding)
@@ -95,7 +98,8 @@ def _inputs(
     chosen = RunSettings.of(given | {"suite": suite.path if isinstance(suite, Suite) else suite}, config)
     if chosen.suite is None:
         raise InputError("SUITE is missing; name the file of questions")
-    return suite if isinstance(suite, Suite) else read_suite(chosen.suite), chosen
+    found = suite if isinstance(suite, Suite) else read_suite(chosen.suite, map=chosen.map, confine=chosen.confine)
+    return found, chosen
 
 
 def _earlier(folder: RunFolder) -> Sequence[Attempt]:

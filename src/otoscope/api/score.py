@@ -16,6 +16,7 @@ from otoscope.report.progress import Progress
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.rules import OWN, find_rules
 from otoscope.suites.check import whole_suite_problems
+from otoscope.suites.columns import ColumnMap
 from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.replies import read_replies
@@ -39,14 +40,18 @@ def score(
     path = suite.path if isinstance(suite, Suite) else Path(suite)
     require_spared(folder.path, path, Path(replies or path))
     rules = find_rules(chosen.rules) if chosen.rules else OWN
-    table = read_table(Path(replies), ["id"]) if replies else suite_table(path)
+    columns = ColumnMap.of(chosen.map)
+    field = columns.column("reply") or field
+    keys = [columns.column("reply_id") or "id", columns.column("id") or "id", "qa_id"]
+    table = read_table(Path(replies), keys) if replies else suite_table(path, columns)
     if not (replies and isinstance(suite, Suite)):
-        rows = suite_table(path) if replies else table
-        suite = read_suite(path, as_published(rows) if rules.verbatim else rows, ignore={*REPLY_COLUMNS, field})
+        rows = columns.on_suite(suite_table(path, columns) if replies else table, path)
+        ignore = {*REPLY_COLUMNS, *{field} - columns.columns.keys()}
+        suite = read_suite(path, as_published(rows) if rules.verbatim else rows, ignore=ignore, confine=chosen.confine)
     require_sound([*suite.problems, *whole_suite_problems(suite)], Progress(shown=progress))
     require_known_groups(suite.items, chosen)
     citing = {item.id for item in suite if chosen.evidence or rules.cites or item.evidence.video}
-    read = read_replies(suite, table, field, in_suite=not replies)
+    read = read_replies(suite, columns.on_replies(table, Path(replies or path)), field, in_suite=not replies)
     attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
     manifest = Manifest(
         suite=path.name,

@@ -20,7 +20,7 @@ def _as_names(value: Any) -> Any:
 
 
 def _as_weights(value: Any) -> Any:
-    if isinstance(value, dict):
+    if not isinstance(value, str | list | tuple):
         return value
     pairs = [entry.partition("=") for entry in _as_names(value)]
     if not all(equals for _, equals, _ in pairs):
@@ -73,6 +73,8 @@ class RescoreSettings(ReportSettings):
 
 
 class ScoreSettings(ReportSettings):
+    map: dict[str, str] | tuple[str, ...] | str = ()
+    confine: bool = False
     evidence: bool = False
     judge: str | None = None
     judge_base_url: str | None = None
@@ -105,6 +107,7 @@ class RunSettings(ScoreSettings):
     text_model: str | None = None
     text_base_url: str | None = None
     limit: int | None = Field(None, ge=1)
+    skip_faulty: bool = False
     repeats: int = Field(1, ge=1, le=1000)
     seed: int = 0
     noise: Annotated[

@@ -13,19 +13,25 @@ from otoscope.report.progress import Progress
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 from otoscope.suites.check import Checked, check_suite
+from otoscope.suites.columns import MapSpelling
 from otoscope.suites.read import read_suite
 
 
-def load_suite(path: str | Path) -> Suite:
-    """Read a suite without opening its recordings. Raises `BadFile`, which lists every fault."""
-    suite = read_suite(Path(path))
+def load_suite(path: str | Path, *, map: MapSpelling = None, confine: bool = False) -> Suite:
+    """Read a suite without opening its recordings. Raises `BadFile`, which lists every fault.
+
+    `map` names the columns of fields, as in `{"question": "Frage"}`. With `confine`, no path may leave its folder.
+    """
+    suite = read_suite(Path(path), map=map, confine=confine)
     require_sound(suite.problems)
     return suite
 
 
-def check(suite: str | Path | Suite, *, progress: bool = False) -> tuple[Problem, ...]:
+def check(
+    suite: str | Path | Suite, *, map: MapSpelling = None, confine: bool = False, progress: bool = False
+) -> tuple[Problem, ...]:
     """Every fault and warning of a suite and its recordings."""
-    found = suite if isinstance(suite, Suite) else read_suite(Path(suite))
+    found = suite if isinstance(suite, Suite) else read_suite(Path(suite), map=map, confine=confine)
     return check_for(found, [find_condition("av")], Progress(shown=progress)).problems
 
 

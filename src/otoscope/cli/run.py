@@ -25,6 +25,11 @@ def run(
     retries: shared.Retries = None,
     timeout: shared.Timeout = None,
     limit: Annotated[int | None, text("N", "Run only the first N items.")] = None,
+    map: shared.Map = None,
+    confine: shared.Confine = None,
+    skip_faulty: Annotated[
+        bool | None, typer.Option("--skip-faulty", help="Skip items with a missing or damaged recording.")
+    ] = None,
     max_audio_seconds: shared.MaxAudioSeconds = None,
     max_clips: shared.MaxClips = None,
     max_frames: Annotated[int | None, text("N", "Frames that the model takes; more are thinned evenly.")] = None,

@@ -14,6 +14,8 @@ def score(
     out: Annotated[Path, text("DIR", "The folder for the results.")],
     replies: Annotated[Path | None, typer.Argument(help="Rows of id and reply. [default: those in SUITE]")] = None,
     reply_field: Annotated[str, typer.Option(metavar="NAME", help="The field that holds the reply.")] = "reply",
+    map: shared.Map = None,
+    confine: shared.Confine = None,
     rules: shared.Rules = None,
     evidence: shared.Evidence = None,
     judge: shared.Judge = None,

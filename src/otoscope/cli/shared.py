@@ -41,6 +41,8 @@ Evidence = Annotated[bool | None, typer.Option("--evidence", help="Ask every ite
 Judge = Annotated[str | None, text("MODEL", "Judges the replies that the rules cannot settle; reported apart.")]
 JudgeBaseUrl = Annotated[str | None, text("URL", "The judge's server.")]
 BertScore = Annotated[str | None, text("ENCODER", "Add BERTScore, such as FacebookAI/roberta-base.")]
+Map = Annotated[list[str] | None, text("FIELD=COLUMN,...", "The columns that hold fields, as in question=Frage.")]
+Confine = Annotated[bool | None, typer.Option("--confine", help="Keep a downloaded suite's paths inside its folder.")]
 Config = Annotated[Path | None, text("FILE", "A TOML file of these settings; flags win over it.")]
 Model = Annotated[str | None, text("MODEL", "BACKEND:NAME, such as openai:gpt-audio-1.5, or RECOGNISER+MODEL.")]
 BaseUrl = Annotated[str | None, text("URL", "The model's server, such as http://localhost:8000/v1.")]

@@ -14,6 +14,7 @@ from otoscope.core.errors import CallFailed
 from otoscope.core.span import Span
 from otoscope.core.video import LONG_SIDE, Video
 from otoscope.media.container import (
+    CHECKS,
     LONGEST_GAP,
     Undecodable,
     open_container,
@@ -21,7 +22,9 @@ from otoscope.media.container import (
     picture_stream,
     require_readable,
     require_whole,
+    require_within_limit,
 )
+from otoscope.media.framing import framing_warnings
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of, file_digest, replacing
 
@@ -40,7 +43,7 @@ _QUALITY = "3"
 def prepare_frames(path: Path, cache: Cache) -> Video:
     """Frames are chosen by their timestamps, so a variable frame rate cannot shift them against the sound."""
     require_readable(path)
-    key = digest_of([file_digest(path), PREPROCESSING])
+    key = digest_of([file_digest(path), PREPROCESSING, CHECKS])
     return _cached(key, cache) or _store(key, cache, _each_second(path))
 
 
@@ -71,6 +74,7 @@ def read_pictures(video: Video) -> Iterator[Picture]:
 
 def _each_second(path: Path) -> Iterator[tuple[bytes, float]]:
     """Each second's picture, with the time until which it stands."""
+    framing_warnings(path)
     with open_container(path) as container:
         stream = picture_stream(container)
         if stream is None:
@@ -83,6 +87,7 @@ def _each_second(path: Path) -> Iterator[tuple[bytes, float]]:
             time = end if frame.time is None else frame.time - zero
             if time > end + LONGEST_GAP:
                 raise Undecodable(f"has a gap of {time - end:.0f} s in its timestamps; export it again")
+            require_within_limit(time)
             size = size or _scaled_size(frame, aspect)
             lasts = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else interval
             end = max(end, time + lasts)

@@ -17,6 +17,8 @@ Modality = Literal["audio", "video", "both"]
 
 _SLACK = 1.0
 """Seconds by which an interval may pass the end, since mm:ss is rounded."""
+_STRETCH = 8192
+"""Characters. More than any pattern here spans, and than any sound reply repeats."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ def read_citation(text: str, seconds: float | None = None, *, default: Modality 
     >>> read_citation("9:30 am\\nAudio: 00:04-00:08, 00:40-00:30")
     Citation(answer='9:30 am', evidence=Evidence(audio=(Span(start=4.0, end=8.0),), video=()), bad=1)
     """
-    reader = _Reader(without_thinking(text).replace("\r\n", "\n"))
+    reader = _Reader(_without_loops(without_thinking(text).replace("\r\n", "\n")))
     reader.read_labelled()
     reader.read_unlabelled(default)
     spans: dict[str, dict[Span, None]] = {"audio": {}, "video": {}}
@@ -57,6 +59,24 @@ def read_citation(text: str, seconds: float | None = None, *, default: Modality 
             for modality in _each(interval.modality or default):
                 spans[modality][span] = None
     return Citation(reader.answer(), Evidence(tuple(spans["audio"]), tuple(spans["video"])), bad)
+
+
+def _without_loops(text: str) -> str:
+    """A long stretch that only repeats itself cites nothing new, so most of its rounds are left out."""
+    kept, position = [], 0
+    while position < len(text):
+        start, position = position, position + _STRETCH
+        period = text.find(text[start:position], start + 1, start + 32 * _STRETCH) - start
+        if period <= 0:
+            kept.append(text[start:position])
+            continue
+        end = position + period
+        while end < len(text) and text[end : end + _STRETCH] == text[end - period : end - period + _STRETCH]:
+            end += _STRETCH
+        rounds = max(0, (end - start - _STRETCH) // period - 1)
+        kept.append(text[start : end - rounds * period])
+        position = end
+    return "".join(kept)
 
 
 def _each(modality: Modality) -> tuple[str, ...]:

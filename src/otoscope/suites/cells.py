@@ -4,12 +4,16 @@ import ast
 import json
 import math
 import re
+import warnings
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ValidationError
 
 from otoscope.core.span import Span
 from otoscope.storage.files import from_json
+
+_REQUIRED = ("question", "answer")
+_TIME = re.compile(r"((?:\d{1,6}:){0,2}(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s?(?:s|secs?|seconds?|秒)?", re.I)
 
 
 def is_blank(value: object) -> bool:
@@ -31,7 +35,12 @@ def unpack(value: Any) -> Any:
             # NumPy prints a list without commas, which Python would join into one string.
             if not re.search(r"['\"]\s+['\"]", value):
                 try:
-                    return ast.literal_eval(value.strip())
+                    with warnings.catch_warnings(action="ignore"):
+                        literal = ast.literal_eval(value.strip())
+                    # "[...]" and "{1}" are a transcriber's marks, not Python.
+                    return (
+                        json.loads(json.dumps(literal), parse_float=str) if isinstance(literal, list | dict) else value
+                    )
                 except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                     pass
     return value
@@ -49,16 +58,25 @@ def as_list(value: Any) -> Any:
 
 def as_seconds(value: Any) -> float:
     """
-    >>> as_seconds("02:05,25"), as_seconds(125.25)
-    (125.25, 125.25)
+    >>> as_seconds("02:05,25"), as_seconds(125.25), as_seconds("13 s")
+    (125.25, 125.25, 13.0)
     """
-    try:
-        parts = [float(part) for part in str(value).strip().replace(",", ".").split(":")]
-    except ValueError:
-        parts = []
-    if not 0 < len(parts) <= 3 or not all(math.isfinite(part) and part >= 0 for part in parts):
-        raise ValueError(f"'{value}' is no time; write seconds or mm:ss")
-    return float(sum(part * 60**place for place, part in enumerate(reversed(parts))))
+    match = _TIME.fullmatch(str(value).strip().replace(",", ".").replace("：", ":"))
+    parts = [float(part) for part in match[1].split(":")] if match else []
+    if not parts or not math.isfinite(parts[0]) or any(part >= 60 for part in parts[1:]):
+        raise ValueError(f"'{str(value)[:40]}' is no time; write seconds or mm:ss")
+    return round(sum(part * 60**place for place, part in enumerate(reversed(parts))), 9) if parts[1:] else parts[0]
+
+
+def with_decimal_point(text: str) -> str | None:
+    """The number that `text` can only be if its comma is a decimal comma.
+
+    >>> with_decimal_point("3,5"), with_decimal_point("0,125 kg"), with_decimal_point("3,000")
+    ('3.5', '0.125 kg', None)
+    """
+    if re.fullmatch(r"[$€£¥]? ?-?(\d+,(\d\d?|\d{4,})|0,\d+|\d{1,3}(\.\d{3})+,\d+)(\s?[^\d,]{1,12})?", text):
+        return re.sub(r"(?<=\d)\.(?=\d)", "", text).replace(",", ".")
+    return None
 
 
 def as_span(value: Any) -> Span:
@@ -84,7 +102,8 @@ def complaints(error: ValidationError) -> list[str]:
     for finding in error.errors(include_url=False):
         name = " ".join(f"entry {step + 1}" if isinstance(step, int) else step for step in finding["loc"])
         if finding["type"] == "missing":
-            sentences.append(f"{name} is missing or empty; add it")
+            advice = f"add it, or name its column with --map {name}=COLUMN" if name in _REQUIRED else "add it"
+            sentences.append(f"{name} is missing or empty; {advice}")
         elif finding["type"] == "value_error":
             sentences.append(f"{name} {finding['ctx']['error']}".strip())
         else:

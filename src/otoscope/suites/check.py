@@ -25,6 +25,14 @@ _SLACK = 1.0
 """Seconds by which a time may pass the end: labels are rounded to whole seconds, and codecs pad or trim."""
 
 
+@dataclass(frozen=True, slots=True)
+class MediaFault(Problem):
+    """A fault of one item's recording, which the other items can do without."""
+
+    item: str = ""
+    cause: str = ""
+
+
 @dataclass(frozen=True)
 class Checked:
     media: Mapping[str, Media]
@@ -51,7 +59,11 @@ def check_suite(
         found = [*found, *_against_media(item, media)]
         if item.recording is None and needs_recording(item):
             found.append(("has no recording; add the field audio", False))
-        problems += [Problem(suite.place(item), f"item '{item.id}': {text}", warning) for text, warning in found]
+        for text, warning in found:
+            place, message = suite.place(item), f"item '{item.id}': {text}"
+            problems.append(
+                Problem(place, message, True) if warning else MediaFault(place, message, False, item.id, text)
+            )
     media_by_id = {item.id: prepared[item.audio, item.video][0] for item in suite}
     return Checked(media_by_id, tuple(sorted(problems, key=_row_number)))
 

@@ -6,16 +6,28 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from otoscope.core.item import LETTERS, Key
+from otoscope.media.container import has_media_suffix
 from otoscope.suites.cells import Interval, Seconds, Text, Texts, as_list, as_text, is_blank, unpack
+from otoscope.suites.embedded import Stored
 from otoscope.suites.options import as_options
-from otoscope.suites.table import field_name
+from otoscope.suites.rows import field_name
 
 _OTHER_NAMES = {
     "audio_path": "audio",
     "video_path": "video",
     "standard_answer": "answer",
     "choices": "options",
+    **{"编号": "id", "音频": "audio", "视频": "video", "问题": "question", "题目": "question"},
+    **{"答案": "answer", "标准答案": "answer", "选项": "options"},
 }
+QUESTION_COLUMNS = ("question", "问题", "题目")
+_OPTION_COLUMNS = [
+    [f"{prefix}{label}" for label in labels]
+    for prefix in ("", "option_", "option", "choice_", "choice", "options.", "answer_", "选项")
+    for labels in (LETTERS.lower(), range(1, len(LETTERS) + 1))
+    if labels == LETTERS.lower() or prefix not in ("", "answer_")
+]
+_FILE_COLUMNS = ("audio_file", "audio_filepath", "file_name", "filename", "file", "path", "wav", "recording")
 _TASK_COLUMNS = ("task_type", "type")
 
 
@@ -50,13 +62,30 @@ def _as_tags(value: Any) -> Any:
     return {name: tag for name, tag in joined.items() if not is_blank(tag)}
 
 
-Flag = Annotated[bool, BeforeValidator(lambda value: {"是": True, "否": False}.get(str(value), as_text(value)))]
+def _as_file(value: Any) -> Any:
+    if isinstance(value, list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, dict) and value.get("path") and not value.keys() - {"path", "bytes", "sampling_rate"}:
+        value = value["path"]
+    if isinstance(value, list | dict):
+        raise ValueError("must be the path of one file; join several recordings into one")
+    return as_text(value)
+
+
+# As spreadsheets in other languages write them.
+_FLAGS = {
+    **dict.fromkeys(["是", "真", "wahr", "vrai", "verdadero", "vero", "waar", "ja", "oui"], True),
+    **dict.fromkeys(["否", "假", "falsch", "faux", "falso", "onwaar", "nein", "non"], False),
+}
+File = Annotated[str, BeforeValidator(_as_file)]
+Flag = Annotated[bool, BeforeValidator(lambda value: _FLAGS.get(str(value).strip().lower(), as_text(value)))]
+Number = Annotated[float, BeforeValidator(lambda value: value.replace(",", ".") if isinstance(value, str) else value)]
 
 
 class Fields(_Strict):
     id: Text | None = None
-    audio: Text | None = None
-    video: Text | None = None
+    audio: File | None = None
+    video: File | None = None
     question: Text
     answer: Text
     aliases: Texts = ()
@@ -73,9 +102,13 @@ class Fields(_Strict):
     evidence: Annotated[EvidenceFields, BeforeValidator(unpack)] = EvidenceFields()
     language: Text | None = None
     condition: Text | None = None
-    dimension_weight: float | None = Field(None, ge=0, allow_inf_nan=False)
+    dimension_weight: Number | None = Field(None, ge=0, allow_inf_nan=False)
     published_key: Annotated[Key | None, BeforeValidator(unpack)] = None
     tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = {}
+
+
+def own_name(typed: str) -> str:
+    return _OTHER_NAMES.get(field_name(typed), field_name(typed))
 
 
 def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -83,21 +116,27 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
     fields: dict[str, Any] = {}
     others: dict[str, Any] = {}
     for typed, value in values.items():
-        name = _OTHER_NAMES.get(field_name(typed), field_name(typed))
+        name = own_name(typed)
         if is_blank(value) or name in ignore:
             continue
-        if name not in Fields.model_fields:
+        if name.startswith("tags."):
+            others[name.removeprefix("tags.")] = value
+        elif name not in Fields.model_fields:
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
         elif fields.setdefault(name, value) != value:
             raise ValueError(f"gives {name} twice, once as '{typed}'; keep one")
+    if not {"audio", "video"} & fields.keys():
+        embedded = [name for name, value in others.items() if isinstance(value, Stored)]
+        named = [name for name in _FILE_COLUMNS if name in others and has_media_suffix(str(others[name]))]
+        if len(found := embedded or named) == 1:
+            fields["audio"] = others.pop(found[0])
     if "audio_id" in others and not {"audio", "video"} & fields.keys():
         # MMAU's is a path. Any other at least tells which items share a recording.
         is_path = str(others["audio_id"]).lower().endswith((".wav", ".mp3", ".flac"))
         fields.setdefault("audio" if is_path else "cluster", others.pop("audio_id") if is_path else others["audio_id"])
     if "options" not in fields:
-        for prefix in ("", "option_", "choice_"):
-            columns = [f"{prefix}{letter}" for letter in LETTERS.lower()]
-            if columns[0] in others and columns[1] in others:
+        for columns in _OPTION_COLUMNS:
+            if sum(column in others for column in columns[:4]) > 1:
                 count = next((at for at, column in enumerate(columns) if column not in others), len(columns))
                 if set(columns[count : count + 3]) & set(others):
                     raise ValueError(f"leaves option {LETTERS[count]} empty but fills a later one; close the gap")

@@ -1,9 +1,11 @@
 """From a suite file to items, with every fault that can be seen without the media."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -15,37 +17,69 @@ from otoscope.core.item import Clip, Decoy, Evidence, Item
 from otoscope.core.language import detect_language
 from otoscope.core.suite import Suite
 from otoscope.core.transcript import Transcript
+from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
-from otoscope.suites.cells import as_span, as_text, complaints
-from otoscope.suites.fields import Fields, sort_columns
+from otoscope.suites.cells import as_span, as_text, complaints, with_decimal_point
+from otoscope.suites.columns import ColumnMap, MapSpelling
+from otoscope.suites.embedded import Stored
+from otoscope.suites.evidence import gather_evidence
+from otoscope.suites.fields import QUESTION_COLUMNS, Fields, sort_columns
 from otoscope.suites.options import named_option
-from otoscope.suites.paths import resolve
+from otoscope.suites.paths import Folder, real
+from otoscope.suites.rows import doubts
 from otoscope.suites.table import Row, Table, read_table
+from otoscope.suites.text import bad_file
 from otoscope.suites.transcripts import TranscriptReader
 
 REPLY_COLUMNS = ("reply", "finish_reason")
 """Columns that a suite scored in place holds beside its items."""
 
 
-def suite_table(path: Path) -> Table:
-    return read_table(path, ["question"])
+def suite_table(path: Path, columns: ColumnMap | None = None, *, embedded: Path | None = None) -> Table:
+    """The file's rows under the names that they have in it."""
+    question = columns and columns.column("question")
+    return read_table(path, [question] if question else QUESTION_COLUMNS, embedded=embedded)
 
 
-def read_suite(path: Path, table: Table | None = None, *, ignore: Collection[str] = REPLY_COLUMNS) -> Suite:
-    """The sound rows of the file; the others are in `Suite.problems`."""
-    table = table or suite_table(path)
-    reader = _RowReader(path.absolute().parent, ignore)
-    items = [item for row in table.rows if (item := reader.read(row))]
+def read_suite(
+    path: Path,
+    table: Table | None = None,
+    *,
+    ignore: Collection[str] = REPLY_COLUMNS,
+    map: MapSpelling = None,
+    confine: bool = False,
+) -> Suite:
+    """The sound rows of the file; the others are in `Suite.problems`. Embedded recordings go to the cache."""
+    columns, folder = ColumnMap.of(map), Folder.of(path.absolute().parent, confine=confine)
+    try:
+        folder.require_inside(folder.path / re.sub(r"(?i)(\.xls[xm])#.*", r"\1", path.name))
+    except ValueError as error:
+        raise bad_file(path, str(error)) from None
+    table = table or suite_table(path, columns, embedded=Cache.default().folder(Shelf.MEDIA) / "embedded")
+    reader = _RowReader(folder, ignore)
+    items = [item for row in columns.on_suite(table, path).rows if (item := reader.read(row))]
     return Suite(path, tuple(items), reader.places, (*table.problems, *reader.problems))
 
 
+@dataclass(frozen=True)
+class _Recording:
+    path: Path
+    named: Path
+    """Before its last link is followed: transcripts know it by this name."""
+    spelling: str
+    """What a derived id is made from, which must not depend on where the suite or the cache lies."""
+    cluster: str
+
+
 class _RowReader:
-    def __init__(self, folder: Path, ignore: Collection[str]) -> None:
+    def __init__(self, folder: Folder, ignore: Collection[str]) -> None:
         self.places: dict[str, str] = {}
         self.problems: list[Problem] = []
-        self._folder, self._ignore = Path(os.path.realpath(folder)), ignore
-        self._transcripts = TranscriptReader(self._folder)
+        self._folder, self._ignore = folder, ignore
+        self._transcripts = TranscriptReader(folder)
+        self._recordings: dict[str, _Recording] = {}
         self._columns: set[str] = set()
+        self._told: set[str] = set()
         self._derived: Counter[str] = Counter()
         self._label = ""
         self._row = Row("", {})
@@ -54,9 +88,14 @@ class _RowReader:
         self._row, self._label = row, ""
         try:
             values, others = sort_columns(row.values, self._ignore)
-            self._label = f"item '{values['id']}': " if "id" in values else ""
+            self._label = f"item '{str(values['id']).strip()[:80]}': " if "id" in values else ""
+            cells = others | values
+            gather_evidence(values, others, self._warn_once)
+            if not self._trusts({name: cell for name, cell in cells.items() if name not in others}):
+                return None
             fields = Fields.model_validate(values)
-            return self._item(fields, self._tags(others) | fields.tags)
+            audio, video = (self._recording(getattr(fields, name), cells.get(name)) for name in ("audio", "video"))
+            return self._item(fields, audio, video, self._tags(others) | fields.tags)
         except ValidationError as error:
             for complaint in complaints(error):
                 self._report(complaint)
@@ -66,6 +105,40 @@ class _RowReader:
 
     def _report(self, message: str, *, warning: bool = False) -> None:
         self.problems.append(Problem(self._row.place, self._label + message, warning))
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self._report(message, warning=True)
+
+    def _trusts(self, cells: dict[str, Any]) -> bool:
+        found = [(name, cell) for name, value in cells.items() for cell in doubts(value)]
+        for name, cell in found:
+            self._report(f"{name} {cell.doubt}", warning=cell.usable)
+        return all(cell.usable for _, cell in found)
+
+    def _recording(self, typed: str | None, cell: object) -> _Recording | None:
+        if not typed:
+            return None
+        if isinstance(cell[0] if isinstance(cell, list) else cell, Stored):
+            return _Recording(Path(typed), Path(typed), Path(typed).name, Path(typed).name)
+        if typed not in self._recordings:
+            path = real(named := self._folder.locate(typed))
+            cluster = path
+            with suppress(ValueError):  # Windows has no relative path to another drive.
+                cluster = Path(os.path.relpath(path, self._folder.path)) if path.is_absolute() else path
+            self._recordings[typed] = _Recording(path, named, typed.replace("\\", "/"), cluster.as_posix())
+        return self._recordings[typed]
+
+    def _aliases(self, fields: Fields) -> tuple[str, ...]:
+        """A spreadsheet saves 3.5 as 3,5 in much of the world, and a model may write either."""
+        typed = tuple(filter(None, fields.aliases))
+        if not self._row.delimiter or fields.options:
+            return typed
+        if self._row.delimiter == ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer := fields.answer):
+            whole, decimal = answer.replace(",", ""), answer.replace(",", ".")
+            self._report(f"the answer {answer} is read as {whole}; if it is {decimal}, write that", warning=True)
+        return tuple(dict.fromkeys([*typed, *filter(None, map(with_decimal_point, (fields.answer, *typed)))]))
 
     def _tags(self, others: dict[str, Any]) -> dict[str, str]:
         tags = {name: as_text(value) for name, value in others.items() if not isinstance(value, dict | list)}
@@ -77,24 +150,22 @@ class _RowReader:
         self._columns |= others.keys()
         return tags
 
-    def _item(self, fields: Fields, tags: dict[str, str]) -> Item:
-        audio, video = (resolve(self._folder, path) if path else None for path in (fields.audio, fields.video))
+    def _item(self, fields: Fields, audio: _Recording | None, video: _Recording | None, tags: dict[str, str]) -> Item:
         recording = audio or video
-        item_id = self._identify(fields)
+        item_id = self._identify(fields, [each.spelling for each in (audio, video) if each])
         item = Item(
             id=item_id,
             question=fields.question,
             answer=fields.answer,
-            audio=audio,
-            video=video,
-            aliases=tuple(filter(None, fields.aliases)),
+            audio=audio.path if audio else None,
+            video=video.path if video else None,
+            aliases=self._aliases(fields),
             options=fields.options,
             option_kinds=fields.option_kinds,
             decoys=tuple(Decoy(decoy.text, decoy.kind) for decoy in fields.decoys),
             transcript=self._transcript("transcript", fields.transcript, recording),
             asr_transcript=self._transcript("asr_transcript", fields.asr_transcript, recording),
-            cluster=fields.cluster
-            or (Path(os.path.relpath(recording, self._folder)).as_posix() if recording else item_id),
+            cluster=fields.cluster or (recording.cluster if recording else item_id),
             pair=fields.pair,
             text_sufficient=fields.text_sufficient,
             clips=tuple(Clip(clip.label, as_span([clip.start, clip.end])) for clip in fields.clips),
@@ -112,10 +183,9 @@ class _RowReader:
             self._report(f"'{accepted.pop()}' is both accepted and a decoy; remove one")
         return self._with_option_answer(item) if item.options or item.option_kinds else item
 
-    def _identify(self, fields: Fields) -> str:
+    def _identify(self, fields: Fields, media: list[str]) -> str:
         item_id = fields.id
         if not item_id:
-            media = [path.replace("\\", "/") for path in (fields.audio, fields.video) if path]
             content = fields.model_dump(include={"question", "answer", "options", "clips", "condition"})
             item_id = digest_of([media, content])[:12]
             self._derived[item_id] += 1
@@ -127,12 +197,17 @@ class _RowReader:
         self.places.setdefault(item_id, self._row.place)
         return item_id
 
-    def _transcript(self, name: str, value: object, recording: Path | None) -> Transcript | None:
+    def _transcript(self, name: str, value: object, recording: _Recording | None) -> Transcript | None:
+        if value is None:
+            return None
         try:
-            return None if value is None else self._transcripts.read(value, recording)
+            transcript = self._transcripts.read(value, recording.named if recording else None)
         except ValueError as error:
             self._report(f"{name} {error}")
             return None
+        for warning in self._transcripts.new_warnings():
+            self._report(f"{name} {warning}", warning=True)
+        return transcript
 
     def _with_option_answer(self, item: Item) -> Item:
         if item.option_kinds and len(item.option_kinds) != len(item.options):
@@ -141,6 +216,8 @@ class _RowReader:
         if repeated := [option for option, count in Counter(item.options).items() if count > 1]:
             self._report(f"duplicate option '{repeated[0]}'; where it is the answer, each copy is right", warning=True)
         answer = named_option(item.answer, item.options)
+        if answer is None and self._row.delimiter and (number := with_decimal_point(item.answer)):
+            answer = named_option(number, item.options)
         if answer is None and item.published:
             self._report(f"the answer '{item.answer}' is no option, so only the official rule scores it", warning=True)
             return item

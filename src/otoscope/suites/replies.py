@@ -9,8 +9,9 @@ from otoscope.core.item import Item
 from otoscope.core.request import Finish, Reply
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
+from otoscope.suites import limits
 from otoscope.suites.cells import as_text, is_blank, unpack
-from otoscope.suites.table import Table, field_name
+from otoscope.suites.rows import Table, doubts, field_name
 
 _FINISHES = {
     **dict.fromkeys(["length", "max_tokens", "max_output_tokens"], Finish.LENGTH),
@@ -39,8 +40,12 @@ def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool
         item_id = suite[position].id if in_suite else as_text(values.get("id", values.get("qa_id")))
         usual = "av" if predictions or ("qa_id" in values and "id" not in values and not in_suite) else "audio"
         condition = usual if is_blank(values.get("condition")) else str(values["condition"]).strip().lower()
-        if is_blank(item_id):
-            problems.append(Problem(place, "has no id; add the id of the item that it answers"))
+        if fault := _fault(values, ("id", reply_field, "answer" if predictions else reply_field)):
+            problems.append(Problem(place, fault))
+        elif is_blank(item_id):
+            problems.append(
+                Problem(place, "has no id; add that of its item, or name the column with --map reply_id=COLUMN")
+            )
         elif not isinstance(item_id, str) or item_id not in items:
             problems.append(Problem(place, f"unknown id '{item_id}'; it is not in {suite.path}"))
         elif (first := places.setdefault((item_id, condition), place)) != place:
@@ -52,6 +57,15 @@ def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool
     if problems:
         raise BadFile(problems)
     return list(_for_every_item(suite, given))
+
+
+def _fault(values: dict[str, Any], names: Iterable[str]) -> str | None:
+    for name in names:
+        if len(str(values.get(name))) > limits.REPLY_CHARACTERS:
+            return f"{name} is longer than {limits.REPLY_CHARACTERS:,} characters, the most that is scored; shorten it"
+        if unusable := [cell for cell in doubts(values.get(name)) if not cell.usable]:
+            return f"{name} {unusable[0].doubt}"
+    return None
 
 
 def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: str) -> Attempt:

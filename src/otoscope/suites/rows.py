@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from otoscope.core.errors import Problem
@@ -19,6 +20,8 @@ class Row:
     place: str
     values: dict[str, Any]
     """Under the names as typed. A decimal number is the text that was typed too, so 1.50 keeps its zero."""
+    delimiter: str | None = None
+    """That of a CSV or TSV file. Regions that write decimal commas part their cells with semicolons."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,18 @@ class Doubtful(str):
         return cell
 
 
+@lru_cache(maxsize=4096)
 def field_name(typed: str) -> str:
     """
-    >>> field_name(" Audio Path "), field_name("questionId")
-    ('audio_path', 'questionid')
+    >>> field_name(" Audio Path ")
+    'audio_path'
     """
     return re.sub(r"[\s-]+", "_", re.sub("[\ufeff\u200b]", "", typed).strip().lower())
+
+
+def doubts(value: object) -> list[Doubtful]:
+    """Those of a cell, or of a list of cells."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, Doubtful)]
 
 
 def is_header(cells: Sequence[str], key_columns: Collection[str]) -> bool:
@@ -61,4 +70,6 @@ def require_distinct(header: Sequence[str], place: str) -> None:
 
 def no_header(place: object, key_columns: Collection[str]) -> Exception:
     key = next(iter(key_columns))
-    return bad_file(place, f"has no header row with a column named {key}; add one, or name it with --map {key}=COLUMN")
+    flag = {"question": "question", "id": "reply_id"}.get(key)
+    advice = f"add one, or name it with --map {flag}=COLUMN" if flag else "check the name in --map"
+    return bad_file(place, f"has no header row with a column named {key}; {advice}")

@@ -18,6 +18,7 @@ from otoscope.suites.text import bad_file, read_start
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCALCULATED = re.compile(rb"<(?:\w+:)?f[ >]")
+_LONGEST_CELL = 32_767
 _LAST_ROW = 1_048_576
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError, TypeError, SyntaxError)
 
@@ -128,6 +129,8 @@ class _Sheet:
             return Doubtful(value, f"is the spreadsheet error {value}; mend the cell", usable=False)
         if isinstance(value, bool):
             return str(value).lower()
+        if isinstance(value, str) and len(value) == _LONGEST_CELL:
+            return Doubtful(value, "fills its cell, so its end was probably cut off; use JSON Lines for long texts")
         if isinstance(value, str):
             return str(unescape(value)).encode("utf-8", "replace").decode()
         return shown(value if isinstance(value, int | float) else to_excel(value, epoch), cell.number_format, epoch)
