@@ -76,7 +76,8 @@ def test_an_option_is_read_as_its_text_and_a_label_wins_over_the_rule(scored):
     case = ("What is the budget?", "3000", PLAN, "B")
     assert found(scored, *case, options=["3000", "5000"]) == ["retracted_number"]
     assert found(scored, *case, options=["3000", "5000"], option_kinds=["correct", "wrong_speaker"]) == []
-    assert found(scored, *case, "blind", options=["3000", "5000"]) == []
+    for withholding in ("blind", "audio@no-evidence"):
+        assert found(scored, *case, withholding, options=["3000", "5000"]) == []
 
 
 def test_warning_signs_across_conditions_come_with_their_items_and_a_remedy(scored):

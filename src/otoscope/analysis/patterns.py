@@ -54,6 +54,8 @@ class Matches:
 _Row = Mapping[str, Result]
 """One item's results, by condition."""
 
+_WITHHOLDS = re.compile(r"^(?:blind|video)(?:@|$)|@(?:no-evidence|no-cited|random-mask)")
+"""Conditions that keep speech from the model, under which a failure shows no pattern."""
 _NEAR = 120
 """Characters within which two numbers belong to one correction."""
 _CORRECTION = cue(
@@ -110,7 +112,7 @@ def _matches(summary: Summary) -> Iterator[tuple[Pattern, str, str]]:
         rows[result.item.id][result.attempt.condition] = result
     for item_id, row in rows.items():
         for name, result in row.items():
-            if not result.correct and _view(result) != "blind":
+            if not result.correct and not _WITHHOLDS.search(name):
                 yield from ((pattern, name, item_id) for pattern, holds in _RULES.items() if holds(result, row))
         if _always_right(row):
             yield Pattern.ALWAYS_RIGHT, "blind", item_id
@@ -121,7 +123,7 @@ def _matches(summary: Summary) -> Iterator[tuple[Pattern, str, str]]:
     for name, condition in summary.conditions.items():
         if condition.stability:
             yield from ((Pattern.UNSTABLE, name, item_id) for item_id in condition.stability.unstable)
-        if name.partition("@")[0] != "blind":
+        if not _WITHHOLDS.search(name):
             column = [row[name] for row in rows.values() if name in row]
             yield from ((pattern, name, result.item.id) for pattern, result in _long_items(column, lengths))
 
@@ -220,7 +222,7 @@ def _missed_tone(result: Result, _: _Row) -> bool:
 
 def _invented_digits(result: Result, row: _Row) -> bool:
     name = result.attempt.condition
-    if _view(result) in ("oracle", "video") or not (_SPOILT.search(name) or _is_noisy(result.item)):
+    if _view(result) == "oracle" or not (_SPOILT.search(name) or _is_noisy(result.item)):
         return False
     if not (found := _wrong_number(result)):
         return False
