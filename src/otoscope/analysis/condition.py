@@ -13,6 +13,7 @@ from otoscope.analysis.opinions import Judged, judged, mean_bertscore, mean_roug
 from otoscope.analysis.recognition import ErrorRate, error_rate
 from otoscope.analysis.robustness import PositionBias, position_bias
 from otoscope.analysis.speakers import error_shares, scheme_contrasts
+from otoscope.analysis.spot_check import SpotChecked, by_the_rules, spot_checked
 from otoscope.analysis.stability import Stability, stability
 from otoscope.core.request import Usage
 from otoscope.core.result import Result
@@ -49,6 +50,7 @@ class ConditionSummary:
     error_rate: ErrorRate | None
     position_bias: PositionBias | None
     judged: Judged | None
+    spot_check: SpotChecked | None
     rouge_l: Estimate | None
     bertscore: Estimate | None
     windowed: int
@@ -93,13 +95,15 @@ def summarise_condition(
         error_rate=error_rate(results),
         position_bias=position_bias(results),
         judged=judged(results),
+        spot_check=spot_checked(results),
         rouge_l=mean_rouge(results),
         bertscore=mean_bertscore(results),
         windowed=sum(bool(attempt.windows) for attempt in attempts),
         usage=sum((attempt.usage for attempt in attempts), Usage()),
         median_latency=float(np.median(latencies)) if latencies else None,
         p95_latency=float(np.percentile(latencies, 95)) if latencies else None,
-        stability=stability(every_variant),
+        # Only the headline's replies are spot-checked, and a correction is no instability.
+        stability=stability(list(map(by_the_rules, every_variant))),
     )
 
 

@@ -10,6 +10,7 @@ from otoscope.analysis.condition import ConditionSummary, summarise_condition
 from otoscope.analysis.diagnosis import Diagnosis, Flag, Verdict, diagnose
 from otoscope.analysis.intervals import Difference
 from otoscope.analysis.robustness import Audiogram, audiograms
+from otoscope.analysis.spot_check import corrected
 from otoscope.core.item import LETTERS, Item
 from otoscope.core.manifest import Manifest
 from otoscope.core.result import Attempt, Result
@@ -91,6 +92,8 @@ def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Atte
 def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt], rules: Rules) -> Summary:
     by_id = {item.id: item for item in items}
     everything = [judge_attempt(by_id[attempt.id], attempt, rules) for attempt in attempts]
+    if rules is OWN:  # An official figure stays official.
+        everything = list(map(corrected, everything))
     results = [result for result in everything if result.attempt.variant is None]
     every_variant: dict[str, list[Result]] = {name: [] for name in manifest.conditions}
     columns: dict[str, list[Result]] = {name: [] for name in manifest.conditions}

@@ -7,6 +7,19 @@ from otoscope.core.request import Reply, Usage
 from otoscope.core.score import Outcome, Score
 
 
+@dataclass(frozen=True, slots=True)
+class SpotCheck:
+    """A person's verdict on a reply."""
+
+    reviewer: str
+    correct: bool
+    satisfied: bool
+    sampled: bool = True
+    """False where it only carries over from the same reply under another condition."""
+    lapsed: bool = False
+    """It was given on another reply than the present one, and counts for nothing."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Attempt:
     """The raw record, from which every figure is computed. Without a reply it failed or was skipped."""
@@ -45,6 +58,7 @@ class Attempt:
     judge_reply: str | None = None
     judge_error: str | None = None
     bertscore: float | None = None
+    spot_checks: tuple[SpotCheck, ...] = ()
     usage: Usage = Usage()
     """Of all its steps, like `latency`."""
     latency: float | None = None
@@ -58,6 +72,8 @@ class Result:
     score: Score
     rotations: tuple[Score, ...] = ()
     """Under `@rotate`, the score of each order of the options, the suite's own first."""
+    overruled: Score | None = None
+    """The rules' score, where a spot check has put another in its place."""
 
     @property
     def outcome(self) -> Outcome:

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
+from otoscope.analysis.spot_check import Ruling, attach
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, Settings
@@ -28,6 +29,7 @@ class Record:
 
 
 _MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(Manifest), TypeAdapter(Item), TypeAdapter(Attempt)
+_RULING = TypeAdapter(Ruling)
 _BINDING = TypeAdapter(dict[str, Settings])
 
 
@@ -36,6 +38,7 @@ class RunFolder:
         self.path = path
         self.journal = path / "record" / "calls.jsonl"
         self.opinions = path / "record" / "opinions.jsonl"
+        self.spot_checks = path / "record" / "spot_checks.jsonl"
         self._binding = path / "record" / "settings.json"
         self._attempts = path / "record" / "attempts.jsonl"
 
@@ -94,7 +97,8 @@ class RunFolder:
             for item in record.items:
                 file.write(to_json({"item": _ITEM.dump_python(item, mode="json", exclude_defaults=True)}))
             for attempt in record.attempts:
-                file.write(to_json({"attempt": _ATTEMPT.dump_python(attempt, mode="json", exclude_defaults=True)}))
+                stored = _ATTEMPT.dump_python(attempt, mode="json", exclude_defaults=True, exclude={"spot_checks"})
+                file.write(to_json({"attempt": stored}))
 
     def read(self) -> Record:
         path = self._attempts
@@ -109,7 +113,20 @@ class RunFolder:
                     items.append(self._parse(f"{path}:{number}", _ITEM, line["item"]))
                 else:
                     attempts.append(self._parse(f"{path}:{number}", _ATTEMPT, line.get("attempt")))
-        return Record(manifest, items, attempts)
+        return self.with_spot_checks(Record(manifest, items, attempts))
+
+    def with_spot_checks(self, record: Record) -> Record:
+        """They have a journal of their own, so that they outlive the attempts that a resume replaces."""
+        lines = self.spot_checks.read_bytes().split(b"\n") if self.spot_checks.exists() else []
+        rulings = []
+        for number, text in enumerate(lines, 1):
+            try:
+                rulings.append(_RULING.validate_json(text))
+            except ValidationError:
+                # A last line without its end was torn by a crash, and never confirmed to the reviewer.
+                if text.strip() and number < len(lines):
+                    raise InputError(f"{self.spot_checks}:{number} is damaged; mend or delete that line") from None
+        return replace(record, attempts=attach(record.items, record.attempts, rulings))
 
     def _header(self, path: Path, text: bytes) -> dict[str, object]:
         header = self._object(path, text)
