@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from otoscope.api.cast import address_for
 from otoscope.api.faulty import plan_around_faults, with_recording_warnings
 from otoscope.api.opinions import open_panel
 from otoscope.api.outputs import Run, publish, require_spared
 from otoscope.api.plan import Plan
+from otoscope.api.sealed import is_address, run_sealed
+from otoscope.api.sealed_outputs import SealedRun
 from otoscope.api.settings import RunSettings
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
@@ -26,6 +28,10 @@ from otoscope.storage.cache import Cache
 from otoscope.suites.read import read_suite
 
 
+@overload
+def run(suite: Path | Suite | None = None, model: str | None = None, **settings: Any) -> Run: ...
+@overload
+def run(suite: str, model: str | None = None, **settings: Any) -> Run | SealedRun: ...
 def run(
     suite: str | Path | Suite | None = None,
     model: str | None = None,
@@ -34,13 +40,16 @@ def run(
     config: str | Path | None = None,
     progress: bool = True,
     **settings: Any,
-) -> Run:
+) -> Run | SealedRun:
     """Ask `model` every item under each condition, score the replies and write the outputs to `out`.
 
     `settings` are the flags of `otoscope run` with underscores, and win over the TOML file `config`.
     Bad input raises `InputError` before any call. Failed calls raise nothing: see `Run.complete`.
+    The address of an `otoscope serve` as `suite` gives a `SealedRun`, which has only the server's scores.
     """
     shown = Progress(shown=progress)
+    if is_address(suite):
+        return run_sealed(suite, settings | {"model": model, "out": out}, config, shown)
     found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
     if chosen.out is None:
         raise InputError("--out is missing; name a folder for the results")
@@ -80,6 +89,8 @@ def dry_run(
     **settings: Any,
 ) -> dict[str, Traffic]:
     """What `run` would send to each model, and what it has already. Calls none and writes no run folder."""
+    if is_address(suite):
+        raise InputError("a sealed suite has no dry run; try it with --limit, which submits nothing")
     found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
     planned = plan_around_faults(found, chosen, Progress(shown=progress))
     folder = RunFolder(chosen.out) if chosen.out else None

@@ -10,7 +10,7 @@ from otoscope.cli.shared import text
 
 
 def run(
-    suite: Annotated[Path | None, typer.Argument(help="The file of questions.", show_default=False)] = None,
+    suite: Annotated[str | None, typer.Argument(help="A file of questions, or a URL.", show_default=False)] = None,
     model: shared.Model = None,
     out: Annotated[Path | None, text("DIR", "The run folder. Naming it again resumes.")] = None,
     conditions: Annotated[

@@ -8,6 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from otoscope.api.outputs import Run
+    from otoscope.api.sealed_outputs import SealedRun
 
 
 class Status(IntEnum):
@@ -17,11 +18,15 @@ class Status(IntEnum):
     INCOMPLETE = 3
 
 
-def finish(run: "Run") -> None:
+def finish(run: "Run | SealedRun") -> None:
+    from otoscope.api.sealed_outputs import SealedRun
     from otoscope.report.terminal import print_summary
 
-    print_summary(run.analysis)
-    typer.echo(f"Report: {run.report}")
+    if isinstance(run, SealedRun):
+        run.show()
+    else:
+        print_summary(run.analysis)
+        typer.echo(f"Report: {run.report}")
     raise typer.Exit(Status.COMPLETE if run.complete else Status.INCOMPLETE)
 
 

@@ -2,4 +2,7 @@
 
 import typer
 
+from otoscope.cli.build import seal
+
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Make a suite from your own recordings.")
+app.command()(seal.seal)

@@ -1,0 +1,1 @@
+"""Encrypting a held-out suite, with a public sample beside it."""

@@ -1,0 +1,67 @@
+"""`otoscope serve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from otoscope.cli.build.seal import PassphraseFile
+from otoscope.cli.shared import text
+from otoscope.core.errors import InputError
+
+if TYPE_CHECKING:
+    from otoscope.web.sealed.ledger import Account
+
+_SUBMISSIONS = 10
+
+
+def serve(
+    sealed: Annotated[Path, typer.Argument(help="The --out of otoscope build seal.")],
+    host: Annotated[str, text("ADDRESS", "Where to listen. [default: 127.0.0.1]")] = "127.0.0.1",
+    port: Annotated[int, text("N", "0 takes a free one. [default: 8750]")] = 8750,
+    certificate: Annotated[Path | None, text("FILE", "A PEM certificate, to serve https.")] = None,
+    key: Annotated[Path | None, text("FILE", "The certificate's private key.")] = None,
+    passphrase_file: PassphraseFile = None,
+    issue: Annotated[str | None, text("NAME", "Print a new token, and do not serve.")] = None,
+    submissions: Annotated[int | None, text("N", f"The new token's lifetime cap. [default: {_SUBMISSIONS}]")] = None,
+    revoke: Annotated[str | None, text("NAME", "Revoke a token, and do not serve.")] = None,
+    tokens: Annotated[bool, typer.Option("--tokens", help="List the tokens, and do not serve.")] = False,
+) -> None:
+    """Give token holders a sealed suite's questions, and rounded scores for their replies."""
+    from otoscope.api.sealed_client import is_loopback
+    from otoscope.authoring.seal.edition import vault_in
+    from otoscope.authoring.seal.passphrase import read_passphrase
+    from otoscope.report.progress import Progress
+    from otoscope.web.sealed.ledger import Ledger
+
+    vault_in(sealed)
+    ledger, log = Ledger(sealed), Progress()
+    if (issue is not None) + (revoke is not None) + tokens > 1 or (submissions is not None and issue is None):
+        raise InputError("give one of --issue, --revoke and --tokens at a time, and --submissions only with --issue")
+    if issue is not None:
+        typer.echo(ledger.issue(issue, _SUBMISSIONS if submissions is None else submissions))
+        log.say("The token is shown only now. Its holder sets OTOSCOPE_TOKEN to it.")
+    elif revoke is not None:
+        ledger.revoke(revoke)
+        typer.echo(f"Revoked {revoke}")
+    elif tokens:
+        _print_accounts(ledger.accounts())
+    else:
+        from otoscope.web.sealed.routes import Routes
+        from otoscope.web.sealed.server import listen, secure_context
+
+        context, routes = secure_context(certificate, key), Routes(sealed, read_passphrase(passphrase_file), log)
+        if not ledger.accounts():
+            log.say(f"warning: no one has a token; run otoscope serve {sealed} --issue NAME")
+        if host and not (context or is_loopback(host)):
+            log.say("warning: tokens and recordings will travel unencrypted; give --certificate, or use an https proxy")
+        edition = routes.edition.paper.edition
+        listen(routes, host, port, context, lambda address: typer.echo(f"Serving edition {edition} at {address}"))
+
+
+def _print_accounts(accounts: list["Account"]) -> None:
+    from otoscope.report.tables import Table
+    from otoscope.report.terminal import plain_console, print_tables
+
+    rows = [[each.name, str(len(each.charges)), str(each.cap), "revoked" * each.revoked] for each in accounts]
+    print_tables(plain_console(), [Table("Tokens", ["name", "submissions", "cap", ""], rows)])
