@@ -2,7 +2,9 @@
 
 import typer
 
-from otoscope.cli.build import seal
+from otoscope.cli.build import annotate, questions, seal
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Make a suite from your own recordings.")
+app.command()(annotate.annotate)
+app.command()(questions.questions)
 app.command()(seal.seal)

@@ -1,0 +1,1 @@
+"""`otoscope build annotate`: from recordings to timed, speaker-labelled clips."""

@@ -1,0 +1,222 @@
+"""The verb: a folder of recordings in, a folder of annotated clips out."""
+
+import asyncio
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from pydantic import Field
+
+from otoscope.api.settings import Names
+from otoscope.authoring.annotate.annotation import Annotation, Segment, has_speakers
+from otoscope.authoring.annotate.cutting import LENGTHS, clip_spans
+from otoscope.authoring.annotate.listening import Listener
+from otoscope.authoring.annotate.recognising import transcribe
+from otoscope.authoring.annotate.sidecars import Sidecars
+from otoscope.authoring.annotate.source import Source, open_sources
+from otoscope.authoring.annotate.speakers import assigned, channel_turns
+from otoscope.authoring.annotate.stored import Stored, annotation_files, store
+from otoscope.authoring.asking import AskSettings, Unusable, ask_all
+from otoscope.conditions.sitting import all_of
+from otoscope.core.errors import CallFailed, InputError
+from otoscope.core.request import Ask, Role
+from otoscope.core.span import Span
+from otoscope.media.encode import encode
+from otoscope.media.mp4 import mp4_bytes
+from otoscope.media.speech import utterances
+from otoscope.media.wav import read_samples
+from otoscope.models.base import Model
+from otoscope.models.registry import open_model, open_recogniser
+from otoscope.report.progress import Progress
+from otoscope.storage.cache import Cache
+from otoscope.storage.files import digest_of, replacing
+
+
+class AnnotateSettings(AskSettings):
+    folder: Path
+    out: Path
+    asr: str | None = None
+    asr_base_url: str | None = None
+    language: str | None = None
+    hotwords: str | None = None
+    transcripts: Path | None = None
+    rttm: Path | None = None
+    machine_made: bool = False
+    no_channels: bool = False
+    clips: Names = tuple(LENGTHS)
+    max_audio_seconds: float | None = Field(None, ge=1)
+
+
+@dataclass
+class Annotated:
+    clips: list[Annotation] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    """The clips that a person has edited, and that were left as they are."""
+    removed: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
+    """Why, for each recording that the same command would try again."""
+    unlabelled: dict[str, str] = field(default_factory=dict)
+    """Why, for each clip whose labels the model's reply did not give."""
+    refused: Counter[str] = field(default_factory=Counter)
+    """Single labels that were not taken, by reason."""
+
+
+def annotate(settings: AnnotateSettings, progress: Progress) -> Annotated:
+    if unknown := [kind for kind in settings.clips if kind not in (*LENGTHS, "none")]:
+        raise InputError(f"--clips: '{unknown[0]}' is no length; choose from short, long and none")
+    if settings.out.exists() and not settings.out.is_dir():
+        raise InputError(f"--out {settings.out} is a file; name a folder")
+    sidecars = Sidecars(
+        settings.folder, transcripts=settings.transcripts, rttm=settings.rttm, machine=settings.machine_made
+    )
+    for folder in sidecars.subfolders:
+        if folder.resolve() not in (settings.out.resolve(), settings.out.resolve() / "clips"):
+            progress.say(f"{folder}: a subfolder is not read; annotate it by itself")
+    if not sidecars.recordings:
+        raise InputError(f"{settings.folder} holds no recording; name the folder that has the audio or video files")
+    stored = {each.name: each for each in map(Stored, annotation_files(settings.out))}
+    recordings = progress.track("Reading", sidecars.recordings)
+    sources = open_sources(sidecars, recordings, split_channels=not settings.no_channels)
+    for source in sources:
+        for note in source.given.notes:
+            progress.say(f"{source.path}: {note}")
+    _require_own_names(sources, stored, settings.out)
+    models = _open_models(settings, sources)
+    annotator = _Annotator(settings, models, stored, progress)
+    jobs = [partial(annotator.annotate, source) for source in sources]
+    outcomes = ask_all("Annotating", jobs, models, settings.out / "replies.jsonl", settings, progress)
+    for source, outcome in zip(sources, outcomes, strict=True):
+        if isinstance(outcome, CallFailed):
+            annotator.done.failed[str(source.path)] = str(outcome)
+    annotator.done.clips.sort(key=lambda clip: clip.name)
+    return annotator.done
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _require_own_names(sources: Sequence[Source], stored: dict[str, Stored], out: Path) -> None:
+    """Several folders may be annotated into one, as long as no recording takes another's place."""
+    by_stem = {source.name: source for source in sources}
+    for each in stored.values():
+        source = by_stem.get(each.source.stem) or by_stem.get(each.source.name)
+        if source and each.source.exists() and not _same_file(each.source.parent, source.path.parent):
+            raise InputError(
+                f"{out} already holds {each.source}, which is named like {source.path}; name another --out"
+            )
+
+
+def _needs_words(source: Source) -> bool:
+    return source.given.segments is None and not source.silent(Span(0, source.seconds))
+
+
+def _open_models(settings: AnnotateSettings, sources: Sequence[Source]) -> dict[Role, Model]:
+    models = {}
+    if lacking := [source for source in sources if _needs_words(source)]:
+        if not settings.asr:
+            remedy = "put one beside it, or name a recogniser, such as --asr whisper:openai/whisper-base"
+            raise InputError("\n".join(f"{source.path} has no timed transcript; {remedy}" for source in lacking))
+        # Falling back to a public service would send it private recordings. Gemini's protocol is no other's.
+        shared = None if (settings.model or "").startswith("gemini:") else settings.base_url
+        if settings.base_url and not (shared or settings.asr_base_url) and not settings.asr.startswith("whisper:"):
+            raise InputError("--base-url is Gemini's; name the recogniser's server with --asr-base-url")
+        options = replace(settings.options, language=settings.language, hotwords=settings.hotwords)
+        models[Role.RECOGNISER] = open_recogniser(
+            settings.asr, replace(options, base_url=settings.asr_base_url or shared)
+        )
+    if settings.model:
+        if settings.model.startswith("whisper:"):
+            raise InputError(f"{settings.model} only transcribes; name it with --asr")
+        models[Role.LISTENER] = model = open_model(settings.model, settings.options)
+        if "audio" not in model.accepts.modalities:
+            raise InputError(f"--model {settings.model} does not hear; name an audio model")
+    return models
+
+
+class _Annotator:
+    def __init__(
+        self, settings: AnnotateSettings, models: dict[Role, Model], stored: dict[str, Stored], progress: Progress
+    ) -> None:
+        self.done = Annotated()
+        self._settings, self._models, self._stored, self._progress = settings, models, stored, progress
+
+    async def annotate(self, source: Source, ask: Ask) -> None:
+        """Nothing of a recording is written until every call for it has succeeded."""
+        segments, words_by = await self._turns(source, ask)
+        spans = await asyncio.to_thread(self._spans, source, segments)
+        earlier = [each for each in self._stored.values() if _same_file(each.source, source.path)]
+        kept = {each.name for each in earlier if each.edited}
+        clips = [
+            await asyncio.to_thread(self._clip, source, name, span, segments, words_by)
+            for name, span in spans.items()
+            if name not in kept
+        ]
+        for clip in await all_of(self._labelled(clip, source, ask) for clip in clips):
+            store(clip, self._settings.out)
+            self.done.clips.append(clip)
+        self.done.kept += sorted(kept)
+        for each in earlier:
+            if each.name not in kept and each.name not in spans:
+                each.remove()
+                self.done.removed += 1
+
+    async def _turns(self, source: Source, ask: Ask) -> tuple[Sequence[Segment], str | None]:
+        given, recording = source.given, source.recording
+        named = given.speakers or has_speakers(given.segments or ())
+        by_channel = []
+        if recording and recording.channels and not named:
+            by_channel = await asyncio.to_thread(channel_turns, recording.channels)
+            if not by_channel:
+                self._progress.say(f"{source.path}: its channels do not hold one speaker each, and are mixed")
+        if given.segments is not None:
+            return assigned(given.segments, by_channel) if by_channel else given.segments, given.words_by
+        if not (recording and _needs_words(source)):
+            return (), None
+        accepts, speakers = self._models[Role.RECOGNISER].accepts, given.speakers or by_channel
+        return await transcribe(ask, accepts, recording, speakers, by_channel=bool(by_channel)), self._settings.asr
+
+    def _spans(self, source: Source, segments: Sequence[Segment]) -> dict[str, Span]:
+        whole, kinds = Span(0, source.seconds), [kind for kind in self._settings.clips if kind != "none"]
+        busy = [[segment.span for segment in segments]]
+        if source.recording and any(source.seconds > LENGTHS[kind][1] for kind in kinds):
+            speech = [each.span for each in utterances(source.recording.audio, pause=0.2, margin=0.05)]
+            busy = [busy[0] + speech, *busy, speech]
+        spans = [span for kind in kinds for span in clip_spans(source.seconds, busy, kind)]
+        spans += [whole] * ("none" in self._settings.clips)
+        return {
+            source.name if span == whole else f"{source.name}_{span.start:04.0f}-{span.end:04.0f}": span
+            for span in spans
+        }
+
+    def _clip(self, source: Source, name: str, span: Span, segments: Sequence[Segment], by: str | None) -> Annotation:
+        if span == Span(0, source.seconds):
+            return source.clip(name, source.path, span, segments, by)
+        sound = source.recording.audio.cut(span) if source.recording else None
+        picture = replace(source.video, sound=sound).cut(span) if source.video else None
+        cut = picture or sound
+        assert cut
+        # Named by content: a suite's times hold only for the cut that they were written for.
+        path = self._settings.out / "clips" / f"{name}.{digest_of(cut.key)[:8]}.{'mp4' if picture else 'flac'}"
+        if not path.exists():
+            with replacing(path) as file:
+                if picture:
+                    file.write(mp4_bytes(picture, Cache.default()))
+                elif sound:
+                    file.write(encode(read_samples(sound), "flac"))
+        return source.clip(name, path, span, segments, by)
+
+    async def _labelled(self, clip: Annotation, source: Source, ask: Ask) -> Annotation:
+        settings = self._settings
+        if not (settings.model and source.recording and any(segment.spoken for segment in clip.segments)):
+            return clip
+        listener = Listener(settings.model, self._models[Role.LISTENER].accepts, settings, settings.max_audio_seconds)
+        try:
+            clip, refused = await listener.label(ask, clip, source.recording.audio.cut(clip.span))
+            self.done.refused.update(refused)
+        except Unusable as reason:
+            self.done.unlabelled[clip.name] = str(reason)
+        return clip

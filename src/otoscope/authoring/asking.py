@@ -1,0 +1,95 @@
+"""What the verbs that ask a model share: its settings, its JSON, and the work that resumes."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from otoscope.api.settings import Settings
+from otoscope.conditions.sitting import THINKING_BUDGET
+from otoscope.core.errors import CallFailed
+from otoscope.core.request import Ask, Capabilities, Finish, Reply, Role
+from otoscope.models.base import Model, ModelOptions
+from otoscope.report.progress import Progress
+from otoscope.runs.dispatch import Dispatcher
+from otoscope.runs.execute import work_through
+from otoscope.runs.store import Store
+from otoscope.scoring.thinking import without_thinking
+from otoscope.storage.cache import Cache
+from otoscope.storage.files import from_json
+
+T = TypeVar("T")
+
+
+class AskSettings(Settings):
+    model: str | None = None
+    base_url: str | None = None
+    concurrency: int = Field(8, ge=1, le=4096)
+    retries: int = Field(8, ge=0)
+    timeout: float = Field(120, gt=0)
+    max_tokens: int | None = Field(None, ge=1)
+    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
+    no_cache: bool = False
+
+    @property
+    def options(self) -> ModelOptions:
+        return ModelOptions(base_url=self.base_url, timeout=self.timeout, device=self.device)
+
+    def budget(self, needed: int, accepts: Capabilities) -> int:
+        return self.max_tokens or needed + THINKING_BUDGET * accepts.thinks
+
+
+class Unusable(Exception):
+    """A model's reply, or a part of it, cannot be used. The message is the reason under which it is counted."""
+
+
+def json_in(reply: Reply) -> Any:
+    """The JSON value that a reply holds, inside a fence or prose or not."""
+    if reply.finish is Finish.LENGTH:
+        raise Unusable("the reply ran out of tokens; raise --max-tokens")
+    if reply.finish is not Finish.STOP:
+        raise Unusable("the model declined")
+    text = without_thinking(reply.text)
+    # Only the first bracket is tried: a later one would open a mere part of a broken value.
+    start = min((at for bracket in "[{" if (at := text.find(bracket)) >= 0), default=len(text))
+    try:
+        _, end = json.JSONDecoder().raw_decode(text, start)
+        return from_json(text[start:end])
+    except (ValueError, RecursionError):
+        raise Unusable("the reply is not JSON") from None
+
+
+def ask_all(
+    title: str,
+    jobs: Sequence[Callable[[Ask], Awaitable[T]]],
+    models: Mapping[Role, Model],
+    journal: Path,
+    settings: AskSettings,
+    progress: Progress,
+) -> list[T | CallFailed]:
+    """What each job returned, or why it did not. Replies are kept in `journal`, so none is asked for twice."""
+    if not jobs:
+        return []
+    journal.parent.mkdir(parents=True, exist_ok=True)
+    store = Store(journal, None if settings.no_cache else Cache.default())
+    dispatcher = Dispatcher(models, store, concurrency=settings.concurrency, retries=settings.retries)
+    done: dict[int, T | CallFailed] = {}
+
+    def complete() -> bool:
+        return len(done) == len(jobs) and not any(isinstance(each, CallFailed) for each in done.values())
+
+    with progress.stage(title, len(jobs)) as advance:
+
+        async def step(position: int) -> None:
+            try:
+                done[position] = await jobs[position](dispatcher)
+            except CallFailed as failure:
+                done[position] = failure
+            advance(isinstance(done[position], CallFailed))
+
+        steps = [partial(step, position) for position in range(len(jobs))]
+        stopped = work_through(steps, dispatcher, concurrency=settings.concurrency, complete=complete)
+    return [done.get(position, CallFailed(f"not asked: {stopped}")) for position in range(len(jobs))]

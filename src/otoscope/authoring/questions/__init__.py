@@ -1,0 +1,1 @@
+"""`otoscope build questions`: from annotations to a suite."""

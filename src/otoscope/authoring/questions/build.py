@@ -1,0 +1,146 @@
+"""The verb: folders of annotated recordings in, a suite out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from random import Random
+
+from pydantic import Field
+
+from otoscope.api.settings import Names
+from otoscope.authoring.annotate.annotation import NO_SOUND
+from otoscope.authoring.asking import AskSettings, ask_all
+from otoscope.authoring.questions.conversation import Conversation
+from otoscope.authoring.questions.draft import Draft, as_items
+from otoscope.authoring.questions.merge import Edition, Merged, work_folder
+from otoscope.authoring.questions.rules import BY_RULE, derive
+from otoscope.authoring.questions.sources import read_folders
+from otoscope.authoring.questions.tasks import Task, find_tasks
+from otoscope.authoring.questions.wording import WORDINGS
+from otoscope.authoring.questions.writer import Writer
+from otoscope.core.errors import CallFailed, InputError
+from otoscope.core.request import Role
+from otoscope.models.base import Model
+from otoscope.models.registry import open_model
+from otoscope.report.progress import Progress
+from otoscope.storage.files import replacing, to_json
+
+UNBALANCED = "proved, but it would tilt the answers; --unbalanced keeps it"
+
+
+class QuestionSettings(AskSettings):
+    folders: tuple[Path, ...]
+    out: Path
+    tasks: Names = ()
+    language: Names = ()
+    seed: int = 0
+    unbalanced: bool = False
+    min_rating: int = Field(1, ge=1, le=5)
+    machine_made: bool = False
+    per_task: int = Field(2, ge=1, le=20)
+    text_only: bool = False
+
+
+@dataclass
+class Built:
+    drafts: list[Draft] = field(default_factory=list)
+    merged: Merged | None = None
+    """`None` if there was nothing to write."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Why, for each recording that could not be used."""
+    passed_over: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """What gave no question, by task and reason."""
+    accepted: int = 0
+    rejected: Counter[str] = field(default_factory=Counter)
+    failed: Counter[str] = field(default_factory=Counter)
+    """Calls that the same command would try again."""
+
+
+def build_questions(settings: QuestionSettings, progress: Progress) -> Built:
+    tasks = find_tasks(settings.tasks)
+    if unknown := [language for language in settings.language if language not in WORDINGS]:
+        raise InputError(f"--language: questions are not written in '{unknown[0]}'; choose from en and zh")
+    named = {name.casefold() for name in settings.tasks} - {"speaker"}
+    needy = [task for task in tasks if task.code not in BY_RULE and named & {task.code.casefold(), task.family}]
+    if needy and not settings.model:
+        raise InputError(f"--tasks: no rule writes {needy[0].code}; name a model with --model")
+    Edition(settings.out)
+    talks, left_out = read_folders(settings.folders, machine_made=settings.machine_made, progress=progress)
+    model = _open_writer(settings)
+    built = Built(left_out=left_out)
+    talks = [talk for talk in talks if _usable(talk, settings, built, progress)]
+    groups = {
+        language: [talk for talk in talks if language in (settings.language or [talk.language])]
+        for language in WORDINGS
+    }
+    for language, group in groups.items():
+        balance = derive(group, [task.code for task in tasks], WORDINGS[language], settings.seed)
+        built.drafts += balance.taken + balance.spare * settings.unbalanced
+        built.passed_over += balance.passed_over
+        if not settings.unbalanced:
+            spare = {(draft.task.code, draft.talk.name, draft.fact) for draft in balance.spare}
+            built.passed_over.update((code, UNBALANCED) for code, _, _ in spare)
+    if model:
+        _have_written(model, groups, tasks, settings, built, progress)
+    # A recording's items stand together, and in an order that says nothing of their answers.
+    order = {talk: position for position, talk in enumerate(talks)}
+    built.drafts = sorted({draft.id: draft for draft in built.drafts}.values(), key=lambda d: (order[d.talk], d.id))
+    if built.drafts:
+        # Opened again: somebody may have reviewed items while the model wrote.
+        built.merged = Edition(settings.out).write(as_items(built.drafts, Random(settings.seed)))
+    return built
+
+
+def _usable(talk: Conversation, settings: QuestionSettings, built: Built, progress: Progress) -> bool:
+    annotation = talk.annotation
+    if NO_SOUND in annotation.flags:
+        built.passed_over["all", f"the recording is flagged {NO_SOUND}"] += 1
+    elif annotation.rating and min(annotation.rating.information, annotation.rating.coherence) < settings.min_rating:
+        built.passed_over["all", "the recording is rated below --min-rating"] += 1
+    else:
+        if not talk.speakers:
+            progress.say(f"{annotation.recording}: no speaker is labelled; annotate it with an RTTM or --model")
+        return True
+    return False
+
+
+def _open_writer(settings: QuestionSettings) -> Model | None:
+    model = open_model(settings.model, settings.options) if settings.model else None
+    if model and settings.text_only and model.accepts.needs_audio:
+        raise InputError(f"--model {settings.model} refuses text alone; leave out --text-only")
+    return model
+
+
+def _have_written(
+    model: Model,
+    groups: dict[str, list[Conversation]],
+    tasks: Sequence[Task],
+    settings: QuestionSettings,
+    built: Built,
+    progress: Progress,
+) -> None:
+    writer = Writer(settings.model or "", model.accepts, settings, settings.per_task, settings.seed, settings.text_only)
+    asked = []
+    for language, talk, task in (
+        (n, talk, t) for n, group in groups.items() for talk in group for t in tasks if t.brief
+    ):
+        if why := writer.obstacle(talk, task):
+            built.passed_over[task.family if task.sees else task.code, why] += 1
+        else:
+            asked.append((talk, task, language))
+    folder, jobs = work_folder(settings.out), [partial(writer.write, *job) for job in asked]
+    outcomes = ask_all("Writing", jobs, {Role.LISTENER: model}, folder / "replies.jsonl", settings, progress)
+    with replacing(folder / "rejected.jsonl") as file:
+        for (talk, task, language), outcome in zip(asked, outcomes, strict=True):
+            if isinstance(outcome, CallFailed):
+                built.failed[str(outcome)] += 1
+                continue
+            built.drafts += outcome.drafts
+            built.accepted += outcome.accepted
+            built.passed_over.update({(task.code, why): count for why, count in outcome.passed_over.items()})
+            for reason, value in outcome.rejected:
+                built.rejected[reason] += 1
+                place = {"format": 1, "recording": talk.name, "task": task.code, "language": language}
+                file.write(to_json(place | {"reason": reason, "wrote": value}))

@@ -1,0 +1,134 @@
+"""A question before its options have an order, and the item that it becomes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from random import Random
+
+from otoscope.authoring.questions.conversation import Conversation
+from otoscope.authoring.questions.tasks import Task
+from otoscope.authoring.questions.wording import WORDINGS
+from otoscope.core.item import Clip, Decoy, Evidence, Item
+from otoscope.core.span import Span, crop
+from otoscope.storage.files import digest_of
+
+RULES = "rules"
+CORRECT, WRONG_SPEAKER, HALLUCINATION, UNKNOWN = "correct", "wrong_speaker", "hallucination", "unknown"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    talk: Conversation
+    task: Task
+    language: str
+    fact: str
+    """Equal for the drafts of a recording and task that ask one thing under several schemes."""
+    scheme: str | None = None
+    question: str
+    answer: str
+    distractors: tuple[Decoy, ...] = ()
+    """The wrong options that could be answers, or a short answer's decoys."""
+    aliases: tuple[str, ...] = ()
+    evidence: tuple[Span, ...]
+    seen: tuple[Span, ...] = ()
+    """Evidence in the picture."""
+    clips: tuple[Clip, ...] = ()
+    clips_only: bool = False
+    labels: tuple[str, ...] = ()
+    """The kinds of label that the answer rests on."""
+    made_by: str = RULES
+
+    @property
+    def answerable(self) -> tuple[str, ...]:
+        """The answer comes first."""
+        return (self.answer, *(distractor.text for distractor in self.distractors))
+
+    @property
+    def id(self) -> str:
+        """By content, so that a stored reply or a review never meets another question."""
+        clips = [[clip.span.start, clip.span.end] for clip in self.clips]
+        content = [self.question, self.answer, sorted(self.answerable), clips, self.made_by]
+        return f"{self.talk.name}-{self.task.code}-{digest_of(content)[:10]}"
+
+
+def as_items(drafts: Sequence[Draft], random: Random) -> list[Item]:
+    """Each task's answers are spread evenly over the positions."""
+    used: Counter[object] = Counter()
+    options = {draft: _ordered(draft, used, random) for draft in random.sample(drafts, len(drafts))}
+    facts = Counter(map(_fact, drafts))
+    return [_item(draft, options[draft], _fact(draft) if facts[_fact(draft)] > 1 else None) for draft in drafts]
+
+
+def _fact(draft: Draft) -> str:
+    return digest_of([draft.talk.name, draft.task.code, draft.language, draft.made_by, draft.fact])[:12]
+
+
+def _ordered(draft: Draft, used: Counter[object], random: Random) -> tuple[Decoy, ...]:
+    if draft.task.short_answer:
+        return ()
+    right, unknown = Decoy(draft.answer, CORRECT), Decoy(WORDINGS[draft.language].unknown, UNKNOWN)
+    options = [right, *draft.distractors, *[unknown] * draft.task.offers_unknown]
+
+    def places(order: Sequence[Decoy]) -> Iterator[object]:
+        # A guesser may count positions with or without the option that is never right, or take the one after it.
+        answerable = [option for option in order if option is not unknown]
+        yield draft.task.code, len(order), "letter", order.index(right)
+        yield draft.task.code, len(order), "answerable", answerable.index(right)
+        if draft.task.offers_unknown:
+            yield draft.task.code, len(order), "after", (order.index(right) - order.index(unknown)) % len(order)
+
+    orders = list(permutations(options))
+    random.shuffle(orders)
+    best = min(orders, key=lambda order: sum(used[place] for place in places(order)))
+    used.update(places(best))
+    return best
+
+
+def _item(draft: Draft, options: Sequence[Decoy], pair: str | None) -> Item:
+    annotation = draft.talk.annotation
+    machine_words = annotation.words_by is not None
+    whole = Span(0, annotation.seconds)
+    return Item(
+        id=draft.id,
+        question=draft.question,
+        answer=draft.answer,
+        aliases=draft.aliases,
+        audio=None if draft.task.sees else annotation.recording,
+        video=annotation.recording if draft.task.sees else None,
+        options=tuple(option.text for option in options),
+        option_kinds=tuple(option.kind for option in options),
+        decoys=() if options else draft.distractors,
+        # A person's words stay a reference when a model has told the speakers apart, but those speakers do not.
+        transcript=None if machine_words else annotation.transcript(speakers=not annotation.speakers_by),
+        asr_transcript=annotation.transcript() if machine_words else None,
+        cluster=draft.talk.cluster,
+        pair=pair,
+        text_sufficient=not (draft.task.hears or draft.task.sees),
+        clips=draft.clips,
+        clips_only=draft.clips_only,
+        evidence=Evidence(_tidy(draft.evidence, whole), _tidy(draft.seen, whole)),
+        language=draft.language,
+        tags=_tags(draft),
+    )
+
+
+def _tidy(spans: Iterable[Span], whole: Span) -> tuple[Span, ...]:
+    return tuple(sorted({Span(round(span.start, 3), round(span.end, 3)) for span in crop(spans, whole)}))
+
+
+def _tags(draft: Draft) -> Mapping[str, str]:
+    annotation = draft.talk.annotation
+    labellers = [annotation.labels_by.get(label) for label in draft.labels]
+    machines = sorted({each for each in (annotation.words_by, annotation.speakers_by, *labellers) if each})
+    tags = {
+        **draft.task.tags,
+        "scheme": draft.scheme,
+        "language": draft.language,
+        "made_by": draft.made_by,
+        "review": "unreviewed",
+        "annotations": "machine" if machines else "given",
+        "annotated_by": ", ".join(machines),
+        "labels": "model-labelled" if machines or draft.made_by != RULES else None,
+    }
+    return {name: value for name, value in tags.items() if value}

@@ -1,0 +1,93 @@
+"""Writing a suite over an earlier one without losing what a person has done to it.
+
+A ledger holds the hash of each row as it was written. A row that differs from it, or is not in it, is somebody's
+work and stays; a row that has gone was deleted on purpose, and does not come back.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.storage.files import digest_of, from_json, replacing, to_json
+from otoscope.suites.text import bad_file, read_text
+from otoscope.suites.write import write_suite
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Merged:
+    items: int
+    kept: int
+    """Rows that were edited, reviewed or added by somebody else."""
+    deleted: int
+    """Questions that somebody took out, and that were not put back."""
+    removed: int
+    """Untouched rows that this command no longer makes."""
+
+
+def work_folder(suite: Path) -> Path:
+    return suite.with_suffix(".build")
+
+
+class Edition:
+    """A suite as it stands. Opening it finds what would keep it from being written."""
+
+    def __init__(self, path: Path) -> None:
+        if path.suffix.lower() != ".jsonl" or path.is_dir():
+            raise InputError(f"--out {path} must be a .jsonl file, such as suite.jsonl")
+        self._path, self._ledger = path, work_folder(path) / "questions.json"
+        self._rows = _rows(path) if path.exists() else []
+        self._written = self._read_ledger() if path.exists() and self._ledger.exists() else {}
+
+    def _read_ledger(self) -> dict[str, str]:
+        try:
+            ledger = from_json(read_text(self._ledger))
+            if ledger["format"] == FORMAT:
+                return dict(ledger["rows"])
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise bad_file(self._ledger, f"is damaged or not of format {FORMAT}; delete it, and every row will be kept")
+
+    def write(self, items: Sequence[Item]) -> Merged:
+        # Beside the suite and with its stem, so that the paths in its rows hold for the suite too.
+        scratch = self._path.with_suffix(".partial")
+        try:
+            write_suite(scratch, items)
+            fresh = {row["id"]: row for row in _rows(scratch)}
+        finally:
+            scratch.unlink(missing_ok=True)
+        hashes = {name: digest_of(row) for name, row in fresh.items()}
+        present = {_id(row) for row in self._rows}
+        deleted = self._written.keys() - present
+        theirs = [r for r in self._rows if digest_of(r) not in (self._written.get(_id(r)), hashes.get(_id(r)))]
+        in_place = {_id(row): row for row in theirs}
+        rows = [in_place.get(name, row) for name, row in fresh.items() if name not in deleted]
+        rows += [row for row in theirs if _id(row) not in fresh or in_place[_id(row)] is not row]
+        with replacing(self._path) as file:
+            file.writelines(map(to_json, rows))
+        # After the suite: were it first, a crash between the two would make every new row look deleted.
+        with replacing(self._ledger) as file:
+            remembered = {name: self._written[name] for name in sorted(deleted)}
+            file.write(to_json({"format": FORMAT, "rows": remembered | hashes}, indent=0))
+        removed = present - fresh.keys() - in_place.keys()
+        return Merged(len(rows), len(theirs), len(deleted & fresh.keys()), len(removed))
+
+
+def _id(row: dict[str, Any]) -> str:
+    return str(row.get("id", ""))
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    rows = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            try:
+                rows.append(dict(**from_json(line)))
+                to_json(rows[-1])
+            except (ValueError, TypeError):
+                raise bad_file(f"{path}:{number}", "is not a JSON object; mend it, or name another --out") from None
+    return rows
