@@ -76,7 +76,7 @@ def write_sample(folder: Path, items: Sequence[Item], copies: Mapping[str, Copie
     clusters = {name: f"cluster-{at}" for at, name in enumerate(dict.fromkeys(item.cluster for item in items), 1)}
     shown = []
     for item in items:
-        audio, video = (copy and paths[copy] for copy in copies[item.id])
+        audio, video = (paths[copy] if copy else None for copy in copies[item.id])
         shown.append(replace(item, audio=audio, video=video, cluster=clusters[item.cluster]))
     write_suite(folder / "suite.jsonl", shown)
     return folder / "suite.jsonl"

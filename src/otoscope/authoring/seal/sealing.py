@@ -149,7 +149,7 @@ def _encrypt(
 
 
 def _question(item: Item, media: Media, copies: Copies, names: Mapping[Copy, str]) -> Question:
-    audio, video = (copy and names[copy] for copy in copies)
+    audio, video = (names[copy] if copy else None for copy in copies)
     recording = media.recording
     return Question(
         id=_opaque(),

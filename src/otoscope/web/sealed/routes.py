@@ -24,6 +24,9 @@ from otoscope.report.progress import Progress
 from otoscope.web.sealed.ledger import Account, Ledger, Spent
 from otoscope.web.sealed.marking import accepted, mark
 
+_UPLOAD_SECONDS = 100
+"""A connection that died unnoticed must not keep its token's turn for ever."""
+
 
 class _Refused(Exception):
     """The only error whose message a client is shown."""
@@ -158,10 +161,11 @@ def _token(request: web.Request) -> str:
 
 async def _read_submission(request: web.Request) -> Submission:
     try:
-        return await asyncio.to_thread(Submission.model_validate_json, await request.read())
+        body = await asyncio.wait_for(request.read(), _UPLOAD_SECONDS)
+        return await asyncio.to_thread(Submission.model_validate_json, body)
     except web.HTTPRequestEntityTooLarge:
         raise _Refused(413, f"a submission may hold {REQUEST_BYTES // 2**20} MB; send shorter replies") from None
-    except ConnectionError:
+    except (ConnectionError, TimeoutError):
         raise _Refused(400, "the submission was cut short; send it again") from None
     except ValidationError:
         raise _Refused(

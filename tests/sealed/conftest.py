@@ -1,0 +1,117 @@
+import asyncio
+import http.client
+import json
+import threading
+from urllib.parse import urlsplit
+
+import pytest
+from aiohttp import web
+from support.watcher import NAME
+
+from otoscope.report.progress import Progress
+from otoscope.web.sealed.routes import Routes
+
+PASSPHRASE = "four words of nonsense"
+
+
+class Served:
+    """The folder `sealed` on a loopback port, from a thread of this process."""
+
+    def __init__(self, folder):
+        self.paths = []
+        self._loop = asyncio.new_event_loop()
+        app = Routes(folder, PASSPHRASE, Progress(shown=False)).application()
+        app.on_response_prepare.append(self._note)
+        self._runner = web.AppRunner(app)
+        self._loop.run_until_complete(self._runner.setup())
+        self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", 0).start())
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    async def _note(self, request, response):
+        self.paths.append(request.path)
+
+    def close(self):
+        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+
+class Owner:
+    """Seals and serves in the project's folder, and holds the latest token."""
+
+    def __init__(self, project, monkeypatch):
+        self.project, self._monkeypatch, self.servers = project, monkeypatch, []
+        self.vault = project.folder / "sealed" / "suite.sealed"
+
+    def seal(self, *more, share=0):
+        return self.project.otoscope("build", "seal", "suite.jsonl", "--out", "sealed", "--sample-share", share, *more)
+
+    def open(self, out="opened"):
+        return self.project.otoscope("build", "seal", "sealed", "--open", "--out", out)
+
+    def issue(self, name="ada", cap=10):
+        self.token = self.project.otoscope("serve", "sealed", "--issue", name, "--submissions", cap).out.strip()
+        self._monkeypatch.setenv("OTOSCOPE_TOKEN", self.token)
+
+    def serve(self):
+        self.servers.append(Served(self.vault.parent))
+        self.url, self.paths = self.servers[-1].url, self.servers[-1].paths
+
+    def publish(self, rows, *more, cap=10):
+        self.project.write("suite.jsonl", rows)
+        sealed = self.seal(*more)
+        assert sealed.status == 0, sealed.err
+        self.issue(cap=cap)
+        self.serve()
+
+    def run(self, *more, conditions="audio", out="out", url=None):
+        named = ["--model", NAME, "--conditions", conditions, "--out", out]
+        return self.project.otoscope("run", url or self.url, *named, *more)
+
+    def call(self, route, body=None, *, token=None, url=None):
+        """The status, and the body: parsed, if it is JSON."""
+        connection = http.client.HTTPConnection(urlsplit(url or self.url).netloc)
+        content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        headers = {"Authorization": f"Bearer {self.token if token is None else token}"}
+        connection.request("GET" if body is None else "POST", f"/v1/{route}", content, headers)
+        answer = connection.getresponse()
+        content = answer.read()
+        connection.close()
+        return answer.status, json.loads(content) if "json" in answer.headers["Content-Type"] else content
+
+    def submission(self, answer=lambda question: "nothing", condition="audio"):
+        paper = self.call("suite")[1]
+        replies = {question["id"]: [{"text": answer(question)}] for question in paper["questions"]}
+        return {"edition": paper["edition"], "condition": condition, "replies": replies}
+
+    @property
+    def left(self):
+        return self.call("allowance")[1]["left"]
+
+
+@pytest.fixture
+def owner(project, monkeypatch):
+    monkeypatch.setenv("OTOSCOPE_PASSPHRASE", PASSPHRASE)
+    monkeypatch.delenv("OTOSCOPE_TOKEN", raising=False)
+    monkeypatch.setattr("otoscope.authoring.seal.vault.COST", 10)
+    owner = Owner(project, monkeypatch)
+    yield owner
+    for server in owner.servers:
+        server.close()
+
+
+@pytest.fixture
+def rows(project):
+    """Makes `count` numbered questions on the pitch of a recording, `each` to a recording."""
+
+    def make(count=20, each=4):
+        tones = project.tone_rows(-(-count // each), 0.2)
+        return [
+            tones[at // each] | {"id": f"private-{at}", "question": f"Which pitch, asks number {at}?"}
+            for at in range(count)
+        ]
+
+    return make
