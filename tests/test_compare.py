@@ -28,13 +28,15 @@ def scored(project, name, right, *, items=40, conditions=("audio",), recordings=
 def test_a_real_drop_fails_the_gate_and_names_what_flipped(project):
     scored(project, "old", range(38))
     scored(project, "new", range(20, 39))
-    done = project.otoscope("compare", "old", "new", "--fail-on-regression", "--out", "both")
+    done = project.otoscope("compare", "old", "new", "--fail-on-regression", "--out", "both", "--export", "csv,svg")
     found = json.loads((project.folder / "both/comparison.json").read_text())
     (gap,) = found["differences"]
     assert done.status == 1 and "old beats new by 47.5 points" in done.out
     assert (gap["value"], gap["gained"], len(gap["lost"])) == (-19 / 40, ["38"], 20)
     assert [(each["dimension"], each["decided"]) for each in found["by_dimension"]] == [("a", True), ("b", False)]
     assert [each["run"] for each in found["leaderboards"]["audio"]] == ["old", "new"]
+    assert "old beats new" in (project.folder / "both/comparison.html").read_text()
+    assert {path.suffix for path in project.folder.glob("both/comparison-export/*")} == {".csv", ".svg"}
     assert len(found["always_right"]["audio"]) == 18
     assert project.otoscope("compare", "old", "new").status == 0
     assert project.otoscope("compare", "new", "old", "--fail-on-regression").status == 0

@@ -11,11 +11,12 @@ from typing import Any
 from otoscope.analysis.comparison import Comparison, compare_runs
 from otoscope.analysis.cost import Price, cost_per_audio_hour
 from otoscope.analysis.summary import Summary, summarise
-from otoscope.api.outputs import Run
+from otoscope.api.outputs import Run, require_formats
+from otoscope.api.settings import RescoreSettings
 from otoscope.core.errors import InputError
-from otoscope.report.comparison import Costs, comparison_json
+from otoscope.report.comparison import Costs, comparison_files, comparison_json
 from otoscope.runs.folder import RunFolder
-from otoscope.storage.files import replacing, to_json
+from otoscope.storage.files import replacing
 
 Source = str | Path | Run
 
@@ -44,12 +45,16 @@ def compare(
     *runs: Source | Sequence[Source],
     prices: Mapping[str, Mapping[str, float]] | None = None,
     out: str | Path | None = None,
+    export: str | Sequence[str] = (),
 ) -> Compared:
     """Set two or more run folders side by side; the first is the baseline. No model is called.
 
     `prices` holds, under a run's or a model's name, what a million `input`, `output` and `audio` tokens and a
-    `minute` of audio cost. `out` is a folder to write the comparison to.
+    `minute` of audio cost. `out` is a folder for the comparison, and `export` names formats for its tables.
     """
+    require_formats(formats := RescoreSettings.of({"export": export}).export)
+    if formats and out is None:
+        raise InputError("--export needs a folder to write to; add --out")
     given = [each for run in runs for each in ([run] if isinstance(run, str | Path | Run) else run)]
     folders = [each.folder if isinstance(each, Run) else Path(each) for each in given]
     if len(folders) < 2:
@@ -64,8 +69,9 @@ def compare(
         raise InputError(f"the runs share no scored item under one condition; run them on the same suite{causes}")
     compared = Compared(comparison, _costs(summaries, prices or {}))
     if out is not None:
-        with replacing(Path(out) / "comparison.json") as file:
-            file.write(to_json(compared.summary, indent=2))
+        for name, content in comparison_files(comparison, compared.costs, formats).items():
+            with replacing(Path(out) / name) as file:
+                file.write(content)
     return compared
 
 

@@ -64,17 +64,22 @@ def rescore(folder: str | Path, **settings: Any) -> Run:
     `rules`, `by`, `weights`, `lang` and `no_media` are as for `run`; `export` names formats for tables and charts.
     """
     chosen, place = RescoreSettings.of(settings), RunFolder(Path(folder))
-    if unknown := set(chosen.export) - set(FORMATS):
-        raise InputError(f"--export {min(unknown)}: no such format; choose among {', '.join(FORMATS)}")
-    record = place.read()
-    require_known_groups(record.items, chosen)
-    manifest = replace(
-        record.manifest,
-        rules=find_rules(chosen.rules).name if chosen.rules else record.manifest.rules,
-        by=chosen.by or record.manifest.by,
-        weights=chosen.weights or record.manifest.weights,
-    )
+    require_formats(chosen.export)
+    place.require_results()
     with place.locked():
+        record = place.read()
+        require_known_groups(record.items, chosen)
+        rules = find_rules(chosen.rules) if chosen.rules else None
+        if rules and rules.judged and rules.name != record.manifest.rules:
+            raise InputError(
+                f"the rule of {rules.name} needs a judge; repeat the run or score with --rules and --judge"
+            )
+        manifest = replace(
+            record.manifest,
+            rules=rules.name if rules else record.manifest.rules,
+            by=chosen.by or record.manifest.by,
+            weights=chosen.weights or record.manifest.weights,
+        )
         return publish(place, replace(record, manifest=manifest), chosen, export=chosen.export)
 
 
@@ -129,6 +134,11 @@ def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at:
     )
     state.write(folder)
     return state
+
+
+def require_formats(names: Iterable[str]) -> None:
+    if unknown := set(names) - set(FORMATS):
+        raise InputError(f"--export {min(unknown)}: no such format; choose among {', '.join(FORMATS)}")
 
 
 def require_known_groups(items: Sequence[Item], settings: ReportSettings) -> None:

@@ -75,6 +75,8 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         cast.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)
     )
     require_fit(suite, conditions, setup, settings.model)
+    if any(condition.view.sees for condition in conditions):
+        cast.roles[setup.viewer].require_video()
 
     setups = {
         _variant(prompt.name if position else None, repeat): replace(setup, prompt=prompt, repeat=repeat)

@@ -19,13 +19,14 @@ def compare(
         text("RUN=KIND:N,...", "For a million input, output or audio tokens, or a minute: gpt=input:2.5,output:10"),
     ] = None,
     out: Annotated[Path | None, text("DIR", "Also write the comparison there, as JSON and HTML.")] = None,
+    export: Annotated[str, text("md,csv,tex,svg", "With --out, also the tables and charts in these formats.")] = "",
 ) -> None:
     """Set runs side by side: a leaderboard, paired differences, flipped items, latency and cost."""
     from otoscope.api import compare as api
     from otoscope.report.comparison import remarks, sentences, tables
     from otoscope.report.terminal import plain_console, print_tables, printable
 
-    compared = api.compare(folders, prices=dict(map(_price, price or ())), out=out)
+    compared = api.compare(folders, prices=dict(map(_price, price or ())), out=out, export=export)
     comparison, console = compared.analysis, plain_console()
     print_tables(console, tables(comparison, compared.costs))
     console.print()

@@ -26,6 +26,7 @@ class ModelOptions:
     inline_limit: int | None = None
     """Bytes that a request may hold, in place of the service's documented limit."""
     device: str = "auto"
+    precision: str = "auto"
     language: str | None = None
     hotwords: str | None = None
     cache: Cache = field(default_factory=Cache.default)
@@ -47,6 +48,9 @@ class Model(ABC):
     @abstractmethod
     async def reply(self, request: Request) -> Reply:
         """Make one attempt. Raise `CallFailed`, one of its kinds or `RunStopped`; never retry here."""
+
+    def require_video(self) -> None:  # noqa: B027 - most need nothing more for it
+        """Raise `InputError` if a package that video needs is missing."""
 
     async def close(self, *, complete: bool) -> None:  # noqa: B027 - most back ends hold nothing
         """Release what the run held. `complete` says that no resume will follow."""
@@ -94,7 +98,7 @@ class LocalModel(Model):
             if not self._loaded:
                 raise RunStopped(f"{self.name} could not be loaded ({cause})") from error
             raise CallFailed(f"{self.name} failed ({cause})") from error
-        return replace(reply, latency=time.perf_counter() - started)
+        return replace(reply, latency=reply.latency or time.perf_counter() - started)
 
 
 def require(needed_by: str, *modules: str, extra: str = "local") -> None:

@@ -75,13 +75,18 @@ def _plain_decoding(own: Any, tokenizer: Any) -> Any:
     """
     from transformers import GenerationConfig
 
-    added = tokenizer.get_added_vocab()
-    listed = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
-    ends = {*listed, tokenizer.eos_token_id, *map(added.get, _END_OF_TURN)} - {None}
+    ends = end_tokens(own.eos_token_id, tokenizer)
     kept = ("bos_token_id", "pad_token_id", "decoder_start_token_id", "forced_bos_token_id")
     return GenerationConfig(
-        eos_token_id=sorted(ends) or None, use_cache=True, **{name: getattr(own, name, None) for name in kept}
+        eos_token_id=ends or None, use_cache=True, **{name: getattr(own, name, None) for name in kept}
     )
+
+
+def end_tokens(stated: int | list[int] | None, tokenizer: Any) -> list[int]:
+    """`stated` are the checkpoint's own."""
+    listed = stated if isinstance(stated, list) else [stated]
+    found = {*listed, tokenizer.eos_token_id, *map(tokenizer.get_added_vocab().get, _END_OF_TURN)}
+    return sorted(token for token in found if token is not None)
 
 
 def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Request, owner: LocalModel) -> Reply:
@@ -89,9 +94,7 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
     import torch
 
     prompt = inputs["input_ids"][0].tolist()
-    room = _room(model.config, tokenizer, request, owner.name)
-    if room is not None and len(prompt) > room:
-        raise TooLong(f"{len(prompt)} tokens do not fit the {room} that {owner.name} takes", excess=len(prompt) / room)
+    require_room(len(prompt), model.config, tokenizer, request, owner.name)
 
     def watch(_: Any, scores: Any) -> Any:
         if owner.closed.is_set():
@@ -108,7 +111,11 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
     with torch.inference_mode():
         output = model.generate(**placed, **sampling, max_new_tokens=request.max_tokens, logits_processor=[watch])
     written = output[0, 1 if model.config.is_encoder_decoder else len(prompt) :].tolist()
-    ended = bool(written) and written[-1] in (model.generation_config.eos_token_id or ())
+    return as_reply(tokenizer, prompt, written, model.generation_config.eos_token_id or [])
+
+
+def as_reply(tokenizer: Any, prompt: list[int], written: list[int], ends: list[int]) -> Reply:
+    ended = bool(written) and written[-1] in ends
     text = reply_text(tokenizer, prompt, written[:-1] if ended else written)
     return Reply(text, Finish.STOP if ended else Finish.LENGTH, usage=Usage(len(prompt), len(written)))
 
@@ -119,6 +126,12 @@ def _placed(name: str, value: Any, model: Any) -> Any:
     # In half precision, the picture of a long video would drift from its sound by seconds.
     is_feature = value.is_floating_point() and name not in STEP_SECONDS
     return value.to(model.device, model.dtype if is_feature else value.dtype)
+
+
+def require_room(tokens: int, config: Any, tokenizer: Any, request: Request, name: str) -> None:
+    room = _room(config, tokenizer, request, name)
+    if room is not None and tokens > room:
+        raise TooLong(f"{tokens} tokens do not fit the {room} that {name} takes", excess=tokens / room)
 
 
 def _room(config: Any, tokenizer: Any, request: Request, name: str) -> int | None:

@@ -34,15 +34,17 @@ class TextModel(LocalModel):
         self._model = load_weights(model_class, config, self._tokenizer, folder, self._device)
 
     def generate(self, request: Request) -> Reply:
-        if any(not isinstance(part, str) for part in request.parts):
-            known = ", ".join(family.title for family in FAMILIES.values())
-            raise InputError(f"{self.name} takes only text here; hf: gives sound to {known}")
-        reply = complete(self._model, self._tokenizer, self._encode(request), request, self)
+        return self._with_warning(complete(self._model, self._tokenizer, self._encode(request), request, self), request)
+
+    def _with_warning(self, reply: Reply, request: Request) -> Reply:
         if self._unreadable_share(request.text) > 0.05:
-            reply = replace(reply, warning=f"{self.name} has no tokens for much of the prompt's script")
+            return replace(reply, warning=f"{self.name} has no tokens for much of the prompt's script")
         return reply
 
     def _encode(self, request: Request) -> Any:
+        if any(not isinstance(part, str) for part in request.parts):
+            known = ", ".join(family.title for family in FAMILIES.values())
+            raise InputError(f"{self.name} takes only text here; hf: gives sound to {known}")
         if not self._tokenizer.chat_template:
             text = "\n\n".join(filter(None, [request.system, request.text]))
             return self._tokenizer(text, return_tensors="pt", return_token_type_ids=False)

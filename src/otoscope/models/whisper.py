@@ -1,11 +1,7 @@
 """`whisper:REPO_OR_FOLDER`: Whisper on faster-whisper, batched, in int8."""
 
-import os
-import shutil
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock
 
 from otoscope.core.errors import CallFailed, InputError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
@@ -14,8 +10,7 @@ from otoscope.core.transcript import Turn
 from otoscope.media.wav import read_samples
 from otoscope.models.base import Identity, LocalModel, ModelOptions, require
 from otoscope.models.checkpoint import find_checkpoint
-from otoscope.storage.cache import Shelf
-from otoscope.storage.files import digest_of
+from otoscope.models.converted import converted, cores
 
 _BEAMS = 5
 _BATCH = 8
@@ -67,34 +62,29 @@ class Whisper(LocalModel):
         from faster_whisper import BatchedInferencePipeline, WhisperModel
 
         device, _, index = self._options.device.partition(":")
+        folder = self._checkpoint.folder
+        if not self._converted:
+            folder = converted("ct2-int8", self._checkpoint.revision, self._options.cache, self._convert)
         model = WhisperModel(
-            str(self._checkpoint.folder if self._converted else self._convert()),
+            str(folder),
             device=device if device in ("cpu", "cuda") else "auto",
             device_index=int(index or 0),
             compute_type="int8",
-            cpu_threads=_cores(),
+            cpu_threads=cores(),
         )
         if self._options.language not in (None, *model.supported_languages):
             raise RunStopped(f"{self.name} does not speak '{self._options.language}'; choose a multilingual model")
         self._pipeline = BatchedInferencePipeline(model)
 
-    def _convert(self) -> Path:
-        """The checkpoint in CTranslate2's format, made by the first process that needs it."""
-        target = self._options.cache.path(Shelf.MODELS, digest_of(["ct2-int8", self._checkpoint.revision]))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(target.with_suffix(".lock")):
-            if not target.exists():
-                from ctranslate2.converters import TransformersConverter
+    def _convert(self, target: Path) -> None:
+        from otoscope.models.hf_runtime import quieten_transformers
 
-                from otoscope.models.hf_runtime import quieten_transformers
+        quieten_transformers()
+        from ctranslate2.converters import TransformersConverter
 
-                quieten_transformers()
-                source, partial = self._checkpoint.folder, target.with_suffix(".partial")
-                beside = [name for name in ("tokenizer.json", "preprocessor_config.json") if (source / name).exists()]
-                shutil.rmtree(partial, ignore_errors=True)
-                TransformersConverter(str(source), copy_files=beside).convert(str(partial), quantization="int8")
-                partial.rename(target)
-        return target
+        source = self._checkpoint.folder
+        beside = [name for name in ("tokenizer.json", "preprocessor_config.json") if (source / name).exists()]
+        TransformersConverter(str(source), copy_files=beside).convert(str(target), quantization="int8")
 
     def generate(self, request: Request) -> Reply:
         segments, _ = self._pipeline.transcribe(
@@ -114,7 +104,3 @@ class Whisper(LocalModel):
             texts.append(segment.text.strip())
             words += [Turn(word.word, span=Span(float(word.start), float(word.end))) for word in segment.words or ()]
         return Reply(" ".join(filter(None, texts)), turns=tuple(words))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

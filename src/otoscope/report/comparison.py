@@ -1,12 +1,17 @@
 """A comparison of runs as sentences, tables and JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from otoscope.analysis.comparison import Comparison, Contrast
+from otoscope.report.charts import forest
 from otoscope.report.export import figure
+from otoscope.report.exports import export_files
 from otoscope.report.figures import ABSENT, compact, count, points
+from otoscope.report.html import render_page
+from otoscope.report.svg import Chart
 from otoscope.report.tables import Table
+from otoscope.storage.files import to_json
 
 FORMAT = 1
 Costs = Mapping[str, Mapping[str, float | None]]
@@ -52,6 +57,27 @@ def tables(comparison: Comparison, costs: Costs) -> list[Table]:
         ),
     ]
     return [table for table in found if table.rows]
+
+
+def charts(comparison: Comparison) -> list[Chart]:
+    boards = {name: {each.run: each.accuracy for each in own} for name, own in comparison.leaderboards.items()}
+    gaps = {f"{each.condition}: {_pair(each)}": each.difference for each in comparison.contrasts}
+    return [
+        *(forest(f"Accuracy under {name}", rows) for name, rows in boards.items()),
+        forest("Differences", gaps, differences=True),
+    ]
+
+
+def comparison_files(comparison: Comparison, costs: Costs, formats: Iterable[str]) -> dict[str, bytes]:
+    """By their paths within the comparison's folder."""
+    shown, drawn = tables(comparison, costs), charts(comparison)
+    title = " against ".join(comparison.runs)
+    page = render_page(title, list(sentences(comparison)), shown, charts=drawn, notes=list(remarks(comparison)))
+    return {
+        "comparison.json": to_json(comparison_json(comparison, costs), indent=2),
+        "comparison.html": page.encode("utf-8", "replace"),
+        **{f"comparison-export/{name}": content for name, content in export_files(formats, shown, drawn).items()},
+    }
 
 
 def _leaderboard(comparison: Comparison, costs: Costs) -> Table:

@@ -100,10 +100,13 @@ class RunFolder:
                 stored = _ATTEMPT.dump_python(attempt, mode="json", exclude_defaults=True, exclude={"spot_checks"})
                 file.write(to_json({"attempt": stored}))
 
-    def read(self) -> Record:
-        path = self._attempts
-        if not path.is_file():
+    def require_results(self) -> None:
+        if not self._attempts.is_file():
             raise InputError(f"{self.path} holds no results; name the --out of a run, or let that run finish")
+
+    def read(self) -> Record:
+        self.require_results()
+        path = self._attempts
         items, attempts = [], []
         with path.open("rb") as file:
             manifest = self._parse(path, _MANIFEST, self._header(path, file.readline()).get("manifest"))

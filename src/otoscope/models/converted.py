@@ -1,0 +1,31 @@
+"""Checkpoints in CTranslate2's format, each made by the first process that needs it."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from otoscope.storage.cache import Cache, Shelf
+from otoscope.storage.files import digest_of
+
+
+def converted(recipe: str, revision: str, cache: Cache, convert: Callable[[Path], None]) -> Path:
+    """`convert` makes the folder that it is given, which takes its place in the cache only when whole."""
+    target = cache.path(Shelf.MODELS, digest_of([recipe, revision]))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            partial = target.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            convert(partial)
+            partial.rename(target)
+    return target
+
+
+def cores() -> int:
+    """CTranslate2 would take four, however many there are."""
+    if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        return int(chosen)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
