@@ -101,6 +101,10 @@ class RunFolder:
                 file.write(to_json({"attempt": stored}))
 
     def require_results(self) -> None:
+        if self.journal.with_name("edition").exists() and not self._attempts.is_file():
+            raise InputError(
+                f"{self.path} is a run on a sealed suite, which has only the server's scores: see summary.json"
+            )
         if not self._attempts.is_file():
             raise InputError(f"{self.path} holds no results; name the --out of a run, or let that run finish")
 
