@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+import unicodedata
 import warnings
 from typing import Annotated, Any
 
@@ -23,7 +24,20 @@ def is_blank(value: object) -> bool:
 def as_text(value: Any) -> Any:
     if isinstance(value, bool):
         return json.dumps(value)
-    return str(value).strip() if isinstance(value, str | int | float) else value
+    return without_colours(str(value)).strip().strip("\0") if isinstance(value, str | int | float) else value
+
+
+def without_colours(text: str) -> str:
+    """Text that was copied from a terminal's log has its escape codes."""
+    return re.sub(r"\x1b\[[\d;]{0,20}m", "", text) if "\x1b" in text else text
+
+
+def keyword(value: object) -> str:
+    """
+    >>> keyword(" Logical Reasoning. "), keyword("ｌｅｎｇｔｈ")
+    ('logical_reasoning', 'length')
+    """
+    return re.sub(r"[\s-]+", "_", unicodedata.normalize("NFKC", str(value)).strip().rstrip(".。").lower())
 
 
 def unpack(value: Any) -> Any:
@@ -61,7 +75,7 @@ def as_seconds(value: Any) -> float:
     >>> as_seconds("02:05,25"), as_seconds(125.25), as_seconds("13 s")
     (125.25, 125.25, 13.0)
     """
-    match = _TIME.fullmatch(str(value).strip().replace(",", ".").replace("：", ":"))
+    match = _TIME.fullmatch(unicodedata.normalize("NFKC", str(value)).strip().replace(",", "."))
     parts = [float(part) for part in match[1].split(":")] if match else []
     if not parts or not math.isfinite(parts[0]) or any(part >= 60 for part in parts[1:]):
         raise ValueError(f"'{str(value)[:40]}' is no time; write seconds or mm:ss")

@@ -15,12 +15,14 @@ from otoscope.media.decode import Soundless, decode
 from otoscope.media.frames import prepare_frames
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of, file_digest
+from otoscope.suites.cells import keyword
 
 Files = tuple[Path | None, Path | None]
 """An item's audio and video."""
 _Remark = tuple[str, bool]
 """A message, and whether it is only a warning."""
 
+_MOST_GROUPS = 40
 _SLACK = 1.0
 """Seconds by which a time may pass the end: labels are rounded to whole seconds, and codecs pad or trim."""
 
@@ -96,8 +98,23 @@ def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
             yield Problem(suite.place(item), "has a dimension_weight but no dimension tag; add the tag")
         elif weights.setdefault(item.tags["dimension"], item.dimension_weight) != item.dimension_weight:
             yield Problem(suite.place(item), f"weights {item.tags['dimension']} unlike an earlier row; use one weight")
+    yield from _alike_tags(suite)
     if lopsided := _lopsided_position(suite):
         yield Problem(str(suite.path), lopsided, warning=True)
+
+
+def _alike_tags(suite: Suite) -> Iterator[Problem]:
+    """Values that differ only in how they are typed would split one group of a breakdown in two."""
+    spellings: dict[str, dict[str, Item]] = {}
+    for item in suite:
+        for name, value in item.tags.items():
+            spellings.setdefault(name, {}).setdefault(value, item)
+    for name, values in spellings.items():
+        firsts: dict[str, str] = {}
+        for value, item in values.items() if len(values) <= _MOST_GROUPS else ():
+            if (first := firsts.setdefault(keyword(value), value)) != value:
+                message = f"{name} is '{value}' here and '{first}' above, which count apart; write them alike"
+                yield Problem(suite.place(item), message, warning=True)
 
 
 def _against_media(item: Item, media: Media) -> Iterator[_Remark]:

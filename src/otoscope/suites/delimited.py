@@ -11,7 +11,7 @@ from otoscope.suites import limits
 from otoscope.suites.rows import HEADER_WITHIN, Doubtful, Row, is_header, no_header, require_distinct
 
 _FORMULA_TEXT = re.compile(r'="([^"]*)"')
-_SHORTENED = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
+_SHORTENED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")
 _ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!)")
 _RETYPE = "format the column as Text and type it again"
 
@@ -43,7 +43,7 @@ def delimited_rows(path: Path, text: str, key_columns: Collection[str]) -> Itera
             )
         elif any(cell.strip() for cell in cells) and cells != header:
             pairs = zip(header, cells, strict=False)
-            yield Row(place, {name: _cell(cell) for name, cell in pairs if name.strip()}, delimiter)
+            yield Row(place, {name: _cell(cell) for name, cell in pairs if name.strip()}, delimiter, in_cells=True)
 
 
 def _find_header(reader: Iterator[list[str]], key_columns: Collection[str]) -> list[str] | None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 from typing import Annotated, Any
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from otoscope.core.item import LETTERS, Key
 from otoscope.media.container import has_media_suffix
-from otoscope.suites.cells import Interval, Seconds, Text, Texts, as_list, as_text, is_blank, unpack
+from otoscope.suites.cells import Interval, Seconds, Text, Texts, as_list, as_text, is_blank, keyword, unpack
 from otoscope.suites.embedded import Stored
 from otoscope.suites.options import as_options
 from otoscope.suites.rows import field_name
@@ -78,8 +79,11 @@ _FLAGS = {
     **dict.fromkeys(["否", "假", "falsch", "faux", "falso", "onwaar", "nein", "non"], False),
 }
 File = Annotated[str, BeforeValidator(_as_file)]
-Flag = Annotated[bool, BeforeValidator(lambda value: _FLAGS.get(str(value).strip().lower(), as_text(value)))]
-Number = Annotated[float, BeforeValidator(lambda value: value.replace(",", ".") if isinstance(value, str) else value)]
+Flag = Annotated[bool, BeforeValidator(lambda value: _FLAGS.get(keyword(value), keyword(value)))]
+Number = Annotated[
+    float,
+    BeforeValidator(lambda value: normalize("NFKC", value).replace(",", ".") if isinstance(value, str) else value),
+]
 
 
 class Fields(_Strict):

@@ -31,6 +31,8 @@ def parquet_records(path: Path, columns: Collection[str] | None = None) -> Itera
             require_distinct(schema.names, str(path))
             if file.metadata.num_rows > limits.ROWS:
                 raise bad_file(path, limits.TOO_MANY_ROWS)
+            if _text_bytes(file) > limits.FILE_BYTES:
+                raise bad_file(path, limits.TOO_LARGE)
             names = [name for name in schema.names if columns is None or name in columns]
             for batch in file.iter_batches(_BATCH, columns=names, use_threads=False):
                 # As a double, the 0.1 of a single-precision column would read 0.10000000149.
@@ -41,6 +43,13 @@ def parquet_records(path: Path, columns: Collection[str] | None = None) -> Itera
     except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
         cause = str(error).strip().partition("\n")[0][:120]
         raise bad_file(path, f"is not a whole Parquet file ({cause}); copy or export it again") from None
+
+
+def _text_bytes(file: Any) -> int:
+    """As the file states them, before anything is unpacked."""
+    texts = [at for at, column in enumerate(file.schema) if column.logical_type.type == "STRING"]
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    return sum(group.column(at).total_uncompressed_size for group in groups for at in texts)
 
 
 def parquet_rows(path: Path, embedded: Path | None) -> Iterator[Row | Problem]:

@@ -19,7 +19,7 @@ from otoscope.core.suite import Suite
 from otoscope.core.transcript import Transcript
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
-from otoscope.suites.cells import as_span, as_text, complaints, with_decimal_point
+from otoscope.suites.cells import as_span, as_text, complaints, keyword, with_decimal_point
 from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.embedded import Stored
 from otoscope.suites.evidence import gather_evidence
@@ -33,6 +33,7 @@ from otoscope.suites.transcripts import TranscriptReader
 
 REPLY_COLUMNS = ("reply", "finish_reason")
 """Columns that a suite scored in place holds beside its items."""
+_DIMENSIONS = "acoustic_perception language_reference pragmatic_reasoning logical_reasoning knowledge long_memory"
 
 
 def suite_table(path: Path, columns: ColumnMap | None = None, *, embedded: Path | None = None) -> Table:
@@ -59,6 +60,12 @@ def read_suite(
     reader = _RowReader(folder, ignore)
     items = [item for row in columns.on_suite(table, path).rows if (item := reader.read(row))]
     return Suite(path, tuple(items), reader.places, (*table.problems, *reader.problems))
+
+
+def _with_standard_dimension(tags: dict[str, str]) -> dict[str, str]:
+    """Layers and verdicts know the standard dimensions by one spelling."""
+    name = keyword(tags.get("dimension"))
+    return tags | {"dimension": name} if name in _DIMENSIONS.split() else tags
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,7 @@ class _RowReader:
                 return None
             fields = Fields.model_validate(values)
             audio, video = (self._recording(getattr(fields, name), cells.get(name)) for name in ("audio", "video"))
-            return self._item(fields, audio, video, self._tags(others) | fields.tags)
+            return self._item(fields, audio, video, _with_standard_dimension(self._tags(others) | fields.tags))
         except ValidationError as error:
             for complaint in complaints(error):
                 self._report(complaint)

@@ -10,14 +10,21 @@ from otoscope.core.request import Finish, Reply
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.suites import limits
-from otoscope.suites.cells import as_text, is_blank, unpack
+from otoscope.suites.cells import as_text, is_blank, keyword, unpack, without_colours
 from otoscope.suites.rows import Table, doubts, field_name
 
 _FINISHES = {
-    **dict.fromkeys(["length", "max_tokens", "max_output_tokens"], Finish.LENGTH),
-    **dict.fromkeys(["content_filter", "safety", "prohibited_content", "recitation"], Finish.BLOCKED),
-    "refusal": Finish.REFUSAL,
+    reason: finish
+    for finish, reasons in {
+        Finish.STOP: "stop end_turn stop_sequence eos eos_token end completed complete finished done success ok "
+        "tool_calls function_call none null nan",
+        Finish.LENGTH: "length max_tokens max_output_tokens max_new_tokens max_length model_length truncated",
+        Finish.BLOCKED: "blocked content_filter safety prohibited_content recitation blocklist spii",
+        Finish.REFUSAL: "refusal",
+    }.items()
+    for reason in reasons.split()
 }
+_FAILURES = ("error", "abort", "failed", "timeout", "cancelled")
 _EVIDENCE = ("audio_evidence", "visual_evidence")
 """With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""
 
@@ -33,6 +40,8 @@ def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool
     elif rows and not predictions and reply_field not in names:
         columns = ", ".join(rows[0][1])
         problems.append(Problem(rows[0][0], f"no row has a '{reply_field}'; name one of {columns} as --reply-field"))
+    elif rows and not predictions and table.rows[0].in_cells and all(_unfilled(each, reply_field) for _, each in rows):
+        problems.append(Problem(rows[0][0], f"'{reply_field}' is empty in every row; fill it, or name another column"))
     items = {item.id: item for item in suite}
     given: dict[tuple[str, str], Attempt] = {}
     places: dict[tuple[str, str], str] = {}
@@ -59,22 +68,33 @@ def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool
     return list(_for_every_item(suite, given))
 
 
+def _unfilled(values: dict[str, Any], reply_field: str) -> bool:
+    return is_blank(values.get(reply_field)) and _FINISHES.get(_reason(values), Finish.STOP) is Finish.STOP
+
+
 def _fault(values: dict[str, Any], names: Iterable[str]) -> str | None:
     for name in names:
         if len(str(values.get(name))) > limits.REPLY_CHARACTERS:
             return f"{name} is longer than {limits.REPLY_CHARACTERS:,} characters, the most that is scored; shorten it"
         if unusable := [cell for cell in doubts(values.get(name)) if not cell.usable]:
             return f"{name} {unusable[0].doubt}"
+    if (reason := _reason(values)) and reason not in _FINISHES and reason not in _FAILURES:
+        return f"finish_reason '{reason[:40]}' is not known; write stop, length, content_filter, refusal or error"
     return None
 
 
+def _reason(values: dict[str, Any]) -> str:
+    # Python prints Gemini's as FinishReason.STOP.
+    return keyword(values.get("finish_reason") or "").removeprefix("finishreason.")
+
+
 def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: str) -> Attempt:
-    text, reason = values.get(reply_field), str(values.get("finish_reason") or "").strip().lower()
+    text, reason = values.get(reply_field), _reason(values)
     finish = _FINISHES.get(reason, Finish.STOP)
     # The rows of a run's own results.jsonl also say what was skipped, heard and windowed.
     if values.get("outcome") == "skipped":
         return Attempt(id=item_id, condition=condition, skipped=str(values.get("reason") or "skipped"))
-    if reason in ("error", "abort") or (text is None and finish is Finish.STOP):
+    if reason in _FAILURES or (text is None and finish is Finish.STOP):
         return Attempt(id=item_id, condition=condition, error=str(values.get("reason") or "no reply was given"))
     if not isinstance(text, str):
         text = "" if text is None else json.dumps(text, ensure_ascii=False)
@@ -82,7 +102,7 @@ def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: 
     return Attempt(
         id=item_id,
         condition=condition,
-        reply=Reply(text, finish),
+        reply=Reply(without_colours(text), finish),
         heard=heard if isinstance(heard, str) else None,
         windows=windows if isinstance(windows, int) else 0,
     )

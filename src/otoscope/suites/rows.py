@@ -22,6 +22,8 @@ class Row:
     """Under the names as typed. A decimal number is the text that was typed too, so 1.50 keeps its zero."""
     delimiter: str | None = None
     """That of a CSV or TSV file. Regions that write decimal commas part their cells with semicolons."""
+    in_cells: bool = False
+    """From a spreadsheet, which cannot tell an empty text from none."""
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def shown(number: float, pattern: str, epoch: datetime.datetime) -> str:
     sections: list[list[str]] = [[]]
     for token in _TOKEN.findall(pattern):
         sections.append([]) if token == ";" else sections[-1].append(token)
-    chosen = 1 if exact < 0 and len(sections) > 1 else 0
+    chosen = 1 if number < 0 and len(sections) > 1 else 0
     tokens = sections[chosen]
     try:
         if not exact.is_finite() or re.search(r"\[[<>=]|\[DBNum", pattern, re.I):
@@ -128,7 +128,7 @@ def _moment(days: float, tokens: list[str], epoch: datetime.datetime, *, follows
         return Doubtful(
             text, f"is a date that each region shows differently, and is read as {text}; to change that, {_RETYPE}"
         )
-    if kinds == {"m", "d"} or "".join(tokens) == "mmm-yy":
+    if kinds == {"m", "d"} or "".join(tokens).replace("\\", "") == "mmm-yy":
         return Doubtful(text, f"is the date {text}, which Excel also makes of 3-4 or 1/2; if it is no date, {_RETYPE}")
     if "".join(tokens) == "[h]:mm:ss" and seconds >= 86400 and not moment.second:
         return Doubtful(text, f"is {text}, which Excel also makes of {text[:-3]}; {_RETYPE}", usable=False)

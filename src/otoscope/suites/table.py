@@ -44,7 +44,7 @@ def _rows(path: Path, key_columns: Collection[str], embedded: Path | None) -> It
     elif suffix not in _TEXT and path.is_file():
         raise bad_file(path, f"{suffix} files are not read; save it as .xlsx, .csv, .tsv, .json, .jsonl or .parquet")
     elif (text := read_text(path)).strip():
-        if text.count("\n") > 2 * limits.ROWS and suffix in (".jsonl", ".ndjson"):
+        if suffix in (".jsonl", ".ndjson") and text.count("\n{") >= limits.ROWS:
             raise bad_file(path, limits.TOO_MANY_ROWS)
         is_json = suffix not in (".csv", ".tsv") and ("json" in suffix or text.lstrip().startswith(("{", "[")))
         yield from (json_rows if is_json else delimited_rows)(path, text, key_columns)

@@ -59,7 +59,7 @@ def read_text(path: Path) -> str:
     """UTF-8, UTF-16 or UTF-32, or what Windows saves in China (GBK) or the West (1252); gzipped or not."""
     content = _read_bytes(path)
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
-    if encoding is None and b"\0" in content[:200]:
+    if encoding is None and content[:200].count(0) > min(3, len(content) // 4):
         encoding = "utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le"
     try:
         return content.decode(encoding or "utf-8")

@@ -18,6 +18,11 @@ from otoscope.suites.text import bad_file, read_start
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCALCULATED = re.compile(rb"<(?:\w+:)?f[ >]")
+_REGIONAL = {*range(27, 37), *range(50, 82)}
+"""Built-in formats of East Asian and Thai Excel. openpyxl calls them General, which would give a date as 45356."""
+_CHINESE = {31: "yyyy年m月d日", 32: "h时mm分", 33: "h时mm分ss秒", 57: "yyyy年m月", 58: "m月d日"}
+_MISSPELT = {44: '"$"#,##0.00;("$"#,##0.00)', 47: "mm:ss.0"}
+"""In openpyxl's table of built-in formats."""
 _LONGEST_CELL = 32_767
 _LAST_ROW = 1_048_576
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, ValueError, TypeError, SyntaxError)
@@ -89,7 +94,7 @@ class _Sheet:
                 # A cell that is merged down several rows, such as their recording, belongs to each.
                 filled = dict(enumerate(cells)) | merged
                 values = {name: filled.get(at, "") for at, name in enumerate(header) if name.strip()}
-                yield Row(f"{place}, row {number}", values)
+                yield Row(f"{place}, row {number}", values, in_cells=True)
         if not header:
             raise no_header(place, key_columns)
 
@@ -133,4 +138,12 @@ class _Sheet:
             return Doubtful(value, "fills its cell, so its end was probably cut off; use JSON Lines for long texts")
         if isinstance(value, str):
             return str(unescape(value)).encode("utf-8", "replace").decode()
-        return shown(value if isinstance(value, int | float) else to_excel(value, epoch), cell.number_format, epoch)
+        number, built_in = (
+            value if isinstance(value, int | float) else to_excel(value, epoch),
+            cell.style_array.numFmtId,
+        )
+        if built_in in _REGIONAL:
+            text = shown(number, _CHINESE.get(built_in, "General"), epoch)
+            doubt = f"has a regional format, and is read as {text}; format the column as Text and type it again"
+            return Doubtful(text, doubt, usable=built_in in _CHINESE)
+        return shown(number, _MISSPELT.get(built_in, cell.number_format), epoch)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.storage.files import from_json
+from otoscope.suites.cells import without_colours
 from otoscope.suites.text import read_text
 from otoscope.suites.transcripts import kaldi
 from otoscope.suites.transcripts.contents import Contents, lines_of
@@ -69,6 +70,11 @@ _BEGINNINGS = {
 }
 
 
+def _text_of(path: Path) -> str:
+    # Terminals and fixed-width exports leave these, which would make a recording's name another one.
+    return without_colours(read_text(path)).replace("\0", "")
+
+
 def read_file(path: Path, require_inside: Callable[[Path], None]) -> Contents:
     """`require_inside` is asked about each file that a folder holds."""
     if path.is_dir() or path.name in kaldi.FILES:
@@ -76,11 +82,11 @@ def read_file(path: Path, require_inside: Callable[[Path], None]) -> Contents:
         files = [folder / name for name in kaldi.FILES if (folder / name).exists() or name == path.name]
         for file in files:
             require_inside(file)
-        return kaldi.read_kaldi({file.name: read_text(file) for file in files})
+        return kaldi.read_kaldi({file.name: _text_of(file) for file in files})
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix not in READERS and path.exists():
         raise ValueError(f"is in no format that is read; save it as one of {', '.join(READERS)}")
-    text = read_text(path)
+    text = _text_of(path)
     if not text.strip() and suffix not in (".txt", ".lab", ".srt", ".ctm"):
         raise ValueError("is empty; export it again")
     suffix = next((kind for start, kind in _BEGINNINGS.items() if re.match(start, text[:500].lstrip())), suffix)

@@ -3,19 +3,25 @@
 import re
 
 from otoscope.core.transcript import Turn
-from otoscope.suites.transcripts.contents import Reading, Single
+from otoscope.suites.transcripts.contents import Reading, Single, span_between
 
 LABELLED = re.compile(r"\s*\[?([^\W\d][\w.' -]{0,24}?)\]?\s?(?:：|:(?!\d))\s*(.*)", re.S)
+_CLOCK = r"\d{1,3}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
+_STAMPED = re.compile(rf"\s*\[({_CLOCK}|[\d.]+s)(?: ?(?:-+>|[-–]) ?({_CLOCK}|[\d.]+s))?\]\s*(.*)")
 
 
 def read_plain(text: str) -> Single:
-    """Where there are several lines and each begins `Name:`, the names are speakers, not words."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    labelled = [match for line in lines if (match := LABELLED.fullmatch(line))]
-    if len(labelled) == len(lines) > 1:
-        return Single(Reading([Turn(match[2], match[1]) for match in labelled]))
+    """Where each line begins `[0:12]`, those are times. Where each of several begins `Name:`, those are speakers."""
+    turns = [Turn(line) for line in text.splitlines() if line.strip()]
+    if len(stamped := [match for turn in turns if (match := _STAMPED.fullmatch(turn.text))]) == len(turns):
+        turns = [Turn(match[3], span=span_between(match[1], match[2] or match[1])) for match in stamped]
+    labelled = [match for turn in turns if (match := LABELLED.fullmatch(turn.text))]
+    if len(labelled) == len(turns) > 1:
+        return Single(
+            Reading([Turn(match[2], match[1], turn.span) for match, turn in zip(labelled, turns, strict=True)])
+        )
     names = [match[1] for match in labelled]
     warnings: tuple[str, ...] = ()
-    if len(names) > len(lines) / 2 and len(set(names)) < len(names):
+    if len(names) > len(turns) / 2 and len(set(names)) < len(names):
         warnings = (f"has lines without a speaker, so '{names[0]}:' and its like count as words; label every line",)
-    return Single(Reading([Turn(line) for line in lines], warnings=warnings))
+    return Single(Reading(turns, warnings=warnings))

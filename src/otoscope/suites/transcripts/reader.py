@@ -113,9 +113,12 @@ class TranscriptReader:
         if isinstance(contents := self._files[path], str):
             raise ValueError(contents)
         try:
-            return contents.select(part, recording.name if recording else None)
+            reading = contents.select(part, recording.name if recording else None)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
+        if not (reading.wordless or any(turn.text for turn in reading.turns)):
+            return replace(reading, warnings=("holds no words; export it again, unless nothing is said",))
+        return reading
 
     def _split(self, typed: str) -> tuple[str, str | None]:
         if match := _FILE_NAME.fullmatch(typed):

@@ -30,6 +30,8 @@ def read_turn(entry: Any) -> tuple[str, Turn]:
         turn = _Turn.model_validate({field_name(str(k)): None if is_blank(v) else v for k, v in entry.items()})
     except ValidationError as error:
         raise ValueError(complaints(error)[0]) from None
+    if turn.start is None and turn.end is not None:
+        raise ValueError("has an end but no start; add it")
     if turn.start is None:
         span = None
     elif turn.end is None:

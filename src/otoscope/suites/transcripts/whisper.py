@@ -5,12 +5,14 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
-from otoscope.suites.rows import field_name
+from otoscope.suites.rows import HEADER_WITHIN, field_name
 from otoscope.suites.transcripts.contents import Corpus, Reading, Single, at, lines_of
 from otoscope.suites.transcripts.seglst import read_seglst, read_turn
 
-_FASTEST_SPEECH = 200
+_HEADER = re.compile(r'(^|[\t,;|]) *"?(text|words|transcript)"? *($|[\t,;|])', re.I)
+_FASTEST_SPEECH = 100
 """Characters a second. Speech has about 15, and seconds that are taken for milliseconds give thousands."""
 
 
@@ -52,22 +54,35 @@ def _words(entries: Any, turn: Turn) -> list[Turn]:
 def read_whisper_table(text: str) -> Corpus:
     """Whisper's times are whole milliseconds; a table that a person made has seconds or mm:ss."""
     numbered = [(number, line) for number, line in lines_of(text) if line.strip(" \t,;")]
-    delimiter = next((each for each in "\t;" if numbered and each in numbered[0][1]), ",")
+    headers = [position for position, (_, line) in enumerate(numbered[: HEADER_WITHIN + 1]) if _HEADER.search(line)]
+    if not headers:
+        raise ValueError("has no header with a column named text; begin it with start, end and text")
+    # A title that only says "Transcript" is not the header.
+    numbered = numbered[next((each for each in headers if re.search(r"\w\W+\w", numbered[each][1])), headers[0]) :]
+    delimiter = next((each for each in "\t;|" if each in numbered[0][1]), ",")
     # Whisper quotes nothing, so a quotation mark is a spreadsheet's only if it encloses the whole cell.
     rows = [(f"line {number}", _cells(line, delimiter, number)) for number, line in numbered]
-    header = [field_name(name) for name in rows[0][1]] if rows else []
-    if not {"text", "words", "transcript"} & set(header):
-        raise ValueError("has no header with a column named text; begin it with start, end and text")
+    header = [field_name(name) for name in rows[0][1]]
     if wrong := next((place for place, cells in rows if len(cells) < len(header) or any(cells[len(header) :])), None):
         raise ValueError(f"{wrong}: does not have the header's {len(header)} cells; mend it")
     body = [(place, dict(zip(header, cells, strict=False))) for place, cells in rows[1:] if cells != rows[0][1]]
-    entries: list[dict[str, Any]] = [entry for _, entry in body]
-    times = [entry.get(name, "").strip() for entry in entries for name in ("start", "end")]
-    if times and all(re.fullmatch(r"\d{1,9}(\.0+)?", time) for time in times):
-        seconds = sum(float(entry["end"]) - float(entry["start"]) for entry in entries) / 1000
-        if sum(len(entry.get("text", "")) for entry in entries) < _FASTEST_SPEECH * seconds:
-            entries = [entry | {name: float(entry[name]) / 1000 for name in ("start", "end")} for entry in entries]
-    return read_seglst(entries, [place for place, _ in body])
+    corpus = read_seglst([entry for _, entry in body], [place for place, _ in body])
+    turns = [turn for reading in corpus.recordings.values() for turn in reading.turns]
+    if ":" in "".join(entry.get("end", "") for _, entry in body) or not _in_milliseconds(turns):
+        return corpus
+    scaled = {name: Reading(list(map(_from_milliseconds, each.turns))) for name, each in corpus.recordings.items()}
+    return replace(corpus, recordings=scaled)
+
+
+def _in_milliseconds(turns: list[Turn]) -> bool:
+    spans = [turn.span for turn in turns if turn.span]
+    seconds = sum(span.duration for span in spans) / 1000
+    whole = all(edge == int(edge) for span in spans for edge in (span.start, span.end))
+    return whole and sum(len(turn.text) for turn in turns) < _FASTEST_SPEECH * seconds
+
+
+def _from_milliseconds(turn: Turn) -> Turn:
+    return replace(turn, span=turn.span and Span(turn.span.start / 1000, turn.span.end / 1000))
 
 
 def _cells(line: str, delimiter: str, number: int) -> list[str]:
