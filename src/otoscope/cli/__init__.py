@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from otoscope import __version__
-from otoscope.cli import build, cache, check, compare, demo, import_, probe, report, run, score, serve
+from otoscope.cli import build, cache, check, compare, demo, import_, probe, report, review, run, score, serve
 from otoscope.cli.shared import Status
 from otoscope.core.errors import InputError, OtoscopeError
 
@@ -18,6 +18,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo.demo, run.run, score.score, check.check, probe.probe, report.report, compare.compare):
     app.command()(command)
 app.command("import")(import_.import_)
+app.command()(review.review)
 app.command()(serve.serve)
 app.add_typer(build.app, name="build")
 app.add_typer(cache.app, name="cache")

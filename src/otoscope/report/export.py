@@ -12,6 +12,7 @@ from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.opinions import rouge_of
 from otoscope.analysis.recognition import ErrorRate
 from otoscope.analysis.robustness import Audiogram
+from otoscope.analysis.spot_check import SpotChecked
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome, Score
@@ -113,6 +114,8 @@ def _result(summary: Summary, result: Result) -> Json:
         "judgement": attempt.judgement,
         "judge_reply": attempt.judge_reply,
         "judge_error": attempt.judge_error,
+        "spot_checks": list(map(asdict, attempt.spot_checks)) or None,
+        "rules_outcome": result.overruled and str(result.overruled.outcome),
         "warnings": list(attempt.warnings) or None,
         "latency": attempt.latency,
         **asdict(attempt.usage),
@@ -221,6 +224,8 @@ def _condition(condition: ConditionSummary) -> Json:
     if judged := condition.judged:
         counts = {"asked": judged.asked, "accepted": list(judged.accepted), "undecided": judged.undecided}
         figures["judged"] = _accuracy(judged.accuracy) | counts
+    if condition.spot_check:
+        figures["spot_check"] = _spot_check(condition.spot_check)
     if condition.error_shares:
         tiers = condition.error_shares.items()
         figures["error_shares"] = {
@@ -245,6 +250,16 @@ def _condition(condition: ConditionSummary) -> Json:
             "unstable": list(stability.unstable),
         }
     return figures | (_error_rate(condition.error_rate) if condition.error_rate else {})
+
+
+def _spot_check(checked: SpotChecked) -> Json:
+    return {
+        "rules": _accuracy(checked.rules_accuracy),
+        **{name: figure(getattr(checked, name)) for name in ("satisfaction", "agreement", "shift")},
+        **{name: list(getattr(checked, name)) for name in ("to_correct", "to_wrong", "reviewers")},
+        "split": checked.split,
+        "lapsed": checked.lapsed,
+    }
 
 
 def _error_rate(rate: ErrorRate) -> Json:

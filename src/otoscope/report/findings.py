@@ -135,6 +135,24 @@ def _setup_notes(summary: Summary) -> Iterator[str]:
         yield say("All items are in one cluster, so the intervals count them as one. Add recordings, or set cluster.")
 
 
+def _spot_check_notes(summary: Summary, name: str) -> Iterator[str]:
+    checked = (summary.own_rules or summary).conditions[name].spot_check
+    if checked and (checked.to_correct or checked.to_wrong):
+        yield say(
+            "a spot check turned {up} right and {down} wrong in the figures by Otoscope's rules. "
+            "Replies that no one checked keep the scorer's verdict.",
+            up=len(checked.to_correct),
+            down=len(checked.to_wrong),
+        )
+    if checked and checked.split:
+        yield say("reviewers tie on {items}, where the scorer's verdict stands.", items=count(checked.split, "item"))
+    if checked and checked.lapsed:
+        yield say(
+            "the spot check has lapsed on {items}, as the reply or the question changed; run otoscope review again.",
+            items=count(checked.lapsed, "item"),
+        )
+
+
 def _condition_notes(summary: Summary, name: str) -> Iterator[str]:
     condition = summary.conditions[name]
     replies = [(result.outcome, result.attempt.reply) for result in summary.results if result.attempt.condition == name]
@@ -146,6 +164,7 @@ def _condition_notes(summary: Summary, name: str) -> Iterator[str]:
             yield say(
                 "{n} more with outcome {outcome}; results.jsonl gives each reason.", n=others, outcome=term(outcome)
             )
+    yield from _spot_check_notes(summary, name)
     if worst := condition.errors_as_wrong:
         yield say(
             "with errors counted as wrong, accuracy is {figure}, n = {n}.", figure=with_interval(worst), n=worst.n

@@ -67,6 +67,7 @@ def headline_tables(summary: Summary) -> list[Table]:
         _position_bias(summary),
         _stability(summary),
         _judged(summary),
+        _spot_checks(own),
     ]
     return [table for table in tables if table.rows]
 
@@ -202,6 +203,16 @@ def _stability(summary: Summary) -> Table:
         [say("condition"), say("variant"), say("accuracy"), say("against the headline")],
         list(rows()),
     )
+
+
+def _spot_checks(summary: Summary) -> Table:
+    rows = [
+        [name, *map(compact, (condition.accuracy, checked.rules_accuracy, checked.satisfaction, checked.agreement))]
+        for name, condition in summary.conditions.items()
+        if (checked := condition.spot_check)
+    ]
+    header = [say("as corrected"), say("by the rules alone"), say("satisfaction"), say("scorer's agreement")]
+    return Table(say("Spot check"), [say("condition"), *header], rows)
 
 
 def _judged(summary: Summary) -> Table:

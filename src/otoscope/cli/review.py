@@ -1,0 +1,49 @@
+"""`otoscope review`."""
+
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from otoscope.cli import shared
+from otoscope.cli.shared import text
+
+
+def review(
+    target: Annotated[Path, typer.Argument(metavar="SUITE_OR_DIR", help="A suite, a folder of recordings or a run.")],
+    reviewer: Annotated[str | None, text("NAME", "Who is listening. [default: your login name]")] = None,
+    baseline: Annotated[Path | None, text("DIR", "Answer the questions yourself, scored as the run DIR.")] = None,
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Items of a run whose replies are checked. [default: 30]")
+    ] = None,
+    seed: Annotated[int | None, text("N", "Chooses that sample. [default: 0]")] = None,
+    conditions: Annotated[str | None, text("NAME,...", "Those to check; for a baseline, audio or av.")] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=0, max=65535, help="0 takes any. [default: 8377 if it is free]")
+    ] = None,
+    browser: Annotated[bool, typer.Option("--open", help="Open the page in your browser.")] = False,
+) -> None:
+    """Write and check items, take a human baseline, or spot-check a run, in your browser."""
+    from otoscope.report.progress import Progress
+    from otoscope.report.terminal import printable
+    from otoscope.web.review.launch import listen, open_desk, serve
+
+    progress = Progress()
+    names = [name.strip().lower() for name in (conditions or "").split(",") if name.strip()]
+
+    def ready(address: str) -> None:
+        typer.echo(address)
+        progress.say(f"Open that address to work as {desk.reviewer}. Every step is saved at once; Ctrl-C ends")
+        if browser:
+            # A browser in the terminal would not return, and the page could then not be served.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    with listen(port) as listener:
+        desk = open_desk(target, reviewer, baseline=baseline, sample=sample, seed=seed, conditions=names)
+        serve(desk, listener, ready, progress.say)
+    for line in desk.closing_words():
+        typer.echo(printable(line))
+    if run := desk.publish():
+        shared.finish(run)

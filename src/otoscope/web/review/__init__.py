@@ -1,0 +1,1 @@
+"""The review app: a loopback server, and the page in `static/`."""

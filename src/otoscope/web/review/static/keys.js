@@ -1,0 +1,99 @@
+// The keyboard, and the page that lists it.
+
+import { byId, el, fill } from "./dom.js";
+import { say } from "./words.js";
+
+// These may be held down. A decision must not run on into the next item.
+const REPEATING = new Set(["arrowleft", "arrowright", "j", "k"]);
+
+export function bindKeys(desk) {
+  const { stage } = desk;
+  const { waveform } = stage;
+  const skip = (sign) => (event) => stage.player?.seek(stage.player.time + sign * (event.shiftKey ? 10 : 2));
+  const common = {
+    " ": () => stage.player?.toggle(),
+    arrowleft: skip(-1),
+    arrowright: skip(1),
+    0: () => stage.player?.seek(0),
+    "-": () => stage.player?.changeSpeed(-1),
+    "+": () => stage.player?.changeSpeed(1),
+    "=": () => stage.player?.changeSpeed(1),
+    p: () => stage.playEvidence(),
+    c: () => stage.playClip(),
+    z: () => waveform.zoom(2),
+    x: () => waveform.zoom(0.5),
+    i: () => waveform.markStart(),
+    o: () => waveform.markEnd(),
+    v: () => waveform.switchLane(),
+    "[": () => waveform.select(-1),
+    "]": () => waveform.select(1),
+    delete: () => waveform.remove(),
+    backspace: () => waveform.remove(),
+    escape: () => waveform.deselect(),
+    t: () => byId("transcript")?.toggleAttribute("open"),
+    j: () => desk.step(1),
+    k: () => desk.step(-1),
+    g: () => desk.nextOpen(),
+    "?": () => showHelp(desk.overview.mode),
+  };
+
+  document.addEventListener("keydown", (event) => {
+    // While Chinese is being composed, Enter and Escape belong to the input method.
+    if (event.isComposing || event.keyCode === 229 || byId("help").open || !desk.view) return;
+    const { target, ctrlKey, metaKey, altKey } = event;
+    const key = event.key?.toLowerCase();
+    const onControl = target.matches("button, summary, input[type=radio]");
+    let action = desk.view.keys[key] ?? common[key];
+    if (key === "enter" && (ctrlKey || metaKey || (desk.view.submitsOnEnter && !target.matches("button")))) {
+      action = desk.view.submit;
+    } else if (target.matches("textarea, input:not([type=radio])")) {
+      action = key === "escape" && (() => target.blur());
+    } else if (ctrlKey || metaKey || altKey || (onControl && (key === " " || key.startsWith("arrow")))) {
+      action = null;
+    } else if (onControl && key === "escape") {
+      action = () => target.blur();
+    }
+    if (!action) return;
+    event.preventDefault();
+    if (!event.repeat || REPEATING.has(key)) action(event);
+  });
+}
+
+export function showHelp(mode) {
+  const marking = [
+    ["P", say("Play evidence")],
+    ["I O", say("Start, end evidence at the playhead")],
+    ["[ ]", say("Select the previous, next evidence; I and O then move its ends")],
+    ["Delete", say("Remove the selected evidence")],
+    ["V", say("Mark audio or video evidence")],
+    ["Esc", say("Leave a field, or the selection")],
+    ["E", say("Edit")],
+    ["U", say("Discard draft")],
+  ];
+  const own = {
+    suite: [
+      ["A Ctrl+Enter", say("Accept, with any changes")],
+      ["R", say("Reject")],
+      ["N", say("Write a new item on this recording")],
+      ...marking,
+    ],
+    baseline: [["1…9", say("Pick an option")], ["Enter", say("Submit")], ...marking],
+    sample: [["1…4", say("Give a verdict")]],
+  };
+  const rows = [
+    ...own[mode],
+    ["Space", say("Play or pause")],
+    ["← →", say("Back or forward 2 s; with Shift, 10 s")],
+    ["0", say("Back to the start")],
+    ["− +", say("Slower, faster")],
+    ["Z X", say("Zoom in, out")],
+    ["C", say("Play the next voice sample")],
+    ...(mode === "baseline" ? [] : [["T", say("Show or hide the transcript")]]),
+    ["J K", say("Next, previous")],
+    ["G", say("Next that is left to do")],
+  ];
+  const list = rows.map(([keys, meaning]) => [el("dt", {}, keys.split(" ").map((key) => el("kbd", {}, key))), el("dd", {}, meaning)]);
+  const help = fill(byId("help"), el("h2", {}, say("Keys")), el("dl", {}, list));
+  help.onclick = () => help.close();
+  help.showModal();
+}

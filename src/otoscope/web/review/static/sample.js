@@ -1,0 +1,35 @@
+// The screen on which a model's reply is judged.
+
+import { button, el, letter, same } from "./dom.js";
+import { transcript } from "./stage.js";
+import { say } from "./words.js";
+
+export function sampleView(task, draft, desk) {
+  const verdicts = [
+    [say("Right, satisfying"), { correct: true, satisfied: true }],
+    [say("Right, not satisfying"), { correct: true, satisfied: false }],
+    [say("Wrong, not satisfying"), { correct: false, satisfied: false }],
+    [say("Wrong, yet satisfying"), { correct: false, satisfied: true }],
+  ];
+  const give = verdicts.map(([, verdict]) => () => desk.decide({ version: task.version, ...verdict }));
+  const buttons = verdicts.map(([label, verdict], at) =>
+    button(label, at + 1, give[at], same(verdict, task.verdict) ? "button.primary" : "button"));
+
+  return {
+    keys: Object.fromEntries(give.map((action, at) => [at + 1, action])),
+    nodes: [
+      el("div.card", {},
+        el("h2.asked", {}, task.question),
+        el("div.spelt", {}, task.options.map((text, at) =>
+          el(task.accepted.includes(text) ? "p.right" : "p", {}, `${letter(at)}. ${text}`))),
+        el("h3", {}, say("Reference answer")),
+        el("p.right", {}, task.accepted.join(" | ")),
+        el("h3", {}, say("Reply")),
+        el("blockquote", { id: "reply" }, task.reply.trim() || el("i", {}, say("(empty)"))),
+        task.cut_off && el("p.hint", {}, say("The reply was cut off.")),
+        el("h3", {}, say("Is the reply right, and would it satisfy the asker?")),
+        el("div.actions", {}, buttons)),
+      el("div.beside", {}, transcript(task.turns, desk.stage)),
+    ],
+  };
+}

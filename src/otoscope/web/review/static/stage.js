@@ -1,0 +1,111 @@
+// The picture, the waveform and the controls under it.
+
+import { button, byId, clock, el, fill } from "./dom.js";
+import { Player } from "./player.js";
+import { Waveform } from "./waveform.js";
+import { say } from "./words.js";
+
+// The server decides; this only draws the same rule.
+const ENOUGH = 0.9;
+
+export class Stage {
+  waveform = new Waveform();
+  player = null;
+  #samples = new Map();
+  #showing = 0;
+
+  /** `view` may have `evidence`, `edited` and `wanted`, the stretches that must be heard. */
+  async show(task, view) {
+    const showing = ++this.#showing;
+    Object.assign(this, { task, view, nextClip: 0 });
+    this.#samples.forEach((sample) => sample.close());
+    this.#samples.clear();
+    this.player?.pause();
+    this.waveform.clear();
+    if (this.player?.media !== task.media || this.player.fault || this.player.unplayable) {
+      this.player?.close();
+      this.player = null;
+      this.#lay(task.media && say("Preparing the recording…"));
+      const player = task.media && (await Player.open(task.media, () => this.refresh()));
+      if (showing !== this.#showing) return player?.close();
+      this.player = player;
+    }
+    this.#lay(this.player?.fault);
+    if (this.player?.element) this.waveform.show(this.player, { ...view, wanted: () => this.#wanted() });
+    this.refresh();
+  }
+
+  refresh() {
+    const { player, controls } = this;
+    if (!player?.element) return;
+    if (player.unplayable) fill(byId("fault"), say("This browser cannot play the recording.")).hidden = false;
+    this.waveform.follow();
+    controls.play.firstChild.data = player.playing ? say("Pause") : say("Play");
+    controls.speed.firstChild.data = say("Speed {0}×", player.speed);
+    controls.time.textContent = `${clock(player.time)} / ${clock(player.seconds)}`;
+    const wanted = this.#wanted();
+    const needs = wanted.map(([start, end]) => ENOUGH * (end - start));
+    const has = wanted.reduce((sum, span, at) => sum + Math.min(needs[at], player.heardOf(span)), 0);
+    const share = has / needs.reduce((sum, each) => sum + each, 0);
+    controls.heard.hidden = !wanted.length;
+    controls.heard.className = share >= 1 ? "chip accepted" : "chip check";
+    controls.heard.textContent = share >= 1 ? say("Heard") : say("Listen first: {0}%", Math.floor(100 * share));
+  }
+
+  /** Whatever must still be heard, or else the evidence. */
+  playEvidence() {
+    if (!this.player?.element) return;
+    const left = this.#wanted().filter((span) => this.player.heardOf(span) < ENOUGH * (span[1] - span[0]));
+    const spans = left.length ? left : Object.values(this.view.evidence ?? {}).flat();
+    const distinct = new Map(spans.map((span) => [String(span), span]));
+    this.player.playSpans([...distinct.values()].sort((one, other) => one[0] - other[0]));
+  }
+
+  async playClip(position = this.nextClip) {
+    const { clips } = this.task;
+    if (!clips.length) return;
+    const { span, media } = clips[position];
+    this.nextClip = (position + 1) % clips.length;
+    [this.player, ...this.#samples.values()].forEach((each) => each?.pause());
+    if (span) return this.player?.playSpans([span]);
+    if (!this.#samples.has(media)) this.#samples.set(media, await Player.open(media, () => {}));
+    this.#samples.get(media).playSpans([[0, Infinity]]);
+  }
+
+  report() {
+    return Promise.all([this.player, ...this.#samples.values()].map((each) => each?.report()));
+  }
+
+  #wanted() {
+    const { seconds } = this.player;
+    const spans = (this.view.wanted?.(seconds) ?? []).map(([start, end]) => [start, Math.min(end, seconds)]);
+    return spans.filter(([start, end]) => start < end);
+  }
+
+  #lay(fault) {
+    const { player, waveform } = this;
+    fill(byId("fault"), fault).hidden = !fault;
+    fill(byId("screen"), player?.picture).hidden = !player?.picture;
+    byId("waveform").hidden = !player?.element;
+    this.controls = {
+      play: button(" ", "Space", () => player.toggle(), "button.play"),
+      time: el("span.time"),
+      speed: button(" ", "− +", () => player.changeSpeed(1, { round: true })),
+      heard: el("span", { id: "heard" }),
+    };
+    const { play, time, speed, heard } = this.controls;
+    const clips = this.task.clips.map((clip, at) => button(`▶ ${clip.label}`, "C", () => this.playClip(at)));
+    const evidence = this.view.evidence && button(say("Play evidence"), "P", () => this.playEvidence());
+    const zoom = [button(say("Zoom in"), "Z", () => waveform.zoom(2)), button(say("Zoom out"), "X", () => waveform.zoom(0.5))];
+    fill(byId("transport"), player?.element ? [play, time, evidence, clips, speed, zoom, heard] : clips);
+  }
+}
+
+/** Folded at first, so that the ear comes before the eye. */
+export function transcript(turns, stage) {
+  const rows = turns.map(({ speaker, text, span }) =>
+    el("p.turn", { onclick: () => span && stage.player?.playSpans([span]) },
+      span && el("time", {}, clock(span[0])), speaker && el("b", {}, speaker), text));
+  const heading = el("summary", {}, say("Transcript"), el("kbd", {}, "T"));
+  return rows.length > 0 && el("details", { id: "transcript" }, heading, el("div", {}, rows));
+}

@@ -1,0 +1,151 @@
+// The screen on which an item is written or checked.
+
+import { button, clock, el, fill, letter, same } from "./dom.js";
+import { transcript } from "./stage.js";
+import { say } from "./words.js";
+
+const KINDS = ["wrong_speaker", "hallucination", "unknown"];
+const MOST_OPTIONS = 26;
+
+export function suiteView(task, draft, desk) {
+  const form = structuredClone(draft?.form ?? task.form);
+  // For a new item the version is a token, by which a save that is sent twice makes one item.
+  const version = (task.new && (draft?.version ?? crypto.randomUUID())) || task.version;
+  const remark = { note: draft?.note ?? "" };
+  const dirty = () => !same(form, task.form);
+  const accept = () => desk.decide({ version, action: "accept", form: dirty() ? form : null, ...remark });
+  const reject = () => task.new || desk.decide({ version, action: "reject", ...remark });
+  const write = () => desk.open(task.new_key, { focus: true });
+  const actions = el("div.actions");
+
+  function edited() {
+    desk.keep(dirty() || remark.note ? { version: draft && !task.new ? draft.version : version, form, ...remark } : null);
+    offer();
+  }
+
+  function offer() {
+    const label = task.new ? say("Save item") : dirty() ? say("Save edit") : say("Accept");
+    fill(actions,
+      button(label, "A", accept, "button.primary"),
+      button(say("Edit"), "E", focus),
+      !task.new && button(say("Reject"), "R", reject, "button.danger"),
+      !task.new && task.media && button(say("New item"), "N", write),
+      (dirty() || remark.note) && button(say("Discard draft"), "U", desk.discard));
+  }
+
+  function field(label, holder, name, { tag = "textarea", lines = false, choices } = {}) {
+    const input = el(tag, { name, value: lines ? holder[name].join("\n") : holder[name], rows: 1 });
+    input.oninput = () => {
+      holder[name] = lines ? input.value.split("\n").filter((line) => line.trim()) : input.value;
+      edited();
+    };
+    if (choices) input.setAttribute("list", `${name}-choices`);
+    return el(`label.${name}`, {}, el("span", {}, label), input, choices && suggestions(`${name}-choices`, choices));
+  }
+
+  const answer = field(say("Answer"), form, "answer");
+  const decoys = field(say("Decoys, one a line"), form, "decoys", { lines: true });
+  const options = optionRows(form, () => {
+    answer.hidden = decoys.hidden = form.options.length > 0;
+    edited();
+  });
+  answer.hidden = decoys.hidden = form.options.length > 0;
+  const question = field(say("Question"), form, "question");
+  const focus = () => question.querySelector("textarea").focus();
+  const tags = Object.entries(task.tags ?? {}).map(([name, tag]) => el("span.tag", {}, `${name}: ${tag}`));
+  const stale = draft && !task.new && draft.version !== task.version && dirty();
+  offer();
+
+  return {
+    stale,
+    focus,
+    submit: accept,
+    edited,
+    evidence: form.evidence,
+    wanted(seconds) {
+      const [old, marked] = [task.form, form].map(({ evidence }) => [...evidence.audio, ...evidence.video]);
+      if (task.new) return marked.length ? marked : [[0, seconds]];
+      const clips = task.clips.map((clip) => clip.span);
+      return [...clips, ...(old.length || task.clips_only ? old : [[0, seconds]]), ...marked];
+    },
+    keys: { a: accept, r: reject, e: focus, n: () => task.media && write(), u: desk.discard },
+    nodes: [
+      el("div.card", {},
+        el("div.heading", {},
+          el("h2", {}, task.new ? say("New item") : task.id),
+          task.state && el(`span.chip.${task.state}`, { id: "state" }, say(task.state)), tags),
+        task.clips_only && el("p.hint", {}, say("Models hear only the voice samples.")),
+        question, answer, options,
+        el("div.pair", {},
+          field(say("Other accepted answers, one a line"), form, "aliases", { lines: true }), decoys),
+        el("div.pair", {},
+          field(say("Dimension"), form, "dimension", { tag: "input", choices: desk.overview.dimensions }),
+          field(say("Task"), form, "task", { tag: "input", choices: desk.overview.task_types }),
+          field(say("Note for other reviewers"), remark, "note", { tag: "input" })),
+        actions),
+      el("div.beside", {},
+        stale && el("div.card.standing", {}, el("h3", {}, say("As it now stands")), spelt(task.form)),
+        task.history?.length > 0 && el("div.card", { id: "history" }, el("h3", {}, say("History")), task.history.map(step)),
+        transcript(task.turns, desk.stage)),
+    ],
+  };
+}
+
+function suggestions(id, values) {
+  return el("datalist", { id }, values.map((value) => el("option", { value })));
+}
+
+/** There is always one empty row to type into, and a row that is left empty is no option. */
+function optionRows(form, changed) {
+  const rows = [];
+  const list = el("div.options", {}, el("span", {}, say("Options")), suggestions("kinds", KINDS));
+
+  function read() {
+    const filled = rows.filter((row) => row.option.text.trim());
+    const right = filled.findIndex((row) => row.radio.checked);
+    Object.assign(form, { options: filled.map((row) => row.option), right: right < 0 ? null : right });
+    if (rows.at(-1).option.text && rows.length < MOST_OPTIONS) add({ text: "", kind: "" });
+    label();
+    changed();
+  }
+
+  function label() {
+    for (const row of rows) {
+      const position = form.options.indexOf(row.option);
+      row.mark.textContent = position < 0 ? "" : letter(position);
+      row.radio.disabled = position < 0;
+      row.kind.hidden = position < 0 || row.radio.checked;
+    }
+  }
+
+  function add(option, checked = false) {
+    const radio = el("input", { type: "radio", name: "right", checked, onchange: read, ariaLabel: say("Right option") });
+    const text = el("textarea", { value: option.text, rows: 1, placeholder: say("Add an option"), name: "option" });
+    const kind = el("input.kind", { value: option.kind, placeholder: say("Kind") });
+    kind.setAttribute("list", "kinds");
+    text.oninput = () => read((option.text = text.value));
+    kind.oninput = () => read((option.kind = kind.value));
+    rows.push({ option, radio, kind, mark: el("b") });
+    list.append(el("div.option", {}, radio, rows.at(-1).mark, text, kind));
+  }
+
+  form.options.forEach((option, position) => add(option, position === form.right));
+  if (rows.length < MOST_OPTIONS) add({ text: "", kind: "" });
+  label();
+  return list;
+}
+
+function spelt({ question, answer, aliases, options, right, evidence }) {
+  const spans = [...evidence.audio, ...evidence.video].map(([start, end]) => `${clock(start)}–${clock(end)}`);
+  return el("div.spelt", {},
+    el("p", {}, question),
+    options.map(({ text }, at) => el(at === right ? "p.right" : "p", {}, `${letter(at)}. ${text}`)),
+    (answer || aliases.length > 0) && el("p.right", {}, [answer, ...aliases].filter(Boolean).join(" | ")),
+    spans.length > 0 && el("p.hint", {}, `${say("Evidence")} ${spans.join(", ")}`));
+}
+
+function step({ reviewer, action, note, was_form }) {
+  return el("div.step", {},
+    el("p", {}, reviewer && el("b", {}, `${reviewer}: `), say(action), note && el("q", {}, note)),
+    was_form && [el("p.hint", {}, say("Before:")), spelt(was_form)]);
+}

@@ -1,0 +1,159 @@
+"""The page, in a real browser."""
+
+import re
+import shutil
+from importlib.resources import files
+
+import pytest
+from review.client import lines
+from support.films import write_film
+
+import otoscope
+
+api = pytest.importorskip("playwright.sync_api", reason="no playwright: install the extra dev")
+expect = api.expect
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if path is None:
+        pytest.skip("no chromium on PATH")
+    expect.set_options(timeout=30_000)
+    with api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visit(review, chromium):
+    """The test fails on any console error but a refusal that it names."""
+    faults, contexts = [], []
+
+    def open_page(client, locale="en-GB", refusal="none"):
+        contexts.append(chromium.new_context(locale=locale))
+        page = contexts[-1].new_page()
+        page.on("console", lambda said: said.type == "error" and refusal not in said.text and faults.append(said.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(client.url)
+        expect(page.locator("#work .card").first).to_be_visible()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+
+
+def hear(page):
+    expect(page.locator("#heard")).to_be_visible()
+    press(page, "p")
+    expect(page.locator("#heard")).to_have_class("chip accepted")
+
+
+def drag(page, start, end, lane="audio", seconds=4):
+    box = page.locator(f".lane.{lane}").bounding_box()
+    page.mouse.move(box["x"] + box["width"] * start / seconds, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * end / seconds, box["y"] + box["height"] / 2, steps=3)
+    page.mouse.up()
+
+
+def test_items_are_accepted_edited_and_rejected_by_keyboard(project, rows, review, visit):
+    markup = '<img src="x"> What is the code?'
+    suite = project.write("suite.jsonl", [rows[0] | {"question": markup}, rows[1], rows[0] | {"id": "q3"}])
+    page = visit(review(), refusal="403")
+    press(page, "a")
+    expect(page.locator("#notice")).to_contain_text("Listen first")
+    expect(page.locator("nav a").first).to_have_text(markup)
+    hear(page)
+    press(page, "a", "e", "Control+a")
+    page.keyboard.type("a 是谁先挂断的？")
+    press(page, "Escape", "a", "r")
+    expect(page.locator("#notice")).to_contain_text("Nothing is left")
+    assert [row["tags"]["review"] for row in lines(suite).values()] == ["accepted", "edited"]
+    assert lines(suite)["q2"]["question"] == "a 是谁先挂断的？"
+    press(page, "k", "?")
+    expect(page.locator("#state")).to_have_text("edited")
+    expect(page.locator("#help")).to_be_visible()
+
+
+def test_evidence_is_drawn_resized_moved_and_removed_and_a_reload_loses_none(project, rows, review, visit):
+    suite = project.write("suite.jsonl", rows[:1])
+    page = visit(review())
+    drag(page, 1.5, 1.8)
+    drag(page, 2.4, 2)
+    drag(page, 2.2, 3.2)
+    drag(page, 0.1, 0.5)
+    press(page, "Delete")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.reload()
+    expect(page.locator(".span")).to_have_count(2)
+    hear(page)
+    press(page, "a")
+    first, second = lines(suite)["q1"]["evidence"]["audio"]
+    assert first + second == pytest.approx([1, 1.8, 3, 3.4], abs=0.03)
+
+
+def test_an_item_on_a_video_is_written_in_chinese(project, review, visit):
+    (project.folder / "films").mkdir()
+    write_film(project.folder / "films/门口.mp4", 2, flash=0.5)
+    page = visit(review("films"), locale="zh-CN")
+    expect(page.locator("#work h2")).to_have_text("新题目")
+    page.wait_for_selector("video")
+    drag(page, 0.5, 1, "video", seconds=2)
+    press(page, "v", "0", "i", "ArrowRight", "o")
+    hear(page)
+    assert page.locator("video").evaluate("video => video.videoWidth") == 96
+    press(page, "e")
+    page.keyboard.type("哪边亮了？")
+    for position, text in enumerate(["右边", "左边"]):
+        page.locator("[name=option]").nth(position).fill(text)
+    page.locator("[name=right]").nth(1).check()
+    press(page, "Control+Enter")
+    (item,) = otoscope.load_suite(project.folder / "films/suite.jsonl")
+    assert (item.id, item.answer, item.options, item.video.name) == ("门口-q1", "左边", ("右边", "左边"), "门口.mp4")
+    assert [item.evidence.video[0].end, item.evidence.audio[0].end] == pytest.approx([1, 2], abs=0.1)
+
+
+def test_an_edit_that_comes_second_is_kept_beside_the_first(project, rows, review, visit):
+    suite = project.write("suite.jsonl", rows[:1])
+    page = visit(review(), refusal="409")
+    hear(page)
+    page.locator("[name=answer]").fill("mine")
+    review(reviewer="reviewer-2").vote("q1", answer="theirs")
+    press(page, "Control+Enter")
+    expect(page.locator(".standing")).to_contain_text("theirs")
+    expect(page.locator("[name=answer]")).to_have_value("mine")
+    assert lines(suite)["q1"]["answer"] == "theirs"
+
+
+def test_a_baseline_is_taken_and_spot_checked_by_keyboard(project, rows, review, visit):
+    project.write("suite.jsonl", rows[:2])
+    person = review(reviewer="reviewer-2", baseline=project.folder / "people")
+    page = visit(person)
+    expect(page.locator("#waveform")).to_be_visible()
+    press(page, "Space")
+    expect(page.locator(".time")).not_to_contain_text("0:00.0")
+    press(page, "e")
+    page.keyboard.type("a small orange")
+    press(page, "Enter", "2", "Enter")
+    assert person.server.finish().summary["conditions"]["audio"]["accuracy"] == 0.5
+    checker = review("people")
+    page = visit(checker)
+    press(page, "1", "2")
+    audio = checker.server.finish().summary["conditions"]["audio"]
+    assert (audio["accuracy"], audio["spot_check"]["satisfaction"]["value"]) == (1, 0.5)
+
+
+def test_every_message_has_a_chinese_wording():
+    scripts = {each.name: each.read_text("utf-8") for each in (files("otoscope.web.review") / "static").iterdir()}
+    used = {message for text in scripts.values() for message in re.findall(r'\bsay\("(.*?)"', text)}
+    assert used <= set(re.findall(r'^  "(.*?)":', scripts["words.js"], re.M))
