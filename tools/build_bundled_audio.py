@@ -5,38 +5,37 @@ import shutil
 import sys
 import tempfile
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
 
-from otoscope.authoring.dialogue import Voice, voice_script
-from otoscope.authoring.piper_voice import PiperVoice
-from otoscope.authoring.script import Line, Script, read_scripts
-from otoscope.authoring.voiced_suite import write_voiced_suite
+from otoscope.authoring.synth.build import synthesise
+from otoscope.authoring.synth.dialogue import lay_out
+from otoscope.authoring.synth.ledger import Ledger
+from otoscope.authoring.synth.script import Line
+from otoscope.authoring.synth.studio import Studio
 from otoscope.core.errors import OtoscopeError
 from otoscope.media.encode import encode
+from otoscope.models.speech_piper import Piper
+from otoscope.storage.cache import Cache
 from otoscope.storage.files import replacing, to_json
 
 TOOLS = Path(__file__).resolve().parent
 DATA = TOOLS.parent / "src" / "otoscope" / "data"
 
-VOICES = {
-    "ljspeech": PiperVoice("en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"),
-    "john": PiperVoice("en/en_US/john/medium/en_US-john-medium.onnx"),
-    "cori": PiperVoice("en/en_GB/cori/high/en_GB-cori-high.onnx"),
-}
+
+def build_starter(folder: Path) -> None:
+    """`otoscope build synth tools/starter.toml`, without the ledger, which the package has no use for."""
+    Ledger(synthesise(TOOLS / "starter.toml", folder).suite).path.unlink()
 
 
-def build_starter(voices: Mapping[str, Voice], folder: Path) -> None:
-    write_voiced_suite(read_scripts(TOOLS / "starter.toml"), voices, folder)
-
-
-def build_probe(voices: Mapping[str, Voice], folder: Path) -> None:
+def build_probe(folder: Path) -> None:
     source = tomllib.loads((TOOLS / "probe.toml").read_text("utf-8"))
     words = {word: f"words/{word}.opus" for word in source["words"]}
     filler = {f"filler/{number:02d}.opus": text for number, text in enumerate(source["filler"], 1)}
     clips = {name: source["carrier"].format(word=word) for word, name in words.items()} | filler
+    piper, voice = Piper(Cache.default()), source["voice"]
+    studio = Studio(piper, {voice: piper.voice(voice)})
     for name, text in clips.items():
-        clip = voice_script(Script(name=Path(name).stem, lines=(Line(source["voice"], text),)), voices)
+        clip = lay_out(studio.say([Line(voice, text)]))
         with replacing(folder / name) as file:
             file.write(encode(clip.samples, "opus"))
     index = {"format": 1, "words": words, "filler": [{"file": n, "text": t} for n, t in filler.items()]}
@@ -54,7 +53,7 @@ def main() -> None:
         # The folder is replaced whole, so that the files of a removed script do not stay in the package.
         with tempfile.TemporaryDirectory() as scratch:
             built = Path(scratch, name)
-            BUILDERS[name](VOICES, built)
+            BUILDERS[name](built)
             if (DATA / name).exists():
                 shutil.rmtree(DATA / name)
             shutil.copytree(built, DATA / name)

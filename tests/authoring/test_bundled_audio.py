@@ -10,8 +10,8 @@ import av
 import pytest
 
 import otoscope
-from otoscope.authoring.dialogue import PAUSE_SECONDS
-from otoscope.authoring.script import Question, read_scripts
+from otoscope.authoring.synth.dialogue import PAUSE_SECONDS
+from otoscope.authoring.synth.script import Question, read_scripts
 
 TOOLS = Path(__file__).parents[2] / "tools"
 STARTER = Path(otoscope.__file__).parent / "data" / "starter"
@@ -127,7 +127,7 @@ def test_the_shipped_files_agree_with_the_script(script):
     rows = [row for row in ROWS if row["audio"] == f"{script.name}.opus"]
     for row, question in zip(rows, script.questions, strict=True):
         assert row["evidence"] == {"audio": [spans[at] for at in script.supporting_lines(question)]}
-        assert row["tags"] == BOOK.tags | noise | question.tags
+        assert row["tags"] == BOOK.tags | noise | question.tags | {"made_by": "script + piper", "review": "unreviewed"}
         labels = {name: row[name] for name in Question.model_fields if name in row}
         assert Question(**labels | {"evidence": question.evidence, "tags": question.tags}) == question
 

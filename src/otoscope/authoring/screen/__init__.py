@@ -1,0 +1,1 @@
+"""`otoscope build screen`: which items of a suite need repair."""

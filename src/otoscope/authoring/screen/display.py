@@ -1,0 +1,80 @@
+"""A screening on the terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from otoscope.authoring.screen.length import FEWEST
+from otoscope.authoring.screen.screening import STATES, Screening
+from otoscope.authoring.screen.verdicts import DIFFICULTIES
+from otoscope.report.figures import ABSENT, count
+from otoscope.report.tables import Table
+from otoscope.report.terminal import plain_console, print_tables, printable
+
+_LISTED, _BAR = 20, 30
+_SHOWN = {"blind": "text alone", "audio": "audio alone", "video": "video alone", "oracle": "transcript alone"}
+
+
+def print_screening(found: Screening) -> None:
+    console = plain_console()
+    tables = [_shortcuts(found), _difficulty(found)] if found.models else []
+    print_tables(console, [table for table in (*tables, _leaks(found), _repairs(found)) if table.rows])
+    states = Counter(found.state(item.id) for item in found.suite)
+    counts = ", ".join(f"{states[state]} {state.replace('_', ' ')}" for state in STATES)
+    console.print(f"\n{count(len(found.suite), 'item')}: {counts}", style="bold")
+    for note in _notes(found):
+        console.print(printable(f"- {note}"))
+    if found.record:
+        console.print(printable(f"Record: {found.record}"), soft_wrap=True)
+
+
+def _shortcuts(found: Screening) -> Table:
+    rows = []
+    for condition, name in _SHOWN.items():
+        items = [item for item in found.suite if condition in found.needs[item.id].lesser]
+        decided = [item for item in items if condition not in found.verdicts[item.id].undecided]
+        shortcuts = sum(condition in found.verdicts[item.id].shortcuts for item in items)
+        models = sum((model, condition) in found.trials.folders for model in found.models)
+        # A model mostly repeats its own guess, so only the models count as separate tries.
+        luck = [(len(item.right_options) / len(item.options)) ** models for item in decided if item.options]
+        counts = (len(items), models, shortcuts, f"{sum(luck):.1f}" if luck else ABSENT, len(items) - len(decided))
+        rows += [[name, *map(str, counts)]] * bool(items)
+    header = ["shown", "items", "models", "every run right", "expected by luck", "undecided"]
+    return Table("Shortcuts", header, rows)
+
+
+def _difficulty(found: Screening) -> Table:
+    counts = Counter(verdict.difficulty or "undecided" for verdict in found.verdicts.values())
+    names = [*DIFFICULTIES, *["undecided"] * ("undecided" in counts)]
+    bars = {name: "#" * round(_BAR * counts[name] / len(found.suite)) for name in names}
+    rows = [[name.replace("_", " "), str(counts[name]), bars[name]] for name in names]
+    return Table("Difficulty, with the whole recording", ["runs", "items", ""], rows)
+
+
+def _leaks(found: Screening) -> Table:
+    rows = [[leak.family, leak.sign, str(leak.n), f"{leak.p:.1g}"] for leak in found.lengths.leaks]
+    return Table("Answers that length gives away", ["among", "sign", "n", "p"], rows)
+
+
+def _repairs(found: Screening) -> Table:
+    rows = []
+    for item_id, reasons in found.reasons.items():
+        like = found.duplicates.get(item_id)
+        rows += [[item_id, ", ".join(reasons), f"{like.of}: {like.why}" if like else ""]] * bool(reasons)
+    title = "For repair" if len(rows) <= _LISTED else f"For repair: the first {_LISTED} of {len(rows)}; --out keeps all"
+    return Table(title, ["item", "reasons", "like"], rows[:_LISTED])
+
+
+def _notes(found: Screening) -> Iterator[str]:
+    if not found.models:
+        yield "No --model was named, so shortcuts and difficulty are unchecked."
+    if len(found.models) == 1:
+        yield "With one model, a lucky guess is a shortcut and every right answer is too easy. Name a second --model."
+    for _, condition, why in found.trials.left_out:
+        yield f"Left out of {condition}: {why}."
+    if found.failed_calls:
+        yield f"{count(found.failed_calls, 'call')} failed; the same command resumes."
+    if unsolved := sum(verdict.difficulty == "none_right" for verdict in found.verdicts.values()):
+        yield f"No run was right on {count(unsolved, 'item')}; check the answer of each."
+    tested, total = len(found.lengths.tested), len(found.suite)
+    untested = f"; the rest lack {FEWEST} independent recordings with a like question and varied answers"
+    yield f"Length was tested for {tested} of {count(total, 'item')}{untested * (tested < total)}."

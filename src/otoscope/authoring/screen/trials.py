@@ -1,0 +1,122 @@
+"""Putting each item to every model, under the conditions that bear on it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from otoscope.api.run import dry_run, run
+from otoscope.api.settings import Settings
+from otoscope.authoring.screen.needs import Needs
+from otoscope.core.errors import BadFile, InputError, RunStopped
+from otoscope.core.score import Outcome
+from otoscope.core.suite import Suite
+from otoscope.report.progress import Progress
+from otoscope.storage.files import digest_of
+
+_OWN_ADDRESS = "default"
+
+
+class ScreenSettings(Settings):
+    model: tuple[str, ...] = ()
+    base_url: tuple[str, ...] = ()
+    repeats: int = Field(2, ge=1, le=1000)
+    seed: int | None = None
+    temperature: float | None = None
+    max_tokens: int | None = None
+    max_audio_seconds: float | None = None
+    max_frames: int | None = None
+    concurrency: int | None = None
+    retries: int | None = None
+    timeout: float | None = None
+    device: str | None = None
+
+    def panel(self) -> dict[str, dict[str, Any]]:
+        """The arguments of `run` for each model, under a name that tells it from the others."""
+        if len(self.base_url) not in (0, 1, len(self.model)) or (self.base_url and not self.model):
+            raise InputError(f"give --base-url once for all models or once for each, with '{_OWN_ADDRESS}' for none")
+        addresses = self.base_url if len(self.base_url) > 1 else (self.base_url or (_OWN_ADDRESS,)) * len(self.model)
+        if len(set(zip(self.model, addresses, strict=True))) < len(self.model):
+            raise InputError("a --model is named twice and would count as two; name it once, and see --repeats")
+        shared = self.model_dump(exclude={"model", "base_url"}, exclude_none=True)
+        return {
+            model + f" #{number}" * (self.model.count(model) > 1): shared
+            | {"model": model, "base_url": None if address == _OWN_ADDRESS else address}
+            for number, (model, address) in enumerate(zip(self.model, addresses, strict=True), 1)
+        }
+
+
+@dataclass
+class Trials:
+    outcomes: dict[tuple[str, str], dict[str, list[Outcome]]] = field(default_factory=dict)
+    """By item and condition, each model's repeats. A model that cannot take the condition is absent."""
+    left_out: list[tuple[str, str, str]] = field(default_factory=list)
+    """A model, a condition that it cannot take, and why."""
+    folders: dict[tuple[str, str], Path] = field(default_factory=dict)
+    """The run of each model and condition."""
+
+    def of(self, item_id: str, condition: str) -> list[Outcome]:
+        return [outcome for own in self.outcomes.get((item_id, condition), {}).values() for outcome in own]
+
+
+def hold_trials(
+    suite: Suite, needs: Mapping[str, Needs], panel: Mapping[str, dict[str, Any]], folder: Path, *, progress: bool
+) -> Trials:
+    asked = defaultdict(list)
+    for item in suite:
+        for condition in (*needs[item.id].lesser, needs[item.id].whole):
+            asked[condition].append(replace(item, condition=None))
+    parts = {condition: replace(suite, items=tuple(items), problems=()) for condition, items in asked.items()}
+
+    trials = Trials()
+    # Every run is rehearsed first, so that bad input is found before any call.
+    for name, settings in panel.items():
+        refusals = {}
+        for condition, part in parts.items():
+            out = folder / _folder_name(settings) / _safe(condition)
+            if refusal := _refusal(part, condition, out, settings):
+                refusals[condition] = refusal
+            else:
+                trials.folders[name, condition] = out
+        if len(refusals) == len(parts):
+            raise next(iter(refusals.values()))
+        # The remedy that follows the reason names flags of `otoscope run`.
+        trials.left_out += [(name, each, re.split(r"[.;] ", str(why))[0]) for each, why in refusals.items()]
+
+    for (name, condition), out in trials.folders.items():
+        Progress(shown=progress).say(f"Screening with {name}: {condition}")
+        done = run(parts[condition], out=out, conditions=[condition], progress=progress, **panel[name]).analysis
+        if done.manifest.stopped:
+            raise RunStopped(f"{name}: {done.manifest.stopped}. Nothing was marked; the same command resumes")
+        for result in (*done.results, *done.variants):
+            # A condition may bring companions, which are not what was asked.
+            if result.attempt.condition == done.manifest.conditions[0]:
+                trials.outcomes.setdefault((result.item.id, condition), {}).setdefault(name, []).append(result.outcome)
+    return trials
+
+
+def _refusal(part: Suite, condition: str, out: Path, settings: dict[str, Any]) -> InputError | None:
+    """Why the model cannot take the condition. Faults of the suite or the run folder are raised."""
+    try:
+        dry_run(part, conditions=[condition], progress=False, **settings)
+    except BadFile:
+        raise
+    except InputError as error:
+        return error
+    if out.exists():
+        dry_run(part, out=out, conditions=[condition], progress=False, limit=1, **settings)
+    return None
+
+
+def _folder_name(settings: dict[str, Any]) -> str:
+    """A run folder refuses other decoding settings, so each set of them has its own."""
+    deciding = ("model", "base_url", "temperature", "max_tokens", "max_audio_seconds", "max_frames")
+    return f"{_safe(settings['model'])[-60:]}-{digest_of([settings.get(name) for name in deciding])[:8]}"
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^\w@+-]", "_", name)

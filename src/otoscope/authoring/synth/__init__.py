@@ -1,0 +1,1 @@
+"""`otoscope build synth`: suites voiced from scripts, with exact turns and evidence."""
