@@ -157,3 +157,16 @@ def test_every_message_has_a_chinese_wording():
     scripts = {each.name: each.read_text("utf-8") for each in (files("otoscope.web.review") / "static").iterdir()}
     used = {message for text in scripts.values() for message in re.findall(r'\bsay\("(.*?)"', text)}
     assert used <= set(re.findall(r'^  "(.*?)":', scripts["words.js"], re.M))
+
+
+def test_a_silent_film_and_one_with_a_sound_file_of_its_own_both_play(project, rows, review, visit):
+    write_film(project.folder / "film.mp4", 2, sound=False)
+    silent = rows[1] | {"audio": None, "video": "film.mp4", "evidence": {"video": [[1, 1.4]]}}
+    suite = project.write("suite.jsonl", [rows[0] | {"video": "film.mp4"}, silent])
+    page = visit(review())
+    for _ in range(2):
+        hear(page)
+        assert page.locator("video").evaluate("video => video.currentTime") > 0.9
+        press(page, "a")
+        page.wait_for_selector("#heard.check, #notice.good")
+    assert [row["tags"]["review"] for row in lines(suite).values()] == ["accepted", "accepted"]

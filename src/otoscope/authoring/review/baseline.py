@@ -147,10 +147,10 @@ class Baseline:
     def _obstacle(self, item: Item, condition: str) -> str | None:
         if item.condition not in (None, condition):
             return f"the row is limited to {item.condition}"
-        if condition != self._conditions[item.id]:
-            return f"the item was put as {self._conditions[item.id]}"
         if condition == "av" and (item.video is None or item.clips_only):
             return "no video"
+        if condition != self._conditions[item.id]:
+            return f"the item was put as {self._conditions[item.id]}"
         return None if self._media[item.id].recording else "no sound"
 
     def _subject(self, item: Item) -> str:

@@ -34,7 +34,8 @@ class SuiteFiles:
 
     def __init__(self, source: Path) -> None:
         self.source = source
-        name, _, sheet = source.name.partition("#") if re.search(r"\.xls[xm]#", source.name, re.I) else _whole(source)
+        book = re.fullmatch(r"(.*\.xls[xm])#(.+)", source.name, re.I)
+        name, sheet = book.groups() if book else (source.name, "")
         self.source_file = source.with_name(name)
         copy = "-".join(filter(None, [Path(name.removesuffix(".gz")).stem, sheet]))
         self.suite = source if _is_json_lines(source) else source.with_name(f"{copy}.reviewed.jsonl")
@@ -106,10 +107,6 @@ class SuiteFiles:
         if rejected or self.rejected.exists():
             _replace(self.rejected, rejected, like=self.suite)
         _replace(self.suite, [_named(line) for line in lines if not line.rejected])
-
-
-def _whole(source: Path) -> tuple[str, str, str]:
-    return source.name, "", ""
 
 
 def _is_json_lines(path: Path) -> bool:

@@ -39,7 +39,7 @@ def open_desk(
     progress: Progress | None = None,
 ) -> Desk:
     name, progress = _name(reviewer), Progress() if progress is None else progress
-    if (target / "record").is_dir():
+    if _is_run(target):
         if baseline:
             raise InputError(f"{target} is a run folder; --baseline takes its questions from a suite")
         return SampleDesk(Sample(target, name, sample or SAMPLE, seed or 0, conditions))
@@ -74,13 +74,18 @@ def _name(reviewer: str | None) -> str:
     return name
 
 
+def _is_run(folder: Path) -> bool:
+    # A user's own folder of recordings may well be called "record".
+    return any((folder / "record" / name).exists() for name in ("attempts.jsonl", "settings.json"))
+
+
 def _recordings(folder: Path) -> list[Path]:
     """Hidden folders are passed over, and so are run folders, whose reports hold copies."""
     found = []
     for path in sorted(folder.iterdir()):
         if is_media(path):
             found.append(path)
-        elif path.is_dir() and not (path.is_symlink() or path.name.startswith(".") or (path / "record").is_dir()):
+        elif path.is_dir() and not (path.is_symlink() or path.name.startswith(".") or _is_run(path)):
             found += _recordings(path)
     return found
 
