@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from otoscope.api.cast import Cast, open_cast
 from otoscope.api.outputs import require_known_groups
@@ -23,10 +24,14 @@ from otoscope.media import frames
 from otoscope.media.container import Undecodable, is_media
 from otoscope.media.decode import PREPROCESSING, decode
 from otoscope.report.progress import Progress
+from otoscope.runs.cluster.preparation import preparations
 from otoscope.runs.execute import Task
 from otoscope.scoring.rules import OWN, find_rules
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
+
+if TYPE_CHECKING:
+    from otoscope.runs.cluster.pool import Pool
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,7 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         asr=settings.asr,
         text_model=settings.text_model,
         text_base_url=settings.text_base_url,
+        say=progress.say,
     )
     if settings.asr and "asr" not in cast.identities:
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")
@@ -115,6 +121,16 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         "decoding": decoding | {"prompt": wording},
     }
     return Plan(manifest, suite.items, cast, tasks, binding)
+
+
+def prepare_media_on(pool: "Pool", suite: Suite, settings: RunSettings, progress: Progress) -> None:
+    """Have the cluster fill the cache with all that `plan` would otherwise decode here."""
+    views, cache = [condition.view for condition in _conditions(suite, settings)], Cache.default()
+    pictures, channels = any(view.sees for view in views), any(view.splits_channels for view in views)
+    wanted = preparations(suite.items[: settings.limit], pictures=pictures, split_channels=channels)
+    if needed := [each for each in wanted if each.is_needed(cache)]:
+        with progress.stage("Decoding on the cluster", len(needed)) as advance:
+            pool.prepare(needed, cache, lambda: advance(False))
 
 
 def _conditions(suite: Suite, settings: RunSettings) -> list[Condition]:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, overload
 
-from otoscope.api.cast import address_for
+from otoscope.api.cast import address_for, open_executor
 from otoscope.api.faulty import plan_around_faults, with_recording_warnings
 from otoscope.api.opinions import open_panel
 from otoscope.api.outputs import Run, publish, require_spared
-from otoscope.api.plan import Plan
+from otoscope.api.plan import Plan, prepare_media_on
 from otoscope.api.sealed import is_address, run_sealed
 from otoscope.api.sealed_outputs import SealedRun
 from otoscope.api.settings import RunSettings
@@ -49,14 +49,24 @@ def run(
     """
     shown = Progress(shown=progress)
     if is_address(suite):
+        with_model = RunSettings.of(settings | {"model": model}, config)
+        if with_model.executor != "local" or with_model.ray_address or with_model.replicas:
+            raise InputError("a sealed suite does not run on Ray; leave out --executor and its settings")
         return run_sealed(suite, settings | {"model": model, "out": out}, config, shown)
     found, chosen = _inputs(suite, settings | {"model": model, "out": out}, config)
     if chosen.out is None:
         raise InputError("--out is missing; name a folder for the results")
     require_spared(chosen.out, found.path)
     started = time.time()
-    planned, folder = plan_around_faults(found, chosen, shown), RunFolder(chosen.out)
-    panel = open_panel(chosen, chosen.judge and address_for(chosen.judge, None, chosen))
+    with open_executor(chosen, shown.say) as pool:
+        if pool:
+            prepare_media_on(pool, found, chosen, shown)
+        planned = plan_around_faults(found, chosen, shown)
+        return _carry_out(replace(planned, cast=planned.cast.on(pool)), RunFolder(chosen.out), chosen, shown, started)
+
+
+def _carry_out(planned: Plan, folder: RunFolder, chosen: RunSettings, shown: Progress, started: float) -> Run:
+    panel = open_panel(chosen, chosen.judge and address_for(chosen.judge, chosen))
     with folder.locked():
         folder.bind(planned.binding)
         store = Store(folder.journal, None if chosen.no_cache else Cache.default())
@@ -65,7 +75,11 @@ def run(
         shown.say(f"Asking {chosen.model} about {len(planned.items)} items: {', '.join(planned.manifest.conditions)}")
         with shown.stage("Answering", len(tasks)) as advance:
             execution = execute(
-                tasks, dispatcher, concurrency=chosen.concurrency, done=lambda a: advance(bool(a.error))
+                tasks,
+                dispatcher,
+                concurrency=chosen.concurrency,
+                done=lambda a: advance(bool(a.error)),
+                replicas=planned.cast.replicas,
             )
         shown.say(_describe(dispatcher.traffic.values(), no_cache=chosen.no_cache))
         manifest = replace(planned.manifest, stopped=execution.stopped)

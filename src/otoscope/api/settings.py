@@ -28,6 +28,15 @@ def _as_weights(value: Any) -> Any:
     return {name.strip(): weight for name, _, weight in pairs}
 
 
+def _as_addresses(value: Any) -> Any:
+    """One or several, in no user's order. A comma may be part of an address."""
+    entries = [value] if isinstance(value, str) else value
+    if not (isinstance(entries, list | tuple) and all(isinstance(entry, str) for entry in entries)):
+        return value
+    return tuple(sorted({entry.strip().rstrip("/"): entry for entry in entries if entry}.values()))
+
+
+Addresses = Annotated[tuple[str, ...], BeforeValidator(_as_addresses)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
 Weight = Annotated[float, Field(ge=0)]
 
@@ -87,7 +96,10 @@ class ScoreSettings(ReportSettings):
 
 class RunSettings(ScoreSettings):
     model: str
-    base_url: str | None = None
+    base_url: Addresses = ()
+    executor: Literal["local", "ray"] = "local"
+    ray_address: str | None = None
+    replicas: int | None = Field(None, ge=1, le=4096)
     max_audio_seconds: float | None = Field(None, ge=1)
     max_clips: int | None = Field(None, ge=1)
     max_frames: int | None = Field(None, ge=1)
@@ -100,13 +112,13 @@ class RunSettings(ScoreSettings):
     hotwords: str | None = None
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     precision: Literal["auto", "int8", "full"] = "auto"
-    asr_base_url: str | None = None
+    asr_base_url: Addresses = ()
     suite: Path | None = None
     out: Path | None = None
     conditions: Names = ()
     asr: str | None = None
     text_model: str | None = None
-    text_base_url: str | None = None
+    text_base_url: Addresses = ()
     limit: int | None = Field(None, ge=1)
     skip_faulty: bool = False
     repeats: int = Field(1, ge=1, le=1000)

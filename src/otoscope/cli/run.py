@@ -18,9 +18,14 @@ def run(
     ] = None,
     asr: Annotated[str | None, text("MODEL", "The recogniser of the asr conditions.")] = None,
     text_model: Annotated[str | None, text("MODEL", "Answers the conditions without sound, if --model cannot.")] = None,
-    base_url: shared.BaseUrl = None,
-    asr_base_url: shared.AsrBaseUrl = None,
-    text_base_url: Annotated[str | None, text("URL", "The text model's server. [default: --base-url]")] = None,
+    base_url: Annotated[
+        list[str] | None, text("URL", "The model's server, such as http://localhost:8000/v1. Repeat it for replicas.")
+    ] = None,
+    asr_base_url: Annotated[list[str] | None, text("URL", "The recogniser's servers. [default: --base-url]")] = None,
+    text_base_url: Annotated[list[str] | None, text("URL", "The text model's servers. [default: --base-url]")] = None,
+    executor: Annotated[str | None, text("local|ray", "Where local models and decoding run. [default: local]")] = None,
+    ray_address: Annotated[str | None, text("HOST:PORT", "The Ray cluster to join. [default: start one here]")] = None,
+    replicas: Annotated[int | None, text("N", "Ray actors. [default: one a GPU, or else one a node]")] = None,
     concurrency: shared.Concurrency = None,
     retries: shared.Retries = None,
     timeout: shared.Timeout = None,

@@ -1,6 +1,6 @@
 """What a model is sent, what it returns, and the one call between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
@@ -61,6 +61,8 @@ class Request:
     repeat: int = 0
     timed: bool = False
     """Asks a recogniser for `Reply.turns`."""
+    affinity: str = field(default="", compare=False, repr=False)
+    """A hash of the recording that it is about, which keeps it with one replica. It is no part of the cache key."""
 
     @property
     def audio(self) -> tuple[Audio, ...]:

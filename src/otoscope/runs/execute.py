@@ -5,6 +5,7 @@ import random
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
 
 from otoscope.conditions.catalogue import Condition
 from otoscope.conditions.sitting import Inapplicable, Setup, Sitting
@@ -15,6 +16,7 @@ from otoscope.core.result import Attempt
 from otoscope.core.video import Media
 from otoscope.runs.dispatch import Dispatcher
 from otoscope.runs.loop import drive
+from otoscope.runs.routing import interleave
 
 NOT_ASKED = "the run stopped before this was answered"
 INTERRUPTED = "interrupted"
@@ -59,7 +61,12 @@ class Execution:
 
 
 def execute(
-    tasks: Sequence[Task], dispatcher: Dispatcher, *, concurrency: int, done: Callable[[Attempt], None]
+    tasks: Sequence[Task],
+    dispatcher: Dispatcher,
+    *,
+    concurrency: int,
+    done: Callable[[Attempt], None],
+    replicas: int = 1,
 ) -> Execution:
     """Ctrl-C ends it with `stopped == INTERRUPTED`."""
     attempts = [
@@ -72,9 +79,9 @@ def execute(
             attempts[position] = await attempt(tasks[position], dispatcher)
         done(attempts[position])
 
-    steps = [partial(step, position) for position in _schedule(tasks)]
+    steps = [partial(step, position) for position in _schedule(tasks, replicas)]
     stopped = work_through(
-        steps, dispatcher, concurrency=concurrency, complete=lambda: not any(a.error for a in attempts)
+        steps, dispatcher, concurrency=concurrency * replicas, complete=lambda: not any(a.error for a in attempts)
     )
     return Execution(attempts, stopped)
 
@@ -113,8 +120,9 @@ def work_through(
     return None
 
 
-def _schedule(tasks: Sequence[Task]) -> list[int]:
+def _schedule(tasks: Sequence[Task], replicas: int) -> list[int]:
     """A recording's questions go together under each condition, so that a server's prefix cache hits.
+    As many recordings go side by side as there are replicas, so that each has work.
 
     On a resume, what was answered goes first, so that a stop cannot take it out of the outputs. What failed goes
     last and in a new order, so that a recording that always fails cannot pass for an outage and bar the rest.
@@ -129,7 +137,9 @@ def _schedule(tasks: Sequence[Task]) -> list[int]:
         stage = 0 if task.before and task.before.reply else 2 if task.item.recording in troubled else 1
         return stage, *(order.setdefault(each, len(order)) for each in (task.item.recording, task.condition.name))
 
-    return sorted(range(len(tasks)), key=rank)
+    ranks = [rank(position) for position in range(len(tasks))]
+    stages = groupby(sorted(range(len(tasks)), key=ranks.__getitem__), lambda position: ranks[position][0])
+    return [at for _, stage in stages for at in interleave(list(stage), lambda at: tasks[at].item.recording, replicas)]
 
 
 @dataclass
@@ -137,6 +147,7 @@ class _Steps:
     """An `Ask` that notes the calls of one attempt."""
 
     dispatcher: Dispatcher
+    affinity: str
     replies: list[Reply] = field(default_factory=list)
     usage: Usage = Usage()
     frames: set[int] = field(default_factory=set)
@@ -144,7 +155,7 @@ class _Steps:
 
     async def __call__(self, request: Request) -> Reply:
         try:
-            reply = await self.dispatcher(request)
+            reply = await self.dispatcher(replace(request, affinity=self.affinity))
         except TooLong as error:
             self.overflows[self.dispatcher.key(request)] = error
             raise
@@ -158,7 +169,7 @@ class _Steps:
 
 async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
     """A failed call is recorded in the attempt; only `RunStopped` is raised."""
-    steps = _Steps(dispatcher)
+    steps = _Steps(dispatcher, task.media.digest if task.item.recording else "")
     sitting = Sitting(task.item, task.media, task.setup, steps)
     try:
         reply = await task.condition.answer(sitting)

@@ -1,0 +1,1 @@
+"""The Ray executor. Only `session`, `actor` and `pool` import Ray, and nothing imports them without being asked to."""
