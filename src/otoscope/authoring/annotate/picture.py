@@ -1,13 +1,14 @@
 """Noticing text that is burnt into a video's picture, which would answer questions without the sound."""
 
+from functools import reduce
+
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from otoscope.core.video import Video
 from otoscope.media.frames import Picture, read_pictures
 
-_FRAMES = 120
+_FRAMES = 40
 _CONTRAST, _REACH = 80, 3
 """A letter's stroke is this much lighter, or darker, than something within 3 pixels on each side."""
 _STROKES, _WIDTH = 9, 96
@@ -23,13 +24,15 @@ def has_burnt_in_text(video: Video) -> bool:
 
 
 def _has_text(picture: Picture) -> bool:
-    light = picture.astype(np.int16)[..., :2].min(axis=2)  # Red and green, so that yellow is as light as white.
+    # Red and green, so that yellow is as light as white.
+    light = np.minimum(picture[..., 0], picture[..., 1]).astype(np.int16)
     return _has_line(light) or _has_line(255 - light)
 
 
 def _has_line(light: NDArray[np.int16]) -> bool:
     """Whether some band, as high as a line of text, is crossed by many thin, light strokes."""
-    darkest = sliding_window_view(np.pad(light, ((0, 0), (_REACH, _REACH)), "edge"), _REACH, axis=1).min(axis=2)
+    padded = np.pad(light, ((0, 0), (_REACH, _REACH)), "edge")
+    darkest = reduce(np.minimum, (padded[:, at : at + light.shape[1] + _REACH + 1] for at in range(_REACH)))
     stroke = light - np.maximum(darkest[:, : -_REACH - 1], darkest[:, _REACH + 1 :]) > _CONTRAST
     crossed = np.pad(stroke[:, 1:] & ~stroke[:, :-1], ((0, 0), (_WIDTH, 0))).cumsum(axis=1)
     dense = (crossed[:, _WIDTH:] - crossed[:, :-_WIDTH]).max(axis=1) >= _STROKES

@@ -64,7 +64,7 @@ class Stored:
     def read(self) -> Annotation:
         record = self._record
         if not self.recording.is_file():
-            raise bad_file(self.path, f"its recording {self.recording} has gone; put it back, or annotate again")
+            raise bad_file(self.path, f"its recording {self.recording} has gone; put it back, or delete this file")
         if file_digest(self.recording) != record.recording_sha256:
             raise bad_file(self.path, f"{self.recording} has changed since; delete this file and annotate again")
         turns = read_transcript(self.transcript).turns

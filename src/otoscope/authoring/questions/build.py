@@ -96,6 +96,7 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Built:
 def _usable(talk: Conversation, settings: QuestionSettings, built: Built, progress: Progress) -> bool:
     annotation = talk.annotation
     if NO_SOUND in annotation.flags:
+        progress.say(f"{annotation.recording}: is silent, so nothing is asked about it")
         built.passed_over["all", f"the recording is flagged {NO_SOUND}"] += 1
     elif annotation.rating and min(annotation.rating.information, annotation.rating.coherence) < settings.min_rating:
         built.passed_over["all", "the recording is rated below --min-rating"] += 1

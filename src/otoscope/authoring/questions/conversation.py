@@ -11,6 +11,7 @@ from otoscope.authoring.annotate.annotation import Annotation, Segment
 from otoscope.authoring.questions.words import holds, plain, real_words, resembles, tokens
 from otoscope.core.language import HAN, detect_language
 from otoscope.core.span import Span, covered, crop
+from otoscope.core.transcript import Transcript
 
 MARGIN = 0.3
 """Seconds by which a labelled time may be off."""
@@ -61,6 +62,12 @@ class Conversation:
         for segment, text in zip(self.spoken, self._plain, strict=True):
             runs[segment.speaker].append(text)
         self.said_by = {speaker: " ".join(texts) for speaker, texts in runs.items()}
+
+    @cached_property
+    def transcript(self) -> Transcript:
+        """A person's words stay a reference when a machine has told the speakers apart, but those speakers do not."""
+        annotation = self.annotation
+        return annotation.transcript(speakers=bool(annotation.words_by) or not annotation.speakers_by)
 
     @cached_property
     def lines(self) -> list[Line]:

@@ -80,7 +80,7 @@ def _ordered(draft: Draft, used: Counter[object], random: Random) -> tuple[Decoy
 
     orders = list(permutations(options))
     random.shuffle(orders)
-    best = min(orders, key=lambda order: sum(used[place] for place in places(order)))
+    best = min(orders, key=lambda order: sum(map(used.__getitem__, places(order))))
     used.update(places(best))
     return best
 
@@ -99,9 +99,8 @@ def _item(draft: Draft, options: Sequence[Decoy], pair: str | None) -> Item:
         options=tuple(option.text for option in options),
         option_kinds=tuple(option.kind for option in options),
         decoys=() if options else draft.distractors,
-        # A person's words stay a reference when a model has told the speakers apart, but those speakers do not.
-        transcript=None if machine_words else annotation.transcript(speakers=not annotation.speakers_by),
-        asr_transcript=annotation.transcript() if machine_words else None,
+        transcript=None if machine_words else draft.talk.transcript,
+        asr_transcript=draft.talk.transcript if machine_words else None,
         cluster=draft.talk.cluster,
         pair=pair,
         text_sufficient=not (draft.task.hears or draft.task.sees),

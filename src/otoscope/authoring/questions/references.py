@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import groupby
 from random import Random
 
 from otoscope.authoring.questions.conversation import Conversation, Line
@@ -27,7 +29,7 @@ class Anchor:
     speaker: str
     line: Line | None
 
-    @property
+    @cached_property
     def schemes(self) -> tuple[str, ...]:
         line = self.line
         possible = {
@@ -71,9 +73,17 @@ def sample_names(wording: Wording, number: int | None = None) -> tuple[str, str]
 
 def draw_anchor(talk: Conversation, speaker: str, random: Random, *, avoid: Collection[Line] = ()) -> Anchor:
     """One of those that serve the most schemes."""
-    anchors = [Anchor(talk, speaker, line) for line in talk.lines_of(speaker) if line not in avoid]
-    most = max((len(anchor.schemes) for anchor in anchors), default=0)
-    return random.choice([a for a in anchors if len(a.schemes) == most] or [Anchor(talk, speaker, None)])
+    for anchors in _anchors(talk, speaker):
+        if usable := [anchor for anchor in anchors if anchor.line not in avoid]:
+            return random.choice(usable)
+    return Anchor(talk, speaker, None)
+
+
+@lru_cache(maxsize=256)
+def _anchors(talk: Conversation, speaker: str) -> list[list[Anchor]]:
+    """Grouped by how many schemes they serve, the most first."""
+    anchors = sorted((Anchor(talk, speaker, line) for line in talk.lines_of(speaker)), key=lambda a: -len(a.schemes))
+    return [list(alike) for _, alike in groupby(anchors, key=lambda anchor: len(anchor.schemes))]
 
 
 def shared_schemes(anchors: Sequence[Anchor]) -> list[str]:
