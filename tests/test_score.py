@@ -108,3 +108,31 @@ def test_a_runs_results_score_the_same_again_but_never_overwrite_it(project, ser
     project.write("replies.jsonl", [{"id": "q0", "reply": "x"}])
     for replies, out in (("replies.jsonl", "out"), ("again/results.jsonl", "again")):
         assert project.otoscope("score", "suite.jsonl", replies, "--out", out).status == 2
+
+
+def test_a_recogniser_that_wrote_nothing_has_failed_and_is_not_skipped(project, serve):
+    rows = project.tone_rows(4)
+    given = [row["transcript"] for row in rows[:2]] + ["", None]
+    project.write("suite.jsonl", [row | {"asr_transcript": text} for row, text in zip(rows, given, strict=True)])
+    done = project.run(serve(hears_pitch), conditions="asr")
+    asr = project.summary()["conditions"]["asr"]
+    assert asr["outcomes"] == {"correct": 2, "wrong": 1, "skipped": 1} and asr["wer"] == pytest.approx(1 / 3)
+    assert "counts as no speech" in done.err
+
+
+def test_rotated_and_retimed_results_score_the_same_again(project, watcher):
+    row = {"options": ["x", "y"], "answer": "A", "evidence": {"audio": [[2, 4]]}}
+    project.write("suite.jsonl", [project.tone_rows(1, 4)[0] | row])
+    watcher.reset(lambda request: '{"answer": "A", "audio_evidence": [[1, 2]]}')
+    watcher.run("audio@rotate,audio@speed:2", "--evidence")
+    project.otoscope("score", "suite.jsonl", "out/results.jsonl", "--out", "again")
+    for out in ("out", "again"):
+        assert [(row["outcome"], row["bg"]) for row in project.rows(out)] == [("wrong", 0), ("correct", 1)]
+
+
+def test_replies_under_a_condition_that_cannot_be_theirs_are_not_passed_over(project):
+    project.write("suite.jsonl", [{"id": "a", "question": "Q", "answer": "x", "condition": "oracle"}])
+    done = project.otoscope(
+        "score", "suite.jsonl", project.write("r.jsonl", [{"id": "a", "reply": "x"}]), "--out", "out"
+    )
+    assert done.status == 2 and "limited to oracle" in done.err

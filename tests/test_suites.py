@@ -158,3 +158,16 @@ def test_an_unreadable_file_is_bad_input(project, content):
 def test_real_suites_are_sound(project, shared, name, items):
     done = project.otoscope("check", shared / "suites" / name)
     assert done.status == 0 and f"{items} items read, 0 problems" in done.out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Agent: hi\n[noise]\nCaller: so\nAgent: bye",
+        "[Agent] hi\n[Caller] so\n[Agent] bye",
+        "Agent: hi\nCaller: so\nAgent:\nbye",
+    ],
+)
+def test_speaker_labels_are_never_taken_for_words(project, text):
+    turns = item(project, transcript=text).transcript.spoken().turns
+    assert [(turn.speaker, turn.text) for turn in turns] == [("Agent", "hi"), ("Caller", "so"), ("Agent", "bye")]

@@ -127,7 +127,7 @@ def test_of_many_recordings_none_is_guessed(project):
     [
         ("a.stm", "other 1 Jo 0 1 no", "is about 'other', not 'call'"),
         ("a.ctm", "", "holds no words"),
-        ("a.txt", "Jo: a\nAl: b\nJo: c\nand d", "count as words"),
+        ("a.txt", "Jo: a\nAl: b\nJo: c\nand d", "count as the last one"),
         ("a.TextGrid", textgrid(Jo=[(0, 9, "hello")], mood=[(1, 8, "glad")]), "always talk at once"),
     ],
 )

@@ -37,6 +37,8 @@ def mismatches(runs: Mapping[str, Summary]) -> Iterator[str]:
     for name, summary in runs.items():
         if extra := summary.diagnoses.keys() - everywhere:
             yield f"the item sets differ: {name} has {_listed(extra)} that not every run has"
+        if overruled := sum(bool(result.overruled) for result in summary.results):
+            yield f"a spot check changed {overruled} of the outcomes of {name}; check every run alike"
         if summary.errors:
             yield f"{name} is incomplete: {summary.errors} of its results have no reply and are left out"
     if edited := edited_items(runs):

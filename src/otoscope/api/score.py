@@ -9,6 +9,7 @@ from otoscope.api.opinions import open_panel
 from otoscope.api.outputs import Run, publish, require_known_groups, require_spared
 from otoscope.api.settings import ScoreSettings
 from otoscope.api.suite import require_sound, suite_digest
+from otoscope.conditions.catalogue import find_condition
 from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest
 from otoscope.core.suite import Suite
@@ -53,6 +54,13 @@ def score(
     citing = {item.id for item in suite if chosen.evidence or rules.cites or item.evidence.video}
     read = read_replies(suite, columns.on_replies(table, Path(replies or path)), field, in_suite=not replies)
     attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
+    for condition in dict.fromkeys(attempt.condition for attempt in attempts):
+        try:
+            find_condition(condition)
+        except InputError as error:
+            Progress(shown=progress).say(
+                f"warning: '{condition}' is scored, but takes no part in the diagnosis: {error}"
+            )
     manifest = Manifest(
         suite=path.name,
         suite_digest=suite_digest(suite, {}),

@@ -101,6 +101,21 @@ class Finish(StrEnum):
     BLOCKED = "content_filter"
 
 
+FINISH_REASONS = {
+    reason: finish
+    for finish, reasons in {
+        Finish.STOP: "stop end_turn stop_sequence eos eos_token end completed complete finished done success ok "
+        "tool_calls function_call none null nan",
+        Finish.LENGTH: "length max_tokens max_output_tokens max_new_tokens max_length model_length truncated",
+        Finish.BLOCKED: "blocked content_filter safety prohibited_content recitation blocklist spii",
+        Finish.REFUSAL: "refusal",
+    }.items()
+    for reason in reasons.split()
+}
+"""What servers and other harnesses call each."""
+FAILURE_REASONS = ("error", "abort", "failed", "timeout", "cancelled")
+
+
 @dataclass(frozen=True, slots=True)
 class Usage:
     """Tokens as the model counted them; `None` where it did not say."""

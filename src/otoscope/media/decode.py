@@ -130,6 +130,8 @@ def _blocks(path: Path, warnings: list[str]) -> Iterator[NDArray[np.float32]]:
             raise Soundless("has no sound track")
         if stream.codec_context is None:
             raise Undecodable("has sound in a codec that cannot be decoded; export it again as WAV, FLAC or MP4")
+        if (tracks := len(container.streams.audio)) > 1:
+            warnings.append(f"has {tracks} sound tracks, of which only the main one is used; mix them if all matter")
         frames = sound_frames(path, container, stream, warnings)
         if picture_stream(container):
             frames = _on_the_clock(frames, origin(container))

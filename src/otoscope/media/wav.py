@@ -77,12 +77,6 @@ def _pcm(audio: Audio) -> memoryview:
     return content[audio.offset + 2 * audio.first : audio.offset + 2 * audio.last]
 
 
-def peak(audio: Audio) -> float:
-    """The loudest sample, from 0 to 1."""
-    samples = np.frombuffer(_pcm(audio), "<i2")
-    return max(int(samples.max()), -int(samples.min())) / 32768
-
-
 def _read(path: Path, digest: str) -> bytes:
     with _READING:
         return _read_once(path, digest)

@@ -6,11 +6,8 @@ from dataclasses import replace
 from pydantic import BaseModel, Field, ValidationError
 
 from otoscope.core.errors import TransientFailure
-from otoscope.core.request import Finish, Reply, Usage
+from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply, Usage
 from otoscope.models.http import Response
-
-_FINISHES = {"stop": Finish.STOP, "length": Finish.LENGTH, "content_filter": Finish.BLOCKED}
-_BROKEN_OFF = ("error", "abort")
 
 
 class _TextPart(BaseModel):
@@ -125,10 +122,10 @@ def _events(text: str) -> list[str]:
 
 def _reply(completion: _Completion) -> Reply | None:
     message, reason = completion.choices[0].message, completion.choices[0].finish_reason or "stop"
-    text, finish = message.text, _FINISHES.get(reason, Finish.STOP)
+    text, finish = message.text, FINISH_REASONS.get(reason, Finish.STOP)
     if message.refusal:
         text, finish = message.refusal, Finish.REFUSAL
-    if reason in _BROKEN_OFF or (text is None and finish is Finish.STOP and not message.thinking):
+    if reason in FAILURE_REASONS or (text is None and finish is Finish.STOP and not message.thinking):
         return None
     return Reply(
         text or "",
@@ -136,5 +133,5 @@ def _reply(completion: _Completion) -> Reply | None:
         message.thinking,
         usage=(completion.usage or _Usage()).counted(),
         served_by=completion.model,
-        warning=None if reason in _FINISHES else f"the server ended a reply with '{reason[:40]}'",
+        warning=None if reason in FINISH_REASONS else f"the server ended a reply with '{reason[:40]}'",
     )

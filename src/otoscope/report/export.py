@@ -104,6 +104,7 @@ def _result(summary: Summary, result: Result) -> Json:
         "served_by": reply and reply.served_by,
         "prompt": attempt.prompt,
         "heard": attempt.heard,
+        "cites": attempt.cites or None,
         "seconds": attempt.seconds,
         "stretch": None if attempt.stretch == 1 else attempt.stretch,
         "frame_times": list(attempt.frames) or None,

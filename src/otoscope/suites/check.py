@@ -99,6 +99,9 @@ def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
         elif weights.setdefault(item.tags["dimension"], item.dimension_weight) != item.dimension_weight:
             yield Problem(suite.place(item), f"weights {item.tags['dimension']} unlike an earlier row; use one weight")
     yield from _alike_tags(suite)
+    for state in ("disputed", "rejected"):
+        if number := sum(item.tags.get("review") == state for item in suite):
+            yield Problem(str(suite.path), f"{number} of its items are {state} in review, and count", warning=True)
     if lopsided := _lopsided_position(suite):
         yield Problem(str(suite.path), lopsided, warning=True)
 

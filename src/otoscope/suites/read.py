@@ -19,11 +19,11 @@ from otoscope.core.suite import Suite
 from otoscope.core.transcript import Transcript
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
-from otoscope.suites.cells import as_span, as_text, complaints, keyword, with_decimal_point
+from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword, with_decimal_point
 from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.embedded import Stored
 from otoscope.suites.evidence import gather_evidence
-from otoscope.suites.fields import QUESTION_COLUMNS, Fields, sort_columns
+from otoscope.suites.fields import QUESTION_COLUMNS, Fields, own_name, sort_columns
 from otoscope.suites.options import named_option
 from otoscope.suites.paths import Folder, real
 from otoscope.suites.rows import doubts
@@ -97,6 +97,7 @@ class _RowReader:
             values, others = sort_columns(row.values, self._ignore)
             self._label = f"item '{str(values['id']).strip()[:80]}': " if "id" in values else ""
             cells = others | values
+            values |= self._silences(row)
             gather_evidence(values, others, self._warn_once)
             if not self._trusts({name: cell for name, cell in cells.items() if name not in others}):
                 return None
@@ -109,6 +110,20 @@ class _RowReader:
         except ValueError as error:
             self._report(str(error))
         return None
+
+    def _silences(self, row: Row) -> dict[str, str]:
+        """Transcripts that are given, and empty. A recogniser that wrote nothing has failed, and that must count."""
+        given = {own_name(name): value for name, value in row.values.items() if value is not None}
+        empty = [name for name in ("transcript", "asr_transcript") if name in given and is_blank(given[name])]
+        if "asr_transcript" not in given or not empty:
+            return {}
+        if row.in_cells:
+            self._warn_once(
+                f"an empty {empty[-1]} counts as not given; where nothing was said or heard, write [silence]"
+            )
+            return {}
+        self._warn_once(f"an empty {empty[-1]} counts as no speech; where there is no transcript, write null")
+        return dict.fromkeys(empty, "[silence]")
 
     def _report(self, message: str, *, warning: bool = False) -> None:
         self.problems.append(Problem(self._row.place, self._label + message, warning))

@@ -1,30 +1,19 @@
 """Replies that were obtained elsewhere, as attempts to score."""
 
 import json
+import math
 from collections.abc import Iterable
 from typing import Any
 
 from otoscope.core.errors import BadFile, Problem
 from otoscope.core.item import Item
-from otoscope.core.request import Finish, Reply
+from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.suites import limits
 from otoscope.suites.cells import as_text, is_blank, keyword, unpack, without_colours
 from otoscope.suites.rows import Table, doubts, field_name
 
-_FINISHES = {
-    reason: finish
-    for finish, reasons in {
-        Finish.STOP: "stop end_turn stop_sequence eos eos_token end completed complete finished done success ok "
-        "tool_calls function_call none null nan",
-        Finish.LENGTH: "length max_tokens max_output_tokens max_new_tokens max_length model_length truncated",
-        Finish.BLOCKED: "blocked content_filter safety prohibited_content recitation blocklist spii",
-        Finish.REFUSAL: "refusal",
-    }.items()
-    for reason in reasons.split()
-}
-_FAILURES = ("error", "abort", "failed", "timeout", "cancelled")
 _EVIDENCE = ("audio_evidence", "visual_evidence")
 """With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""
 
@@ -57,6 +46,10 @@ def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool
             )
         elif not isinstance(item_id, str) or item_id not in items:
             problems.append(Problem(place, f"unknown id '{item_id}'; it is not in {suite.path}"))
+        elif (only := items[item_id].condition) not in (None, condition) and values.get("outcome") != "skipped":
+            problems.append(
+                Problem(place, f"answers '{item_id}' under {condition}, but it is limited to {only}; say so")
+            )
         elif (first := places.setdefault((item_id, condition), place)) != place:
             problems.append(Problem(place, f"repeated id '{item_id}' under {condition}, first at {first}; keep one"))
         elif predictions:
@@ -69,7 +62,7 @@ def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool
 
 
 def _unfilled(values: dict[str, Any], reply_field: str) -> bool:
-    return is_blank(values.get(reply_field)) and _FINISHES.get(_reason(values), Finish.STOP) is Finish.STOP
+    return is_blank(values.get(reply_field)) and FINISH_REASONS.get(_reason(values), Finish.STOP) is Finish.STOP
 
 
 def _fault(values: dict[str, Any], names: Iterable[str]) -> str | None:
@@ -78,7 +71,7 @@ def _fault(values: dict[str, Any], names: Iterable[str]) -> str | None:
             return f"{name} is longer than {limits.REPLY_CHARACTERS:,} characters, the most that is scored; shorten it"
         if unusable := [cell for cell in doubts(values.get(name)) if not cell.usable]:
             return f"{name} {unusable[0].doubt}"
-    if (reason := _reason(values)) and reason not in _FINISHES and reason not in _FAILURES:
+    if (reason := _reason(values)) and reason not in FINISH_REASONS and reason not in FAILURE_REASONS:
         return f"finish_reason '{reason[:40]}' is not known; write stop, length, content_filter, refusal or error"
     return None
 
@@ -90,22 +83,37 @@ def _reason(values: dict[str, Any]) -> str:
 
 def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: str) -> Attempt:
     text, reason = values.get(reply_field), _reason(values)
-    finish = _FINISHES.get(reason, Finish.STOP)
-    # The rows of a run's own results.jsonl also say what was skipped, heard and windowed.
+    finish = FINISH_REASONS.get(reason, Finish.STOP)
+    # The rows of a run's own results.jsonl also say what was skipped, and how the reply was obtained.
     if values.get("outcome") == "skipped":
         return Attempt(id=item_id, condition=condition, skipped=str(values.get("reason") or "skipped"))
-    if reason in _FAILURES or (text is None and finish is Finish.STOP):
+    if reason in FAILURE_REASONS or (text is None and finish is Finish.STOP):
         return Attempt(id=item_id, condition=condition, error=str(values.get("reason") or "no reply was given"))
     if not isinstance(text, str):
         text = "" if text is None else json.dumps(text, ensure_ascii=False)
-    heard, windows = values.get("heard"), values.get("windows")
+    heard, windows, rotations = values.get("heard"), values.get("windows"), values.get("rotations")
+    own = "outcome" in values and "cluster" in values
+    others = [each for each in rotations if isinstance(each, dict)] if own and isinstance(rotations, list) else []
     return Attempt(
         id=item_id,
         condition=condition,
         reply=Reply(without_colours(text), finish),
         heard=heard if isinstance(heard, str) else None,
         windows=windows if isinstance(windows, int) else 0,
+        cites=own and values.get("cites") is True,
+        seconds=_number(values.get("seconds")) if own else None,
+        stretch=(own and _number(values.get("stretch"))) or 1.0,
+        rotations=tuple(
+            Reply(str(each.get("reply")), FINISH_REASONS.get(_reason(each), Finish.STOP)) for each in others
+        ),
     )
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return float(value) if 0 < float(value) < math.inf else None
+    except (TypeError, ValueError):
+        return None
 
 
 def _prediction(item_id: str, condition: str, values: dict[str, Any]) -> Attempt:

@@ -2,26 +2,36 @@
 
 import re
 
-from otoscope.core.transcript import Turn
+from otoscope.core.transcript import Turn, without_tags
 from otoscope.suites.transcripts.contents import Reading, Single, span_between
 
 LABELLED = re.compile(r"\s*\[?([^\W\d][\w.' -]{0,24}?)\]?\s?(?:：|:(?!\d))\s*(.*)", re.S)
+_BRACKETED = re.compile(
+    r"\s*\[(?!(?i:noise|music|laugh|applause|silence|inaudible))([A-Z\u4e00-\u9fff][\w.' -]{0,24})\]\s*(.+)", re.S
+)
 _CLOCK = r"\d{1,3}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
 _STAMPED = re.compile(rf"\s*\[({_CLOCK}|[\d.]+s)(?: ?(?:-+>|[-–]) ?({_CLOCK}|[\d.]+s))?\]\s*(.*)")
 
 
 def read_plain(text: str) -> Single:
-    """Where each line begins `[0:12]`, those are times. Where each of several begins `Name:`, those are speakers."""
+    """Where each line begins `[0:12]`, those are times. Where most of several begin `Name:`, those are speakers."""
     turns = [Turn(line) for line in text.splitlines() if line.strip()]
     if len(stamped := [match for turn in turns if (match := _STAMPED.fullmatch(turn.text))]) == len(turns):
         turns = [Turn(match[3], span=span_between(match[1], match[2] or match[1])) for match in stamped]
-    labelled = [match for turn in turns if (match := LABELLED.fullmatch(turn.text))]
-    if len(labelled) == len(turns) > 1:
-        return Single(
-            Reading([Turn(match[2], match[1], turn.span) for match, turn in zip(labelled, turns, strict=True)])
-        )
-    names = [match[1] for match in labelled]
-    warnings: tuple[str, ...] = ()
-    if len(names) > len(turns) / 2 and len(set(names)) < len(names):
-        warnings = (f"has lines without a speaker, so '{names[0]}:' and its like count as words; label every line",)
-    return Single(Reading(turns, warnings=warnings))
+    # A line that is only [noise] or <unk> is nobody's.
+    spoken = [turn for turn in turns if without_tags(turn.text)]
+    for pattern in (LABELLED, _BRACKETED):
+        matches = [pattern.fullmatch(turn.text) for turn in spoken]
+        names = [match[1] for match in matches if match]
+        mostly = len(names) > len(spoken) / 2 and len(set(names)) < len(names) and matches[0]
+        if len(names) == len(spoken) > 1 or mostly:
+            return Single(_by_speaker(spoken, matches))
+    return Single(Reading(turns))
+
+
+def _by_speaker(lines: list[Turn], labels: list[re.Match[str] | None]) -> Reading:
+    turns: list[Turn] = []
+    for line, label in zip(lines, labels, strict=True):
+        turns.append(Turn(label[2], label[1], line.span) if label else Turn(line.text, turns[-1].speaker, line.span))
+    doubt = "has lines without a speaker, which count as the last one's; label every line if they are not"
+    return Reading(turns, warnings=() if all(labels) else (doubt,))

@@ -20,7 +20,9 @@ from otoscope.suites.transcripts.plain import read_plain
 from otoscope.suites.transcripts.speakers import as_turns, labelled
 
 # A path must never be shown to a model as if it were the words, so formats that are not read are listed too.
-_SUFFIXES = "|".join(suffix[1:] for suffix in READERS) + "|gz|docx?|pdf|rtf|xml|xlsx?|trs|ass|ssa|sbv|cha|lrc|ya?ml"
+_SUFFIXES = (
+    "|".join(suffix[1:] for suffix in READERS) + "|gz|docx?|pdf|rtf|xml|xlsx?|md|html?|trs|ass|ssa|sbv|cha|lrc|ya?ml"
+)
 _FILE_NAME = re.compile(rf"(.*?\.(?:{_SUFFIXES}))(?:#(.*))?", re.I)
 _BARE_PATH = re.compile(r"(?=.*[a-z])(?:[a-z]:)?[\w.~-]*[/\\][\w.~/\\-]*(?:#.*)?", re.I | re.A)
 _LONGEST_NAME = 4096
