@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from otoscope import __version__
 from otoscope.core.request import Capabilities
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.checkpoint import find_checkpoint
 
-_DECISIVE = ("av", "ctranslate2", "faster-whisper", "tokenizers", "torch", "transformers")
+_DECISIVE = ("otoscope", "av", "ctranslate2", "faster-whisper", "tokenizers", "torch", "transformers")
 """The packages whose version can change decoded sound or a reply."""
 _TRAINING_STATE = (".pt", ".pth")
 
@@ -59,7 +58,7 @@ def recipe_for(model: Model, spec: str, options: ModelOptions, *, recogniser: bo
 
 def versions() -> dict[str, str]:
     """Without a build's label, such as `+cu128`: a driver without a GPU need not have the nodes' build."""
-    found = {"otoscope": __version__}
+    found = {}
     for package in _DECISIVE:
         with suppress(PackageNotFoundError):
             found[package] = version(package).partition("+")[0]
