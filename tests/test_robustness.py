@@ -137,3 +137,14 @@ def test_a_time_of_day_is_no_time_in_a_short_recording(project, watcher, speech)
     project.write("suite.jsonl", [ROW | {"question": "Is it at 10:30, as in the 1990s?"}])
     watcher.run("audio@speed:2")
     assert project.rows()[0]["outcome"] == "correct"
+
+
+def test_a_threshold_from_three_recordings_has_an_open_interval(project):
+    right = {"audio": 5, "blind": 0, "audio@noise:10": 4, "audio@noise:0": 2, "audio@noise:-10": 0}
+    project.write("suite.jsonl", [{"id": n, "question": "Q", "answer": "yes", "cluster": n % 3} for n in range(15)])
+    replies = [
+        {"id": n, "condition": c, "reply": "yes" if n // 3 < k else "no"} for c, k in right.items() for n in range(15)
+    ]
+    project.otoscope("score", "suite.jsonl", project.write("replies.jsonl", replies), "--out", "out")
+    audiogram = project.summary()["audiograms"]["audio@noise"]
+    assert (audiogram["threshold"], audiogram["threshold_ci95"]) == (2.5, [None, None])

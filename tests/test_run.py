@@ -5,10 +5,13 @@ import json
 
 import numpy as np
 import pytest
+from rich.console import Console
 from support.project import hears_pitch
 from support.sound import pitch, tone, write_wav
 
 import otoscope
+from otoscope.report.tables import Table
+from otoscope.report.terminal import print_tables
 
 CALL = [
     {"start": 0.0, "end": 0.1, "speaker": "caller", "text": "[noise]"},
@@ -299,3 +302,18 @@ def test_python_works_inside_a_running_event_loop(project, serve):
     assert run.complete and list(run.summary["conditions"]) == ["audio", "oracle"]
     assert run.summary == json.loads((run.folder / "summary.json").read_text())
     assert run.results == project.rows()
+
+
+def test_a_wide_table_keeps_its_figures_whole_in_a_narrow_terminal():
+    console = Console(width=80, record=True)
+    header = ["dimension", *(f"audio@noise:{snr}" for snr in range(10))]
+    print_tables(console, [Table("Wide", header, [["acoustic_perception", *["100% [77, 100] n=15"] * 10]])])
+    text = console.export_text()
+    assert text.count("100% [77, 100] n=15") == 10 and all(name in text for name in header)
+
+
+def test_rules_that_fit_no_item_are_refused_before_any_call(project, serve):
+    project.tones(2)
+    server = serve()
+    done = project.run(server, "--rules", "msu-bench")
+    assert (done.status, server.calls) == (2, []) and "leave out 2 of 2" in done.err

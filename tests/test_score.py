@@ -136,3 +136,11 @@ def test_replies_under_a_condition_that_cannot_be_theirs_are_not_passed_over(pro
         "score", "suite.jsonl", project.write("r.jsonl", [{"id": "a", "reply": "x"}]), "--out", "out"
     )
     assert done.status == 2 and "limited to oracle" in done.err
+
+
+def test_results_from_two_models_still_withhold_delta_oracle_when_scored_again(project, serve):
+    project.tones(12)
+    server = serve(lambda call: "1" if call.audio else hears_pitch(call))
+    project.run(server, "--text-model", "openai:reader", conditions="audio,oracle")
+    done = project.otoscope("score", "suite.jsonl", "out/results.jsonl", "--out", "again")
+    assert project.summary("again")["delta_oracle"] is None and "bottleneck" not in done.out

@@ -1,7 +1,7 @@
 """All that differs between runs beside their replies."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from otoscope.analysis.summary import Summary
 from otoscope.storage.files import digest_of
@@ -10,16 +10,19 @@ _NAMED = 5
 
 
 def edited_items(runs: Mapping[str, Summary]) -> set[str]:
-    """The ids that stand for another question, answer, transcript or recording in one run than in another."""
-    contents: dict[str, set[object]] = defaultdict(set)
-    media: dict[str, set[object]] = defaultdict(set)
+    """The ids that stand for another question, answer, transcript, evidence or recording in one run than in another."""
+    versions: dict[tuple[str, object], set[object]] = defaultdict(set)
     for summary in runs.values():
         for result in summary.results:
-            item = result.item
-            contents[item.id].add((item.question, item.accepted, item.options, item.decoys, item.transcript))
-            if result.attempt.media:
-                media[item.id].add(result.attempt.media)
-    return {item_id for item_id, found in (*contents.items(), *media.items()) if len(found) > 1}
+            item, attempt = result.item, result.attempt
+            versions[item.id, "text"].add((item.question, item.accepted, item.options, item.decoys, item.transcript))
+            if attempt.media:
+                versions[item.id, "media"].add(attempt.media)
+            # A change of speed moves these times, so only those at one speed can be set side by side.
+            versions[item.id, ("clips", attempt.stretch)].add((item.clips, item.clips_only))
+            if result.score.grounding:
+                versions[item.id, ("evidence", attempt.stretch)].add(item.evidence)
+    return {item_id for (item_id, _), found in versions.items() if len(found) > 1}
 
 
 def mismatches(runs: Mapping[str, Summary]) -> Iterator[str]:
@@ -33,10 +36,13 @@ def mismatches(runs: Mapping[str, Summary]) -> Iterator[str]:
             )
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
         yield "the runs were scored by different rules, so all are compared by Otoscope's own"
+        runs = {name: summary.own_rules or summary for name, summary in runs.items()}
     everywhere = set.intersection(*(set(summary.diagnoses) for summary in runs.values()))
     for name, summary in runs.items():
         if extra := summary.diagnoses.keys() - everywhere:
             yield f"the item sets differ: {name} has {_listed(extra)} that not every run has"
+        for condition, ids in _skipped_alone(summary, runs.values()).items():
+            yield f"under {condition}, {name} skips {_listed(ids)} that another run scored, so they are not compared"
         if overruled := sum(bool(result.overruled) for result in summary.results):
             yield f"a spot check changed {overruled} of the outcomes of {name}; check every run alike"
         if summary.errors:
@@ -45,10 +51,20 @@ def mismatches(runs: Mapping[str, Summary]) -> Iterator[str]:
         yield f"{_listed(edited)} changed between the runs and cannot be compared"
 
 
+def _skipped_alone(summary: Summary, runs: Iterable[Summary]) -> dict[str, list[str]]:
+    """By condition. An official rule may skip a reply for its form, which would hide a run's failures."""
+    scored = {(each.item.id, each.attempt.condition) for run in runs for each in run.results if each.outcome.scored}
+    skipped = defaultdict(list)
+    for result in summary.results:
+        if result.attempt.skipped is not None and (result.item.id, result.attempt.condition) in scored:
+            skipped[result.attempt.condition].append(result.item.id)
+    return skipped
+
+
 def _settings(summary: Summary) -> dict[str, object]:
     manifest = summary.manifest
     models = {
-        name if option in ("model", name) else f"{option} {name}": value
+        option if name == "model" else name if option == "model" else f"{option} {name}": value
         for option, identity in manifest.models.items()
         for name, value in identity.items()
     }
@@ -60,7 +76,8 @@ def _settings(summary: Summary) -> dict[str, object]:
         | {
             "prompt": prompt,
             "rules": manifest.rules,
-            "conditions": ",".join(sorted(manifest.conditions)),
+            "the list of conditions": ",".join(sorted(manifest.conditions)),
+            "the list of further prompts": ",".join(list(manifest.prompts)[1:]) or None,
             "asr_transcript": digest_of(given)[:8] if given else None,
         }
     )

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from otoscope.analysis.accuracy import aligned
 from otoscope.analysis.intervals import Difference, Estimate, paired_difference, proportion
@@ -15,7 +14,6 @@ from otoscope.core.item import LETTERS
 from otoscope.core.result import Result
 
 _LEVEL = re.compile(r"(?P<clean>.+)@(?P<kind>noise|babble):(?P<snr>[^@]+?)(db)?")
-_RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -62,43 +60,26 @@ def _audiogram(columns: Mapping[str, Sequence[Result]], clean: str, names: dict[
     right = np.array([[result.correct for result in row] for row in rows], float)
     estimates = {name: proportion(right[:, at].tolist(), clusters) for at, name in enumerate(order)}
     threshold, interval = None, None
-    if len(order) == len(snrs) + 2 and not math.isnan(crossing := _half_lost(snrs, right.sum(axis=0))):
-        threshold, interval = crossing, _bootstrap(snrs, right, clusters)
+    if len(order) == len(snrs) + 2 and right[:, -2].sum() > right[:, -1].sum():
+        half = right[:, -2:].mean(axis=1).tolist()
+        margins = [paired_difference(right[:, at].tolist(), half, clusters) for at in range(len(snrs))]
+        threshold, interval = _first_zero(snrs, [each.value for each in margins]), (-math.inf, math.inf)
+        if paired_difference(right[:, -2].tolist(), right[:, -1].tolist(), clusters).decided:
+            low, high = (_first_zero(snrs, [each.ci95[end] for each in margins]) for end in (1, 0))
+            interval = low, high
     return Audiogram(
         {snr: estimates[names[snr]] for snr in snrs}, estimates.get(clean), estimates.get("blind"), threshold, interval
     )
 
 
-def _half_lost(snrs: Sequence[float], right: NDArray[np.float64]) -> float:
-    """`right` counts right answers at each level, then clean, then blind. Linear between levels."""
-    *levels, clean, blind = right.tolist()
-    if clean <= blind:
-        return math.nan
-    half = (clean + blind) / 2
-    for at, count in enumerate(levels):
-        if count <= half:
+def _first_zero(snrs: Sequence[float], margins: Sequence[float]) -> float:
+    """The SNR at which the margin over the half-way score first runs out as the noise grows. Linear between levels."""
+    for at, margin in enumerate(margins):
+        if margin <= 1e-12:
             if at == 0:
-                return snrs[0] if count == half else math.inf
-            return float(snrs[at] + (snrs[at - 1] - snrs[at]) * (half - count) / (levels[at - 1] - count))
+                return math.inf if margin < -1e-12 else snrs[0]
+            return round(snrs[at] + (snrs[at - 1] - snrs[at]) * margin / (margin - margins[at - 1]), 9)
     return -math.inf
-
-
-def _bootstrap(snrs: Sequence[float], right: NDArray[np.float64], clusters: Sequence[str]) -> tuple[float, float]:
-    """Percentiles over resampled clusters. A resample without a threshold widens both ends."""
-    _, index = np.unique(clusters, return_inverse=True)
-    totals = np.zeros((index.max() + 1, right.shape[1]))
-    np.add.at(totals, index, right)
-    if len(totals) < 2:
-        return -math.inf, math.inf
-    generator = np.random.default_rng(0)
-    draws = np.array(
-        [
-            _half_lost(snrs, totals[generator.integers(len(totals), size=len(totals))].sum(axis=0))
-            for _ in range(_RESAMPLES)
-        ]
-    )
-    low, high = (np.sort(np.where(np.isnan(draws), end, draws)) for end in (-math.inf, math.inf))
-    return float(low[round(0.025 * _RESAMPLES)]), float(high[round(0.975 * _RESAMPLES) - 1])
 
 
 @dataclass(frozen=True)

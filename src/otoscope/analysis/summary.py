@@ -1,7 +1,7 @@
 """Every figure of a run, from its items and raw attempts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from otoscope.analysis.ablation import Ablation, ablations
@@ -12,7 +12,7 @@ from otoscope.analysis.intervals import Difference
 from otoscope.analysis.robustness import Audiogram, audiograms
 from otoscope.analysis.spot_check import corrected
 from otoscope.core.item import LETTERS, Item
-from otoscope.core.manifest import Manifest
+from otoscope.core.manifest import Manifest, Settings
 from otoscope.core.result import Attempt, Result
 from otoscope.core.score import Score
 from otoscope.scoring.rules import OWN, Rules, find_rules
@@ -159,6 +159,21 @@ def judge_attempt(item: Item, attempt: Attempt, rules: Rules) -> Result:
     if score.extracted in tuple(LETTERS):
         score = replace(score, extracted=LETTERS[(LETTERS.index(score.extracted) + steps) % len(scores)])
     return Result(item, attempt, score, scores)
+
+
+def answered_by(manifest: Manifest, condition: str) -> str | None:
+    """The model's name, where two shared a run's conditions."""
+    if "text_model" not in manifest.models:
+        return None
+    return str(manifest.models["model" if _shows_media(condition) else "text_model"]["model"])
+
+
+def models_behind(names: Iterable[tuple[str, str]]) -> dict[str, Settings]:
+    """The reverse of `answered_by`, from conditions and its names for them."""
+    models: dict[str, Settings] = {
+        "model" if _shows_media(each) else "text_model": {"model": name} for each, name in names
+    }
+    return models if len(models) > 1 else {}
 
 
 def _shows_media(condition: str) -> bool:

@@ -1,5 +1,6 @@
 """From settings to a run's tasks, with every check that needs no model call."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -61,6 +62,11 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     checked = check_for(suite, conditions, progress)
     require_sound(checked.problems, progress)
     require_known_groups(whole.items, settings)
+    if left_out := Counter(reason for item in suite if (reason := rules.leaves_out(item))):
+        why = f"the rules of {rules.name} leave out {left_out.total()} of {len(suite)} items ({next(iter(left_out))})"
+        if left_out.total() == len(suite) and rules is not OWN:
+            raise InputError(f"{why}; run without --rules")
+        progress.say(f"warning: {why}")
     cast = open_cast(
         settings,
         recognises=any(condition.view.recognises for condition in conditions),
@@ -153,6 +159,8 @@ def _noises(paths: Sequence[Path]) -> tuple[Audio, ...]:
     noises = []
     for given in paths:
         files = sorted(path for path in given.iterdir() if is_media(path)) if given.is_dir() else [given]
+        if not given.exists():
+            raise InputError(f"--noise {given} does not exist; name a recording or a folder of them")
         if not files:
             raise InputError(f"--noise {given} holds no recordings")
         for path in files:

@@ -120,6 +120,8 @@ def dry_run(
 def _inputs(
     suite: str | Path | Suite | None, given: dict[str, Any], config: str | Path | None
 ) -> tuple[Suite, RunSettings]:
+    if callable(given.get("model")):
+        raise InputError("name a function as the model by its module, as in 'python:__main__:my_function'")
     chosen = RunSettings.of(given | {"suite": suite.path if isinstance(suite, Suite) else suite}, config)
     if chosen.suite is None:
         raise InputError("SUITE is missing; name the file of questions")

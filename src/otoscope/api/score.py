@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from otoscope.analysis.summary import models_behind
 from otoscope.api.opinions import open_panel
 from otoscope.api.outputs import Run, publish, require_known_groups, require_spared
 from otoscope.api.settings import ScoreSettings
@@ -38,6 +39,8 @@ def score(
     `rules`, `evidence`, `by` and `weights` are as for `run`.
     """
     chosen, folder, field = ScoreSettings.of(settings), RunFolder(Path(out)), field_name(reply_field)
+    if not isinstance(replies, str | Path | None):
+        raise InputError("replies must be a file's path; write the rows to a JSON Lines file")
     path = suite.path if isinstance(suite, Suite) else Path(suite)
     require_spared(folder.path, path, Path(replies or path))
     rules = find_rules(chosen.rules) if chosen.rules else OWN
@@ -65,6 +68,11 @@ def score(
         suite=path.name,
         suite_digest=suite_digest(suite, {}),
         conditions=tuple(dict.fromkeys(attempt.condition for attempt in attempts)),
+        models=models_behind(
+            (str(row.values.get("condition")), str(name))
+            for row in table.rows
+            if (name := row.values.get("answered_by"))
+        ),
         rules=chosen.rules and rules.name,
         by=chosen.by,
         weights=chosen.weights,

@@ -1,5 +1,6 @@
 """`otoscope compare`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,8 @@ import typer
 
 from otoscope.cli.shared import Status, text
 from otoscope.core.errors import InputError
+
+_MOST_DIMENSION_ROWS = 18
 
 
 def compare(
@@ -28,7 +31,13 @@ def compare(
 
     compared = api.compare(folders, prices=dict(map(_price, price or ())), out=out, export=export)
     comparison, console = compared.analysis, plain_console()
-    print_tables(console, tables(comparison, compared.costs))
+    decided = [each for each in comparison.by_dimension if each.decided]
+    brief = len(comparison.by_dimension) > _MOST_DIMENSION_ROWS
+    print_tables(console, tables(replace(comparison, by_dimension=decided) if brief else comparison, compared.costs))
+    if brief:
+        console.print(
+            f"\nOf {len(comparison.by_dimension)} differences by dimension, {len(decided)} are decided; --out has all."
+        )
     console.print()
     for sentence in sentences(comparison):
         console.print(printable(sentence), style="bold")

@@ -1,5 +1,7 @@
 """`otoscope probe`."""
 
+import textwrap
+
 import typer
 
 from otoscope.cli import shared
@@ -30,13 +32,17 @@ def probe(
     """Test in about 30 requests whether a model hears its audio, and all of it."""
     settings = dict(locals())
     from otoscope.api import probe as api
-    from otoscope.report.terminal import printable
+    from otoscope.report.terminal import plain_console, printable
+
+    def show(grade: str, text: str) -> None:
+        lines = textwrap.wrap(printable(text), plain_console().width - 8, break_on_hyphens=False)
+        typer.echo(f"{grade:8}" + f"\n{'':8}".join(lines))
 
     findings = api.probe(**settings)
     for finding in findings:
-        typer.echo(printable(f"{finding.grade.upper():8}{finding.check}: {finding.observed}"))
+        show(finding.grade.upper(), f"{finding.check}: {finding.observed}")
         if finding.remedy:
-            typer.echo(f"{'':8}remedy: {finding.remedy}")
+            show("", f"remedy: {finding.remedy}")
     grades = {finding.grade for finding in findings}
     if Grade.FAIL in grades:
         raise typer.Exit(Status.CHECK_FAILED)

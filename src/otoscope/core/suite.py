@@ -1,8 +1,9 @@
 """The items of one file."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import overload
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
@@ -25,5 +26,9 @@ class Suite:
     def __iter__(self) -> Iterator[Item]:
         return iter(self.items)
 
-    def __getitem__(self, position: int) -> Item:
-        return self.items[position]
+    @overload
+    def __getitem__(self, position: int) -> Item: ...
+    @overload
+    def __getitem__(self, position: slice) -> "Suite": ...
+    def __getitem__(self, position: int | slice) -> "Item | Suite":
+        return replace(self, items=self.items[position]) if isinstance(position, slice) else self.items[position]

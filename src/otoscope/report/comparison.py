@@ -19,13 +19,14 @@ _NAMED = 8
 
 
 def sentences(comparison: Comparison) -> Iterator[str]:
-    for each in comparison.contrasts:
+    overall, by_dimension = ([c for c in own if c.decided] for own in (comparison.contrasts, comparison.by_dimension))
+    if not overall:
+        yield f"No {'overall ' * bool(by_dimension)}difference between these runs is beyond chance."
+    for each in [*overall, *by_dimension]:
         size = f"{abs(100 * each.difference.value):.1f} points"
-        if each.decided:
-            better, worse = (each.run, each.against) if each.difference.value > 0 else (each.against, each.run)
-            yield f"{each.condition}: {better} beats {worse} by {size}, beyond chance."
-    if not any(each.decided for each in comparison.contrasts):
-        yield "No difference between these runs is beyond chance."
+        better, worse = (each.run, each.against) if each.difference.value > 0 else (each.against, each.run)
+        within = f" in {each.dimension}" if each.dimension else ""
+        yield f"{each.condition}: {better} beats {worse}{within} by {size}, beyond chance."
     for condition, standings in comparison.leaderboards.items():
         for standing in standings:
             if len(set(standing.ranks.values())) > 1:

@@ -13,7 +13,7 @@ from otoscope.analysis.opinions import rouge_of
 from otoscope.analysis.recognition import ErrorRate
 from otoscope.analysis.robustness import Audiogram
 from otoscope.analysis.spot_check import SpotChecked
-from otoscope.analysis.summary import Summary
+from otoscope.analysis.summary import Summary, answered_by
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome, Score
 from otoscope.report.findings import bottleneck, notes
@@ -104,6 +104,7 @@ def _result(summary: Summary, result: Result) -> Json:
         "served_by": reply and reply.served_by,
         "prompt": attempt.prompt,
         "heard": attempt.heard,
+        "answered_by": answered_by(summary.manifest, attempt.condition),
         "cites": attempt.cites or None,
         "seconds": attempt.seconds,
         "stretch": None if attempt.stretch == 1 else attempt.stretch,
@@ -201,8 +202,9 @@ def _audiogram(audiogram: Audiogram) -> Json:
 
 
 def _condition(condition: ConditionSummary) -> Json:
-    scored = condition.accuracy.n if condition.accuracy else 0
-    asked = scored + condition.outcomes.get(Outcome.ERROR, 0)
+    # Not by outcomes: a benchmark's rule may score a failed call.
+    asked = sum(number for outcome, number in condition.outcomes.items() if outcome is not Outcome.SKIPPED)
+    scored = max(0, asked - sum(condition.reasons.get(Outcome.ERROR, {}).values()))
     figures = _accuracy(condition.accuracy) | {
         "outcomes": {str(outcome): count for outcome, count in condition.outcomes.items()},
         "error_kinds": condition.error_kinds,

@@ -40,7 +40,7 @@ def incompleteness(summary: Summary) -> str | None:
         state = say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result"))
     cause = say(" The run stopped: {cause}.", cause=summary.manifest.stopped) if summary.manifest.stopped else ""
     if summary.manifest.models or not summary.errors:
-        return state + cause + say(" Run the same command again to ask only those.")
+        return state + cause + say(" Mend any cause that is named; the same command then asks only those.")
     return state + cause + say(" Add their replies.")
 
 

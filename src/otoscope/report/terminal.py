@@ -1,7 +1,7 @@
 """A run's figures on standard output."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rich import box
 from rich.cells import cell_len
@@ -13,6 +13,8 @@ from otoscope.report.findings import findings, notes
 from otoscope.report.tables import Table, headline_tables
 
 _UNLIMITED = 400
+_FIGURE, _PROSE, _GAP = 30, 14, 3
+"""Characters of a cell that are kept on one line, and between columns."""
 
 
 def plain_console(*, stderr: bool = False) -> Console:
@@ -43,12 +45,33 @@ def print_summary(summary: Summary) -> None:
 
 def print_tables(console: Console, tables: Iterable[Table]) -> None:
     for table in tables:
-        shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for position, heading in enumerate(table.header):
-            # Names stay whole; figures wrap at their spaces when the terminal is narrow.
-            longest = max(cell_len(row[position]) for row in [table.header, *table.rows])
-            shown.add_column(printable(heading), overflow="fold", no_wrap=position == 0 and longest < 30)
-        for row in table.rows:
-            shown.add_row(*map(printable, row))
         console.print(f"\n{printable(table.title)}", style="bold")
-        console.print(shown)
+        for number, columns in enumerate(_panels(table, console.width)):
+            shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for column in columns:
+                width = _width(table, column)
+                shown.add_column(printable(table.header[column]), overflow="fold", min_width=width)
+            for row in table.rows:
+                shown.add_row(*(printable(row[column]) for column in columns))
+            console.print(*["", shown] if number else [shown])
+
+
+def _width(table: Table, column: int) -> int:
+    """The least that keeps the column's figures on one line. Prose may wrap."""
+    cells = [table.header[column], *(row[column] for row in table.rows)]
+    return max(
+        min(cell_len(cell), _FIGURE if re.search(r"\[[-+\d]", cell) or " " not in cell else _PROSE) for cell in cells
+    )
+
+
+def _panels(table: Table, width: int) -> Iterator[list[int]]:
+    """A table too wide for the terminal is shown a few columns at a time, each time after those that name its rows."""
+    distinct = len({row[0] for row in table.rows}) == len(table.rows)
+    names = [0] if distinct or len(table.header) < 3 else [0, 1]
+    panel = list(names)
+    for column in range(len(names), len(table.header)):
+        if len(panel) > len(names) and sum(_width(table, each) + _GAP for each in [*panel, column]) - _GAP > width:
+            yield panel
+            panel = list(names)
+        panel.append(column)
+    yield panel

@@ -105,8 +105,12 @@ class RunFolder:
             raise InputError(
                 f"{self.path} is a run on a sealed suite, which has only the server's scores: see summary.json"
             )
+        if self.has_replies and not self._attempts.is_file():
+            raise InputError(
+                f"the run in {self.path} is going on, or was killed; its replies are kept, so let it resume"
+            )
         if not self._attempts.is_file():
-            raise InputError(f"{self.path} holds no results; name the --out of a run, or let that run finish")
+            raise InputError(f"{self.path} holds no results; name the --out of a run")
 
     def read(self) -> Record:
         self.require_results()

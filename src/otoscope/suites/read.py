@@ -216,6 +216,8 @@ class _RowReader:
                 item_id = f"{item_id}-{count}"
         if item_id in self.places:
             self._report(f"duplicate id, first used at {self.places[item_id]}; give each item its own")
+            # So that this row's other faults are reported at this row.
+            item_id = f"{item_id} ({self._row.place.rpartition(':')[2].rpartition(', ')[2]})"
         self.places.setdefault(item_id, self._row.place)
         return item_id
 
