@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from otoscope.api.importing import import_benchmark
 from otoscope.core.errors import InputError
 from otoscope.core.item import Key
 from otoscope.core.span import Span
@@ -205,3 +206,13 @@ def test_a_folder_of_something_else_is_refused_with_the_layout(imported, release
     put(release / "README.md", "hello")
     with pytest.raises(InputError, match=r"holds none of .*(json|parquet)"):
         imported(name)
+
+
+def test_the_suite_never_takes_the_place_of_a_file_of_the_release(release):
+    made.mmar_release(release)
+    put(listing := release / "MMAR-meta.jsonl", published := json.dumps(made.mmar_record()))
+    with pytest.raises(InputError, match="would be overwritten"):
+        import_benchmark("mmar", release, out=listing, progress=False)
+    assert listing.read_text() == published
+    for _ in range(2):
+        assert len(import_benchmark("mmar", release, out=release / "suite.jsonl", progress=False).suite) == 1

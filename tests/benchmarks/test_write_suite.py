@@ -55,3 +55,20 @@ def test_a_failed_write_leaves_the_earlier_suite(tmp_path):
     with pytest.raises(ValueError, match="JSON"):
         write_suite(tmp_path / "suite.jsonl", [replace(items(tmp_path)[0], dimension_weight=float("nan"))])
     assert load_suite(tmp_path / "suite.jsonl").items == items(tmp_path)
+
+
+def test_a_shared_transcript_is_gone_through_as_often_for_many_items_as_for_two(tmp_path):
+    class Counted(Turn):
+        reads = 0
+
+        def __getattribute__(self, name):
+            Counted.reads += name == "text"
+            return super().__getattribute__(name)
+
+    def reads(count):
+        Counted.reads, said = 0, Transcript((Counted("hello"),))
+        many = [Item(id=str(n), question="Q", answer="A", cluster="c", transcript=said) for n in range(count)]
+        write_suite(tmp_path / "suite.jsonl", many)
+        return Counted.reads
+
+    assert reads(50) == reads(2)

@@ -16,6 +16,7 @@ from otoscope.suites.importers.base import Importer, import_items
 from otoscope.suites.importers.release import Release
 from otoscope.suites.write import write_suite
 
+_SOURCE = ".source.json"
 _FAULTS_SHOWN = 10
 """Where nothing could be read, they nearly all have one cause."""
 
@@ -53,6 +54,7 @@ def import_benchmark(
     source = _download(importer, revision, mirror, shown) if folder is None else Path(folder)
     if not source.is_dir():
         raise _without_data(importer, f"{source} is not a folder")
+    _require_spared(source, out)
     items, problems = import_items(importer, Release(source, out.absolute().with_suffix(".media"), shown.say))
     left_out = tuple(problem for problem in problems if not problem.warning)
     if not items:
@@ -70,6 +72,13 @@ def import_benchmark(
     if importer.scoring:
         shown.say(f"{importer.scoring}.")
     return imported
+
+
+def _require_spared(source: Path, out: Path) -> None:
+    """Some releases list their questions in a .jsonl file, which only an earlier import's record tells from a suite."""
+    inside = out.parent.resolve().is_relative_to(source.resolve())
+    if inside and out.exists() and not out.with_suffix(_SOURCE).exists():
+        raise InputError(f"{out} is a file of the benchmark's folder, and would be overwritten; choose another --out")
 
 
 def _download(importer: Importer, revision: str | None, mirror: str | None, shown: Progress) -> Path:
@@ -111,5 +120,5 @@ def _record_source(importer: Importer, folder: Path, imported: Imported) -> None
         "left_out": [str(problem) for problem in imported.left_out],
         "warnings": [str(problem) for problem in imported.warnings],
     }
-    with replacing(imported.suite.path.with_suffix(".source.json")) as file:
+    with replacing(imported.suite.path.with_suffix(_SOURCE)) as file:
         file.write(to_json(record, indent=2))

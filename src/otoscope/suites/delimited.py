@@ -8,12 +8,11 @@ from pathlib import Path
 
 from otoscope.core.errors import Problem
 from otoscope.suites import limits
-from otoscope.suites.rows import HEADER_WITHIN, Doubtful, Row, is_header, no_header, require_distinct
+from otoscope.suites.rows import HEADER_WITHIN, RETYPE, Doubtful, Row, is_header, no_header, require_distinct
 
 _FORMULA_TEXT = re.compile(r'="([^"]*)"')
 _SHORTENED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")
 _ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!)")
-_RETYPE = "format the column as Text and type it again"
 
 
 def delimited_rows(path: Path, text: str, key_columns: Collection[str]) -> Iterator[Row | Problem]:
@@ -63,7 +62,7 @@ def _cell(text: str) -> str:
     if match := _FORMULA_TEXT.fullmatch(text):
         return match[1]
     if _SHORTENED.fullmatch(text):
-        return Doubtful(text, f"is {text}, which is how a spreadsheet cuts a long number short; if so, {_RETYPE}")
+        return Doubtful(text, f"is {text}, which is how a spreadsheet cuts a long number short; if so, {RETYPE}")
     if _ERROR.fullmatch(text):
         return Doubtful(text, f"is the spreadsheet error {text}; mend the cell", usable=False)
     return text

@@ -13,6 +13,7 @@ from otoscope.suites.text import bad_file
 
 HEADER_WITHIN = 20
 """Rows that may stand above the header, such as a title."""
+RETYPE = "format the column as Text and type it again"
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ import datetime
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from otoscope.suites.rows import Doubtful
+from otoscope.suites.rows import RETYPE, Doubtful
 
-_RETYPE = "format the column as Text and type it again"
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|General|y+|m+|d+|h+|s+(?:\.0+)?|[0#?][0#?,.]*|.', re.I | re.S)
 _DATE_PART = re.compile(r"[ymdhs]|\[(h+|m+|s+)\]", re.I)
 _PLAIN = set("$€£¥￥-+/():!^&'~{}<>= ,.%")
@@ -41,10 +40,10 @@ def shown(number: float, pattern: str, epoch: datetime.datetime) -> str:
         if any(_DATE_PART.match(token) for token in tokens):
             return _moment(number, tokens, epoch, follows_region=bool(re.match(r"\[\$-(F800|x-sysdate)", pattern)))
         if abs(exact) >= 10**_DIGITS:
-            return Doubtful(general, f"has more digits than Excel keeps; {_RETYPE}", usable=False)
+            return Doubtful(general, f"has more digits than Excel keeps; {RETYPE}", usable=False)
         return _number(exact, tokens, signed=not chosen)
     except (_Unknown, OverflowError):
-        return Doubtful(general, f"has the number format {pattern}, which is not followed; {_RETYPE}", usable=False)
+        return Doubtful(general, f"has the number format {pattern}, which is not followed; {RETYPE}", usable=False)
 
 
 def _literal(token: str) -> str:
@@ -126,12 +125,12 @@ def _moment(days: float, tokens: list[str], epoch: datetime.datetime, *, follows
     if follows_region or "".join(tokens) in ("mm-dd-yy", "m/d/yy h:mm"):
         text = moment.isoformat(" ", "minutes").removesuffix(" 00:00")
         return Doubtful(
-            text, f"is a date that each region shows differently, and is read as {text}; to change that, {_RETYPE}"
+            text, f"is a date that each region shows differently, and is read as {text}; to change that, {RETYPE}"
         )
     if kinds == {"m", "d"} or "".join(tokens).replace("\\", "") == "mmm-yy":
-        return Doubtful(text, f"is the date {text}, which Excel also makes of 3-4 or 1/2; if it is no date, {_RETYPE}")
+        return Doubtful(text, f"is the date {text}, which Excel also makes of 3-4 or 1/2; if it is no date, {RETYPE}")
     if "".join(tokens) == "[h]:mm:ss" and seconds >= 86400 and not moment.second:
-        return Doubtful(text, f"is {text}, which Excel also makes of {text[:-3]}; {_RETYPE}", usable=False)
+        return Doubtful(text, f"is {text}, which Excel also makes of {text[:-3]}; {RETYPE}", usable=False)
     if kinds == {"minute", "s"} and codes[0][1][0] != "[" and seconds >= 3600:
-        return Doubtful(text, f"shows {text} but holds hours too; {_RETYPE}", usable=False)
+        return Doubtful(text, f"shows {text} but holds hours too; {RETYPE}", usable=False)
     return text

@@ -12,7 +12,7 @@ from typing import Any
 
 from otoscope.core.errors import Problem
 from otoscope.suites import limits
-from otoscope.suites.rows import HEADER_WITHIN, Doubtful, Row, is_header, no_header, require_distinct
+from otoscope.suites.rows import HEADER_WITHIN, RETYPE, Doubtful, Row, is_header, no_header, require_distinct
 from otoscope.suites.shown import shown
 from otoscope.suites.text import bad_file, read_start
 
@@ -144,6 +144,6 @@ class _Sheet:
         )
         if built_in in _REGIONAL:
             text = shown(number, _CHINESE.get(built_in, "General"), epoch)
-            doubt = f"has a regional format, and is read as {text}; format the column as Text and type it again"
+            doubt = f"has a regional format, and is read as {text}; {RETYPE}"
             return Doubtful(text, doubt, usable=built_in in _CHINESE)
         return shown(number, _MISSPELT.get(built_in, cell.number_format), epoch)

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +17,25 @@ _TRANSCRIPTS = ("transcript", "asr_transcript")
 
 def write_suite(path: Path, items: Sequence[Item]) -> None:
     """A transcript that several items share is written once, as SegLST in `NAME.transcripts/` beside the suite."""
-    uses = Counter(transcript for item in items for name in _TRANSCRIPTS if (transcript := getattr(item, name)))
-    files = {transcript: _write_transcript(path, transcript) for transcript, count in uses.items() if count > 1}
+    files = _write_shared(path, [each for item in items for name in _TRANSCRIPTS if (each := getattr(item, name))])
     with replacing(path) as file:
         for item in items:
-            shared = {name: files[getattr(item, name)] for name in _TRANSCRIPTS if getattr(item, name) in files}
-            file.write(to_json(as_row(item, path.parent) | shared))
+            shared = {name: files[key] for name in _TRANSCRIPTS if (key := id(getattr(item, name))) in files}
+            cleared: dict[str, Any] = dict.fromkeys(shared)
+            file.write(to_json(as_row(replace(item, **cleared), path.parent) | shared))
+
+
+def _write_shared(suite: Path, transcripts: Sequence[Transcript]) -> dict[int, str]:
+    """The file of each that is used more than once, by identity: hashing a transcript reads all its turns."""
+    uses = Counter(map(id, transcripts))
+    alike: dict[Transcript, list[int]] = {}
+    for key, transcript in {id(each): each for each in transcripts}.items():
+        alike.setdefault(transcript, []).append(key)
+    files: dict[int, str] = {}
+    for transcript, keys in alike.items():
+        if sum(uses[key] for key in keys) > 1:
+            files |= dict.fromkeys(keys, _write_transcript(suite, transcript))
+    return files
 
 
 def as_row(item: Item, folder: Path) -> dict[str, Any]:
