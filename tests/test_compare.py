@@ -8,6 +8,8 @@ from support.sound import tone, write_wav
 
 import otoscope
 from otoscope.analysis.intervals import holm
+from otoscope.core.errors import InputError
+from otoscope.report.comparison import sentences
 
 
 def scored(project, name, right, *, items=40, conditions=("audio",), recordings=40, reply=None, **fields):
@@ -117,3 +119,38 @@ def test_a_change_of_rank_between_accuracy_and_evidence_is_shown(project):
     scored(project, "lucky", range(30), evidence=evidence)
     scored(project, "careful", range(20), evidence=evidence, reply=cited)
     assert "lucky ranks 1 by accuracy, 2 by C.G. and 2 by B.G." in project.otoscope("compare", "lucky", "careful").out
+
+
+def test_a_run_that_shares_nothing_with_the_baseline_cannot_pass_the_gate(project):
+    names = [scored(project, "old", range(40), conditions=["oracle"]), *(scored(project, name, []) for name in "ab")]
+    with pytest.raises(InputError, match="old and a share no scored item"):
+        otoscope.compare(names)
+
+
+def test_differences_by_dimension_are_told_where_the_totals_tie(project):
+    compared = otoscope.compare(scored(project, "old", range(20)), scored(project, "new", range(20, 40)))
+    assert list(sentences(compared.analysis)) == [
+        "No overall difference between these runs is beyond chance.",
+        "audio: old beats new in a by 100.0 points, beyond chance.",
+        "audio: new beats old in b by 100.0 points, beyond chance.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "edit", [{"evidence": {"audio": [[5, 6]], "video": [[1, 2]]}}, {"clips": [{"label": "A", "start": 0, "end": 1}]}]
+)
+def test_items_with_other_evidence_or_clips_are_not_compared(project, edit):
+    fields = {"evidence": {"audio": [[1, 2]], "video": [[1, 2]]}}
+    names = [scored(project, "old", range(40), **fields), scored(project, "new", range(40), **fields | edit)]
+    with pytest.raises(InputError, match=r"40 items .* changed between the runs"):
+        otoscope.compare(names)
+
+
+def test_replies_that_an_official_rule_leaves_out_of_one_run_are_named(project):
+    rows = [{"id": n, "question": "Q", "options": ["x", "y"], "answer": "x"} for n in range(3)]
+    suite = project.write("suite.jsonl", rows)
+    for name, said in (("old", ["A", "A", "A"]), ("new", ["A", "no idea", "no idea"])):
+        replies = project.write("replies.jsonl", [{"id": n, "reply": reply} for n, reply in enumerate(said)])
+        otoscope.score(suite, replies, out=name, rules="mmsu", progress=False)
+    (remark,) = otoscope.compare("old", "new").summary["mismatches"]
+    assert "under audio, new skips 2 items (1, 2)" in remark

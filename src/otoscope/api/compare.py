@@ -64,9 +64,14 @@ def compare(
         record = RunFolder(folder).read()
         summaries[name] = summarise(record.manifest, record.items, record.attempts)
     comparison = compare_runs(summaries)
-    if not comparison.contrasts:
+    baseline, *others = summaries
+    # A run that is never set against the baseline would pass the gate unexamined.
+    met = {each.run for each in comparison.contrasts if each.against == baseline}
+    if apart := [name for name in others if name not in met]:
         causes = "".join(f"\n- {mismatch}" for mismatch in comparison.mismatches)
-        raise InputError(f"the runs share no scored item under one condition; run them on the same suite{causes}")
+        raise InputError(
+            f"{baseline} and {apart[0]} share no scored item under one condition; run them on the same suite{causes}"
+        )
     compared = Compared(comparison, _costs(summaries, prices or {}))
     if out is not None:
         for name, content in comparison_files(comparison, compared.costs, formats).items():
