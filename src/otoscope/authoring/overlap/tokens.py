@@ -42,7 +42,7 @@ def fold(text: str) -> tuple[Codes, Positions]:
 
 def is_letter(codes: Codes) -> NDArray[np.bool_]:
     """Whether each joins its like into a word."""
-    return np.logical_and(codes != 0, codes < _ALONE)
+    return np.asarray((codes != 0) & (codes < _ALONE))
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,9 @@ def _repairs(found: Screening) -> Table:
 def _notes(found: Screening) -> Iterator[str]:
     if not found.models:
         yield "No --model was named, so shortcuts and difficulty are unchecked."
-    if len(found.models) == 1:
-        yield "With one model, a lucky guess is a shortcut and every right answer is too easy. Name a second --model."
+    takers = Counter(condition for _, condition in found.trials.folders)
+    if alone := [condition for condition, models in takers.items() if models == 1]:
+        yield f"Only one model took {', '.join(alone)}, so its right answers alone mark items. Name a second --model."
     for _, condition, why in found.trials.left_out:
         yield f"Left out of {condition}: {why}."
     if found.failed_calls:

@@ -56,7 +56,7 @@ def _loudness(audio: Audio) -> NDArray[np.float64]:
     """In overlapping windows, so that a shift of part of a frame changes little."""
     samples = read_samples(audio)
     power = np.square(samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)).mean(axis=1, dtype=np.float64)
-    return np.sqrt(power[1:] + power[:-1]).astype(np.float64)
+    return np.asarray(np.sqrt(power[1:] + power[:-1]))
 
 
 def _rise_and_fall_together(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:

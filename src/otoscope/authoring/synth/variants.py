@@ -1,6 +1,6 @@
 """Scripts made by rule: counterfactual pairs of each hard variant.
 
-The two scripts of a pair have a key number and its reverse, such as 47 and 74, which take about as long to say.
+The two scripts of a pair have a key number and its reverse, such as 37 and 73, which take about as long to say.
 """
 
 import random
@@ -16,7 +16,8 @@ from otoscope.models.speech import Voice
 from otoscope.storage.files import digest_of
 
 MOST_PAIRS = 500
-_DIGITS = range(2, 10)
+_DIGITS = (2, 3, 5, 6, 7, 8, 9)
+"""No 4: in one of Piper's voices, "forty-five" sounds like "four to five"."""
 _DEPTHS = {"early": 0.1, "middle": 0.5, "late": 0.9}
 
 
