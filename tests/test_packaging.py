@@ -33,3 +33,9 @@ def test_a_missing_extra_is_one_line_that_says_what_to_install(project):
 def test_help_imports_nothing_heavy():
     check = "import sys, otoscope.cli; print(*{'numpy', 'pydantic', 'aiohttp', 'av'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_onnx_runtime_is_told_to_report_nothing(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    check = "import os, otoscope; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    assert subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout == "1\n"

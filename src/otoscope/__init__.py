@@ -1,9 +1,13 @@
 """Find out where a speech or audio model fails."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+
+# ONNX Runtime, on which VAD and Piper run, would otherwise report its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from otoscope.api.importing import import_benchmark as import_benchmark
