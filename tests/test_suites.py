@@ -171,3 +171,42 @@ def test_real_suites_are_sound(project, shared, name, items):
 def test_speaker_labels_are_never_taken_for_words(project, text):
     turns = item(project, transcript=text).transcript.spoken().turns
     assert [(turn.speaker, turn.text) for turn in turns] == [("Agent", "hi"), ("Caller", "so"), ("Agent", "bye")]
+
+
+@pytest.mark.parametrize(
+    "cell", ["A. Plan A. B. Plan B. C. Neither.", "A. John B. Smith B. Mary C. Al", "A. x B. Vitamin C."]
+)
+def test_a_cell_whose_letters_could_part_it_in_two_ways_is_refused(project, cell):
+    with pytest.raises(otoscope.InputError, match=r"put \| between"):
+        item(project, options=cell, answer="B")
+
+
+def test_an_initial_is_no_options_letter_and_full_width_letters_are(project):
+    assert item(project, options="A. John F. Kennedy B. Al", answer="A").options == ("John F. Kennedy", "Al")
+    assert item(project, options="Ａ．猫|Ｂ．狗", answer="Ｂ").answer == "狗"
+
+
+def test_letters_without_options_are_warned_of(project):
+    assert "no item has options" in checked(project, ROW | {"answer": "A"}, ROW | {"answer": "B"}).out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "00:00:01 Jo: hi\n00:00:05 Al: so",
+        "Jo  0:00\nhi\nAl  0:05\nso",
+        "0.0\t1.5\thi\n1.5\t2.0\tso",
+        "Jo: hi\nAl: I\nlost\nmy\ncard",
+    ],
+)
+def test_times_and_names_in_an_unknown_layout_are_warned_of(project, text):
+    assert "count as words" in checked(project, ROW | {"transcript": text}).out
+
+
+def test_a_meetings_subtitles_with_pronouns_and_short_times_are_read(project):
+    cues = "WEBVTT\n\n0:0:0.0 --> 0:0:1.5\nJo (she/her): hi\n\n0:0:1.5 --> 0:0:2.0\nAl: so\n"
+    (project.folder / "a.vtt").write_text(cues)
+    assert [(turn.speaker, turn.text) for turn in item(project, transcript="a.vtt").transcript.turns] == [
+        ("Jo", "hi"),
+        ("Al", "so"),
+    ]

@@ -19,6 +19,7 @@ from otoscope.core.language import HAN
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
 from otoscope.core.transcript import Transcript
+from otoscope.scoring.markup import unwrap
 from otoscope.scoring.normalise import cue, fold
 from otoscope.scoring.passage import Passage, Question
 from otoscope.scoring.short_answer import mentions_answer
@@ -250,7 +251,7 @@ def _narration(result: Result, _: _Row) -> bool:
         return False
     if result.rotations or (result.item.options and result.outcome.answered):
         return False
-    passage = Passage(without_thinking(reply.text), Question(result.item.question))
+    passage = Passage(unwrap(without_thinking(reply.text)).text, Question(result.item.question))
     if passage.declarations or len(passage.tokens) < 6:
         return False
     if _DESCRIBES.search(passage.text, 0, 80):

@@ -136,7 +136,13 @@ def _ask(planned: Plan, tasks: list[Task], folder: RunFolder, settings: RunSetti
     store = Store(folder.journal, None if settings.no_cache else Cache.default())
     dispatcher = Dispatcher(planned.cast.roles, store, concurrency=settings.concurrency, retries=settings.retries)
     with progress.stage("Answering", len(tasks)) as advance:
-        ended = execute(tasks, dispatcher, concurrency=settings.concurrency, done=lambda a: advance(bool(a.error)))
+        ended = execute(
+            tasks,
+            dispatcher,
+            concurrency=settings.concurrency,
+            done=lambda a: advance(bool(a.error)),
+            replicas=planned.cast.replicas,
+        )
     return replace(ended, attempts=with_recording_warnings(tasks, ended.attempts))
 
 

@@ -8,7 +8,7 @@ import math
 import re
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
@@ -36,6 +36,8 @@ class Response:
     text: str
     seconds: float | None = None
     """That the call took."""
+    content: bytes = field(default=b"", repr=False)
+    """The body as it came, for sound. Unlike `text` it may hold the key."""
 
     def json(self) -> Any:
         """The parsed body, or `None` if it is not JSON."""
@@ -127,7 +129,7 @@ class Endpoint:
                         raise TransientFailure(f"{self.address} sent a response of over 64 MB")
                 received = {name.lower(): value for name, value in answer.headers.items()}
                 text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
-                return Response(answer.status, received, text, time.monotonic() - started)
+                return Response(answer.status, received, text, time.monotonic() - started, bytes(content))
         except aiohttp.ClientSSLError as error:
             raise RunStopped(self.redact(f"no secure connection to {self.address}: {error}")) from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):

@@ -99,6 +99,9 @@ def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
         elif weights.setdefault(item.tags["dimension"], item.dimension_weight) != item.dimension_weight:
             yield Problem(suite.place(item), f"weights {item.tags['dimension']} unlike an earlier row; use one weight")
     yield from _alike_tags(suite)
+    if len(suite) > 1 and all(not item.options and item.answer in tuple(LETTERS[:8]) for item in suite):
+        advice = "every answer is a letter, but no item has options; name their columns with --map options=ONE+TWO"
+        yield Problem(str(suite.path), advice, warning=True)
     for state in ("disputed", "rejected"):
         if number := sum(item.tags.get("review") == state for item in suite):
             yield Problem(str(suite.path), f"{number} of its items are {state} in review, and count", warning=True)

@@ -1,6 +1,7 @@
 """An item's options, and which of them its answer names."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,14 +23,35 @@ def as_options(value: Any) -> Any:
     if not all(isinstance(option, str) and option for option in options):
         raise ValueError("has an entry that is empty or not text; remove it")
     if len(options) == 1:
-        options = re.split(r"[\s;；,，]+(?=[(（]?[B-Z][.．)）、:：])", options[0])
+        options = _split_at_letters(options[0])
     if not 2 <= len(options) <= len(LETTERS):
         raise ValueError(f"must be 2 to 26 texts, not {len(options)}; in one cell, part them with |")
-    prefixed = [match for option in options if (match := _PREFIXED.fullmatch(option))]
+    prefixed = [match for option in options if (match := _PREFIXED.fullmatch(_narrow(option)))]
     # "A. Lincoln" beside "G. Washington" is a name, not a prefix.
     if "".join(match[1] for match in prefixed).upper() == LETTERS[: len(options)]:
         return [match[2] for match in prefixed]
     return options
+
+
+def _split_at_letters(cell: str) -> list[str]:
+    """`A. cat B. dog`. A letter that could begin an option in two places is refused, since either may be meant."""
+    marks = list(re.finditer(r"[\s;；,，]+(?=[(（]?([B-ZＢ-Ｚ])[.．)）、:：])", cell))
+    cuts = []
+    for letter in LETTERS[1:]:
+        if not (found := [mark for mark in marks if _narrow(mark[1]) == letter]):
+            break
+        cuts += found
+    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(cell)]
+    pieces = [cell[start:end] for start, end in zip(starts, ends, strict=True)]
+    letters = "".join(match[1] if (match := _PREFIXED.fullmatch(_narrow(piece))) else "?" for piece in pieces)
+    if cuts and letters.upper() != LETTERS[: len(pieces)]:
+        raise ValueError("cannot be parted by its letters alone; put | between the options")
+    return pieces
+
+
+def _narrow(text: str) -> str:
+    """With a full-width letter at its start as an ordinary one."""
+    return re.sub(r"^[(（]?[Ａ-Ｚ]", lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
 def named_option(answer: str, options: Sequence[str]) -> str | None:
@@ -39,7 +61,7 @@ def named_option(answer: str, options: Sequence[str]) -> str | None:
     alike = {option for option in options if _folded(option) == _folded(answer)}
     if len(alike) == 1:
         return alike.pop()
-    if match := _LETTER.fullmatch(answer) or _PREFIXED.fullmatch(answer):
+    if match := _LETTER.fullmatch(_narrow(answer)) or _PREFIXED.fullmatch(_narrow(answer)):
         position = LETTERS.index(match[1].upper())
         if position < len(options) and (match.lastindex == 1 or _folded(match[2]) == _folded(options[position])):
             return options[position]

@@ -88,4 +88,4 @@ def _legacy(content: bytes) -> str | None:
         text = content.decode("cp1252")
     except UnicodeDecodeError:
         return None
-    return None if re.search(r"[^\0-\x7f]{4}|([^\0-\x7f].){3}[^\0-\x7f]", text) else text
+    return None if re.search(r"[^\0-\x7f]{4}|([^\0-\x7f].){3}[^\0-\x7f]|[a-z][³¹¿¾¥£¯][a-z]", text) else text

@@ -13,7 +13,7 @@ from otoscope.core.transcript import Turn
 from otoscope.suites.transcripts.contents import at, lines_of, span_between
 from otoscope.suites.transcripts.plain import LABELLED
 
-_TIME = r"(?:\d{1,3}:)?\d{1,2}:\d\d(?:[.,]\d{1,3})?"
+_TIME = r"(?:\d{1,3}:)?\d{1,2}:\d\d?(?:[.,]\d{1,3})?"
 _TIMING = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")
 _BROKEN_TIMING = re.compile(r"\d+:\d\d:\d\d[.,]|\d+:\d\d\S*\s*[-–—]+>")
 _STYLE = re.compile(r"</?(?:[biuc]|font|lang|ruby|span)(?:[. ][^<>]{0,200})?>|\{\\[^{}]{0,200}\}|<[\d:.]{5,14}>", re.I)

@@ -5,11 +5,12 @@ import re
 from otoscope.core.transcript import Turn, without_tags
 from otoscope.suites.transcripts.contents import Reading, Single, span_between
 
-LABELLED = re.compile(r"\s*\[?([^\W\d][\w.' -]{0,24}?)\]?\s?(?:：|:(?!\d))\s*(.*)", re.S)
+LABELLED = re.compile(r"\s*\[?([^\W\d][\w.' -]{0,24}?)(?: \([^()]{1,30}\))?\]?\s?(?:：|:(?!\d))\s*(.*)", re.S)
 _BRACKETED = re.compile(
     r"\s*\[(?!(?i:noise|music|laugh|applause|silence|inaudible))([A-Z\u4e00-\u9fff][\w.' -]{0,24})\]\s*(.+)", re.S
 )
 _CLOCK = r"\d{1,3}(?::\d\d){1,2}(?:[.,]\d{1,3})?"
+_MARKED = re.compile(rf"^\W*(?:{_CLOCK}|\d+\.\d+\t)|^.{{1,40}}[ (]{_CLOCK}\)?:?\s*$")
 _STAMPED = re.compile(rf"\s*\[({_CLOCK}|[\d.]+s)(?: ?(?:-+>|[-–]) ?({_CLOCK}|[\d.]+s))?\]\s*(.*)")
 
 
@@ -26,7 +27,11 @@ def read_plain(text: str) -> Single:
         mostly = len(names) > len(spoken) / 2 and len(set(names)) < len(names) and matches[0]
         if len(names) == len(spoken) > 1 or mostly:
             return Single(_by_speaker(spoken, matches))
-    return Single(Reading(turns))
+    marked = sum(bool(_MARKED.search(turn.text) or LABELLED.fullmatch(turn.text)) for turn in spoken)
+    doubt = (
+        "seems to hold times or names in a layout that is not read, so they count as words; write [0:12] Name: words"
+    )
+    return Single(Reading(turns, warnings=(doubt,) if marked > 1 and 4 * marked >= len(spoken) else ()))
 
 
 def _by_speaker(lines: list[Turn], labels: list[re.Match[str] | None]) -> Reading:
