@@ -1,6 +1,6 @@
 """How near a whole run comes to requests x latency / concurrency: 2,000 requests of 30 s, 64 at a time, 2 s each.
 
-    python benchmarks/concurrency.py
+python benchmarks/concurrency.py
 """
 
 from harness import endpoint, measure, run_command, scratch, write_suite

@@ -1,6 +1,8 @@
 """100,000 results against 10,000: a whole run to a loopback endpoint, and scoring its results.
 
     python benchmarks/scale.py
+
+Each item is asked under two conditions, and a recording has ten.
 """
 
 import json

@@ -10,8 +10,8 @@ __version__ = "0.1.0"
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
-    from otoscope.api.importing import import_benchmark as import_benchmark
     from otoscope.api.compare import compare as compare
+    from otoscope.api.importing import import_benchmark as import_benchmark
     from otoscope.api.outputs import Run as Run
     from otoscope.api.outputs import rescore as rescore
     from otoscope.api.probe import probe as probe
