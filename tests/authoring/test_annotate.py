@@ -278,6 +278,44 @@ def test_running_again_keeps_an_edited_transcript_and_renews_the_others(project,
     assert "1 kept as edited" in annotate(project).out and turns(project) == edited
 
 
+def correct(project):
+    edited = [turn | {"speaker": "ann"} for turn in turns(project)]
+    (project.folder / "notes/transcripts/a.seglst.json").write_text(json.dumps(edited))
+    return edited
+
+
+def test_an_edit_is_kept_when_the_recordings_have_moved(project, calls):
+    subtitled(calls)
+    annotate(project)
+    edited = correct(project)
+    calls.rename(project.folder / "moved")
+    done = project.otoscope("build", "annotate", "moved", "--out", "notes")
+    assert "1 kept as edited" in done.out and turns(project) == edited
+
+
+def test_a_clip_that_is_marked_checked_while_the_command_runs_is_kept(project, calls, monkeypatch):
+    subtitled(calls)
+    annotate(project)
+
+    def rate_and_check(*arguments):
+        (project.folder / "notes/a.annotation.json").write_text(json.dumps(record(project) | {"checked": True}))
+
+    monkeypatch.setattr("otoscope.authoring.annotate.source.rate", rate_and_check)
+    assert "1 kept as edited" in annotate(project).out and record(project)["checked"]
+
+
+def test_a_transcript_that_no_annotation_vouches_for_is_set_aside_and_not_overwritten(project, calls):
+    subtitled(calls)
+    annotate(project)
+    for backup in ("a.seglst.json.1.bak", "a.seglst.json.2.bak"):
+        edited = correct(project)
+        (project.folder / "notes/a.annotation.json").unlink()
+        assert backup in annotate(project).err and turns(project) != edited
+        assert json.loads((project.folder / "notes/transcripts" / backup).read_bytes()) == edited
+    (project.folder / "notes/a.annotation.json").unlink()
+    assert ".bak" not in annotate(project).err
+
+
 def test_questions_refuse_annotations_of_a_recording_that_has_changed(project, calls):
     subtitled(calls)
     annotate(project)

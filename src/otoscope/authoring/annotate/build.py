@@ -18,7 +18,7 @@ from otoscope.authoring.annotate.recognising import transcribe
 from otoscope.authoring.annotate.sidecars import Sidecars
 from otoscope.authoring.annotate.source import Source, open_sources
 from otoscope.authoring.annotate.speakers import assigned, channel_turns
-from otoscope.authoring.annotate.stored import Stored, annotation_files, store
+from otoscope.authoring.annotate.stored import Stored, annotation_files, is_edited, store
 from otoscope.authoring.asking import AskSettings, Unusable, ask_all
 from otoscope.conditions.sitting import all_of
 from otoscope.core.errors import CallFailed, InputError
@@ -149,14 +149,20 @@ class _Annotator:
         segments, words_by = await self._turns(source, ask)
         spans = await asyncio.to_thread(self._spans, source, segments)
         earlier = [each for each in self._stored.values() if _same_file(each.source, source.path)]
-        kept = {each.name for each in earlier if each.edited}
+        # By name too: a clip whose recording has moved names a source that is no longer this one.
+        out, names = self._settings.out, {*spans, *(each.name for each in earlier)}
+        kept = {name for name in names if is_edited(out, name)}
         clips = [
             await asyncio.to_thread(self._clip, source, name, span, segments, words_by)
             for name, span in spans.items()
             if name not in kept
         ]
-        for clip in await all_of(self._labelled(clip, source, ask) for clip in clips):
-            store(clip, self._settings.out)
+        labelled = await all_of(self._labelled(clip, source, ask) for clip in clips)
+        # Again: somebody may have corrected a clip while the model listened.
+        kept |= {name for name in names if is_edited(out, name)}
+        for clip in (clip for clip in labelled if clip.name not in kept):
+            if backup := store(clip, out):
+                self._progress.say(f"{clip.name}: the transcript that was there is now {backup}")
             self.done.clips.append(clip)
         self.done.kept += sorted(kept)
         for each in earlier:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from otoscope.authoring.annotate.annotation import Annotation, Rating
 from otoscope.authoring.annotate.seglst import as_seglst, with_fields
+from otoscope.core.errors import InputError
 from otoscope.core.span import Span
 from otoscope.storage.files import digest_of, file_digest, replacing, to_json
 from otoscope.suites.cells import complaints
@@ -98,7 +100,17 @@ def annotation_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob(f"*{SUFFIX}") if not path.name.startswith("."))
 
 
-def store(annotation: Annotation, folder: Path) -> None:
+def is_edited(folder: Path, name: str) -> bool:
+    """By the files as they are now. One that cannot be read is in somebody's hands."""
+    path = folder / f"{name}{SUFFIX}"
+    try:
+        return path.exists() and Stored(path).edited
+    except InputError:
+        return True
+
+
+def store(annotation: Annotation, folder: Path) -> Path | None:
+    """Returns where it moved a transcript that stood in the way, and that may be a person's work."""
     transcript = f"transcripts/{annotation.name}.seglst.json"
     content = as_seglst(annotation.name, annotation.segments, annotation.words_by)
     record = _Record(
@@ -119,11 +131,16 @@ def store(annotation: Annotation, folder: Path) -> None:
     )
     record.written = record.digest(content)
     path = folder / f"{annotation.name}{SUFFIX}"
+    earlier, backup = folder / transcript, None
+    if earlier.is_file() and not path.exists() and earlier.read_bytes() != content:
+        backups = (earlier.with_name(f"{earlier.name}.{number}.bak") for number in count(1))
+        backup = earlier.rename(next(each for each in backups if not each.exists()))
     # Otherwise a crash between the two files would leave a pair that looks edited, and is kept for ever.
     path.unlink(missing_ok=True)
     for target, value in ((folder / transcript, content), (path, to_json(record.model_dump(mode="json"), indent=1))):
         with replacing(target) as file:
             file.write(value)
+    return backup
 
 
 def _relative(path: Path, folder: Path) -> str:
