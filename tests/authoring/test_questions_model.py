@@ -92,6 +92,7 @@ def test_a_models_question_is_asked_under_every_scheme(project, serve):
         ({"hallucination": "Quentin should decide"}, "it has a speaker's id or name that the recording does not speak"),
         ({"hallucination": "MEE001 should decide"}, "it has a speaker's id or name that the recording does not speak"),
         ({"hallucination": "it should follow testing."}, "two options are the same"),
+        ({"answer": "<S1> should decide", "hallucination": "Speaker 1 should decide"}, "two options are the same"),
         ({"answer": "Cannot be determined"}, "an option is no answer"),
         ({"question": "<S2>怎么看这次发布？"}, "it is in another language"),
     ],

@@ -286,6 +286,22 @@ def test_ages_are_asked_in_groups_and_a_speaker_with_two_genders_is_not_asked(pr
     assert "labelled differently" in project.done.out
 
 
+@pytest.mark.parametrize(
+    ("task", "labels"),
+    [
+        ("AR", [{"age": 25}, {"age": "young adult"}, {"age": 70}]),
+        ("RII", [{"role": "agent"}, {"role": "bank agent"}, {"role": "customer"}]),
+        ("SP", [{"gender": "m", "age": 25}, {"gender": "m", "accent": "Irish"}, {"gender": "f", "age": 70}]),
+    ],
+)
+def test_two_labels_that_can_both_be_true_are_never_options_of_one_question(project, task, labels):
+    own = dict(zip(("spk_a", "spk_b", "spk_c"), labels, strict=True))
+    write_talk(project, "a", [each | own[each["speaker"]] for each in talk(1, count=30)])
+    rows = build(project, "--tasks", task, "--unbalanced")
+    alike = [{"18 to 39", "Young adult"}, {"Agent", "Bank agent"}, {"Male, 18 to 39", "Male, irish"}]
+    assert rows and not any(pair <= set(row["options"]) for row in rows for pair in alike)
+
+
 def test_chinese_recordings_get_chinese_questions_and_both_languages_can_be_asked_for(project):
     lines = [
         *("我想把下周的会议改到星期三", "请问您的订单号码是多少", "昨天寄出的包裹还没有到"),
@@ -329,6 +345,15 @@ def test_running_again_keeps_what_a_person_edited_reviewed_added_or_deleted(proj
         assert deleted["id"] not in {row.get("id") for row in rows}
     assert "3 kept as edited or reviewed; 1 deleted earlier" in project.done.out
     assert project.otoscope("check", "suite.jsonl").status == 0
+
+
+def test_running_again_leaves_a_persons_row_as_it_was_typed(project):
+    write_talk(project, "a", talk(0))
+    build(project, "--tasks", "SR")
+    suite, added = project.folder / "suite.jsonl", '{"audio":"calls/a.wav", "question":"Which version?", "answer":3.10}'
+    suite.write_text(f"{suite.read_text()}{added}\n")
+    build(project, "--tasks", "SR")
+    assert added in suite.read_text().splitlines()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER, Dra
 from otoscope.authoring.questions.references import Anchor, draw_anchor
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import Wording, capitalised
-from otoscope.authoring.questions.words import holds, plain
+from otoscope.authoring.questions.words import holds, plain, tokens
 from otoscope.core.item import Decoy
 
 LABEL_OF = {
@@ -30,21 +30,34 @@ _GENDERS = {"male": ("m", "man", "男", "男性"), "female": ("f", "woman", "女
 
 def attributes(code: str, talks: Sequence[Conversation], wording: Wording, balance: Balance) -> None:
     label, facts = LABEL_OF[code], []
+    parts: dict[str, dict[str, str]] = {}
     for talk in talks:
         for anchor, value in _of_turns(talk, label) if label in _OF_TURNS else _of_speakers(talk, label, balance):
             if value is None:
                 balance.passed_over[code, "the speaker's turns are labelled differently, or with several values"] += 1
             elif schemes := _schemes(anchor, label, value):
-                # A profile of two parts beside one of three could be true as well.
-                stratum = (schemes, tuple(name for name in _PROFILE if _held(talk, anchor.speaker, name)))
+                held = [name for name in _PROFILE if _held(talk, anchor.speaker, name)] if code == "SP" else [label]
+                parts[value] = dict(zip(held, value.split(","), strict=True))
                 ask = partial(_drafts, code, anchor, value, schemes, wording)
-                facts.append(Fact(value, stratum if label == "profile" else schemes, ask))
+                facts.append(Fact(value, (schemes, *held), ask))
             else:
                 balance.passed_over[code, "nothing picks out the speaker or the turn"] += 1
-    values = sorted({fact.value for fact in facts})
-    balance.take_evenly(
-        code, facts, lambda v: [each for each in values if each != v and each.count(",") == v.count(",")]
-    )
+
+    def excludes(one: str, other: str) -> bool:
+        # A profile of other parts could be true as well.
+        ours, theirs = parts[one], parts[other]
+        return ours.keys() == theirs.keys() and any(_differ(name, ours[name], theirs[name]) for name in ours)
+
+    balance.take_evenly(code, facts, lambda value: [each for each in sorted(parts) if excludes(value, each)], excludes)
+
+
+def _differ(label: str, one: str, other: str) -> bool:
+    """A bank agent is an agent too, and a young adult may be 18 to 39."""
+    groups = {group for _, group in _AGES}
+    if label == "age" and (one in groups) != (other in groups):
+        return False
+    ours, theirs = set(tokens(one)), set(tokens(other))
+    return not (ours <= theirs or theirs <= ours)
 
 
 def is_labelled(talk: Conversation, code: str) -> bool:

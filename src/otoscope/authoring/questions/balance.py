@@ -5,6 +5,7 @@ option can beat chance. Of the blocks that could be made, the one taken best can
 words have given away so far.
 """
 
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -64,13 +65,19 @@ class Balance:
         self.taken += best.drafts
         return best
 
-    def take_evenly(self, task: str, facts: Sequence[Fact], rivals: Callable[[str], Sequence[str]]) -> None:
-        """`rivals` gives the wrong values for a fact that is left over."""
+    def take_evenly(
+        self,
+        task: str,
+        facts: Sequence[Fact],
+        rivals: Callable[[str], Sequence[str]],
+        excludes: Callable[[str, str], bool] = operator.ne,
+    ) -> None:
+        """`rivals` gives the wrong values for a fact that is left over; `excludes`, that two cannot both be true."""
         strata: dict[Hashable, dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
         for fact in self.random.sample(facts, len(facts)):
             strata[fact.stratum][fact.value].append(fact)
         for pools in strata.values():
-            while len(values := fullest(pools)) > 1:
+            while len(values := _exclusive(fullest(pools, len(pools)), excludes)) > 1:
                 for value in values:
                     self.taken += pools[value].pop().ask([other for other in values if other != value])
             for fact in (fact for pool in pools.values() for fact in pool):
@@ -83,6 +90,14 @@ class Balance:
 def fullest(pools: Mapping[str, Sequence[object]], most: int = ANSWERABLE) -> list[str]:
     """The keys of the largest pools that are not empty: drawing from those leaves the least over."""
     return sorted((key for key, pool in pools.items() if pool), key=lambda key: -len(pools[key]))[:most]
+
+
+def _exclusive(values: Sequence[str], excludes: Callable[[str, str], bool]) -> list[str]:
+    chosen: list[str] = []
+    for value in values:
+        if len(chosen) < ANSWERABLE and all(excludes(value, other) for other in chosen):
+            chosen.append(value)
+    return chosen
 
 
 def _tilt(block: Block) -> list[tuple[tuple[str, str], float]]:

@@ -7,7 +7,6 @@ work and stays; a row that has gone was deleted on purpose, and does not come ba
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
@@ -27,6 +26,14 @@ class Merged:
     """Questions that somebody took out, and that were not put back."""
     removed: int
     """Untouched rows that this command no longer makes."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Row:
+    id: str
+    digest: str
+    line: str
+    """As it was typed: parsed and written again, the answer 3.10 would become 3.1."""
 
 
 def work_folder(suite: Path) -> Path:
@@ -57,18 +64,18 @@ class Edition:
         scratch = self._path.with_suffix(".partial")
         try:
             write_suite(scratch, items)
-            fresh = {row["id"]: row for row in _rows(scratch)}
+            fresh = {row.id: row for row in _rows(scratch)}
         finally:
             scratch.unlink(missing_ok=True)
-        hashes = {name: digest_of(row) for name, row in fresh.items()}
-        present = {_id(row) for row in self._rows}
+        hashes = {name: row.digest for name, row in fresh.items()}
+        present = {row.id for row in self._rows}
         deleted = self._written.keys() - present
-        theirs = [r for r in self._rows if digest_of(r) not in (self._written.get(_id(r)), hashes.get(_id(r)))]
-        in_place = {_id(row): row for row in theirs}
+        theirs = [r for r in self._rows if r.digest not in (self._written.get(r.id), hashes.get(r.id))]
+        in_place = {row.id: row for row in theirs}
         rows = [in_place.get(name, row) for name, row in fresh.items() if name not in deleted]
-        rows += [row for row in theirs if _id(row) not in fresh or in_place[_id(row)] is not row]
+        rows += [row for row in theirs if row.id not in fresh or in_place[row.id] is not row]
         with replacing(self._path) as file:
-            file.writelines(map(to_json, rows))
+            file.writelines(f"{row.line}\n".encode("utf-8", "replace") for row in rows)
         # After the suite: were it first, a crash between the two would make every new row look deleted.
         with replacing(self._ledger) as file:
             remembered = {name: self._written[name] for name in sorted(deleted)}
@@ -77,17 +84,13 @@ class Edition:
         return Merged(len(rows), len(theirs), len(deleted & fresh.keys()), len(removed))
 
 
-def _id(row: dict[str, Any]) -> str:
-    return str(row.get("id", ""))
-
-
-def _rows(path: Path) -> list[dict[str, Any]]:
+def _rows(path: Path) -> list[_Row]:
     rows = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
             try:
-                rows.append(dict(**from_json(line)))
-                to_json(rows[-1])
+                values = dict(**from_json(line))
+                rows.append(_Row(str(values.get("id", "")), digest_of(values), line.strip()))
             except (ValueError, TypeError):
                 raise bad_file(f"{path}:{number}", "is not a JSON object; mend it, or name another --out") from None
     return rows

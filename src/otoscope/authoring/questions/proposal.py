@@ -70,6 +70,11 @@ def speakers_in(text: str) -> list[int]:
     return [int(match[1] or match[2]) for match in SPEAKER.finditer(text)]
 
 
+def gist(text: str) -> str:
+    """Equal for texts that differ only in case, punctuation or how they spell a speaker."""
+    return plain(SPEAKER.sub(r"S\1\2", text)) or text
+
+
 def checked(value: Any, talk: Conversation, task: Task, language: str) -> tuple[Proposal, list[Segment]]:
     """The proposal and the turns that it cites. Raises `Unusable` with the first check that it fails."""
     try:
@@ -120,12 +125,12 @@ def _annotated(span: Span, segments: Sequence[Segment]) -> bool:
 
 def _form(proposal: Proposal, talk: Conversation, task: Task, cited: Sequence[Segment]) -> Iterator[str]:
     wrong = [distractor.text for distractor in proposal.distractors(task)]
-    right = {plain(text) or text for text in (proposal.answer, *proposal.aliases)}
+    right = {gist(text) for text in (proposal.answer, *proposal.aliases)}
     if not all(any(char.isalnum() for char in text) for text in (proposal.question, proposal.answer, *wrong)):
         yield "the question or an option has no words"
     if len(wrong) < {"spoken": 0, "speaker": 1, "av": 2}[task.family]:
         yield "it has too few wrong options"
-    if len(right | {plain(text) or text for text in wrong}) < len(right) + len(wrong):
+    if len(right | {gist(text) for text in wrong}) < len(right) + len(wrong):
         yield "two options are the same"
     unknowns = {plain(wording.unknown) for wording in WORDINGS.values()} | {"unknown"}
     if any(_NO_ANSWER.search(text) or plain(text) in unknowns for text in (proposal.answer, *wrong)):

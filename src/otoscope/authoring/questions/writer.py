@@ -14,7 +14,7 @@ from otoscope.authoring.questions.attributes import is_labelled
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import Draft
 from otoscope.authoring.questions.prompt import prompt_for, shown_labels
-from otoscope.authoring.questions.proposal import SPEAKER, Proposal, checked, speakers_in
+from otoscope.authoring.questions.proposal import SPEAKER, Proposal, checked, gist, speakers_in
 from otoscope.authoring.questions.references import Reference, draw_anchor, shared_schemes
 from otoscope.authoring.questions.tasks import Task
 from otoscope.authoring.questions.wording import WORDINGS, capitalised
@@ -101,7 +101,7 @@ class Writer:
         for value in values if isinstance(values, list) else [values]:
             try:
                 proposal, cited = checked(value, talk, task, language)
-                if any(draft.fact == plain(SPEAKER.sub(r"S\1\2", proposal.question)) for draft in written.drafts):
+                if any(draft.fact == gist(proposal.question) for draft in written.drafts):
                     raise Unusable("it repeats an earlier question")
                 written.drafts += list(self._drafts(proposal, cited, talk, task, language, random))
                 written.accepted += 1
@@ -131,7 +131,7 @@ class Writer:
             talk=talk,
             task=task,
             language=language,
-            fact=plain(SPEAKER.sub(r"S\1\2", proposal.question)),
+            fact=gist(proposal.question),
             question=proposal.question,
             answer=proposal.answer,
             aliases=tuple(proposal.aliases) if task.short_answer else (),
