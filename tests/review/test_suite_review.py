@@ -147,6 +147,17 @@ def test_a_new_item_takes_the_transcript_of_its_recording(suite, review):
     assert lines(suite)["call-q1"]["transcript"] == "the code is tangerine"
 
 
+def test_a_new_item_joins_its_recordings_cluster_however_the_columns_are_spelt(project, rows, review):
+    row = {"id": "q1", "audio": "call.wav", "question": "Who?", "answer": "x", "Transcript": "hello", "Cluster": "bank"}
+    suite = project.write("suite.jsonl", [row])
+    page = review()
+    task = page.get(f"tasks/{page.item('q1')['new_key']}")
+    page.listen(task["media"])
+    page.decide(task, version="token", action="accept", form={"question": "Which fruit?", "answer": "tangerine"})
+    old, new = otoscope.load_suite(suite)
+    assert (new.cluster, new.transcript) == ("bank", old.transcript)
+
+
 def test_repeated_rows_keep_their_ids(project, rows, review):
     suite = project.write("suite.jsonl", [{"audio": "call.wav", "question": "Who?", "answer": "x"}] * 2)
     ids = [item.id for item in otoscope.load_suite(suite)]

@@ -16,6 +16,7 @@ from otoscope.authoring.review.suite_files import Line, SuiteFiles
 from otoscope.authoring.review.votes import Action, Agreement, Status, Vote
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.suites.rows import field_name
 
 PERSON = "human:"
 """What the tag `made_by` starts with where a person wrote the item."""
@@ -117,7 +118,8 @@ class Ledger:
         siblings = [line for line in self.lines.values() if line.item.recording == media.recording]
         for name in ("transcript", "asr_transcript", "cluster"):
             if len({getattr(line.item, name) for line in siblings}) == 1:
-                values = with_field(values, name, siblings[0].values.get(name))
+                cells = {field_name(typed): value for typed, value in siblings[0].values.items()}
+                values = with_field(values, name, cells.get(name))
         return values
 
     def _vote(self, line: Line, action: Action, **more: object) -> None:
