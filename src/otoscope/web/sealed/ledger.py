@@ -1,7 +1,6 @@
 """The tokens of a sealed suite and what each has spent, in one file that every process changes under a lock."""
 
 import hashlib
-import os
 import re
 import secrets
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from otoscope.api.sealed_protocol import Scores, Submission
+from otoscope.authoring.review.journal import sync_folder
 from otoscope.core.errors import InputError
 from otoscope.storage.files import digest_of, replacing
 
@@ -111,13 +111,9 @@ class Ledger:
             yield book
             with replacing(self._path) as file:
                 file.write(book.model_dump_json(indent=1).encode())
-            # A power cut must not undo the rename, and with it a charge. Windows cannot sync a folder.
+            # A power cut must not undo the rename, and with it a charge. Some file systems cannot sync a folder.
             with suppress(OSError):
-                folder = os.open(self._path.parent, os.O_RDONLY)
-                try:
-                    os.fsync(folder)
-                finally:
-                    os.close(folder)
+                sync_folder(self._path.parent)
 
 
 def _hashed(token: str) -> str:
