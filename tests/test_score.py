@@ -144,3 +144,10 @@ def test_results_from_two_models_still_withhold_delta_oracle_when_scored_again(p
     project.run(server, "--text-model", "openai:reader", conditions="audio,oracle")
     done = project.otoscope("score", "suite.jsonl", "out/results.jsonl", "--out", "again")
     assert project.summary("again")["delta_oracle"] is None and "bottleneck" not in done.out
+
+
+def test_a_score_that_guessing_could_give_is_said_to_be_so(project):
+    rows = [{"id": n, "question": "Q", "options": list("wxyz"), "answer": "ABCD"[n % 4]} for n in range(20)]
+    for reply, said in ((lambda row: "A", True), (lambda row: row["answer"], False)):
+        suite = project.write("suite.jsonl", [row | {"reply": reply(row)} for row in rows])
+        assert ("at random gives 25%" in project.otoscope("score", suite, "--out", "out").out) == said

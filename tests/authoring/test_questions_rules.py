@@ -418,3 +418,14 @@ def test_bad_usage_says_what_to_do(project, arguments, message):
     (project.folder / "notes.jsonl").write_text("my notes\n")
     done = project.otoscope("build", "questions", *arguments)
     assert done.status == 2 and message in done.err
+
+
+def test_a_cap_for_each_recording_keeps_whole_facts(project, shared):
+    def made(out, *more):
+        project.otoscope("build", "questions", shared / "data/bank-calls", "--tasks", "RSR", "--out", out, *more)
+        return project.rows(".", out)
+
+    every, few = made("all.jsonl"), made("few.jsonl", "--per-recording", 6)
+    assert 3 <= max(Counter(row["audio"] for row in few).values()) <= 6
+    pairs = [Counter(row["pair"] for row in rows if "pair" in row) for rows in (every, few)]
+    assert pairs[1] and all(pairs[0][pair] == count for pair, count in pairs[1].items())

@@ -109,3 +109,16 @@ def test_what_cannot_be_sealed_safely_is_refused(project, owner, rows, count, ea
     project.write("suite.jsonl", [row | change for row in rows(count, each)])
     done = owner.seal(*flags)
     assert done.status == 2 and remedy in done.err and not owner.vault.exists()
+
+
+def test_the_sample_never_quotes_a_held_out_recording(project, owner):
+    rows = project.tone_rows(30)
+    lines = [f"my secret account number is {number} and no other" for number in range(30)]
+    plain = [row | {"transcript": line} for row, line in zip(rows, lines, strict=True)]
+    quoting = [row | {"id": f"r{n}", "options": [lines[n], lines[n - 7]], "answer": "A"} for n, row in enumerate(plain)]
+    project.write("suite.jsonl", plain + quoting)
+    done = owner.seal(share=0.1)
+    sample = otoscope.load_suite("sealed-sample/suite.jsonl")
+    public = {item.transcript.words for item in sample}
+    assert len(sample) >= 3 and all(set(item.options) <= public for item in sample)
+    assert "quote held-out recordings" in done.err and "rule out an option" in done.err

@@ -37,7 +37,7 @@ def sentences(comparison: Comparison) -> Iterator[str]:
 def remarks(comparison: Comparison) -> Iterator[str]:
     yield from (f"{mismatch}." for mismatch in comparison.mismatches)
     for condition, ids in comparison.always_right.items():
-        if ids:
+        if ids and not condition.startswith("blind"):
             yield f"{condition}: every run gets {count(len(ids), 'item')} right; consider harder ones."
 
 
@@ -111,7 +111,8 @@ def _differences(title: str, contrasts: Sequence[Contrast]) -> Table:
     def verdict(contrast: Contrast) -> str:
         if contrast.decided:
             return "better" if contrast.difference.value > 0 else "worse"
-        more = contrast.more_recordings
+        # Two digits: it rests on the observed difference, which is far less sure than that.
+        more = contrast.more_recordings and round(float(f"{contrast.more_recordings:.2g}"))
         return f"undecided: needs about {count(more, 'more recording')}" if more else "no difference seen"
 
     rows = [

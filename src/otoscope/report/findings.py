@@ -153,6 +153,16 @@ def _spot_check_notes(summary: Summary, name: str) -> Iterator[str]:
         )
 
 
+def _chance(summary: Summary, name: str) -> float | None:
+    """What guessing would score, if all items have options and the interval does not lie above that."""
+    items = [each.item for each in summary.results if each.attempt.condition == name and each.outcome.scored]
+    estimate = summary.conditions[name].accuracy
+    if estimate is None or not all(item.options for item in items):
+        return None
+    chance = sum(len(item.right_options) / len(item.options) for item in items) / len(items)
+    return chance if estimate.ci95[0] <= chance else None
+
+
 def _condition_notes(summary: Summary, name: str) -> Iterator[str]:
     condition = summary.conditions[name]
     replies = [(result.outcome, result.attempt.reply) for result in summary.results if result.attempt.condition == name]
@@ -165,6 +175,10 @@ def _condition_notes(summary: Summary, name: str) -> Iterator[str]:
                 "{n} more with outcome {outcome}; results.jsonl gives each reason.", n=others, outcome=term(outcome)
             )
     yield from _spot_check_notes(summary, name)
+    if name in ("audio", "oracle", "av") and (chance := _chance(summary, name)) is not None:
+        yield say(
+            "picking an option at random gives {chance}, and this is not shown to be better.", chance=f"{chance:.0%}"
+        )
     if worst := condition.errors_as_wrong:
         yield say(
             "with errors counted as wrong, accuracy is {figure}, n = {n}.", figure=with_interval(worst), n=worst.n

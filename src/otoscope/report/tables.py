@@ -57,7 +57,11 @@ def headline_tables(summary: Summary) -> list[Table]:
         ),
         _differences(summary),
         _recognition(summary),
-        *(_by_tag(summary, tag) for tag in _headline_tags(summary)),
+        *(
+            table
+            for tag in _headline_tags(summary)
+            if len((table := _by_tag(summary, tag)).rows) > (tag not in summary.manifest.by)
+        ),
         _error_shares(summary),
         _schemes(summary),
         _counts(say("Diagnosis"), say("verdict"), own.verdicts),

@@ -39,6 +39,7 @@ class QuestionSettings(AskSettings):
     unbalanced: bool = False
     min_rating: int = Field(1, ge=1, le=5)
     machine_made: bool = False
+    per_recording: int | None = Field(None, ge=1)
     per_task: int = Field(2, ge=1, le=20)
     text_only: bool = False
 
@@ -87,10 +88,31 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Built:
     # A recording's items stand together, and in an order that says nothing of their answers.
     order = {talk: position for position, talk in enumerate(talks)}
     built.drafts = sorted({draft.id: draft for draft in built.drafts}.values(), key=lambda d: (order[d.talk], d.id))
+    if settings.per_recording:
+        built.drafts = _at_most(settings.per_recording, built, Random(settings.seed))
+    for talk in talks if built.drafts else ():
+        if not any(draft.talk is talk for draft in built.drafts):
+            progress.say(f"{talk.annotation.recording}: gave no question")
     if built.drafts:
         # Opened again: somebody may have reviewed items while the model wrote.
         built.merged = Edition(settings.out).write(as_items(built.drafts, Random(settings.seed)))
     return built
+
+
+def _at_most(most: int, built: Built, random: Random) -> list[Draft]:
+    """Facts are drawn blind to their answers, and each keeps all its schemes, so that they can still be compared."""
+    facts: dict[tuple[Conversation, str, str, str], list[Draft]] = {}
+    for draft in built.drafts:
+        facts.setdefault((draft.talk, draft.task.code, draft.language, draft.fact), []).append(draft)
+    kept: set[str] = set()
+    taken: Counter[Conversation] = Counter()
+    for (talk, code, _, _), drafts in random.sample(list(facts.items()), len(facts)):
+        if taken[talk] + len(drafts) <= most:
+            taken[talk] += len(drafts)
+            kept |= {draft.id for draft in drafts}
+        else:
+            built.passed_over[code, "beyond --per-recording"] += 1
+    return [draft for draft in built.drafts if draft.id in kept]
 
 
 def _usable(talk: Conversation, settings: QuestionSettings, built: Built, progress: Progress) -> bool:

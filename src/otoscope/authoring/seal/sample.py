@@ -1,6 +1,7 @@
 """Choosing and writing the public sample, so that it tells nothing of what is held out."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ from otoscope.core.item import Item
 from otoscope.storage.files import digest_of, replacing, to_json
 from otoscope.suites.write import write_suite
 
+_QUOTATION = 20
+"""Bytes, from which an option that was also said is no coincidence: about four words, or seven characters."""
 _LARGEST_SHARE = 1 / 3
 """That a sample may grow to when even the smallest group is more than was asked for."""
 
@@ -64,6 +67,21 @@ def choose_sample(items: Sequence[Item], copies: Mapping[str, Copies], share: fl
             )
         chosen = {item.id for item in smallest}
     return [item for item in items if item.id in chosen]
+
+
+def quoting(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
+    """Those of `items` with an option that is a line of a recording of `others`, and not of their own."""
+
+    def words(text: str) -> str:
+        return " ".join(re.findall(r"\w+", text.casefold()))
+
+    said = "\n".join(words(transcript.words) for transcript in {item.transcript for item in others} if transcript)
+
+    def borrows(item: Item) -> bool:
+        lines = [line for line in map(words, item.options) if len(line.encode()) >= _QUOTATION and line in said]
+        return any(line not in words(item.transcript.words if item.transcript else "") for line in lines)
+
+    return list(filter(borrows, items))
 
 
 def write_sample(folder: Path, items: Sequence[Item], copies: Mapping[str, Copies]) -> Path:

@@ -16,7 +16,7 @@ from otoscope.api.suite import check_for, require_sound
 from otoscope.authoring.seal.copies import Copies, Copy, copies_of
 from otoscope.authoring.seal.disclosure import bits_a_submission, cells, steps_for
 from otoscope.authoring.seal.edition import VAULT, Edition, Held
-from otoscope.authoring.seal.sample import Published, choose_sample, write_sample
+from otoscope.authoring.seal.sample import Published, choose_sample, quoting, write_sample
 from otoscope.authoring.seal.vault import VaultWriter
 from otoscope.conditions.catalogue import find_condition
 from otoscope.conditions.references import clock_in
@@ -74,6 +74,14 @@ def seal(
         if by and not cells(held, by):
             raise InputError(
                 f"--by {by}: the held-out items make no two groups of {SMALLEST_CELL} by that tag; leave it out"
+            )
+        if telling := {item.id for item in quoting(public, held)}:
+            progress.say(f"{len(telling)} of the sample's items quote held-out recordings, and are in neither part")
+            public = [item for item in public if item.id not in telling]
+        if weakened := quoting(held, public):
+            progress.say(
+                f"warning: the sample's transcripts rule out an option of {len(weakened)} of the held-out items; "
+                "--sample-share 0 avoids that"
             )
         if public:
             published.require_free(sample)

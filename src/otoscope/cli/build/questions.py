@@ -18,6 +18,7 @@ def questions(
     language: Annotated[list[str] | None, text("en,zh", "Of the questions. [default: each recording's]")] = None,
     seed: Annotated[int | None, text("N", "Chooses lines, distractors and positions. [default: 0]")] = None,
     unbalanced: Annotated[bool, typer.Option("--unbalanced", help="Also keep what would tilt the answers.")] = False,
+    per_recording: Annotated[int | None, text("N", "Keep at most N items a recording, drawn at random.")] = None,
     min_rating: Annotated[int | None, text("N", "Leave out clips that are rated lower, of 5. [default: 1]")] = None,
     machine_made: Annotated[bool, typer.Option("--machine-made", help="A machine wrote the transcripts.")] = False,
     model: Annotated[str | None, text("MODEL", "Writes the tasks that no rule can.")] = None,
