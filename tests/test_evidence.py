@@ -149,3 +149,11 @@ def test_a_citation_is_hidden_beside_a_random_mask_of_equal_length(project, watc
 def test_a_modifier_that_cannot_act_is_bad_usage(project, watcher, name):
     project.tones(1)
     assert watcher.run(name).status == 2
+
+
+def test_a_short_turn_is_never_shown_as_an_empty_interval(project, watcher):
+    project.write(
+        "suite.jsonl", [{"question": "Q", "answer": "x", "transcript": [{"start": 12.8, "end": 13.3, "text": "hi"}]}]
+    )
+    watcher.run("oracle", "--evidence")
+    assert "[00:13-00:14] hi" in watcher.requests[0].text

@@ -32,7 +32,9 @@ class Span:
         return Span(self.start * factor, self.end * factor)
 
     def __str__(self) -> str:
-        return f"{_clock(self.start)}-{_clock(self.end)}"
+        # A model that copied a short turn's "00:13-00:13" would cite nothing.
+        end = max(round(self.end), round(self.start) + (self.duration > 0))
+        return f"{_clock(self.start)}-{_clock(end)}"
 
 
 def support(spans: Iterable[Span]) -> tuple[Span, ...]:
