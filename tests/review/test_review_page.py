@@ -102,6 +102,21 @@ def test_evidence_is_drawn_resized_moved_and_removed_and_a_reload_loses_none(pro
     assert first + second == pytest.approx([1, 1.8, 3, 3.4], abs=0.03)
 
 
+def test_an_edit_undone_while_it_is_being_saved_stays_undone(project, rows, review, visit):
+    project.write("suite.jsonl", rows[:1])
+    page, held = visit(review()), []
+    drag(page, 2, 2.4)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.route("**/drafts/*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/drafts/*"):
+        drag(page, 0.1, 0.5)
+    press(page, "Delete")
+    held[0].continue_()
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.reload()
+    expect(page.locator(".span")).to_have_count(2)
+
+
 def test_an_item_on_a_video_is_written_in_chinese(project, review, visit):
     (project.folder / "films").mkdir()
     write_film(project.folder / "films/门口.mp4", 2, flash=0.5)

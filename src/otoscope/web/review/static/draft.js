@@ -38,7 +38,9 @@ export class Draft {
         if (draft !== null || failure.code !== "conflict") throw Object.assign(failure, { draft: this });
       }
       this.stored = draft;
-      if (!this.unsaved) this.told("saved");
+      // An edit that was undone while it was being sent leaves the server ahead of the page.
+      if (this.unsaved) this.#later(AFTER_TYPING);
+      else this.told("saved");
     };
     return (this.#sending = this.#sending.then(send, send));
   }
