@@ -1,6 +1,5 @@
 """Replies are durable, shared, and never given to the wrong run."""
 
-import resource
 import signal
 import threading
 
@@ -44,7 +43,8 @@ def test_after_a_signal_only_what_is_missing_is_sent(project, serve, ending):
     answer, reached, release = stalling_after(5)
     server = serve(answer)
     arguments = project.run_arguments(server, "--concurrency", 1, "--no-cache")
-    process = project.start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    # A shell's background job, as the tests may be, ignores Ctrl-C.
+    process = project.start(*arguments, first="import signal; signal.signal(signal.SIGINT, signal.default_int_handler)")
     assert reached.wait(60)
     process.send_signal(ending)
     _, err = process.communicate(timeout=60)
@@ -61,7 +61,9 @@ def test_a_full_disk_stops_the_run_and_loses_no_stored_reply(project, serve):
     project.tones(12)
     server = serve(hears_pitch)
     arguments = project.run_arguments(server, "--concurrency", 1, "--no-cache")
-    process = project.start(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)))
+    process = project.start(
+        *arguments, first="import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
+    )
     _, err = process.communicate(timeout=60)
     assert process.returncode == 3 and "Traceback" not in err and "space" in err
     assert 1 < len(server.calls) < 12

@@ -69,9 +69,13 @@ class Project:
     def run(self, server, *more, **named):
         return self.otoscope(*self.run_arguments(server, *more, **named))
 
-    def start(self, *arguments, **options):
-        """Run the command as a process of its own."""
-        command = [sys.executable, "-m", "otoscope", *map(str, arguments)]
+    def start(self, *arguments, first="pass", **options):
+        """Run the command as a process of its own, after the statement `first`.
+
+        `preexec_fn` would fork this process, which deadlocks once a model's threads are running in it.
+        """
+        script = f"{first}; import runpy; runpy.run_module('otoscope', run_name='__main__', alter_sys=True)"
+        command = [sys.executable, "-c", script, *map(str, arguments)]
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
     def summary(self, out="out"):
