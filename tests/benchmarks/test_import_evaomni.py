@@ -60,8 +60,9 @@ def test_the_original_videos_stand_in_with_a_warning(release, imported):
 
 
 @pytest.mark.parametrize(("name", "terms"), [("evaomni", "data set's page"), ("msu-bench", "non-commercial")])
-@pytest.mark.parametrize("folder", [".", "missing"])
+@pytest.mark.parametrize("folder", ["empty", "missing"])
 def test_a_user_without_the_data_is_told_how_to_get_it(project, name, terms, folder):
+    (project.folder / "empty").mkdir()
     kept = put(project.folder / "suite.jsonl", "earlier")
     done = project.otoscope("import", name, folder, "--out", "suite.jsonl")
     assert (done.status, "hf download" in done.err, terms in done.err, kept.read_text()) == (2, True, True, "earlier")
