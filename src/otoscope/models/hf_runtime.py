@@ -5,6 +5,7 @@ from typing import Any
 
 from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.request import Finish, Reply, Request, Usage
+from otoscope.models import hf_onednn
 from otoscope.models.base import LocalModel
 from otoscope.models.hf_thinking import reply_text
 from otoscope.models.hf_torchvision import set_aside_if_broken
@@ -60,6 +61,8 @@ def load_weights(model_class: Any, config: Any, tokenizer: Any, folder: str, dev
     if missing := sorted(report["missing_keys"]):
         raise ValueError(f"the checkpoint lacks {len(missing)} weights, such as {missing[0]}")
     model.generation_config = _plain_decoding(model.generation_config, tokenizer)
+    if device == "cpu" and hf_onednn.pays():
+        hf_onednn.reroute(model)
     return model.to(device).eval()
 
 

@@ -1,0 +1,31 @@
+"""Linear layers on oneDNN where MKL, PyTorch's default for float32, is slow.
+
+MKL keeps its fast kernels for Intel's processors. On AMD's, oneDNN computes the same in about half the time.
+"""
+
+import platform
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+
+def pays() -> bool:
+    import torch
+
+    described = Path("/proc/cpuinfo")
+    processor = described.read_text() if described.exists() else platform.processor()
+    return "AuthenticAMD" in processor and bool(torch.backends.mkldnn.is_available())
+
+
+def reroute(model: Any) -> None:
+    """The model must be in float32 on the CPU."""
+    import torch
+
+    def forward(layer: Any, values: Any) -> Any:
+        if values.ndim < 2 or not values.numel():  # oneDNN takes neither, and an idle expert gets no rows
+            return torch.nn.functional.linear(values, layer.weight, layer.bias)
+        return torch.nn.functional.linear(values.to_mkldnn(), layer.weight, layer.bias).to_dense()
+
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear:
+            layer.forward = partial(forward, layer)
