@@ -3,7 +3,7 @@
     python benchmarks/local_cascade.py SUITE
 
 Both use whisper-base and SmolLM2-360M-Instruct, transcribe each recording once, and get the same instruction and
-scorer. Each is a whole process with its models already downloaded, and Otoscope's already converted.
+scorer. Each is a whole process with its models already downloaded, and Otoscope's Whisper converted.
 """
 
 import json

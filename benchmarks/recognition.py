@@ -3,12 +3,14 @@
 python benchmarks/recognition.py FOLDER [CHECKPOINT]
 """
 
+import asyncio
 import sys
 import time
 from pathlib import Path
 
 from otoscope.analysis.intervals import Estimate, ratio
-from otoscope.core.request import Request, Role
+from otoscope.core.audio import Audio
+from otoscope.core.request import Reply, Request, Role
 from otoscope.media.decode import decode
 from otoscope.models.base import ModelOptions
 from otoscope.models.whisper import Whisper
@@ -20,11 +22,15 @@ def measure(folder: Path, checkpoint: str) -> tuple[Estimate, float, float]:
     """The pooled error rate, the seconds of sound, and the seconds that recognition took."""
     options = ModelOptions()
     whisper = Whisper(checkpoint, options)
-    whisper.load()
     paths = sorted(folder.glob("*.flac"))
     recordings = [decode(path, options.cache).audio for path in paths]
+
+    async def hear(some: list[Audio]) -> list[Reply]:
+        return await asyncio.gather(*(whisper.reply(Request(Role.RECOGNISER, (audio,))) for audio in some))
+
+    asyncio.run(hear(recordings[:1]))  # loads the model
     started = time.perf_counter()
-    heard = [whisper.generate(Request(Role.RECOGNISER, (audio,))).text for audio in recordings]
+    heard = [reply.text for reply in asyncio.run(hear(recordings))]
     elapsed = time.perf_counter() - started
     references = [TranscriptReader(folder).read(f"{path.stem}.seglst.json", path).words for path in paths]
     counts = list(map(count_errors, references, heard))

@@ -77,7 +77,6 @@ def open_cast(
         timeout=settings.timeout,
         inline_limit=round(settings.inline_limit * 10**6) if settings.inline_limit else None,
         device=settings.device,
-        precision=settings.precision,
     )
     front, name = split_cascade(settings.model)
 

@@ -111,7 +111,6 @@ class RunSettings(ScoreSettings):
     language: str | None = None
     hotwords: str | None = None
     device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
-    precision: Literal["auto", "int8", "full"] = "auto"
     asr_base_url: Addresses = ()
     suite: Path | None = None
     out: Path | None = None

@@ -26,7 +26,6 @@ def probe(
     language: shared.Language = None,
     hotwords: shared.Hotwords = None,
     device: shared.Device = None,
-    precision: shared.Precision = None,
     config: shared.Config = None,
 ) -> None:
     """Test in about 30 requests whether a model hears its audio, and all of it."""

@@ -49,7 +49,6 @@ def run(
     language: shared.Language = None,
     hotwords: shared.Hotwords = None,
     device: shared.Device = None,
-    precision: shared.Precision = None,
     rules: shared.Rules = None,
     evidence: shared.Evidence = None,
     judge: shared.Judge = None,

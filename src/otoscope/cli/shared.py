@@ -65,6 +65,3 @@ System = Annotated[str | None, text("TEXT", "A system prompt.")]
 Language = Annotated[str | None, text("CODE", "The language for recognisers, such as zh. [default: detected]")]
 Hotwords = Annotated[str | None, text("TEXT", "Names and terms for recognisers to expect.")]
 Device = Annotated[str | None, text("NAME", "Where local models run: cpu, cuda or cuda:N. [default: auto]")]
-Precision = Annotated[
-    str | None, text("NAME", "int8 or full, for hf: text models. [default: int8 on a CPU, if it can]")
-]

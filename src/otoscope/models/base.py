@@ -5,7 +5,9 @@ import re
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 
@@ -26,7 +28,6 @@ class ModelOptions:
     inline_limit: int | None = None
     """Bytes that a request may hold, in place of the service's documented limit."""
     device: str = "auto"
-    precision: str = "auto"
     language: str | None = None
     hotwords: str | None = None
     cache: Cache = field(default_factory=Cache.default)
@@ -57,7 +58,7 @@ class Model(ABC):
 
 
 # Local models take turns: each already uses every core, or the whole GPU.
-_WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="otoscope-model")
+WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="otoscope-model")
 
 
 class LocalModel(Model):
@@ -78,19 +79,32 @@ class LocalModel(Model):
     def generate(self, request: Request) -> Reply: ...
 
     async def reply(self, request: Request) -> Reply:
-        return await asyncio.wrap_future(_WORKER.submit(self._work, request))
+        return await asyncio.wrap_future(WORKER.submit(self._work, request))
 
     async def close(self, *, complete: bool) -> None:
         self.closed.set()
 
+    def require_open(self) -> None:
+        if self.closed.is_set():
+            raise CallFailed("the run ended")
+
     def _work(self, request: Request) -> Reply:
-        # Model libraries raise errors of every type. Each becomes a counted failure that keeps its message.
-        try:
-            if not self._loaded:
-                self.load()
-                self._loaded = True
+        with self._failing_clearly():
+            self._load_once()
             started = time.perf_counter()
             reply = self.generate(request)
+        return replace(reply, latency=reply.latency or time.perf_counter() - started)
+
+    def _load_once(self) -> None:
+        if not self._loaded:
+            self.load()
+            self._loaded = True
+
+    @contextmanager
+    def _failing_clearly(self) -> Iterator[None]:
+        """Model libraries raise errors of every type. Each becomes a counted failure that keeps its message."""
+        try:
+            yield
         except OtoscopeError:
             raise
         except Exception as error:
@@ -98,7 +112,6 @@ class LocalModel(Model):
             if not self._loaded:
                 raise RunStopped(f"{self.name} could not be loaded ({cause})") from error
             raise CallFailed(f"{self.name} failed ({cause})") from error
-        return replace(reply, latency=reply.latency or time.perf_counter() - started)
 
 
 def require(needed_by: str, *modules: str, extra: str = "local") -> None:

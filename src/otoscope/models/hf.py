@@ -6,7 +6,7 @@ from otoscope.models.checkpoint import find_checkpoint
 from otoscope.models.hf_audio import AudioModel
 from otoscope.models.hf_families import FAMILIES
 from otoscope.models.hf_frames import takes_video
-from otoscope.models.hf_int8 import Int8TextModel, suits_int8
+from otoscope.models.hf_packed import PackedTextModel, can_pack
 from otoscope.models.hf_text import TextModel
 from otoscope.models.hf_video import VideoModel
 
@@ -23,4 +23,4 @@ def open_hf(name: str, options: ModelOptions) -> Model:
     if takes_video(checkpoint):
         return VideoModel(checkpoint, options)
     # Any other multimodal model is declared to take only text, so it is never run deaf or blind.
-    return (Int8TextModel if suits_int8(checkpoint, options) else TextModel)(checkpoint, options)
+    return (PackedTextModel if can_pack(checkpoint) else TextModel)(checkpoint, options)

@@ -100,12 +100,8 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
     require_room(len(prompt), model.config, tokenizer, request, owner.name)
 
     def watch(_: Any, scores: Any) -> Any:
-        if owner.closed.is_set():
-            raise CallFailed("the run ended")
-        # The best of scores that overflowed is token 0, which would be marked as the model's answer.
-        if scores.isnan().any():
-            raise CallFailed(f"{owner.name} computed NaN; its weights are damaged, or overflow in half precision")
-        return scores
+        owner.require_open()
+        return checked_scores(scores, owner)
 
     sampling: dict[str, Any] = {"do_sample": request.temperature > 0}
     if request.temperature > 0:
@@ -115,6 +111,13 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
         output = model.generate(**placed, **sampling, max_new_tokens=request.max_tokens, logits_processor=[watch])
     written = output[0, 1 if model.config.is_encoder_decoder else len(prompt) :].tolist()
     return as_reply(tokenizer, prompt, written, model.generation_config.eos_token_id or [])
+
+
+def checked_scores(scores: Any, owner: LocalModel) -> Any:
+    # The best of scores that overflowed is token 0, which would be marked as the model's answer.
+    if scores.isnan().any():
+        raise CallFailed(f"{owner.name} computed NaN; its weights are damaged, or overflow in half precision")
+    return scores
 
 
 def as_reply(tokenizer: Any, prompt: list[int], written: list[int], ends: list[int]) -> Reply:

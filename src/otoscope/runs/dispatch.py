@@ -33,6 +33,8 @@ class Dispatcher:
         self.stopped: RunStopped | None = None
         callers = {id(model): Caller(model, concurrency=concurrency, retries=retries) for model in models.values()}
         self._callers = {role: callers[id(model)] for role, model in models.items()}
+        self.slots = max((model.slots or 0 for model in models.values()), default=0)
+        """The most requests that a model asks to have at once."""
         self._identities = {role: model.identity() for role, model in models.items()}
         # Failures stay here too: a recording that cannot be transcribed is tried once, not for each question.
         self._asked: dict[str, asyncio.Task[Reply]] = {}

@@ -102,7 +102,8 @@ def work_through(
 
     async def supervise() -> None:
         # More workers than slots, since those that share a request wait without using one.
-        workers = [asyncio.create_task(work()) for _ in range(min(len(steps), 4 * concurrency))]
+        wanted = max(4 * concurrency, 2 * dispatcher.slots)
+        workers = [asyncio.create_task(work()) for _ in range(min(len(steps), wanted))]
         try:
             await asyncio.gather(*workers)
         finally:

@@ -1,0 +1,171 @@
+"""Decoding many prompts of a Llama-like model as one sequence, with the replies that each would get alone.
+
+A step of decoding costs a CPU nearly the same for one token as for fifty, since it is spent reading the weights. So
+every unfinished reply adds its token to the same step. Prompts that begin alike form a group, whose common start is
+read and held once; a mask lets each token see that start and its own branch, and nothing else.
+"""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+_ATTENTION = "otoscope_packed"
+_COMMON = -1
+_CHUNK = 512
+"""Tokens of a prompt read in one step, which bounds the memory of their mask and scores."""
+
+Token = tuple[int, int, int]
+"""Its id, its position in its prompt, and its branch."""
+
+
+@dataclass(frozen=True)
+class Group:
+    prompts: Sequence[list[int]]
+
+    @cached_property
+    def common(self) -> int:
+        """How many tokens they all begin with. Each keeps at least one of its own, from which its reply starts."""
+        columns = enumerate(zip(*self.prompts, strict=False))
+        shortest = min(map(len, self.prompts))
+        return min(shortest - 1, next((at for at, column in columns if len(set(column)) > 1), shortest))
+
+    def tokens(self) -> list[Token]:
+        start = [(token, at, _COMMON) for at, token in enumerate(self.prompts[0][: self.common])]
+        for branch, prompt in enumerate(self.prompts):
+            start += [(token, at, branch) for at, token in enumerate(prompt[self.common :], self.common)]
+        return start
+
+    def room(self, max_tokens: int) -> int:
+        """The most tokens that it comes to hold."""
+        return self.common + sum(len(prompt) - self.common + max_tokens for prompt in self.prompts)
+
+
+class _Memory:
+    """The keys and values of one group, layer by layer."""
+
+    def __init__(self, room: int) -> None:
+        import torch
+
+        self._room, self._layers = room, dict[int, Any]()
+        self._held = torch.empty(0, 2, dtype=torch.long)
+        self._behind: Any = None
+        self._seen: Any = None
+
+    def admit(self, tokens: Sequence[Token]) -> None:
+        import torch
+
+        new = torch.tensor(tokens)[:, 1:]
+        self._held = torch.cat([self._held, new])
+        positions, branches = self._held.T
+        self._behind = new[:, :1] - positions
+        self._seen = (self._behind >= 0) & ((branches == _COMMON) | (branches == new[:, 1:]))
+
+    def attend(self, layer: int, query: Any, key: Any, value: Any, scale: float, window: int | None) -> Any:
+        import torch
+
+        if layer not in self._layers:
+            self._layers[layer] = key.new_empty(2, *key.shape[:2], self._room, key.shape[3])
+        keys, values = self._layers[layer][..., : len(self._held), :]
+        keys[:, :, -key.shape[2] :], values[:, :, -key.shape[2] :] = key, value
+        seen = self._seen & (self._behind < window) if window else self._seen
+        return torch.nn.functional.scaled_dot_product_attention(query, keys, values, seen, scale=scale, enable_gqa=True)
+
+
+def _attend(module: Any, query: Any, key: Any, value: Any, _: Any, **given: Any) -> tuple[Any, None]:
+    """In the form of transformers' `AttentionInterface`."""
+    import torch
+
+    memories, sizes = given["packed"]
+    parts = zip(memories, *(each.split(sizes, dim=2) for each in (query, key, value)), strict=True)
+    settings = given["scaling"], given.get("sliding_window")
+    attended = [memory.attend(module.layer_idx, *own, *settings) for memory, *own in parts]
+    return torch.cat(attended, dim=2).transpose(1, 2), None
+
+
+@dataclass
+class Branch:
+    """One prompt's reply."""
+
+    number: int
+    """Of its prompt, counted through all the groups."""
+    memory: _Memory
+    place: int
+    """In its group."""
+    prompt: list[int]
+    written: list[int] = field(default_factory=list)
+    seconds: float = 0.0
+    """Its even share of each step that it took part in."""
+
+
+def bytes_a_token(model: Any) -> int:
+    return sum(2 * layer.self_attn.k_proj.out_features * int(model.dtype.itemsize) for layer in model.model.layers)
+
+
+def prepare(model: Any) -> None:
+    """After this, the model can only be run by `decode`."""
+    from transformers import AttentionInterface
+
+    AttentionInterface.register(_ATTENTION, _attend)
+    model.set_attn_implementation(_ATTENTION)
+
+
+def decode(
+    model: Any,
+    groups: Sequence[Group],
+    *,
+    max_tokens: int,
+    ends: Collection[int],
+    choose: Callable[[Any], list[int]],
+    check: Callable[[], None],
+) -> Iterator[Branch]:
+    """Yields each reply as it ends.
+
+    `choose` picks a token from each row of scores. `check` is called before each step, and may raise to give up.
+    """
+
+    def step(fed: dict[_Memory, list[Token]], wanted: list[int], writing: list[Branch], paying: list[Branch]) -> None:
+        check()
+        started = time.perf_counter()
+        for branch, token in zip(writing, choose(_scores(model, fed, wanted)), strict=True):
+            branch.written.append(token)
+        for branch in paying:
+            branch.seconds += (time.perf_counter() - started) / len(paying)
+
+    going: list[Branch] = []
+    for group in groups:
+        memory, tokens = _Memory(group.room(max_tokens)), group.tokens()
+        own = [Branch(len(going) + place, memory, place, prompt) for place, prompt in enumerate(group.prompts)]
+        for start in range(0, len(tokens), _CHUNK):
+            chunk = tokens[start : start + _CHUNK]
+            last = {
+                row: own[place]
+                for row, (_, at, place) in enumerate(chunk)
+                if place != _COMMON and at == len(own[place].prompt) - 1
+            }
+            step({memory: chunk}, list(last), list(last.values()), own)
+        going += own
+    while True:
+        ended = [branch.written[-1] in ends or len(branch.written) >= max_tokens for branch in going]
+        yield from (branch for branch, over in zip(going, ended, strict=True) if over)
+        if not (going := [branch for branch, over in zip(going, ended, strict=True) if not over]):
+            return
+        fed: dict[_Memory, list[Token]] = {}
+        for branch in going:
+            at = len(branch.prompt) + len(branch.written) - 1
+            fed.setdefault(branch.memory, []).append((branch.written[-1], at, branch.place))
+        step(fed, list(range(len(going))), going, going)
+
+
+def _scores(model: Any, fed: dict[_Memory, list[Token]], wanted: list[int]) -> Any:
+    """Those of the token that follows each of the `wanted` among all that are fed."""
+    import torch
+
+    with torch.inference_mode():
+        for memory, tokens in fed.items():
+            memory.admit(tokens)
+        ids, positions, _ = torch.tensor([token for tokens in fed.values() for token in tokens]).T
+        packed = list(fed), [len(tokens) for tokens in fed.values()]
+        states = model.model(ids[None], position_ids=positions[None], use_cache=False, packed=packed)
+        return model.lm_head(states.last_hidden_state[0, wanted])

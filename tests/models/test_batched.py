@@ -1,0 +1,67 @@
+"""Local models that take several requests in one turn."""
+
+import asyncio
+import threading
+
+import pytest
+
+from otoscope.core.errors import CallFailed, RunStopped
+from otoscope.core.request import Reply, Request, Role
+from otoscope.models.batched import BatchedModel
+
+
+class Shouter(BatchedModel):
+    def __init__(self):
+        super().__init__("shouter")
+        self.go_on = threading.Event()
+
+    def identity(self):
+        return {}
+
+    def load(self):
+        pass
+
+    def generate(self, request):
+        if request.text == "bad":
+            raise KeyError("bad")
+        return Reply(request.text.upper())
+
+    def answer_all(self, jobs):
+        for job in jobs:
+            if job.request.text == "fatal":
+                raise MemoryError("full")
+            assert job.request.text != "slow" or self.go_on.wait(60)
+            self.answer_alone(job)
+
+
+def ask(model, text):
+    return model.reply(Request(Role.READER, (text,)))
+
+
+def outcomes(model, *texts):
+    async def together():
+        return await asyncio.gather(*(ask(model, text) for text in texts), return_exceptions=True)
+
+    return [each.text if isinstance(each, Reply) else type(each) for each in asyncio.run(together())]
+
+
+def test_a_reply_arrives_while_the_rest_of_its_batch_is_still_at_work():
+    async def both(model):
+        first, second = (asyncio.create_task(ask(model, text)) for text in ("quick", "slow"))
+        early = (await first).text, second.done()
+        model.go_on.set()
+        return *early, (await second).text
+
+    assert asyncio.run(both(Shouter())) == ("QUICK", False, "SLOW")
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"), [(("a", "bad", "b"), ["A", CallFailed, "B"]), (("a", "fatal"), ["A", CallFailed])]
+)
+def test_a_failure_spares_the_replies_that_could_be_had(texts, expected):
+    assert outcomes(Shouter(), *texts) == expected
+
+
+def test_a_model_that_cannot_load_stops_every_request(monkeypatch):
+    monkeypatch.setattr(Shouter, "load", lambda self: 1 / 0)
+    assert outcomes(Shouter(), "a", "b") == [RunStopped, RunStopped]

@@ -1,0 +1,85 @@
+"""Text models on a CPU, with many questions in one batch."""
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from support import tiny_models as tiny  # noqa: E402
+from transformers import AutoConfig, AutoModelForCausalLM  # noqa: E402
+
+from otoscope.models import hf, hf_packed, packing  # noqa: E402
+
+TRANSCRIPTS = [
+    "the parcel for the blue house on the corner was sent back to the depot on monday morning. " * 6,
+    "our train leaves from platform eleven at a quarter past four, so do not be late. " * 6,
+]
+QUESTIONS = ["Where?", "When was it sent back, and why?", "Which colour is the house on the corner, if anyone says so?"]
+YARN = {"rope_type": "yarn", "factor": 2.0, "original_max_position_embeddings": 16, "rope_theta": 1e4}
+VARIANTS = [
+    *((name, {}) for name in sorted(hf_packed.ARCHITECTURES)),
+    ("mistral", {"sliding_window": 5}),
+    ("qwen2", {"use_sliding_window": True, "sliding_window": 5, "max_window_layers": 1}),
+    ("qwen3", {"use_sliding_window": True, "sliding_window": 5, "max_window_layers": 1}),
+    ("qwen3", {"rope_parameters": YARN}),
+]
+
+
+@pytest.mark.parametrize("chunk", [4, 512])
+@pytest.mark.parametrize(("architecture", "settings"), VARIANTS)
+def test_packed_prompts_get_the_tokens_that_transformers_writes_for_each(monkeypatch, architecture, settings, chunk):
+    monkeypatch.setattr(packing, "_CHUNK", chunk)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "vocab_size": 50, "head_dim": 8}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2}
+    config = AutoConfig.for_model(architecture, initializer_range=0.5, **sizes, **heads, **settings)
+    model, start, ends = AutoModelForCausalLM.from_config(config).eval(), list(range(10, 21)), [3, 4, 5, 6]
+    groups = [[[*start, 30, 31, 32], [*start, 33], start, start], [[7]], [[8, 9, 40], [41, 42]]]
+    alone = [
+        model.generate(torch.tensor([prompt]), max_new_tokens=12, eos_token_id=ends)[0, len(prompt) :].tolist()
+        for group in groups
+        for prompt in group
+    ]
+    packing.prepare(model)
+    given = {"max_tokens": 12, "ends": ends, "choose": lambda scores: scores.argmax(-1).tolist(), "check": lambda: None}
+    done = list(packing.decode(model, list(map(packing.Group, groups)), **given))
+    assert {each.number: each.written for each in done} == dict(enumerate(alone))
+    assert [len(each.written) for each in done] == sorted(map(len, alone)) and len(set(map(len, alone))) > 1
+
+
+@pytest.fixture
+def batches(project, monkeypatch):
+    """The sizes of the groups of each batch."""
+    tiny.causal(project.folder / "model")
+    rows = [{"question": each, "answer": "x", "transcript": text} for text in TRANSCRIPTS for each in QUESTIONS]
+    project.write("suite.jsonl", rows)
+    sizes, decode = [], packing.decode
+
+    def counting(model, groups, **given):
+        sizes.append([len(group.prompts) for group in groups])
+        return decode(model, groups, **given)
+
+    monkeypatch.setattr(packing, "decode", counting)
+    return sizes
+
+
+def run(project, out, *more):
+    named = ["--model", "hf:model", "--conditions", "oracle", "--max-tokens", 6, "--no-cache", "--out", out]
+    assert project.otoscope("run", "suite.jsonl", *named, *more).status == 0
+    return [(row["reply"], row["input_tokens"], row["output_tokens"]) for row in project.rows(out)]
+
+
+def test_a_run_gets_the_same_replies_packed_as_one_by_one(project, batches, monkeypatch):
+    together = run(project, "together")
+    assert batches == [[3, 3]]
+    monkeypatch.setattr(hf, "can_pack", lambda checkpoint: False)
+    assert run(project, "alone") == together and len(batches) == 1
+
+
+def test_a_batch_is_split_to_fit_in_memory(project, batches, monkeypatch):
+    together = run(project, "together")
+    monkeypatch.setattr(hf_packed, "_BATCH_BYTES", 1)
+    assert run(project, "split") == together and batches[1:] == [[1]] * 6
+
+
+def test_a_temperature_draws_other_replies_each_time(project, batches):
+    assert run(project, "first", "--temperature", 2) != run(project, "second", "--temperature", 2)
