@@ -1,6 +1,7 @@
 """The `otoscope` command. Each verb imports its work only when it runs, which keeps `--help` quick."""
 
 import errno
+import gc
 import io
 import os
 import signal
@@ -41,6 +42,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    # Results live to the end, so frequent full collections would only walk them again and again.
+    gc.set_threshold(2000, 10, 100)
     # A scheduler's SIGTERM ends a run as tidily as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
