@@ -4,6 +4,8 @@
 
 Both use whisper-base and SmolLM2-360M-Instruct, transcribe each recording once, and get the same instruction and
 scorer. Each is a whole process with its models already downloaded, and Otoscope's Whisper converted.
+
+The loop runs twice: in the checkpoint's half precision, the pipelines' default, and in float32, as Otoscope does.
 """
 
 import json
@@ -16,7 +18,7 @@ from harness import OTOSCOPE, measure, scratch, write_rows
 RECOGNISER, READER = "openai/whisper-base", "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
-def plain_loop(suite: str) -> None:
+def plain_loop(suite: str, dtype: str) -> None:
     from transformers import pipeline
 
     import otoscope
@@ -25,7 +27,8 @@ def plain_loop(suite: str) -> None:
     from otoscope.media.decode import decode
     from otoscope.storage.cache import Cache
 
-    recognise, answer = pipeline("automatic-speech-recognition", RECOGNISER), pipeline("text-generation", READER)
+    recognise = pipeline("automatic-speech-recognition", RECOGNISER)
+    answer = pipeline("text-generation", READER, dtype=dtype)
     heard, rows = {}, []
     for item in otoscope.load_suite(suite):
         if item.audio not in heard:
@@ -40,6 +43,11 @@ def plain_loop(suite: str) -> None:
     write_rows(Path("replies.jsonl"), rows)
 
 
+def replies(folder: Path, condition: str) -> dict[str, str]:
+    rows = map(json.loads, (folder / "results.jsonl").read_bytes().splitlines())
+    return {row["id"]: row["reply"].strip() for row in rows if row["condition"] == condition}
+
+
 def correct(folder: Path) -> dict[str, int]:
     conditions = json.loads((folder / "summary.json").read_bytes())["conditions"]
     return {name: each["outcomes"].get("correct", 0) for name, each in conditions.items()}
@@ -47,15 +55,17 @@ def correct(folder: Path) -> dict[str, int]:
 
 if __name__ == "__main__":
     suite = Path(sys.argv[1]).resolve()
-    if sys.argv[2:] == ["--plain"]:
-        sys.exit(plain_loop(str(suite)))
+    if sys.argv[2:3] == ["--plain"]:
+        sys.exit(plain_loop(str(suite), sys.argv[3]))
     run = [*OTOSCOPE, "run", suite, "--model", f"whisper:{RECOGNISER}+hf:{READER}", "--conditions", "audio,oracle"]
     with scratch() as folder:
         print(f"Converting, once: {measure([*run, '--limit', 1, '--no-cache', '--out', 'first'], folder)}")
         shutil.rmtree(next(folder.glob("cache/*/media")))
         ours = measure([*run, "--out", "ours"], folder)
         print(f"Otoscope:   {ours}; correct: {correct(folder / 'ours')}", flush=True)
-        theirs = measure([sys.executable, Path(__file__).resolve(), suite, "--plain"], folder)
-        measure([*OTOSCOPE, "score", suite, "replies.jsonl", "--out", "theirs"], folder)
-        print(f"Plain loop: {theirs}; correct: {correct(folder / 'theirs')}")
-    print(f"Otoscope is {theirs.seconds / ours.seconds:.1f} times as fast")
+        for dtype in ("auto", "float32"):
+            theirs = measure([sys.executable, Path(__file__).resolve(), suite, "--plain", dtype], folder)
+            measure([*OTOSCOPE, "score", suite, "replies.jsonl", "--out", dtype], folder)
+            alike = replies(folder / "ours", "oracle").items() & replies(folder / dtype, "oracle").items()
+            print(f"Plain loop, {dtype}: {theirs}; correct: {correct(folder / dtype)}")
+            print(f"  Otoscope is {theirs.seconds / ours.seconds:.1f} times as fast; {len(alike)} oracle replies alike")
