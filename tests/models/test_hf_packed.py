@@ -5,7 +5,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from support import tiny_models as tiny  # noqa: E402
-from transformers import AutoConfig, AutoModelForCausalLM  # noqa: E402
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer  # noqa: E402
 
 from otoscope.models import hf, hf_packed, packing  # noqa: E402
 
@@ -79,6 +79,22 @@ def test_a_batch_is_split_to_fit_in_memory(project, batches, monkeypatch):
     together = run(project, "together")
     monkeypatch.setattr(hf_packed, "_BATCH_BYTES", 1)
     assert run(project, "split") == together and batches[1:] == [[1]] * 6
+
+
+def test_a_transcript_is_shared_however_long_it_is(project, batches, monkeypatch):
+    monkeypatch.setattr(packing, "bytes_a_token", lambda model: hf_packed._BATCH_BYTES // 300)
+    assert min(tokens for _, tokens, _ in run(project, "out")) > 300 and batches == [[3], [3]]
+
+
+def test_a_prompt_that_breaks_the_model_fails_alone(project, batches):
+    model = AutoModelForCausalLM.from_pretrained("model")
+    model.model.embed_tokens.weight.data[AutoTokenizer.from_pretrained("model").encode("~")] = float("nan")
+    model.save_pretrained("model")
+    asked = ["Where?", "Where ~ ?", "When?"]
+    project.write("suite.jsonl", [{"question": each, "answer": "x", "transcript": TRANSCRIPTS[0]} for each in asked])
+    named = ["--model", "hf:model", "--conditions", "oracle", "--max-tokens", 2, "--out", "out"]
+    project.otoscope("run", "suite.jsonl", *named)
+    assert [row["outcome"] == "error" for row in project.rows("out")] == [False, True, False] and batches[0] == [3]
 
 
 def test_a_temperature_draws_other_replies_each_time(project, batches):

@@ -3,6 +3,7 @@
 MKL keeps its fast kernels for Intel's processors. On AMD's, oneDNN computes the same in about half the time.
 """
 
+import os
 import platform
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,10 @@ def pays() -> bool:
 def reroute(model: Any) -> None:
     """The model must be in float32 on the CPU."""
     import torch
+
+    # A kernel is kept for each length of prompt, and the default thousand take half a gigabyte.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "64")
 
     def forward(layer: Any, values: Any) -> Any:
         if values.ndim < 2 or not values.numel():  # oneDNN takes neither, and an idle expert gets no rows

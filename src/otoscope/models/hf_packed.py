@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from otoscope.core.errors import OtoscopeError
+from otoscope.core.errors import CallFailed, OtoscopeError
 from otoscope.models import packing
 from otoscope.models.batched import BatchedModel, Job
 from otoscope.models.checkpoint import Checkpoint
@@ -14,7 +14,7 @@ from otoscope.models.hf_text import TextModel
 
 ARCHITECTURES = frozenset({"llama", "mistral", "qwen2", "qwen3"})
 _BATCH_BYTES = 2**30
-"""Of keys and values. A single prompt may need more."""
+"""Of keys and values, beyond those of the first prompt, which must be held whatever its length."""
 _GROUP = 16
 """Prompts. Each attends over its whole group, masked, so a larger one wastes more than it shares."""
 
@@ -59,7 +59,7 @@ class PackedTextModel(TextModel, BatchedModel):
         most = _BATCH_BYTES // packing.bytes_a_token(self._model)
         batch: list[list[_Prompt]] = []
         for group in _grouped(list(self._prompts(jobs)), most):
-            if batch and (group[0].decoding != batch[0][0].decoding or sum(map(_room, [*batch, group])) > most):
+            if batch and (group[0].decoding != batch[0][0].decoding or _added([*batch, group]) > most):
                 self._answer(batch)
                 batch = []
             batch.append(group)
@@ -79,6 +79,20 @@ class PackedTextModel(TextModel, BatchedModel):
                 yield prompt
 
     def _answer(self, batch: Sequence[Sequence[_Prompt]]) -> None:
+        """After a failure each prompt is tried alone, so that only the one at fault fails."""
+        prompts = [each for group in batch for each in group]
+        try:
+            with self._failing_clearly():
+                self._decode(batch)
+            return
+        except CallFailed as error:
+            if len(prompts) == 1:
+                prompts[0].job.future.set_exception(error)
+        for prompt in prompts:
+            if not prompt.job.future.done():
+                self._answer([[prompt]])
+
+    def _decode(self, batch: Sequence[Sequence[_Prompt]]) -> None:
         prompts, ends = [each for group in batch for each in group], self._model.generation_config.eos_token_id or []
         max_tokens, temperature = prompts[0].decoding
         for done in packing.decode(
@@ -103,17 +117,20 @@ def _as_group(prompts: Sequence[_Prompt]) -> packing.Group:
     return packing.Group([prompt.tokens for prompt in prompts])
 
 
-def _room(prompts: Sequence[_Prompt]) -> int:
-    return _as_group(prompts).room(prompts[0].job.request.max_tokens)
+def _added(batch: Sequence[Sequence[_Prompt]]) -> int:
+    """The most tokens that it comes to hold beyond those of its first prompt."""
+    first = batch[0][0]
+    max_tokens = first.job.request.max_tokens
+    return sum(_as_group(group).room(max_tokens) for group in batch) - len(first.tokens) - max_tokens
 
 
 def _grouped(prompts: Sequence[_Prompt], most: int) -> list[list[_Prompt]]:
-    """Those that are decoded alike and begin alike for half their length, within `most` tokens a group."""
+    """Those that are decoded alike and begin alike for half their length, as far as they add at most `most` tokens."""
     groups: list[list[_Prompt]] = []
     for prompt in sorted(prompts, key=lambda each: (each.decoding, each.tokens)):
         if groups and len(groups[-1]) < _GROUP and prompt.decoding == groups[-1][0].decoding:
             joined = [*groups[-1], prompt]
-            if 2 * _as_group(joined).common >= max(len(each.tokens) for each in joined) and _room(joined) <= most:
+            if 2 * _as_group(joined).common >= max(len(each.tokens) for each in joined) and _added([joined]) <= most:
                 groups[-1] = joined
                 continue
         groups.append([prompt])
