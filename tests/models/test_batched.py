@@ -8,12 +8,16 @@ import pytest
 from otoscope.core.errors import CallFailed, RunStopped
 from otoscope.core.request import Reply, Request, Role
 from otoscope.models.batched import BatchedModel
+from otoscope.models.worker import WORKER
 
 
 class Shouter(BatchedModel):
+    slots = 3
+
     def __init__(self):
         super().__init__("shouter")
         self.go_on = threading.Event()
+        self.turns = []
 
     def identity(self):
         return {}
@@ -27,6 +31,7 @@ class Shouter(BatchedModel):
         return Reply(request.text.upper())
 
     def answer_all(self, jobs):
+        self.turns.append(len(jobs))
         for job in jobs:
             if job.request.text == "fatal":
                 raise MemoryError("full")
@@ -60,6 +65,19 @@ def test_a_reply_arrives_while_the_rest_of_its_batch_is_still_at_work():
 )
 def test_a_failure_spares_the_replies_that_could_be_had(texts, expected):
     assert outcomes(Shouter(), *texts) == expected
+
+
+def test_a_batch_fills_while_other_models_have_work(monkeypatch):
+    async def trickle(model):
+        asked = []
+        for text in "abc":
+            asked.append(asyncio.create_task(ask(model, text)))
+            await asyncio.sleep(0.05)
+        return [reply.text for reply in await asyncio.gather(*asked)]
+
+    monkeypatch.setattr(WORKER, "idle_for", lambda seconds: False)
+    model = Shouter()
+    assert asyncio.run(trickle(model)) == ["A", "B", "C"] and model.turns == [3]
 
 
 def test_a_model_that_cannot_load_stops_every_request(monkeypatch):

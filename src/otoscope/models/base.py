@@ -6,13 +6,13 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 
 from otoscope.core.errors import CallFailed, MissingExtra, OtoscopeError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
+from otoscope.models.worker import WORKER
 from otoscope.storage.cache import Cache
 
 Identity = dict[str, str | bool | int | float | None]
@@ -57,10 +57,6 @@ class Model(ABC):
         """Release what the run held. `complete` says that no resume will follow."""
 
 
-# Local models take turns: each already uses every core, or the whole GPU.
-WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="otoscope-model")
-
-
 class LocalModel(Model):
     """A model in this process, loaded at its first request, so a finished run loads nothing."""
 
@@ -79,7 +75,7 @@ class LocalModel(Model):
     def generate(self, request: Request) -> Reply: ...
 
     async def reply(self, request: Request) -> Reply:
-        return await asyncio.wrap_future(WORKER.submit(self._work, request))
+        return await asyncio.wrap_future(WORKER.submit(lambda: self._work(request)))
 
     async def close(self, *, complete: bool) -> None:
         self.closed.set()

@@ -1,7 +1,6 @@
 """Local models that work on several requests in one turn."""
 
 import asyncio
-import time
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Sequence
@@ -10,10 +9,11 @@ from dataclasses import dataclass, field
 
 from otoscope.core.errors import CallFailed, OtoscopeError
 from otoscope.core.request import Reply, Request
-from otoscope.models.base import WORKER, LocalModel
+from otoscope.models.base import LocalModel
+from otoscope.models.worker import WORKER
 
 _GATHERING = 0.02
-"""Seconds that a turn waits for requests that are about to be made, such as the questions on a new transcript."""
+"""Seconds without work after which no more requests are about to come, such as the questions on a new transcript."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class BatchedModel(LocalModel):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._waiting: deque[Job] = deque()
+        self._gatherer: asyncio.Task[None] | None = None
 
     @abstractmethod
     def answer_all(self, jobs: Sequence[Job]) -> None:
@@ -41,13 +42,18 @@ class BatchedModel(LocalModel):
     async def reply(self, request: Request) -> Reply:
         job = Job(request)
         self._waiting.append(job)
-        WORKER.submit(self._turn)
+        if not self._gatherer or self._gatherer.done():
+            self._gatherer = asyncio.create_task(self._gather())
         return await asyncio.wrap_future(job.future)
 
+    async def _gather(self) -> None:
+        """Other models go first until the batch is full, since their replies lead to more requests for this one."""
+        while self._waiting:
+            await asyncio.sleep(_GATHERING)
+            if len(self._waiting) >= (self.slots or 1) or WORKER.idle_for(_GATHERING):
+                await asyncio.wrap_future(WORKER.submit(self._turn))
+
     def _turn(self) -> None:
-        if not self._waiting:  # an earlier turn took them
-            return
-        time.sleep(_GATHERING)
         taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
         jobs = [job for job in taken if job.future.set_running_or_notify_cancel()]
         failure: OtoscopeError = CallFailed(f"{self.name} gave no reply")

@@ -15,7 +15,7 @@ def pays() -> bool:
 
     described = Path("/proc/cpuinfo")
     processor = described.read_text() if described.exists() else platform.processor()
-    return "AuthenticAMD" in processor and bool(torch.backends.mkldnn.is_available())
+    return "AuthenticAMD" in processor and hasattr(torch.ops.mkldnn, "_linear_pointwise")
 
 
 def reroute(model: Any) -> None:
@@ -29,7 +29,8 @@ def reroute(model: Any) -> None:
     def forward(layer: Any, values: Any) -> Any:
         if values.ndim < 2 or not values.numel():  # oneDNN takes neither, and an idle expert gets no rows
             return torch.nn.functional.linear(values, layer.weight, layer.bias)
-        return torch.nn.functional.linear(values.to_mkldnn(), layer.weight, layer.bias).to_dense()
+        # The operator that torch.compile uses. Going through `to_mkldnn` loses most of the gain to copies.
+        return torch.ops.mkldnn._linear_pointwise(values, layer.weight, layer.bias, "none", [], "")
 
     for layer in model.modules():
         if type(layer) is torch.nn.Linear:
