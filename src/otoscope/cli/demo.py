@@ -26,4 +26,4 @@ def demo(
     from otoscope.api.run import run
 
     typer.echo(f"The starter suite is synthetic speech with model-labelled questions: {STARTER_SUITE}", err=True)
-    shared.finish(run(STARTER_SUITE, conditions="audio,oracle,asr,blind", **settings))
+    shared.finish(run(STARTER_SUITE, conditions="audio,oracle,asr,blind", language="en", **settings))
