@@ -4,6 +4,8 @@ import io
 import threading
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
 
 import av
 import numpy as np
@@ -25,11 +27,17 @@ def mp4_bytes(video: Video, cache: Cache) -> bytes:
     path = cache.path(Shelf.MEDIA, digest_of([video.key, "mp4-1"]), ".mp4")
     with _ENCODING:
         with suppress(OSError):
-            return path.read_bytes()
+            return _read(path)
         content = _encode(video)
         with suppress(OSError), replacing(path) as file:
             file.write(content)
         return content
+
+
+@lru_cache(maxsize=2)
+def _read(path: Path) -> bytes:
+    """The requests in flight share one copy."""
+    return path.read_bytes()
 
 
 def _encode(video: Video) -> bytes:
