@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from support.sound import pitch, tone, write_encoded, write_wav
@@ -5,6 +7,7 @@ from support.sound import pitch, tone, write_encoded, write_wav
 from otoscope.api.bundled import CodeWords
 from otoscope.core.errors import CallFailed
 from otoscope.media import decode as decoding
+from otoscope.media import speech
 from otoscope.media.container import Undecodable
 from otoscope.media.decode import decode
 from otoscope.media.speech import utterances, windows
@@ -109,6 +112,23 @@ def test_windows_hold_every_sample_and_none_exceeds_the_limit(tmp_path, limit):
     if limit >= 15:
         for part in parts[1:]:
             assert np.abs(read_samples(audio)[part.first - 800 : part.first + 800]).max() < 0.01
+
+
+def test_questions_that_arrive_together_share_one_search_for_pauses(tmp_path, monkeypatch):
+    words, read = CodeWords(tmp_path, Cache.default()), []
+    audio = words.record(words.talk(100)).audio
+    monkeypatch.setattr(speech, "read_samples", lambda part: read.append(part.seconds) or read_samples(part))
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(windows, [audio] * 8, [30] * 8))) == 1
+    assert sum(read) == pytest.approx(audio.seconds) and max(read) < audio.seconds
+
+
+def test_the_speech_found_does_not_depend_on_the_blocks_that_are_read(tmp_path, monkeypatch):
+    words = CodeWords(tmp_path, Cache.default())
+    audio = words.record(words.talk(20)).audio
+    whole = speech._listen.__wrapped__(audio)
+    monkeypatch.setattr(speech, "_FRAMES_A_CALL", 7)
+    assert speech._listen.__wrapped__(audio) == pytest.approx(whole, abs=1e-4)
 
 
 def test_utterances_are_found_where_they_are_spoken(tmp_path):

@@ -1,6 +1,7 @@
 """Finding the pauses in a recording with Silero VAD, and splitting it there."""
 
 import math
+import threading
 from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -19,6 +20,9 @@ _CONTEXT = 64
 _FRAMES_A_CALL = 2048
 _SPEECH = 0.35
 """Below Silero's usual 0.5: a soft word taken for a pause would be cut in two."""
+
+# A recording's questions arrive together, and only the first should listen to it. Other recordings need not wait.
+_LISTENING = [threading.Lock() for _ in range(16)]
 
 
 def windows(audio: Audio, limit: float) -> tuple[Audio, ...]:
@@ -71,15 +75,21 @@ def _runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
     return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-@lru_cache(maxsize=16)
 def _speech_probability(audio: Audio) -> NDArray[np.float32]:
-    samples = read_samples(audio)
-    padded = np.pad(samples, (_CONTEXT, -len(samples) % _FRAME))
-    frames = np.lib.stride_tricks.sliding_window_view(padded, _CONTEXT + _FRAME)[::_FRAME]
+    with _LISTENING[hash(audio) % len(_LISTENING)]:
+        return _listen(audio)
+
+
+@lru_cache(maxsize=16)
+def _listen(audio: Audio) -> NDArray[np.float32]:
     hidden = cell = np.zeros((1, 1, 128), np.float32)
+    context, step = np.zeros(_CONTEXT, np.float32), _FRAMES_A_CALL * _FRAME
     probabilities = []
-    for start in range(0, len(frames), _FRAMES_A_CALL):
-        block = np.ascontiguousarray(frames[start : start + _FRAMES_A_CALL])
+    for first in range(audio.first, audio.last, step):
+        samples = read_samples(replace(audio, first=first, last=min(first + step, audio.last)))
+        padded = np.pad(np.concatenate([context, samples]), (0, -len(samples) % _FRAME))
+        context = padded[-_CONTEXT:]
+        block = np.ascontiguousarray(np.lib.stride_tricks.sliding_window_view(padded, _CONTEXT + _FRAME)[::_FRAME])
         probability, hidden, cell = _silero().run(None, {"input": block, "h": hidden, "c": cell})
         probabilities.append(probability)
     return np.concatenate(probabilities)
