@@ -61,7 +61,7 @@ def load_weights(model_class: Any, config: Any, tokenizer: Any, folder: str, dev
     if missing := sorted(report["missing_keys"]):
         raise ValueError(f"the checkpoint lacks {len(missing)} weights, such as {missing[0]}")
     model.generation_config = _plain_decoding(model.generation_config, tokenizer)
-    if device == "cpu" and hf_onednn.pays():
+    if device == "cpu" and model.dtype == torch.float32 and hf_onednn.pays():
         hf_onednn.reroute(model)
     return model.to(device).eval()
 
