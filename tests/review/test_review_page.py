@@ -59,7 +59,9 @@ def hear(page):
 
 
 def drag(page, start, end, lane="audio", seconds=4):
-    box = page.locator(f".lane.{lane}").bounding_box()
+    # Found and measured in one step, since each redrawing replaces the lanes.
+    measure = f"document.querySelector('.lane.{lane}')?.getBoundingClientRect().toJSON()"
+    box = page.wait_for_function(f"() => {measure}").json_value()
     page.mouse.move(box["x"] + box["width"] * start / seconds, box["y"] + box["height"] / 2)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] * end / seconds, box["y"] + box["height"] / 2, steps=3)

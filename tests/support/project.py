@@ -76,8 +76,8 @@ class Project:
         """
         # A shell's background job ignores Ctrl-C, and so would its children.
         hear_ctrl_c = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-        script = f"{hear_ctrl_c}; {first}; import runpy; runpy.run_module('otoscope', run_name='__main__', alter_sys=True)"
-        command = [sys.executable, "-c", script, *map(str, arguments)]
+        main = "import runpy; runpy.run_module('otoscope', run_name='__main__', alter_sys=True)"
+        command = [sys.executable, "-c", f"{hear_ctrl_c}; {first}; {main}", *map(str, arguments)]
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
     def summary(self, out="out"):

@@ -5,12 +5,14 @@ They know nothing, but what they compute depends on every input, which is enough
 
 import json
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+from otoscope.models import packing
 
 WIDTH = 16
 CHAT = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
@@ -320,7 +322,7 @@ class Spy:
     """What the model is made to write, in place of its own choice."""
 
     def watch(self, monkeypatch, back_end):
-        load = back_end.load_weights
+        load, decode = back_end.load_weights, packing.decode
 
         def load_and_watch(model_class, config, tokenizer, *more):
             self.loads += 1
@@ -328,27 +330,45 @@ class Spy:
             generate = model.generate
 
             def generate_and_watch(**inputs):
-                self.prompts.append(tokenizer.decode(inputs["input_ids"][0]))
-                script, steps = tokenizer.encode(self.script or "", add_special_tokens=False), []
-
-                def step(_, scores):
-                    if not steps:
-                        self.scores.append(scores[0].clone())
-                    if len(steps) < len(script):
-                        scores[0, script[len(steps)]] = 1e9
-                    steps.append(None)
-                    return scores
+                step, known = self._steer(tokenizer, inputs["input_ids"][0]), len(self.scores)
 
                 def note_positions(_, __, given):
-                    if not steps:
+                    if len(self.scores) == known:
                         self.positions.append(given.get("position_ids"))
 
                 self.inputs.append(inputs)
+                processors = [*inputs["logits_processor"], lambda _, scores: step(scores)]
                 with model.get_decoder().register_forward_pre_hook(note_positions, with_kwargs=True):
-                    return generate(**inputs | {"logits_processor": [*inputs["logits_processor"], step]})
+                    return generate(**inputs | {"logits_processor": processors})
+
+            def decode_and_watch(model, groups, *, choose, **options):
+                """One prompt at a time, so that a row of scores belongs to a known reply."""
+                for number, prompt in enumerate(prompt for group in groups for prompt in group.prompts):
+                    step = self._steer(tokenizer, prompt)
+                    alone = [packing.Group([prompt])]
+                    [done] = decode(model, alone, choose=lambda scores, step=step: choose(step(scores)), **options)
+                    yield replace(done, number=number)
 
             model.generate = generate_and_watch
+            monkeypatch.setattr(packing, "decode", decode_and_watch)
             return model
 
         monkeypatch.setattr(back_end, "load_weights", load_and_watch)
         return self
+
+    def _steer(self, tokenizer, prompt):
+        """What each step's scores for the reply to `prompt` pass through."""
+        self.prompts.append(tokenizer.decode(prompt))
+        script, steps = tokenizer.encode(self.script or "", add_special_tokens=False), []
+
+        def step(scores):
+            scores = scores.clone()
+            for row in scores:
+                if not steps:
+                    self.scores.append(row.clone())
+                if len(steps) < len(script):
+                    row[script[len(steps)]] = 1e9
+                steps.append(None)
+            return scores
+
+        return step
