@@ -11,7 +11,7 @@ from otoscope.media import speech
 from otoscope.media.container import Undecodable
 from otoscope.media.decode import decode
 from otoscope.media.speech import utterances, windows
-from otoscope.media.wav import read_samples, wav_bytes
+from otoscope.media.wav import read_blocks, read_samples, wav_bytes
 from otoscope.storage.cache import Cache
 
 
@@ -117,10 +117,10 @@ def test_windows_hold_every_sample_and_none_exceeds_the_limit(tmp_path, limit):
 def test_questions_that_arrive_together_share_one_search_for_pauses(tmp_path, monkeypatch):
     words, read = CodeWords(tmp_path, Cache.default()), []
     audio = words.record(words.talk(100)).audio
-    monkeypatch.setattr(speech, "read_samples", lambda part: read.append(part.seconds) or read_samples(part))
+    monkeypatch.setattr(speech, "read_blocks", lambda part, length: read.append(part) or read_blocks(part, length))
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(windows, [audio] * 8, [30] * 8))) == 1
-    assert sum(read) == pytest.approx(audio.seconds) and max(read) < audio.seconds
+    assert read == [audio]
 
 
 def test_the_speech_found_does_not_depend_on_the_blocks_that_are_read(tmp_path, monkeypatch):

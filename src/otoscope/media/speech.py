@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio
-from otoscope.media.wav import read_samples
+from otoscope.media.wav import read_blocks
 
 _FRAME = 512
 """Silero judges this many samples at a time, given the `_CONTEXT` before them."""
@@ -83,10 +83,9 @@ def _speech_probability(audio: Audio) -> NDArray[np.float32]:
 @lru_cache(maxsize=16)
 def _listen(audio: Audio) -> NDArray[np.float32]:
     hidden = cell = np.zeros((1, 1, 128), np.float32)
-    context, step = np.zeros(_CONTEXT, np.float32), _FRAMES_A_CALL * _FRAME
+    context = np.zeros(_CONTEXT, np.float32)
     probabilities = []
-    for first in range(audio.first, audio.last, step):
-        samples = read_samples(replace(audio, first=first, last=min(first + step, audio.last)))
+    for samples in read_blocks(audio, _FRAMES_A_CALL * _FRAME):
         padded = np.pad(np.concatenate([context, samples]), (0, -len(samples) % _FRAME))
         context = padded[-_CONTEXT:]
         block = np.ascontiguousarray(np.lib.stride_tricks.sliding_window_view(padded, _CONTEXT + _FRAME)[::_FRAME])

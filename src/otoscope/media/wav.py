@@ -3,6 +3,7 @@
 import hashlib
 import struct
 import threading
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -69,7 +70,17 @@ def wav_bytes(audio: Audio) -> bytes:
 
 
 def read_samples(audio: Audio) -> Samples:
-    return np.frombuffer(_pcm(audio), "<i2").astype(np.float32) / np.float32(32768)
+    return _to_samples(_pcm(audio))
+
+
+def read_blocks(audio: Audio, length: int) -> Iterator[Samples]:
+    """`length` samples at a time, from one reading of the file."""
+    pcm = _pcm(audio)
+    return (_to_samples(pcm[start : start + 2 * length]) for start in range(0, len(pcm), 2 * length))
+
+
+def _to_samples(pcm: memoryview) -> Samples:
+    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
 
 
 def _pcm(audio: Audio) -> memoryview:
