@@ -83,3 +83,11 @@ def test_a_batch_fills_while_other_models_have_work(monkeypatch):
 def test_a_model_that_cannot_load_stops_every_request(monkeypatch):
     monkeypatch.setattr(Shouter, "load", lambda self: 1 / 0)
     assert outcomes(Shouter(), "a", "b") == [RunStopped, RunStopped]
+
+
+def test_requests_stop_when_the_program_ends_before_their_turn(monkeypatch):
+    def refuse(work):
+        raise RuntimeError("cannot schedule new futures after interpreter shutdown")
+
+    monkeypatch.setattr(WORKER, "submit", refuse)
+    assert outcomes(Shouter(), "a", "b") == [RunStopped, RunStopped]

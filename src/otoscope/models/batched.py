@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from otoscope.core.errors import CallFailed, OtoscopeError
+from otoscope.core.errors import CallFailed, OtoscopeError, RunStopped
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import LocalModel
 from otoscope.models.worker import WORKER
@@ -51,11 +51,21 @@ class BatchedModel(LocalModel):
         while self._waiting:
             await asyncio.sleep(_GATHERING)
             if len(self._waiting) >= (self.slots or 1) or WORKER.idle_for(_GATHERING):
-                await asyncio.wrap_future(WORKER.submit(self._turn))
+                try:
+                    turn = WORKER.submit(self._turn)
+                except RuntimeError:
+                    # Python gives its threads no new work at exit, and would wait for these replies for ever.
+                    for job in self._take():
+                        job.future.set_exception(RunStopped("the program is ending"))
+                else:
+                    await asyncio.wrap_future(turn)
+
+    def _take(self) -> list[Job]:
+        taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        return [job for job in taken if job.future.set_running_or_notify_cancel()]
 
     def _turn(self) -> None:
-        taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
-        jobs = [job for job in taken if job.future.set_running_or_notify_cancel()]
+        jobs = self._take()
         failure: OtoscopeError = CallFailed(f"{self.name} gave no reply")
         try:
             if jobs:
