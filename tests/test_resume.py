@@ -43,7 +43,6 @@ def test_after_a_signal_only_what_is_missing_is_sent(project, serve, ending):
     answer, reached, release = stalling_after(5)
     server = serve(answer)
     arguments = project.run_arguments(server, "--concurrency", 1, "--no-cache")
-    # A shell's background job, as the tests may be, ignores Ctrl-C.
     process = project.start(*arguments)
     assert reached.wait(60)
     process.send_signal(ending)

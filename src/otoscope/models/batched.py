@@ -51,14 +51,17 @@ class BatchedModel(LocalModel):
         while self._waiting:
             await asyncio.sleep(_GATHERING)
             if len(self._waiting) >= (self.slots or 1) or WORKER.idle_for(_GATHERING):
-                try:
-                    turn = WORKER.submit(self._turn)
-                except RuntimeError:
-                    # Python gives its threads no new work at exit, and would wait for these replies for ever.
-                    for job in self._take():
-                        job.future.set_exception(RunStopped("the program is ending"))
-                else:
-                    await asyncio.wrap_future(turn)
+                await self._queue_turn()
+
+    async def _queue_turn(self) -> None:
+        try:
+            turn = WORKER.submit(self._turn)
+        except RuntimeError:
+            # Python gives its threads no new work at exit, and would wait for these replies for ever.
+            for job in self._take():
+                job.future.set_exception(RunStopped("the program is ending"))
+        else:
+            await asyncio.wrap_future(turn)
 
     def _take(self) -> list[Job]:
         taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
