@@ -46,6 +46,15 @@ def test_any_container_rate_and_channel_count_is_converted(tmp_path, name, codec
     assert audio.seconds == pytest.approx(9, abs=0.06) and pitch(read_samples(audio)) == 440
 
 
+@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.m4a", "alac")])
+def test_tags_need_not_be_utf8(tmp_path, name, codec):
+    path = write_encoded(tmp_path / name, tone(440, rate=48000), 48000, codec, title="cafe noir")
+    content = path.read_bytes()
+    assert b"cafe noir" in content
+    path.write_bytes(content.replace(b"cafe noir", "café noir".encode("latin-1")))
+    assert pitch(read_samples(decoded(path).audio)) == 440
+
+
 def test_a_recording_is_decoded_once(tmp_path, monkeypatch):
     path = write_wav(tmp_path / "a.wav", [tone(300, rate=8000), tone(500, rate=8000)], 8000)
     first = decoded(path, split_channels=True)

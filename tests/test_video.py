@@ -1,11 +1,13 @@
 """Picture and sound reach the model, in step."""
 
+import av
 import numpy as np
 import pytest
 from support.films import beep_start, flashes, open_mp4, write_film
 from support.sound import tone, write_wav
 
 from otoscope.media import frames
+from otoscope.media.container import Undecodable
 from otoscope.media.decode import decode
 from otoscope.media.frames import prepare_frames, read_pictures
 from otoscope.media.mp4 import mp4_bytes
@@ -37,6 +39,25 @@ def test_a_rotated_video_is_upright(tmp_path):
     picture = next(read_pictures(video))
     # A quarter turn anticlockwise takes the left half to the bottom.
     assert picture.shape == (480, 320, 3) and picture[400].min() > 200 > picture[80].max()
+
+
+def test_bt709_colours_are_true(tmp_path):
+    red = av.VideoFrame(64, 64, "yuv420p")
+    for plane, level in zip(red.planes, (63, 102, 240), strict=True):
+        plane.update(bytes([level]) * plane.buffer_size)
+    with av.open(str(tmp_path / "a.mp4"), "w") as container:
+        stream = container.add_stream("libx264", rate=1, options={"colorspace": "bt709", "video_size": "64x64"})
+        container.mux([*stream.encode(red), *stream.encode(None)])
+    picture = next(read_pictures(prepare_frames(tmp_path / "a.mp4", Cache.default())))
+    assert picture[100, 100].tolist() == pytest.approx([255, 0, 0], abs=6)
+
+
+def test_a_picture_in_an_unknown_codec_is_refused_and_its_sound_is_read(tmp_path):
+    path = write_film(tmp_path / "a.mkv", 2)
+    path.write_bytes(path.read_bytes().replace(b"V_MPEG4/ISO/AVC", b"V_NO/SUCH/CODEC"))
+    with pytest.raises(Undecodable, match="codec that cannot be decoded"):
+        prepare_frames(path, Cache.default())
+    assert decode(path, Cache.default()).audio.seconds == pytest.approx(2, abs=0.2)
 
 
 def test_a_frame_cap_thins_the_whole_video_and_keeps_true_times(project, watcher):

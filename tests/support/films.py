@@ -17,7 +17,7 @@ def write_film(path, seconds, *, flash=None, times=None, sound=True, sound_start
     times = np.arange(0, seconds, 0.5) if times is None else times
     with av.open(str(path), "w") as container:
         picture = container.add_stream("libx264", rate=2, options={"preset": "ultrafast"})
-        picture.width, picture.height = size
+        picture.codec_context.width, picture.codec_context.height = size
         picture.time_base = picture.codec_context.time_base = Fraction(1, 1000)
         if rotation:
             picture.set_display_rotation(rotation)

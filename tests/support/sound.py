@@ -23,10 +23,11 @@ def write_wav(path, samples, rate=16000):
     return path
 
 
-def write_encoded(path, samples, rate, codec):
+def write_encoded(path, samples, rate, codec, **tags):
     channels = np.atleast_2d(samples).astype(np.float32)
     layout = {1: "mono", 2: "stereo", 6: "5.1", 8: "7.1"}[len(channels)]
     with av.open(str(path), "w") as container:
+        container.metadata.update(tags)
         stream = container.add_stream(codec, rate=rate, layout=layout)
         frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(channels.T).reshape(1, -1), "flt", layout)
         frame.sample_rate, frame.pts = rate, 0

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -24,6 +25,9 @@ WINDOWS_PATH = "is a path on a Windows drive, which this computer lacks; write i
 _SUFFIXES = "aac aif aiff amr au avi caf flac m4a m4v mka mkv mov mp3 mp4 oga ogg opus sph wav webm wma 3gp"
 # An MP3, AAC or AMR file's stated length may be a guess from its bit rate.
 _STATE_THEIR_LENGTH = {"flac", "aiff", "mov,mp4,m4a,3gp,3g2,mj2"}
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise. From 19 it takes any
+# tags, and has no such argument.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
 
 
 class Undecodable(InputError):
@@ -63,7 +67,7 @@ def open_container(path: Path) -> Iterator[InputContainer]:
         # With no protocol allowed, a playlist cannot make FFmpeg open another file or an address.
         with (
             path.open("rb") as file,
-            av.open(file, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore") as container,
+            av.open(file, "r", options={"protocol_whitelist": "none"}, **_ANY_TAGS) as container,
         ):
             if container.duration and container.format.name in {*_STATE_THEIR_LENGTH, "matroska,webm"}:
                 require_within_limit(container.duration / av.time_base)
@@ -75,7 +79,12 @@ def open_container(path: Path) -> Iterator[InputContainer]:
 def picture_stream(container: InputContainer) -> VideoStream | None:
     """The default moving picture, or else the largest. Cover art is none."""
     streams = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
-    return max(streams, key=lambda s: (Disposition.default in s.disposition, s.width * s.height), default=None)
+    return max(streams, key=lambda s: (Disposition.default in s.disposition, _area(s)), default=None)
+
+
+def _area(stream: VideoStream) -> int:
+    codec = stream.codec_context
+    return codec.width * codec.height if codec else 0
 
 
 def origin(container: InputContainer) -> float:

@@ -43,7 +43,7 @@ def encode(samples: Samples, codec: Literal["flac", "opus"], *, bit_rate: int = 
         stream = container.add_stream(encoder, rate=RATE, layout="mono")
         assert isinstance(stream, AudioStream)
         if codec == "opus":
-            stream.bit_rate = bit_rate
+            stream.codec_context.bit_rate = bit_rate
         container.mux(stream.encode(audio_frame(np.frombuffer(to_pcm(samples), "<i2"), "s16", RATE)))
         container.mux(stream.encode(None))
     return file.getvalue()

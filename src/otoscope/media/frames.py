@@ -79,8 +79,10 @@ def _each_second(path: Path) -> Iterator[tuple[bytes, float]]:
         stream = picture_stream(container)
         if stream is None:
             raise Undecodable("has no picture; name it in the field audio")
-        stream.thread_type = "AUTO"
-        zero, aspect = origin(container), stream.sample_aspect_ratio or Fraction(1)
+        if stream.codec_context is None:
+            raise Undecodable("has a picture in a codec that cannot be decoded; export it again as MP4")
+        stream.codec_context.thread_type = "AUTO"
+        zero, aspect = origin(container), float(stream.sample_aspect_ratio or 1)
         interval = float(1 / (stream.average_rate or 25))
         second, end, shown, shown_at, size = 0, 0.0, None, 0.0, None
         for frame in container.decode(stream):
@@ -104,9 +106,9 @@ def _each_second(path: Path) -> Iterator[tuple[bytes, float]]:
             yield _to_jpeg(_upright(shown, size)), max(min(last + 1, end), last + _ROUNDING)
 
 
-def _scaled_size(frame: av.VideoFrame, pixel_aspect: Fraction) -> tuple[int, int]:
+def _scaled_size(frame: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
     """In even numbers, which H.264 needs."""
-    width, height = frame.width * float(pixel_aspect), frame.height
+    width, height = frame.width * pixel_aspect, frame.height
     scale = LONG_SIDE / max(width, height)
     return max(2, 2 * round(width * scale / 2)), max(2, 2 * round(height * scale / 2))
 

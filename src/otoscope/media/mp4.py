@@ -46,11 +46,12 @@ def _encode(video: Video) -> bytes:
         # No reordered frames: loaders that seek by index misplace them at so low a rate.
         options = {"crf": "23", "preset": "veryfast", "bf": "0", "g": "10", "threads": "1"}
         picture = container.add_stream("libx264", rate=rate, options=options)
-        picture.width, picture.height, picture.pix_fmt = video.width, video.height, "yuv420p"
+        codec = picture.codec_context
+        codec.width, codec.height, codec.pix_fmt = video.width, video.height, "yuv420p"
         sound = container.add_stream("aac", rate=RATE, layout="mono") if video.sound else None
         samples = read_samples(video.sound) if video.sound else np.zeros(0, np.float32)
         if sound:
-            sound.bit_rate = 48_000
+            sound.codec_context.bit_rate = 48_000
         edges = [min(len(samples), round(at * RATE / rate)) for at in range(len(video.frames))] + [len(samples)]
         for at, pixels in enumerate(read_pictures(video)):
             frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
