@@ -22,8 +22,8 @@ def plain_loop(suite: str, dtype: str) -> None:
     from transformers import pipeline
 
     import otoscope
-    from otoscope.conditions.passage import as_passage, words_only
     from otoscope.conditions.prompts import find_prompt
+    from otoscope.conditions.text_input import as_passage, words_only
     from otoscope.media.decode import decode
     from otoscope.storage.cache import Cache
 

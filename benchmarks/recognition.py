@@ -12,8 +12,8 @@ from otoscope.analysis.intervals import Estimate, ratio
 from otoscope.core.audio import Audio
 from otoscope.core.request import Reply, Request, Role
 from otoscope.media.decode import decode
+from otoscope.models.asr.whisper import Whisper
 from otoscope.models.base import ModelOptions
-from otoscope.models.whisper import Whisper
 from otoscope.scoring.error_rate import count_errors
 from otoscope.suites.transcripts import TranscriptReader
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from otoscope.authoring.synth.build import synthesise
 from otoscope.authoring.synth.dialogue import lay_out
-from otoscope.authoring.synth.ledger import Ledger
+from otoscope.authoring.synth.output_files import Ledger
 from otoscope.authoring.synth.script import Line
-from otoscope.authoring.synth.studio import Studio
+from otoscope.authoring.synth.speech_synthesis import Studio
 from otoscope.core.errors import OtoscopeError
 from otoscope.media.encode import encode
-from otoscope.models.speech_piper import Piper
+from otoscope.models.tts.piper import Piper
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import replacing, to_json
 

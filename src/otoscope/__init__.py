@@ -12,9 +12,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 if TYPE_CHECKING:
     from otoscope.api.compare import compare as compare
     from otoscope.api.importing import import_benchmark as import_benchmark
-    from otoscope.api.outputs import Run as Run
-    from otoscope.api.outputs import rescore as rescore
     from otoscope.api.probe import probe as probe
+    from otoscope.api.rescore import rescore as rescore
     from otoscope.api.run import dry_run as dry_run
     from otoscope.api.run import run as run
     from otoscope.api.score import score as score
@@ -28,12 +27,13 @@ if TYPE_CHECKING:
     from otoscope.media.frames import read_pictures as read_pictures
     from otoscope.media.wav import read_samples as read_samples
     from otoscope.media.wav import wav_bytes as wav_bytes
+    from otoscope.pipeline.outputs import Run as Run
 
 # Imported on first use, so that `otoscope --help` loads none of it.
 _EXPORTS = {
     "api.importing": ("import_benchmark",),
     "api.compare": ("compare",),
-    "api.outputs": ("Run", "rescore"),
+    "api.rescore": ("rescore",),
     "api.probe": ("probe",),
     "api.run": ("dry_run", "run"),
     "api.score": ("score",),
@@ -41,6 +41,7 @@ _EXPORTS = {
     "core.errors": ("InputError", "OtoscopeError"),
     "core.request": ("Capabilities", "Reply", "Request"),
     "media.frames": ("read_pictures",),
+    "pipeline.outputs": ("Run",),
     "media.wav": ("read_samples", "wav_bytes"),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -24,7 +24,7 @@ from otoscope.core.request import Reply
 from otoscope.core.span import Span
 from otoscope.media.decode import decode
 from otoscope.media.noise import rms
-from otoscope.models.speech import Voice
+from otoscope.models.tts.base import Voice
 from otoscope.scoring.reply import score_reply
 from otoscope.storage.cache import Cache
 

@@ -14,8 +14,8 @@ transformers = pytest.importorskip("transformers")
 
 from support import tiny_models as tiny  # noqa: E402
 
-from otoscope.models import hf_audio  # noqa: E402
-from otoscope.models.hf_families import FAMILIES  # noqa: E402
+from otoscope.models.hf import audio as hf_audio  # noqa: E402
+from otoscope.models.hf.families import FAMILIES  # noqa: E402
 
 SECONDS = {tiny.qwen2_audio: 30, tiny.qwen2_5_omni: 40, tiny.qwen3_omni: 50, tiny.audio_flamingo: 60}
 """The longest clip that each tiny checkpoint takes."""
@@ -132,7 +132,7 @@ def test_a_model_of_one_clip_refuses_two_before_it_loads_and_keeps_texts_apart(p
 
 @every_family
 def test_half_precision_weights_get_half_precision_features(project, model, monkeypatch):
-    monkeypatch.setattr("otoscope.models.hf_runtime._precision", lambda device: "bfloat16")
+    monkeypatch.setattr("otoscope.models.hf.runtime._precision", lambda device: "bfloat16")
     write_suite(project, tone(200, 1.2345))
     assert run(project).status == 0
 

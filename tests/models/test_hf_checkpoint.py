@@ -83,7 +83,7 @@ def test_a_download_is_remembered_while_its_files_are_there(hub_cache, monkeypat
 
 def test_loading_a_model_leaves_the_progress_of_later_downloads_on():
     pytest.importorskip("transformers")
-    from otoscope.models.hf_runtime import quieten_transformers
+    from otoscope.models.hf.runtime import quieten_transformers
 
     before = hub.utils.are_progress_bars_disabled()
     quieten_transformers()

@@ -4,7 +4,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from otoscope.models import hf_onednn  # noqa: E402
+from otoscope.models.hf import onednn as hf_onednn  # noqa: E402
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this PyTorch has no oneDNN")

@@ -7,7 +7,9 @@ torch = pytest.importorskip("torch")
 from support import tiny_models as tiny  # noqa: E402
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer  # noqa: E402
 
-from otoscope.models import hf, hf_packed, packing  # noqa: E402
+from otoscope.models.hf import loader as hf  # noqa: E402
+from otoscope.models.hf import packed as hf_packed  # noqa: E402
+from otoscope.models.hf import packing  # noqa: E402
 
 TRANSCRIPTS = [
     "the parcel for the blue house on the corner was sent back to the depot on monday morning. " * 6,

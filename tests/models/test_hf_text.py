@@ -9,8 +9,8 @@ pytest.importorskip("transformers")
 
 from support import tiny_models as tiny  # noqa: E402
 
-from otoscope.models import hf_text  # noqa: E402
 from otoscope.models.base import ModelOptions  # noqa: E402
+from otoscope.models.hf import text as hf_text  # noqa: E402
 from otoscope.models.registry import open_model  # noqa: E402
 
 both_kinds = pytest.mark.parametrize("kind", [tiny.causal, tiny.encoder_decoder])

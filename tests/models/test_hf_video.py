@@ -12,7 +12,7 @@ from support.films import write_film
 
 torch = pytest.importorskip("torch")
 
-from otoscope.models.hf_torchvision import set_aside_if_broken  # noqa: E402
+from otoscope.models.hf.torchvision_check import set_aside_if_broken  # noqa: E402
 
 SEES = not set_aside_if_broken() and all(map(find_spec, ("torchvision", "PIL", "num2words")))
 transformers = pytest.importorskip("transformers")
@@ -20,8 +20,10 @@ transformers = pytest.importorskip("transformers")
 from support import tiny_models as tiny  # noqa: E402
 
 from otoscope.core.errors import MissingExtra  # noqa: E402
-from otoscope.models import hf_audio, hf_frames, hf_video  # noqa: E402
 from otoscope.models.base import ModelOptions  # noqa: E402
+from otoscope.models.hf import audio as hf_audio  # noqa: E402
+from otoscope.models.hf import frames as hf_frames  # noqa: E402
+from otoscope.models.hf import video as hf_video  # noqa: E402
 from otoscope.models.registry import open_model  # noqa: E402
 
 VISION = [tiny.smolvlm, tiny.qwen2_vl, tiny.qwen2_5_vl, tiny.qwen3_vl, tiny.llava_onevision]
@@ -139,7 +141,7 @@ def test_the_positions_of_thinned_frames_follow_their_times(project, model, spy)
 @families(*OMNI)
 @pytest.mark.parametrize(("frames", "precision"), [(28, "float32"), (12, "float32"), (24, "bfloat16")])
 def test_sound_and_picture_stay_in_step(project, model, spy, family, monkeypatch, frames, precision):
-    monkeypatch.setattr("otoscope.models.hf_runtime._precision", lambda device: precision)
+    monkeypatch.setattr("otoscope.models.hf.runtime._precision", lambda device: precision)
     write_suite(project, 28, 21)
     assert run(project, "av", "--max-frames", frames).status == 0
     mark, a_second = OMNI[family]
@@ -237,7 +239,7 @@ def test_a_model_that_only_sees_is_refused_sound_before_it_loads(project, model,
 @families(tiny.qwen2_vl, tiny.qwen2_5_omni)
 def test_without_torchvision_video_gets_one_line_and_no_answer(project, model, spy, monkeypatch):
     monkeypatch.setattr("otoscope.models.base.find_spec", lambda name: None if name == "torchvision" else name)
-    monkeypatch.setattr("otoscope.models.hf_torchvision.set_aside_if_broken", lambda: None)
+    monkeypatch.setattr("otoscope.models.hf.torchvision_check.set_aside_if_broken", lambda: None)
     with pytest.raises(MissingExtra, match="torchvision"):
         open_model("hf:model", ModelOptions()).require_video()
     write_suite(project, 2, None)

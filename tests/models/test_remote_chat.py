@@ -10,8 +10,8 @@ from support.project import hears_pitch
 from support.server import ChatServer, completion, error, wav_samples
 from support.sound import write_wav
 
-from otoscope.models import flac
 from otoscope.models.base import ModelOptions
+from otoscope.models.http import flac
 from otoscope.models.registry import open_model
 
 SERVERS = {"openai": ChatServer, "vllm": VllmServer, "dashscope": DashScopeServer, "gemini": GeminiServer}

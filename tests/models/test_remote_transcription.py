@@ -8,7 +8,7 @@ from support.sound import pitch, tone, write_wav
 from support.transcription_server import TranscriptionServer
 
 from otoscope.core.transcript import Turn
-from otoscope.models.timed_text import timed_turns
+from otoscope.models.asr.timed_text import timed_turns
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import io
 from xml.etree import ElementTree
 
 from otoscope.analysis.intervals import Estimate
-from otoscope.report.charts import forest
+from otoscope.report.charts.forest import forest
 from otoscope.report.exports import export_files, to_csv, to_latex, to_markdown
-from otoscope.report.html import render_page
+from otoscope.report.html.page import render_page
 from otoscope.report.tables import Table
 
 SVG = "{http://www.w3.org/2000/svg}"

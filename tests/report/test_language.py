@@ -18,11 +18,11 @@ ZH = catalogue("zh")
 
 
 def messages():
-    for path in sorted(PACKAGE.glob("*.py")):
+    for path in sorted(PACKAGE.rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "say":
                 yield ast.literal_eval(node.args[0])
-    for path in sorted(PACKAGE.glob("templates/*.html")):
+    for path in sorted(PACKAGE.rglob("templates/*.html")):
         for call in Environment().parse(path.read_text("utf-8")).find_all(nodes.Call):
             if getattr(call.node, "name", None) == "say":
                 yield call.args[0].value

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from otoscope.authoring.review.listening import Listening
-from otoscope.web.review.launch import listen, open_desk
-from otoscope.web.review.server import make_app
+from otoscope.review.launch import listen, open_desk
+from otoscope.review.server import make_app
+from otoscope.review.state.listening import Listening
 
 
 class Notices(list):

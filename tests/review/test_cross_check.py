@@ -3,7 +3,7 @@
 import pytest
 from review.client import lines
 
-from otoscope.authoring.review.votes import Action, Vote, agreement, status
+from otoscope.review.state.votes import Action, Vote, agreement, status
 
 
 def votes(script):

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from review.client import lines
 
-from otoscope.authoring.review.journal import Journal
 from otoscope.core.errors import InputError
+from otoscope.storage.journal import Journal
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import pytest
 from support.films import write_film
 
-from otoscope.web.review.launch import listen
+from otoscope.review.launch import listen
 
 
 @pytest.fixture

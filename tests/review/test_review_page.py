@@ -171,7 +171,7 @@ def test_a_baseline_is_taken_and_spot_checked_by_keyboard(project, rows, review,
 
 
 def test_every_message_has_a_chinese_wording():
-    scripts = {each.name: each.read_text("utf-8") for each in (files("otoscope.web.review") / "static").iterdir()}
+    scripts = {each.name: each.read_text("utf-8") for each in (files("otoscope.review") / "static").iterdir()}
     used = {message for text in scripts.values() for message in re.findall(r'\bsay\("(.*?)"', text)}
     assert used <= set(re.findall(r'^  "(.*?)":', scripts["words.js"], re.M))
 

@@ -7,7 +7,7 @@ from otoscope.core.request import Finish, Reply
 from otoscope.core.score import Outcome, Score
 from otoscope.scoring.error_rate import count_errors
 from otoscope.scoring.reply import score_reply
-from otoscope.scoring.short_answer import mentions_answer
+from otoscope.scoring.text.short_answer import mentions_answer
 
 CHOICE = Item(
     id="x", question="Which sound is heard?", answer="a kettle", options=("a doorbell", "a dog", "a kettle", "a siren")

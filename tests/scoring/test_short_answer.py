@@ -4,7 +4,7 @@ from otoscope.core.item import Decoy, Item
 from otoscope.core.request import Reply
 from otoscope.core.score import Outcome
 from otoscope.scoring.reply import score_reply
-from otoscope.scoring.short_answer import mentions_answer
+from otoscope.scoring.text.short_answer import mentions_answer
 
 
 def score(answer, reply, question="What is it?", decoy=None, aliases=()):

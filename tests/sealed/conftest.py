@@ -9,7 +9,7 @@ from aiohttp import web
 from support.watcher import NAME
 
 from otoscope.report.progress import Progress
-from otoscope.web.sealed.routes import Routes
+from otoscope.sealed.routes import Routes
 
 PASSPHRASE = "four words of nonsense"
 
@@ -96,7 +96,7 @@ class Owner:
 def owner(project, monkeypatch):
     monkeypatch.setenv("OTOSCOPE_PASSPHRASE", PASSPHRASE)
     monkeypatch.delenv("OTOSCOPE_TOKEN", raising=False)
-    monkeypatch.setattr("otoscope.authoring.seal.vault.COST", 10)
+    monkeypatch.setattr("otoscope.sealed.vault.COST", 10)
     owner = Owner(project, monkeypatch)
     yield owner
     for server in owner.servers:

@@ -18,7 +18,7 @@ def ids(path):
 
 
 def test_nothing_held_out_lies_in_the_clear_and_the_owner_gets_all_of_it_back(project, owner, rows, monkeypatch):
-    monkeypatch.setattr("otoscope.authoring.seal.vault._CHUNK", 1611)  # a quarter of a recording
+    monkeypatch.setattr("otoscope.sealed.vault._CHUNK", 1611)  # a quarter of a recording
     extra = {"tags": {"made_by": "a-generator"}, "decoys": ["999"], "evidence": {"audio": [[0, 0.1]]}}
     project.write("suite.jsonl", [row | extra for row in rows()])
     assert owner.seal().status == 0

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from support.sound import tone, write_wav
 
-from otoscope.authoring.seal.disclosure import bits_a_submission, rounded_figure
 from otoscope.core.item import Item
+from otoscope.sealed.disclosure import bits_a_submission, rounded_figure
 
 
 def number(question):
@@ -91,7 +91,7 @@ def test_the_cap_outlasts_a_restart_and_a_new_edition_and_an_identical_submissio
 
 
 def test_a_rejected_submission_costs_nothing_and_is_told_the_same_whatever_its_answers(owner, rows, monkeypatch):
-    monkeypatch.setattr("otoscope.web.sealed.routes.REQUEST_BYTES", 50_000)
+    monkeypatch.setattr("otoscope.sealed.routes.REQUEST_BYTES", 50_000)
     owner.publish(rows())
 
     def refusals(body):

@@ -12,7 +12,7 @@ import transformers
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
-from otoscope.models import packing
+from otoscope.models.hf import packing
 
 WIDTH = 16
 CHAT = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]

@@ -8,7 +8,7 @@ from otoscope.analysis.accuracy import LAYERS
 from otoscope.analysis.recognition import heard_in
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
-from otoscope.scoring.short_answer import mentions_answer
+from otoscope.scoring.text.short_answer import mentions_answer
 
 
 class Verdict(StrEnum):

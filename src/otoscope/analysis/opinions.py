@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from otoscope.analysis.accuracy import accuracy
 from otoscope.analysis.intervals import Estimate
 from otoscope.core.result import Result
-from otoscope.scoring.overlap import rouge_l
+from otoscope.scoring.metrics.rouge import rouge_l
 
 
 @dataclass(frozen=True)

@@ -19,13 +19,13 @@ from otoscope.core.language import HAN
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
 from otoscope.core.transcript import Transcript
-from otoscope.scoring.markup import unwrap
-from otoscope.scoring.normalise import cue, fold
-from otoscope.scoring.passage import Passage, Question
-from otoscope.scoring.short_answer import mentions_answer
-from otoscope.scoring.thinking import without_thinking
-from otoscope.scoring.tokens import Token, phrase, tokenise
-from otoscope.scoring.yes_no import polarity
+from otoscope.scoring.text.markup import unwrap
+from otoscope.scoring.text.normalise import cue, fold
+from otoscope.scoring.text.passage import Passage, Question
+from otoscope.scoring.text.short_answer import mentions_answer
+from otoscope.scoring.text.thinking import without_thinking
+from otoscope.scoring.text.tokens import Token, phrase, tokenise
+from otoscope.scoring.text.yes_no import polarity
 
 LONG_SECONDS = 120
 

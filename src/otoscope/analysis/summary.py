@@ -15,7 +15,7 @@ from otoscope.core.item import LETTERS, Item
 from otoscope.core.manifest import Manifest, Settings
 from otoscope.core.result import Attempt, Result
 from otoscope.core.score import Score
-from otoscope.scoring.rules import OWN, Rules, find_rules
+from otoscope.scoring.official import OWN, Rules, find_rules
 from otoscope.storage.files import digest_of
 
 MOST_TAG_VALUES = 30

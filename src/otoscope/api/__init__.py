@@ -1,1 +1,1 @@
-"""What the package exports: run, score and their kin."""
+"""The functions that the package exports, and nothing else."""

@@ -11,9 +11,9 @@ from typing import Any
 from otoscope.analysis.comparison import Comparison, compare_runs
 from otoscope.analysis.cost import Price, cost_per_audio_hour
 from otoscope.analysis.summary import Summary, summarise
-from otoscope.api.outputs import Run, require_formats
-from otoscope.api.settings import RescoreSettings
 from otoscope.core.errors import InputError
+from otoscope.pipeline.outputs import Run, require_formats
+from otoscope.pipeline.settings import RescoreSettings
 from otoscope.report.comparison import Costs, comparison_files, comparison_json
 from otoscope.runs.folder import RunFolder
 from otoscope.storage.files import replacing

@@ -6,23 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.analysis.summary import models_behind
-from otoscope.api.opinions import open_panel
-from otoscope.api.outputs import Run, publish, require_known_groups, require_spared
-from otoscope.api.settings import ScoreSettings
-from otoscope.api.suite import require_sound, suite_digest
 from otoscope.conditions.catalogue import find_condition
 from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest
 from otoscope.core.suite import Suite
+from otoscope.pipeline.assessment import open_assessors
+from otoscope.pipeline.outputs import Run, publish, require_known_groups, require_spared
+from otoscope.pipeline.settings import ScoreSettings
+from otoscope.pipeline.suite_checks import require_valid, suite_digest
 from otoscope.report.progress import Progress
+from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
-from otoscope.scoring.rules import OWN, find_rules
+from otoscope.scoring.official import OWN, find_rules
 from otoscope.suites.check import whole_suite_problems
 from otoscope.suites.columns import ColumnMap
 from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.replies import read_replies
-from otoscope.suites.table import field_name, read_table
+from otoscope.suites.tables.read import field_name, read_table
 
 
 def score(
@@ -52,7 +53,7 @@ def score(
         rows = columns.on_suite(suite_table(path, columns) if replies else table, path)
         ignore = {*REPLY_COLUMNS, *{field} - columns.columns.keys()}
         suite = read_suite(path, as_published(rows) if rules.verbatim else rows, ignore=ignore, confine=chosen.confine)
-    require_sound([*suite.problems, *whole_suite_problems(suite)], Progress(shown=progress))
+    require_valid([*suite.problems, *whole_suite_problems(suite)], Progress(shown=progress))
     require_known_groups(suite.items, chosen)
     citing = {item.id for item in suite if chosen.evidence or rules.cites or item.evidence.video}
     read = read_replies(suite, columns.on_replies(table, Path(replies or path)), field, in_suite=not replies)
@@ -77,9 +78,11 @@ def score(
         by=chosen.by,
         weights=chosen.weights,
     )
-    panel = open_panel(chosen)
+    assessors = open_assessors(chosen)
     with folder.locked():
         if folder.has_replies:
             raise InputError(f"{out} holds a model's run; choose another --out, or rescore it with otoscope report")
-        record = panel.consult(Record(manifest, suite.items, attempts), folder, Progress(shown=progress))
-        return publish(folder, record, chosen, scored_at=time.time())
+        with RunContext.of(chosen) as context:
+            record = Record(manifest, suite.items, attempts)
+            record = assessors.assess(record, folder, context, Progress(shown=progress))
+        return publish(folder, record.stopped_by(context.stopped), chosen, scored_at=time.time())

@@ -8,17 +8,14 @@ from typing import Any, TypeVar
 
 from pydantic import Field
 
-from otoscope.api.settings import Settings
-from otoscope.conditions.sitting import THINKING_BUDGET
+from otoscope.conditions.state import THINKING_BUDGET
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import Ask, Capabilities, Finish, Reply, Role
 from otoscope.models.base import Model, ModelOptions
+from otoscope.pipeline.settings import Settings
 from otoscope.report.progress import Progress
-from otoscope.runs.dispatch import Dispatcher
-from otoscope.runs.execute import work_through
-from otoscope.runs.store import Store
-from otoscope.scoring.thinking import without_thinking
-from otoscope.storage.cache import Cache
+from otoscope.runs.context import RunContext
+from otoscope.scoring.text.thinking import without_thinking
 from otoscope.storage.files import from_json
 
 T = TypeVar("T")
@@ -74,22 +71,18 @@ def ask_all(
     if not jobs:
         return []
     journal.parent.mkdir(parents=True, exist_ok=True)
-    store = Store(journal, None if settings.no_cache else Cache.default())
-    dispatcher = Dispatcher(models, store, concurrency=settings.concurrency, retries=settings.retries)
-    done: dict[int, T | CallFailed] = {}
+    with RunContext.of(settings) as context, progress.stage(title, len(jobs)) as advance:
 
-    def complete() -> bool:
-        return len(done) == len(jobs) and not any(isinstance(each, CallFailed) for each in done.values())
-
-    with progress.stage(title, len(jobs)) as advance:
-
-        async def step(position: int) -> None:
+        async def step(job: Callable[[Ask], Awaitable[T]]) -> T | CallFailed:
             try:
-                done[position] = await jobs[position](dispatcher)
+                result: T | CallFailed = await job(context.ask)
             except CallFailed as failure:
-                done[position] = failure
-            advance(isinstance(done[position], CallFailed))
+                result = failure
+            advance(isinstance(result, CallFailed))
+            return result
 
-        steps = [partial(step, position) for position in range(len(jobs))]
-        stopped = work_through(steps, dispatcher, concurrency=settings.concurrency, complete=complete)
-    return [done.get(position, CallFailed(f"not asked: {stopped}")) for position in range(len(jobs))]
+        context.add(models, journal)
+        done = context.round([partial(step, job) for job in jobs])
+        if not (context.stop or any(isinstance(each, CallFailed) for each in done.values())):
+            context.mark_complete()
+    return [done.get(position, CallFailed(f"not asked: {context.stopped}")) for position in range(len(jobs))]

@@ -22,8 +22,8 @@ def demo(
 ) -> None:
     """Diagnose a small local cascade on the starter suite that comes with Otoscope."""
     settings = dict(locals())
-    from otoscope.api.bundled import STARTER_SUITE
     from otoscope.api.run import run
+    from otoscope.suites.starter import STARTER_SUITE
 
     typer.echo(f"The starter suite is synthetic speech with model-labelled questions: {STARTER_SUITE}", err=True)
     shared.finish(run(STARTER_SUITE, conditions="audio,oracle,asr,blind", language="en", **settings))

@@ -6,7 +6,7 @@ import typer
 
 from otoscope.cli import shared
 from otoscope.cli.shared import Status
-from otoscope.core.finding import Grade
+from otoscope.diagnosis.finding import Grade
 
 
 def probe(

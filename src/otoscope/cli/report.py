@@ -21,7 +21,7 @@ def report(
 ) -> None:
     """Score a run's stored replies again and rewrite its outputs, with no model."""
     settings = dict(locals())
-    from otoscope.api.outputs import rescore
+    from otoscope.api.rescore import rescore
 
     run = rescore(**settings)
     if export:

@@ -28,7 +28,7 @@ def review(
     """Write and check items, take a human baseline, or spot-check a run, in your browser."""
     from otoscope.report.progress import Progress
     from otoscope.report.terminal import printable
-    from otoscope.web.review.launch import listen, open_desk, serve
+    from otoscope.review.launch import listen, open_desk, serve
 
     progress = Progress()
     names = [name.strip().lower() for name in (conditions or "").split(",") if name.strip()]

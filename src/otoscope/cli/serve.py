@@ -10,7 +10,7 @@ from otoscope.cli.shared import text
 from otoscope.core.errors import InputError
 
 if TYPE_CHECKING:
-    from otoscope.web.sealed.ledger import Account
+    from otoscope.sealed.tokens import Account
 
 _SUBMISSIONS = 10
 
@@ -28,11 +28,11 @@ def serve(
     tokens: Annotated[bool, typer.Option("--tokens", help="List the tokens, and do not serve.")] = False,
 ) -> None:
     """Give token holders a sealed suite's questions, and rounded scores for their replies."""
-    from otoscope.api.sealed_client import is_loopback
-    from otoscope.authoring.seal.edition import vault_in
-    from otoscope.authoring.seal.passphrase import read_passphrase
     from otoscope.report.progress import Progress
-    from otoscope.web.sealed.ledger import Ledger
+    from otoscope.sealed.client import is_loopback
+    from otoscope.sealed.edition import vault_in
+    from otoscope.sealed.passphrase import read_passphrase
+    from otoscope.sealed.tokens import Ledger
 
     vault_in(sealed)
     ledger, log = Ledger(sealed), Progress()
@@ -47,8 +47,8 @@ def serve(
     elif tokens:
         _print_accounts(ledger.accounts())
     else:
-        from otoscope.web.sealed.routes import Routes
-        from otoscope.web.sealed.server import listen, secure_context
+        from otoscope.sealed.routes import Routes
+        from otoscope.sealed.server import listen, secure_context
 
         context, routes = secure_context(certificate, key), Routes(sealed, read_passphrase(passphrase_file), log)
         if not ledger.accounts():

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from otoscope.api.outputs import Run
-    from otoscope.api.sealed_outputs import SealedRun
+    from otoscope.pipeline.outputs import Run
+    from otoscope.sealed.outputs import SealedRun
 
 
 class Status(IntEnum):
@@ -19,8 +19,8 @@ class Status(IntEnum):
 
 
 def finish(run: "Run | SealedRun") -> None:
-    from otoscope.api.sealed_outputs import SealedRun
     from otoscope.report.terminal import print_summary
+    from otoscope.sealed.outputs import SealedRun
 
     if isinstance(run, SealedRun):
         run.show()

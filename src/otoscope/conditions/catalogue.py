@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from otoscope.conditions import masks, perturbations, views
-from otoscope.conditions.modifier import Modifier, Proceed
-from otoscope.conditions.sitting import Setup, Sitting
-from otoscope.conditions.views import View
+from otoscope.conditions.modifiers import masks, perturbations
+from otoscope.conditions.modifiers.base import Modifier, Proceed
+from otoscope.conditions.state import Setup, Sitting
+from otoscope.conditions.views import base as views
+from otoscope.conditions.views.base import View
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Reply

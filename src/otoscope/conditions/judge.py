@@ -2,10 +2,10 @@
 
 import re
 
-from otoscope.conditions.sitting import SHORT_BUDGET, THINKING_BUDGET
+from otoscope.conditions.state import SHORT_BUDGET, THINKING_BUDGET
 from otoscope.core.item import LETTERS, Item
 from otoscope.core.request import Capabilities, Reply, Request, Role
-from otoscope.scoring.thinking import without_thinking
+from otoscope.scoring.text.thinking import without_thinking
 
 _READ_AT_EACH_END = 2000
 _TEMPLATE = """Question: {question}

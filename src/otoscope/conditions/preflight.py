@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from otoscope.conditions.catalogue import Condition
-from otoscope.conditions.sitting import Setup
+from otoscope.conditions.state import Setup
 from otoscope.core.errors import BadFile, InputError, Problem
 from otoscope.core.item import Item
 from otoscope.core.request import Role

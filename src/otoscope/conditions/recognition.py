@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from otoscope.conditions.overflow import first_then_rest, shorter_window
-from otoscope.conditions.sitting import Sitting, all_of
+from otoscope.conditions.state import Sitting, all_of
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed, TooLong
 from otoscope.core.request import Finish, Reply, Request, Role

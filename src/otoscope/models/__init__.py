@@ -1,1 +1,1 @@
-"""Request in, reply out: one file a back end or recogniser."""
+"""Request in, reply out: one folder a provider."""

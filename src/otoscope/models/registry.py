@@ -9,17 +9,17 @@ from otoscope.models.base import Model, ModelOptions
 
 # A built-in back end is a plug-in like any other: a callable of (name, options), imported on first use.
 _MODELS = {
-    "openai": "otoscope.models.openai:OpenAIChat",
-    "vllm": "otoscope.models.vllm:VllmChat",
-    "dashscope": "otoscope.models.dashscope:DashScopeChat",
-    "gemini": "otoscope.models.gemini:Gemini",
-    "hf": "otoscope.models.hf:open_hf",
+    "openai": "otoscope.models.openai.hosted:OpenAIChat",
+    "vllm": "otoscope.models.openai.vllm:VllmChat",
+    "dashscope": "otoscope.models.openai.dashscope:DashScopeChat",
+    "gemini": "otoscope.models.gemini.model:Gemini",
+    "hf": "otoscope.models.hf.loader:open_hf",
     "python": "otoscope.models.python:import_model",
 }
 _RECOGNISERS = {
-    "whisper": "otoscope.models.whisper:Whisper",
-    "openai": "otoscope.models.transcription:open_openai",
-    "vllm": "otoscope.models.transcription:open_vllm",
+    "whisper": "otoscope.models.asr.whisper:Whisper",
+    "openai": "otoscope.models.asr.endpoint:open_openai",
+    "vllm": "otoscope.models.asr.endpoint:open_vllm",
     "python": "otoscope.models.python:import_model",
 }
 _MODEL_GROUP, _RECOGNISER_GROUP = "otoscope.models", "otoscope.recognisers"

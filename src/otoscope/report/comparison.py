@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from otoscope.analysis.comparison import Comparison, Contrast
-from otoscope.report.charts import Chart, forest
-from otoscope.report.export import figure
+from otoscope.report.charts.forest import Chart, forest
 from otoscope.report.exports import export_files
 from otoscope.report.figures import ABSENT, compact, count, points
-from otoscope.report.html import render_page
+from otoscope.report.html.page import render_page
+from otoscope.report.run_json import figure
 from otoscope.report.tables import Table
 from otoscope.storage.files import to_json
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from otoscope.report.charts import Chart
+from otoscope.report.charts.forest import Chart
 from otoscope.report.tables import Table
 
 Titled = TypeVar("Titled", Table, Chart)

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from otoscope.core.errors import InputError
-from otoscope.report.media import Source
+from otoscope.report.html.media import Source
 from otoscope.storage.files import replacing, to_json
 
 

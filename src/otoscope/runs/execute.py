@@ -1,25 +1,23 @@
 """Working through a run's tasks in this process."""
 
-import asyncio
 import random
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 
 from otoscope.conditions.catalogue import Condition
-from otoscope.conditions.sitting import Inapplicable, Setup, Sitting
-from otoscope.core.errors import CallFailed, RunStopped, TooLong
+from otoscope.conditions.state import Inapplicable, Setup, Sitting
+from otoscope.core.errors import CallFailed, TooLong
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Request, Role, Usage
 from otoscope.core.result import Attempt
 from otoscope.core.video import Media
+from otoscope.runs.context import RunContext
 from otoscope.runs.dispatch import Dispatcher
-from otoscope.runs.loop import drive
 from otoscope.runs.routing import interleave
 
 NOT_ASKED = "the run stopped before this was answered"
-INTERRUPTED = "interrupted"
 
 
 @dataclass(frozen=True)
@@ -53,22 +51,10 @@ class Task:
         return self.condition.obstacle(self.item, self.media, self.setup)
 
 
-@dataclass(frozen=True)
-class Execution:
-    attempts: list[Attempt]
-    """One for each task, in their order."""
-    stopped: str | None
-
-
 def execute(
-    tasks: Sequence[Task],
-    dispatcher: Dispatcher,
-    *,
-    concurrency: int,
-    done: Callable[[Attempt], None],
-    replicas: int = 1,
-) -> Execution:
-    """Ctrl-C ends it with `stopped == INTERRUPTED`."""
+    tasks: Sequence[Task], context: RunContext, *, done: Callable[[Attempt], None], replicas: int = 1
+) -> list[Attempt]:
+    """One round, which gives an attempt for each task, in their order. Those that a stop cut off have an error."""
     attempts = [
         task.attempt(skipped=why) if (why := task.obstacle()) else task.attempt(error=task.failure or NOT_ASKED)
         for task in tasks
@@ -76,49 +62,11 @@ def execute(
 
     async def step(position: int) -> None:
         if not attempts[position].skipped:
-            attempts[position] = await attempt(tasks[position], dispatcher)
+            attempts[position] = await attempt(tasks[position], context.ask)
         done(attempts[position])
 
-    steps = [partial(step, position) for position in _schedule(tasks, replicas)]
-    stopped = work_through(
-        steps, dispatcher, concurrency=concurrency * replicas, complete=lambda: not any(a.error for a in attempts)
-    )
-    return Execution(attempts, stopped)
-
-
-def work_through(
-    steps: Sequence[Callable[[], Awaitable[None]]],
-    dispatcher: Dispatcher,
-    *,
-    concurrency: int,
-    complete: Callable[[], bool],
-) -> str | None:
-    """Take the steps in order, several at once, and close the dispatcher. Returns what stopped them, if anything."""
-    queue = iter(steps)
-
-    async def work() -> None:
-        for step in queue:
-            await step()
-
-    async def supervise() -> None:
-        # More workers than slots, since those that share a request wait without using one.
-        wanted = max(4 * concurrency, 2 * dispatcher.slots)
-        workers = [asyncio.create_task(work()) for _ in range(min(len(steps), wanted))]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await dispatcher.close(complete=complete())
-            await asyncio.gather(*workers, return_exceptions=True)
-
-    try:
-        drive(supervise())
-    except RunStopped as stop:
-        return str(stop)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    return None
+    context.round([partial(step, position) for position in _schedule(tasks, replicas)], replicas=replicas)
+    return list(attempts)
 
 
 def _schedule(tasks: Sequence[Task], replicas: int) -> list[int]:
@@ -152,13 +100,13 @@ class _Steps:
     replies: list[Reply] = field(default_factory=list)
     usage: Usage = Usage()
     frames: set[int] = field(default_factory=set)
-    overflows: dict[str, TooLong] = field(default_factory=dict)
+    overflows: list[tuple[Request, TooLong]] = field(default_factory=list)
 
     async def __call__(self, request: Request) -> Reply:
         try:
             reply = await self.dispatcher(replace(request, affinity=self.affinity))
         except TooLong as error:
-            self.overflows[self.dispatcher.key(request)] = error
+            self.overflows.append((request, error))
             raise
         self.replies.append(reply)
         # A transcription is another model's work, and is shared by a recording's questions.
@@ -178,8 +126,8 @@ async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
         return task.attempt(skipped=str(reason))
     except CallFailed as failure:
         return replace(task.attempt(error=str(failure)), heard=sitting.heard)
-    for key, overflow in steps.overflows.items():
-        dispatcher.store.keep_overflow(key, overflow)
+    for request, overflow in steps.overflows:
+        dispatcher.keep_overflow(request, overflow)
     assert sitting.request
     warnings = [*sitting.warnings, *(step.warning for step in steps.replies if step.warning)]
     transports = sorted({step.transport for step in steps.replies if step.transport})

@@ -27,6 +27,9 @@ class Record:
     items: Sequence[Item]
     attempts: Sequence[Attempt]
 
+    def stopped_by(self, cause: str | None) -> "Record":
+        return replace(self, manifest=replace(self.manifest, stopped=cause))
+
 
 _MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(Manifest), TypeAdapter(Item), TypeAdapter(Attempt)
 _RULING = TypeAdapter(Ruling)

@@ -1,6 +1,5 @@
 """Where replies are kept: the run's own journal, and behind it the cache that runs share."""
 
-import os
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +10,8 @@ from otoscope.core.errors import RunStopped, TooLong
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import Identity
 from otoscope.storage.cache import Cache, Shelf
-from otoscope.storage.files import digest_of, to_json
+from otoscope.storage.files import digest_of
+from otoscope.storage.journal import append_line
 
 _REPLY = TypeAdapter(Reply)
 
@@ -44,11 +44,9 @@ class Store:
     def __init__(self, journal: Path | None, cache: Cache | None, *, read_only: bool = False) -> None:
         self._journal, self._cache, self._read_only = journal, cache, read_only
         self._known: dict[str, Reply | _Overflow] = {}
-        self._torn = False
         if journal and journal.exists():
             with journal.open("rb") as file:
                 for text in file:
-                    self._torn = not text.endswith(b"\n")
                     with suppress(ValidationError):
                         line = _Line.model_validate_json(text)
                         if found := line.reply or line.too_long:
@@ -90,11 +88,6 @@ class Store:
         if self._journal is None or self._read_only:
             return
         try:
-            with self._journal.open("ab") as file:
-                content, self._torn = b"\n" * self._torn + to_json(line), True
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            self._torn = False
+            append_line(self._journal, line)
         except OSError as error:
             raise RunStopped(f"{self._journal} cannot be written ({error.strerror}); free some space") from None

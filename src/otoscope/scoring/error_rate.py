@@ -14,8 +14,8 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 from otoscope.core.language import HAN
 from otoscope.core.transcript import without_tags
-from otoscope.scoring.normalise import HAN_CHARACTER, fold_script
-from otoscope.scoring.numbers import Value, read_number
+from otoscope.scoring.text.normalise import HAN_CHARACTER, fold_script
+from otoscope.scoring.text.numbers import Value, read_number
 
 NORMALISER = "otoscope-1 ({})".format(
     ", ".join(f"{name} {version(name)}" for name in ("whisper-normalizer", "opencc", "cn2an"))

@@ -3,12 +3,12 @@
 from otoscope.core.item import LETTERS, Item
 from otoscope.core.request import Finish, Reply
 from otoscope.core.score import Outcome, Score
-from otoscope.scoring.choice import pick_option
-from otoscope.scoring.markup import unwrap
-from otoscope.scoring.non_answers import declines, does_not_know, is_unknown_option
-from otoscope.scoring.passage import Passage, Question
-from otoscope.scoring.short_answer import check_short_answer
-from otoscope.scoring.thinking import without_thinking
+from otoscope.scoring.text.choice import pick_option
+from otoscope.scoring.text.markup import unwrap
+from otoscope.scoring.text.non_answers import declines, does_not_know, is_unknown_option
+from otoscope.scoring.text.passage import Passage, Question
+from otoscope.scoring.text.short_answer import check_short_answer
+from otoscope.scoring.text.thinking import without_thinking
 
 VERSION = "2"
 """Part of every signature. Raise it with any change that can alter a score."""

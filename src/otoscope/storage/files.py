@@ -29,6 +29,16 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def sync_folder(folder: Path) -> None:
+    """A new or renamed file survives a power cut only once its folder is written too."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 def to_json(value: object, *, indent: int | None = None) -> bytes:
     """One UTF-8 JSON document and a line end."""
     text = json.dumps(value, ensure_ascii=False, indent=indent, allow_nan=False)

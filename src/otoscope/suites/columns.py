@@ -11,7 +11,7 @@ from otoscope.core.errors import InputError
 from otoscope.suites.cells import is_blank
 from otoscope.suites.evidence import EVIDENCE_COLUMNS
 from otoscope.suites.fields import Fields, own_name
-from otoscope.suites.rows import Table, field_name
+from otoscope.suites.tables.rows import Table, field_name
 from otoscope.suites.text import bad_file
 
 MapSpelling = Mapping[str, str] | Iterable[str] | str | None

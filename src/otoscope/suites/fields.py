@@ -9,9 +9,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from otoscope.core.item import LETTERS, Key
 from otoscope.media.container import has_media_suffix
 from otoscope.suites.cells import Interval, Seconds, Text, Texts, as_list, as_text, is_blank, keyword, unpack
-from otoscope.suites.embedded import Stored
 from otoscope.suites.options import as_options
-from otoscope.suites.rows import field_name
+from otoscope.suites.tables.embedded import Stored
+from otoscope.suites.tables.rows import field_name
 
 _OTHER_NAMES = {
     "audio_path": "audio",

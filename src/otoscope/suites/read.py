@@ -21,13 +21,13 @@ from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
 from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword, with_decimal_point
 from otoscope.suites.columns import ColumnMap, MapSpelling
-from otoscope.suites.embedded import Stored
 from otoscope.suites.evidence import gather_evidence
 from otoscope.suites.fields import QUESTION_COLUMNS, Fields, own_name, sort_columns
 from otoscope.suites.options import named_option
 from otoscope.suites.paths import Folder, real
-from otoscope.suites.rows import doubts
-from otoscope.suites.table import Row, Table, read_table
+from otoscope.suites.tables.embedded import Stored
+from otoscope.suites.tables.read import Row, Table, read_table
+from otoscope.suites.tables.rows import doubts
 from otoscope.suites.text import bad_file
 from otoscope.suites.transcripts import TranscriptReader
 

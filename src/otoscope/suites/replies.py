@@ -12,7 +12,7 @@ from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.suites import limits
 from otoscope.suites.cells import as_text, is_blank, keyword, unpack, without_colours
-from otoscope.suites.rows import Table, doubts, field_name
+from otoscope.suites.tables.rows import Table, doubts, field_name
 
 _EVIDENCE = ("audio_evidence", "visual_evidence")
 """With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""

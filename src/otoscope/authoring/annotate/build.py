@@ -10,7 +10,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-from otoscope.api.settings import Names
 from otoscope.authoring.annotate.annotation import Annotation, Segment, has_speakers
 from otoscope.authoring.annotate.cutting import LENGTHS, clip_spans
 from otoscope.authoring.annotate.listening import Listener
@@ -20,7 +19,7 @@ from otoscope.authoring.annotate.source import Source, open_sources
 from otoscope.authoring.annotate.speakers import assigned, channel_turns
 from otoscope.authoring.annotate.stored import Stored, annotation_files, is_edited, store
 from otoscope.authoring.asking import AskSettings, Unusable, ask_all
-from otoscope.conditions.sitting import all_of
+from otoscope.conditions.state import all_of
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Ask, Role
 from otoscope.core.span import Span
@@ -30,6 +29,7 @@ from otoscope.media.speech import utterances
 from otoscope.media.wav import read_samples
 from otoscope.models.base import Model
 from otoscope.models.registry import open_model, open_recogniser
+from otoscope.pipeline.settings import Names
 from otoscope.report.progress import Progress
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of, replacing

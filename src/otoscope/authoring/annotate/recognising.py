@@ -7,7 +7,7 @@ from otoscope.authoring.annotate.annotation import Segment
 from otoscope.authoring.annotate.speakers import UNHEARD, joined
 from otoscope.conditions.prompts import DEFAULT, find_prompt
 from otoscope.conditions.recognition import recognise, recognise_turns
-from otoscope.conditions.sitting import Setup, Sitting, all_of
+from otoscope.conditions.state import Setup, Sitting, all_of
 from otoscope.core.audio import Audio, Recording
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Capabilities, Role

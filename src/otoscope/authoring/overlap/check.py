@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from otoscope.api.suite import require_sound
 from otoscope.authoring.overlap.corpus import find_sources
 from otoscope.authoring.overlap.grams import Grams, Text
 from otoscope.authoring.overlap.search import search
@@ -14,6 +13,7 @@ from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
+from otoscope.pipeline.suite_checks import require_valid
 from otoscope.report.progress import Progress
 from otoscope.storage.cache import Cache
 from otoscope.suites.read import read_suite
@@ -77,7 +77,7 @@ def check_overlap(
     progress: bool = True,
 ) -> Overlap:
     shown, suite = Progress(shown=progress), read_suite(suite_path)
-    require_sound(suite.problems, shown)
+    require_valid(suite.problems, shown)
     copy = out and MarkedCopy(out, "overlap", ("overlap_check", *(f"overlap_{part}" for part in PARTS)))
     if copy:
         copy.require_free(suite)

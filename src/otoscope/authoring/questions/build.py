@@ -9,7 +9,6 @@ from random import Random
 
 from pydantic import Field
 
-from otoscope.api.settings import Names
 from otoscope.authoring.annotate.annotation import NO_SOUND
 from otoscope.authoring.asking import AskSettings, ask_all
 from otoscope.authoring.questions.conversation import Conversation
@@ -24,6 +23,7 @@ from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Role
 from otoscope.models.base import Model
 from otoscope.models.registry import open_model
+from otoscope.pipeline.settings import Names
 from otoscope.report.progress import Progress
 from otoscope.storage.files import replacing, to_json
 

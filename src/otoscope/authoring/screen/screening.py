@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from otoscope.api.suite import check_for, require_sound
 from otoscope.authoring.screen.duplicates import Duplicate, find_duplicates
 from otoscope.authoring.screen.length import LengthCheck, check_lengths
 from otoscope.authoring.screen.marked_copy import MarkedCopy
@@ -17,6 +16,7 @@ from otoscope.conditions.catalogue import find_condition
 from otoscope.core.errors import InputError
 from otoscope.core.score import Outcome
 from otoscope.core.suite import Suite
+from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.suites.read import read_suite
 
@@ -66,7 +66,7 @@ def screen(suite_path: Path, out: Path | None = None, *, progress: bool = True, 
     if copy:
         copy.require_free(suite)
     checked = check_for(suite, [find_condition("blind")], shown)
-    require_sound(checked.problems, shown)
+    require_valid(checked.problems, shown)
 
     needs = {item.id: needs_of(item, checked.media[item.id]) for item in suite}
     trials = hold_trials(suite, needs, panel, out.with_suffix(".runs"), progress=progress) if out else Trials()

@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic import Field
 
-from otoscope.api.run import dry_run, run
-from otoscope.api.settings import Settings
 from otoscope.authoring.screen.needs import Needs
 from otoscope.core.errors import BadFile, InputError, RunStopped
 from otoscope.core.score import Outcome
 from otoscope.core.suite import Suite
+from otoscope.pipeline.runner import count_requests, run_suite
+from otoscope.pipeline.settings import RunSettings, Settings
 from otoscope.report.progress import Progress
 from otoscope.storage.files import digest_of
 
@@ -89,7 +89,8 @@ def hold_trials(
 
     for (name, condition), out in trials.folders.items():
         Progress(shown=progress).say(f"Screening with {name}: {condition}")
-        done = run(parts[condition], out=out, conditions=[condition], progress=progress, **panel[name]).analysis
+        chosen = RunSettings.of(panel[name] | {"out": out, "conditions": [condition]})
+        done = run_suite(parts[condition], chosen, Progress(shown=progress)).analysis
         if done.manifest.stopped:
             raise RunStopped(f"{name}: {done.manifest.stopped}. Nothing was marked; the same command resumes")
         for result in (*done.results, *done.variants):
@@ -101,14 +102,15 @@ def hold_trials(
 
 def _refusal(part: Suite, condition: str, out: Path, settings: dict[str, Any]) -> InputError | None:
     """Why the model cannot take the condition. Faults of the suite or the run folder are raised."""
+    asked, quiet = settings | {"conditions": [condition]}, Progress(shown=False)
     try:
-        dry_run(part, conditions=[condition], progress=False, **settings)
+        count_requests(part, RunSettings.of(asked), quiet)
     except BadFile:
         raise
     except InputError as error:
         return error
     if out.exists():
-        dry_run(part, out=out, conditions=[condition], progress=False, limit=1, **settings)
+        count_requests(part, RunSettings.of(asked | {"out": out, "limit": 1}), quiet)
     return None
 
 

@@ -3,7 +3,7 @@
 import regex
 from rapidfuzz import fuzz
 
-from otoscope.scoring.normalise import fold
+from otoscope.scoring.text.normalise import fold
 
 # Signs and decimal points stay, since "2 + 3" is not "2 - 3".
 _TOKEN = regex.compile(r"\p{Han}|\d+(?:[.:]\d+)*|[^\W\d\p{Han}]+|[\p{Sm}\p{Sc}%#*/]|-(?=\s*\d)")

@@ -6,16 +6,16 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from otoscope.api.settings import Names, Settings
-from otoscope.authoring.synth.casting import open_synthesiser, script_voices, template_voices
-from otoscope.authoring.synth.ledger import Ledger
+from otoscope.authoring.synth.output_files import Ledger
 from otoscope.authoring.synth.script import ScriptBook, read_scripts
-from otoscope.authoring.synth.studio import Studio
+from otoscope.authoring.synth.speech_synthesis import Studio
 from otoscope.authoring.synth.variants import MOST_PAIRS, VARIANTS, duos, template_book
 from otoscope.authoring.synth.voiced_suite import Codec, Voiced, voice_take
+from otoscope.authoring.synth.voices import open_synthesiser, script_voices, template_voices
 from otoscope.core.errors import CallFailed, InputError, RunStopped
 from otoscope.models.base import ModelOptions
-from otoscope.models.speech import Synthesiser, Voice
+from otoscope.models.tts.base import Synthesiser, Voice
+from otoscope.pipeline.settings import Names, Settings
 from otoscope.report.progress import Progress
 from otoscope.storage.files import to_json
 

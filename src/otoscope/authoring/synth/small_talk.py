@@ -3,11 +3,11 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from otoscope.authoring.synth.casting import language_of
 from otoscope.authoring.synth.dialogue import PAUSE_SECONDS, Said, place
 from otoscope.authoring.synth.phrasebook import phrasebook
 from otoscope.authoring.synth.script import Line, Script
-from otoscope.authoring.synth.studio import Studio
+from otoscope.authoring.synth.speech_synthesis import Studio
+from otoscope.authoring.synth.voices import language_of
 from otoscope.core.audio import RATE
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from otoscope.authoring.synth.dialogue import Dialogue, even_out, lay_out
 from otoscope.authoring.synth.script import Script
 from otoscope.authoring.synth.small_talk import talk_around
-from otoscope.authoring.synth.studio import Studio
+from otoscope.authoring.synth.speech_synthesis import Studio
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
 from otoscope.media.encode import encode

@@ -22,9 +22,10 @@ def seal(
     passphrase_file: PassphraseFile = None,
 ) -> None:
     """Encrypt a held-out suite for otoscope serve, and write a small public sample."""
-    from otoscope.authoring.seal import opening, sealing
-    from otoscope.authoring.seal.passphrase import read_passphrase
     from otoscope.report.progress import Progress
+    from otoscope.sealed import sealing
+    from otoscope.sealed import unsealing as opening
+    from otoscope.sealed.passphrase import read_passphrase
 
     if open_ and (sample or by or replace):
         raise InputError("--open takes only --out and --passphrase-file; leave the other flags out")

@@ -8,7 +8,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Item
 from otoscope.suites.importers.release import Release
 from otoscope.suites.read import read_suite
-from otoscope.suites.table import Row, Table
+from otoscope.suites.tables.read import Row, Table
 from otoscope.suites.write import as_row
 
 

@@ -7,7 +7,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Evidence, Item
 from otoscope.core.language import detect_language
 from otoscope.core.span import Span
-from otoscope.scoring.rules.evaomni import read_interval
+from otoscope.scoring.official.evaomni import read_interval
 from otoscope.suites.importers.base import Importer, Question
 from otoscope.suites.importers.record import as_record, keyed_kinds, keyed_position, options_of, text_of
 from otoscope.suites.importers.release import Release

@@ -12,7 +12,7 @@ from otoscope.storage.files import from_json
 from otoscope.suites.importers.base import Question
 from otoscope.suites.importers.record import as_record
 from otoscope.suites.importers.release import Release
-from otoscope.suites.parquet import parquet_records
+from otoscope.suites.tables.parquet import parquet_records
 
 Placed = tuple[str, object]
 """A record, after the file and position at which it stands."""

@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from otoscope.core.errors import Problem
-from otoscope.suites.embedded import embedded_bytes, store_embedded
 from otoscope.suites.importers.archive import inner_name, unpack
 from otoscope.suites.importers.record import text_of
 from otoscope.suites.importers.release import Release
+from otoscope.suites.tables.embedded import embedded_bytes, store_embedded
 
 
 class Recordings:

@@ -7,7 +7,7 @@ from otoscope.core.item import LETTERS, Item, Key
 from otoscope.suites.cells import as_text, is_blank, unpack
 from otoscope.suites.importers.record import as_tag
 from otoscope.suites.options import named_option
-from otoscope.suites.table import Table, field_name
+from otoscope.suites.tables.read import Table, field_name
 
 
 def choices_of(value: object) -> tuple[str, ...]:

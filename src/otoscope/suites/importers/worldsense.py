@@ -7,7 +7,7 @@ from typing import Any
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
 from otoscope.core.transcript import Transcript
-from otoscope.scoring.rules.worldsense import UNCONFIRMED
+from otoscope.scoring.official.worldsense import UNCONFIRMED
 from otoscope.suites.importers.base import Importer, Question
 from otoscope.suites.importers.listing import Placed, questions, records
 from otoscope.suites.importers.media import Recordings

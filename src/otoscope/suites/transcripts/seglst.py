@@ -7,7 +7,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from otoscope.core.transcript import Turn
 from otoscope.suites.cells import Seconds, Text, complaints, is_blank
-from otoscope.suites.rows import field_name
+from otoscope.suites.tables.rows import field_name
 from otoscope.suites.transcripts.contents import Corpus, Reading, at, span_between, span_lasting
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
-from otoscope.suites.rows import HEADER_WITHIN, field_name
+from otoscope.suites.tables.rows import HEADER_WITHIN, field_name
 from otoscope.suites.transcripts.contents import Corpus, Reading, Single, at, lines_of
 from otoscope.suites.transcripts.seglst import read_seglst, read_turn
 

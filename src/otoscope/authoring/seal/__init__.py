@@ -1,1 +1,0 @@
-"""Encrypting a held-out suite, with a public sample beside it."""

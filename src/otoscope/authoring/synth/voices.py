@@ -1,0 +1,94 @@
+"""Choosing the synthesiser, and a fitting voice for each name in the scripts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from otoscope.authoring.synth.script import Script, ScriptBook
+from otoscope.core.errors import BadFile, InputError, Problem
+from otoscope.core.language import HAN, detect_language
+from otoscope.models.base import ModelOptions
+from otoscope.models.tts.base import Synthesiser, Voice
+from otoscope.models.tts.endpoint import SpeechEndpoint
+from otoscope.models.tts.piper import Piper
+
+_LOCALE = re.compile(r"(.+)@([a-z]{2,3})(?:[-_](\w+))?")
+_CHINESE = re.compile(f"[{HAN}]")
+_READ_HAN = (None, "zh", "yue", "ja")
+"""An endpoint's voice of unstated language is taken on trust."""
+
+
+def open_synthesiser(spec: str, options: ModelOptions) -> Synthesiser:
+    if spec == "piper":
+        if options.base_url:
+            raise InputError("Piper takes no --base-url; name the server's model too, as in --tts openai:tts-1")
+        return Piper(options.cache)
+    scheme, _, name = spec.partition(":")
+    if scheme != "openai" or not name:
+        raise InputError(f"--tts {spec}: write piper, or openai:NAME for an OpenAI-compatible speech endpoint")
+    return SpeechEndpoint(name, options)
+
+
+def find_voice(synthesiser: Synthesiser, typed: str) -> Voice:
+    """`NAME`, or `NAME@en-GB` to state the accent."""
+    if not (stated := _LOCALE.fullmatch(typed)):
+        return synthesiser.voice(typed)
+    name, language, region = stated.groups()
+    voice = synthesiser.voice(name)
+    if voice.language not in (None, language):
+        raise InputError(f"{name} is a voice for {voice.locale}, not {language}; choose another")
+    return replace(voice, locale=f"{language}-{region.upper()}" if region else voice.locale or language)
+
+
+def template_voices(synthesiser: Synthesiser, typed: Sequence[str], language: str) -> dict[str, Voice]:
+    names = typed or (synthesiser.chinese_voices if language == "zh" else synthesiser.english_voices)
+    if any("=" in name for name in names):
+        raise InputError("--voice NAME=VOICE is for a file of scripts; for the templates, give the voice alone")
+    voices = {voice.name: voice for voice in (find_voice(synthesiser, name) for name in names)}
+    if unfit := [voice for voice in voices.values() if voice.language not in (None, language)]:
+        raise InputError(f"{unfit[0].name} is a voice for {unfit[0].locale}; the templates need voices for {language}")
+    if len(voices) < 2:
+        raise InputError(
+            f"the templates need two different voices for {language}; name each with --voice, or use --tts openai:NAME"
+        )
+    return voices
+
+
+def script_voices(synthesiser: Synthesiser, book: ScriptBook, typed: Sequence[str], path: Path) -> dict[str, Voice]:
+    cast = dict.fromkeys(name for script in book.scripts for name in script.cast)
+    # The file's own paths start at the file.
+    chosen = {name: str(path.parent / v) if ".onnx" in v and v[0] != "~" else v for name, v in book.voices.items()}
+    for entry in typed:
+        name, _, voice = entry.partition("=")
+        if name not in cast or not voice:
+            raise InputError(f"--voice {entry}: write NAME=VOICE, where NAME is one of {', '.join(cast)}")
+        chosen[name] = voice
+    voices, problems = {}, []
+    for name in cast:
+        try:
+            voices[name] = find_voice(synthesiser, chosen.get(name, name))
+        except InputError as error:
+            problems.append(Problem(f"{path}, voice {name}", f"{error}, under [voices] or as --voice {name}=VOICE"))
+    for number, script in enumerate(() if problems else book.scripts, 1):
+        if fault := _miscast(script, voices):
+            problems.append(Problem(f"{path}, script {number} ({script.name})", fault))
+    if problems:
+        raise BadFile(problems)
+    return voices
+
+
+def language_of(script: Script) -> str:
+    return detect_language(" ".join(line.text for line in script.lines))
+
+
+def _miscast(script: Script, voices: dict[str, Voice]) -> str | None:
+    if len({voices[name].name for name in script.cast}) < len(script.cast):
+        return "two speakers have one voice, so nobody could tell them apart; give each its own"
+    for number, line in enumerate(script.lines, 1):
+        voice = voices[line.voice]
+        if _CHINESE.search(line.text) and voice.language not in _READ_HAN:
+            return f"line {number} is Chinese and {voice.name} is a voice for {voice.locale}; choose a Chinese voice"
+        if script.buried and voice.language not in (None, language_of(script)):
+            return f"there is no small talk in {voice.locale} to bury it in; write the lines yourself"
+    return None

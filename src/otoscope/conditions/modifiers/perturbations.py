@@ -1,0 +1,168 @@
+"""Modifiers that test robustness: noise, a telephone line, a hall, another speed, another order of options."""
+
+import asyncio
+import random
+from abc import abstractmethod
+from dataclasses import replace
+
+from otoscope.conditions.modifiers.base import Modifier, Proceed, change_sound, seed_for
+from otoscope.conditions.references import clock_in, refers_to_options
+from otoscope.conditions.state import Inapplicable, Sitting, all_of
+from otoscope.core.audio import Audio
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.core.request import Reply
+from otoscope.core.span import Span, crop, support
+from otoscope.media import noise, perturb
+from otoscope.media.encode import change_tempo
+from otoscope.media.frames import stretched
+from otoscope.media.speech import utterances
+from otoscope.media.wav import Samples, read_samples
+from otoscope.storage.cache import Cache
+
+_BURST_SECONDS = 2.0
+
+
+class _Perturbation(Modifier):
+    @abstractmethod
+    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples: ...
+
+    def recipe(self, sitting: Sitting) -> object:
+        """What the change depends on, beside its name, the sound and the seed."""
+        return None
+
+    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
+        def change(audio: Audio) -> Samples:
+            # Not seeded by the level, so that an audiogram's points differ in nothing else.
+            return self.change(sitting, audio, seed_for(sitting, self.name, audio.digest))
+
+        clean = sitting.media.recording
+        await change_sound(sitting, [self.name, sitting.setup.seed, self.recipe(sitting)], change, voices=True)
+        if clean and not self.changes_picture and clean.audio.digest == sitting.audio.digest:
+            raise Inapplicable(f"@{self.name} left the sound as it was")
+        return await proceed(sitting)
+
+    def number(self, argument: str | None, meaning: str, lowest: float, highest: float, example: str) -> float:
+        try:
+            if lowest <= (value := float((argument or "").removesuffix("db"))) <= highest:
+                return value
+        except ValueError:
+            pass
+        raise InputError(f"@{self.name} needs {meaning} from {lowest:g} to {highest:g}, as in @{self.name}:{example}")
+
+
+def _speech(audio: Audio) -> list[Span]:
+    """Where someone speaks; all of it, if it holds no speech."""
+    return [part.span for part in utterances(audio, pause=0.2, margin=0)] or [audio.span]
+
+
+class Noise(_Perturbation):
+    def read_argument(self, argument: str | None) -> None:
+        self.snr = self.number(argument, "a signal-to-noise ratio in dB", -40, 60, "5")
+
+    def recipe(self, sitting: Sitting) -> object:
+        return [self.snr, [each.digest for each in sitting.setup.noises]]
+
+    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+        samples, speech = read_samples(audio), _speech(audio)
+        added = self.source(sitting, samples, seed)
+        speaking = noise.within(speech, len(samples))
+        if not (samples[speaking].any() and added[speaking].any()):
+            return samples
+        return noise.mix(samples, added, snr=self.snr, spans=speech)
+
+    def source(self, sitting: Sitting, samples: Samples, seed: int) -> Samples:
+        if not sitting.setup.noises:
+            return noise.pink_noise(len(samples), seed=seed)
+        return perturb.looped(read_samples(random.Random(seed).choice(sitting.setup.noises)), len(samples), seed=seed)
+
+
+class Babble(Noise):
+    def recipe(self, sitting: Sitting) -> object:
+        return self.snr
+
+    def source(self, sitting: Sitting, samples: Samples, seed: int) -> Samples:
+        return noise.babble(samples, seed=seed)
+
+
+class Phone(_Perturbation):
+    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+        return perturb.telephone(read_samples(audio))
+
+
+class Reverb(_Perturbation):
+    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+        return perturb.reverberate(read_samples(audio), seed=seed)
+
+
+class Burst(_Perturbation):
+    def read_argument(self, argument: str | None) -> None:
+        if argument not in (None, "evidence"):
+            raise InputError("write @burst, or @burst:evidence")
+        self.on_evidence = argument is not None
+
+    def obstacle(self, item: Item) -> str | None:
+        if item.clips_only:
+            return "the item has only voice samples"
+        return "no reference audio evidence" if self.on_evidence and not item.evidence.audio else None
+
+    def recipe(self, sitting: Sitting) -> object:
+        return [(span.start, span.end) for span in sitting.item.evidence.audio] if self.on_evidence else None
+
+    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+        speech = _speech(audio)
+        if self.on_evidence:
+            spans = [Span(span.start + span.duration / 2, span.end) for span in support(sitting.item.evidence.audio)]
+        else:
+            # On speech if the second half has any: a burst in a pause would test nothing.
+            half = Span(audio.seconds / 2, audio.seconds)
+            places, dice = crop(speech, half) or (half,), random.Random(seed)
+            (place,) = dice.choices(places, [span.duration for span in places])
+            start = max(
+                half.start, min(dice.uniform(place.start, place.end) - _BURST_SECONDS / 2, half.end - _BURST_SECONDS)
+            )
+            spans = [Span(start, min(half.end, start + _BURST_SECONDS))]
+        return perturb.bursts(read_samples(audio), spans, speech=speech, seed=seed)
+
+
+class Speed(_Perturbation):
+    changes_picture = True
+
+    def read_argument(self, argument: str | None) -> None:
+        self.factor = self.number(argument, "a factor", 0.5, 2, "1.25")
+
+    def recipe(self, sitting: Sitting) -> object:
+        return self.factor
+
+    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+        return change_tempo(read_samples(audio), self.factor)
+
+    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
+        if clock_in(sitting.item, sitting.media.seconds):
+            raise Inapplicable("the question names times, which another speed would make false")
+        sitting.item, sitting.stretch = sitting.item.stretched(1 / self.factor), sitting.stretch / self.factor
+        if video := sitting.media.video:
+            video = await asyncio.to_thread(stretched, video, 1 / self.factor, Cache.default())
+            sitting.media = replace(sitting.media, video=video)
+        return await super().answer(sitting, proceed)
+
+
+class Afresh(Modifier):
+    """Changes nothing, but as the sound counts as changed, the recogniser is used in place of `asr_transcript`."""
+
+    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
+        return await proceed(sitting)
+
+
+class Rotate(Modifier):
+    changes_sound = False
+
+    def obstacle(self, item: Item) -> str | None:
+        if not item.options:
+            return "no options to rotate"
+        return "an option refers to others by their place" if refers_to_options(item) else None
+
+    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
+        others = [replace(sitting, item=sitting.item.rotated(steps)) for steps in range(1, len(sitting.item.options))]
+        reply, *sitting.rotations = await all_of(map(proceed, [sitting, *others]))
+        return reply

@@ -1,0 +1,1 @@
+"""What each unmodified condition shows of an item."""

@@ -1,0 +1,1 @@
+"""Experiments on a model: the hearing test."""

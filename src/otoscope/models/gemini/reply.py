@@ -1,0 +1,106 @@
+"""Reading what Gemini's `generateContent` returns."""
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from otoscope.core.errors import RunStopped, TransientFailure
+from otoscope.core.request import Finish, Reply, Usage
+from otoscope.models.http.endpoint import Response
+
+_BLOCKS = (
+    "SAFETY",
+    "RECITATION",
+    "LANGUAGE",
+    "BLOCKLIST",
+    "PROHIBITED_CONTENT",
+    "SPII",
+    "IMAGE_SAFETY",
+    "ESCALATION",
+    "MODEL_ARMOR",
+)
+_FINISHES = {"STOP": Finish.STOP, "MAX_TOKENS": Finish.LENGTH, "CONTINUATION": Finish.LENGTH}
+_NEARLY_ALL = 0.9
+"""Of the token limit. Thinking that is cut off is counted a few tokens short of it."""
+
+
+class _Camel(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+class _Part(_Camel):
+    text: str | None = None
+    thought: bool | None = None
+
+
+class _Content(_Camel):
+    parts: list[_Part] | None = None
+
+
+class _Candidate(_Camel):
+    content: _Content | None = None
+    finish_reason: str | None = None
+
+
+class _Feedback(_Camel):
+    block_reason: str | None = None
+
+
+class _Count(_Camel):
+    modality: str | None = None
+    token_count: int = 0
+
+
+class _Usage(_Camel):
+    prompt_token_count: int | None = None
+    prompt_tokens_details: list[_Count] | None = None
+    candidates_token_count: int | None = None
+    thoughts_token_count: int | None = None
+
+    def counted(self) -> Usage:
+        details = self.prompt_tokens_details
+        audio = sum(count.token_count for count in details if count.modality == "AUDIO") if details else None
+        # Gemini counts thoughts apart from the reply; `Usage` counts them in it.
+        written = [count for count in (self.candidates_token_count, self.thoughts_token_count) if count is not None]
+        return Usage(self.prompt_token_count, sum(written) if written else None, audio, self.thoughts_token_count)
+
+
+class _Generated(_Camel):
+    candidates: list[_Candidate] | None = None
+    prompt_feedback: _Feedback | None = None
+    usage_metadata: _Usage | None = None
+    model_version: str | None = None
+
+
+def read_generated(response: Response, max_tokens: int) -> Reply | None:
+    """`None` where the response holds no completion."""
+    if response.status != 200:
+        return None
+    try:
+        generated = _Generated.model_validate(response.json())
+    except ValidationError:
+        return None
+    usage = (generated.usage_metadata or _Usage()).counted()
+    candidate = generated.candidates[0] if generated.candidates else _Candidate()
+    parts = (candidate.content or _Content()).parts or []
+    texts = [part.text for part in parts if part.text is not None and not part.thought]
+    thinking = "".join(part.text or "" for part in parts if part.thought)
+    reason, blocked = candidate.finish_reason, (generated.prompt_feedback or _Feedback()).block_reason
+
+    def reply(finish: Finish, warning: str | None = None) -> Reply:
+        return Reply("".join(texts), finish, thinking, usage=usage, served_by=generated.model_version, warning=warning)
+
+    if reason == "PUP_LIMITED_DISABLED":
+        raise RunStopped("Gemini has limited or disabled the account under its use policy")
+    if reason in _BLOCKS or (blocked and not generated.candidates):
+        return reply(Finish.BLOCKED, f"Gemini blocked a request or its reply ({reason or blocked})")
+    if reason == "STOP" and not (texts or thinking or usage.thinking_tokens):
+        return None
+    if reason in _FINISHES:
+        return reply(_FINISHES[reason])
+    if any(texts):
+        return reply(Finish.STOP, f"Gemini ended a reply with '{(reason or 'no reason')[:40]}'")
+    if (usage.thinking_tokens or 0) >= _NEARLY_ALL * max_tokens:
+        return reply(Finish.LENGTH)
+    if reason:
+        raise TransientFailure(f"Gemini gave no text and ended with '{reason[:40]}'")
+    return None

@@ -1,0 +1,128 @@
+"""Models that hear, and may see, on transformers. They reply in text; an Omni model's talker is never loaded."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from otoscope.core.audio import RATE
+from otoscope.core.request import Reply, Request
+from otoscope.media.wav import read_samples
+from otoscope.models.base import Identity, LocalModel, ModelOptions
+from otoscope.models.checkpoint import Checkpoint
+from otoscope.models.hf.audio_check import check_features, count_placeholders, encoder_must_run
+from otoscope.models.hf.families import Family
+from otoscope.models.hf.frames import frames_a_step, load_video_processor, video_arguments
+from otoscope.models.hf.prompt import chat_prompt
+from otoscope.models.hf.runtime import complete, load_template, load_tokenizer, load_weights, quieten_transformers
+from otoscope.models.hf.torchvision_check import require_video_packages
+from otoscope.models.hf.video_check import check_frames, pictures_must_arrive
+
+
+class AudioModel(LocalModel):
+    def __init__(self, checkpoint: Checkpoint, family: Family, options: ModelOptions) -> None:
+        super().__init__(f"hf:{checkpoint.name}")
+        self._checkpoint, self._family, self._device = checkpoint, family, options.device
+        self.accepts = family.capabilities(checkpoint)
+        self._model: Any = None
+        self._processor: Any = None
+
+    def identity(self) -> Identity:
+        return {"model": self.name, "revision": self._checkpoint.revision}
+
+    def require_video(self) -> None:
+        require_video_packages(self._checkpoint)
+
+    def load(self) -> None:
+        quieten_transformers()
+        import transformers
+
+        folder = str(self._checkpoint.folder)
+        self._processor = _load_processor(folder, self._family)
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        self._model = load_weights(
+            getattr(transformers, self._family.model_class),
+            getattr(config, "thinker_config", config),
+            self._processor.tokenizer,
+            folder,
+            self._device,
+        )
+        # The Qwen classes score every position of the prompt, which takes gigabytes for minutes of sound.
+        self._model.get_output_embeddings().register_forward_pre_hook(lambda _, hidden: hidden[0][:, -1:])
+
+    def generate(self, request: Request) -> Reply:
+        clips, video, config = request.audio, request.video, self._model.config
+        processor = self._video_processor if video else self._processor
+        inputs = processor(
+            text=[self._prompt(request)],
+            audio=[read_samples(clip) for clip in clips] or None,
+            **video_arguments(video, processor) if video else {},
+            **self._interleaving(request),
+            sampling_rate=RATE,
+            return_tensors="pt",
+            # A length that was saved with the tokenizer would also be applied to the samples.
+            max_length=None,
+            text_kwargs={"truncation": False},
+        )
+        if clips:
+            check_features(inputs, clips, self._family, processor.feature_extractor.hop_length)
+        tokens = inputs["input_ids"][0].tolist()
+        if video:
+            check_frames(inputs, video, frames_a_step(processor))
+            # The processor does not pass this on, and without it the model gives the sound wrong positions.
+            inputs = {**inputs, "use_audio_in_video": video.sound is not None}
+            # Only frames part the tokens of a sound track.
+            tokens = [token for token in tokens if token != config.video_token_id]
+        # The model's id and not the tokenizer's: where the two differ, the sound is put nowhere.
+        audio_tokens = count_placeholders(tokens, config.audio_token_id, clips, self._family)
+        with (
+            encoder_must_run(self._model.model.audio_tower) if clips else nullcontext(),
+            pictures_must_arrive(self._model, inputs["input_ids"][0]) if video else nullcontext(),
+        ):
+            reply = complete(self._model, processor.tokenizer, inputs, request, self)
+        return replace(reply, usage=replace(reply.usage, audio_tokens=audio_tokens))
+
+    @cached_property
+    def _video_processor(self) -> Any:
+        return load_video_processor(self._checkpoint, self._processor.tokenizer)
+
+    def _prompt(self, request: Request) -> str:
+        parts = request.parts
+        if self._family.max_clips == 1:
+            # Such a template puts the sound first, and runs the texts around it together with no space.
+            parts = (*request.audio, request.text)
+        return chat_prompt(self._processor.apply_chat_template, request.system, parts, self.name)
+
+    def _interleaving(self, request: Request) -> dict[str, Any]:
+        """Has the processor weave a video's sound track between its frames, by the model's own clock."""
+        if not (request.video and request.video.sound):
+            return {}
+        config = self._model.config
+        clock = ("position_id_per_seconds", "seconds_per_chunk")
+        media = [part for part in request.parts if not isinstance(part, str)]
+        return {
+            "load_audio_from_video": True,
+            "audio_from_video_indices": [0 if part is request.video else None for part in media],
+            **{name: float(getattr(config, name)) for name in clock if hasattr(config, name)},
+        }
+
+
+def _load_processor(folder: str, family: Family) -> Any:
+    import transformers
+
+    processor_class = getattr(transformers, family.processor_class)
+    tokenizer = load_tokenizer(folder)
+    if not family.sees:
+        return processor_class.from_pretrained(folder, tokenizer=tokenizer)
+
+    class SoundOnly(processor_class):  # type: ignore[misc, valid-type]
+        """The real processor without its parts for pictures, which need torchvision and touch no sound."""
+
+        def check_argument_for_proper_class(self, name: str, part: object) -> object:
+            return None if part is None else super().check_argument_for_proper_class(name, part)
+
+    return SoundOnly(
+        feature_extractor=transformers.AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False),
+        tokenizer=tokenizer,
+        chat_template=load_template(folder, tokenizer),
+    )

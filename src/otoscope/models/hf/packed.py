@@ -1,0 +1,137 @@
+"""Llama-like text models on a CPU: many questions in one batch, and the transcript that they share read once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from otoscope.core.errors import CallFailed, OtoscopeError
+from otoscope.models.batched import BatchedModel, Job
+from otoscope.models.checkpoint import Checkpoint
+from otoscope.models.hf import packing
+from otoscope.models.hf.runtime import as_reply, checked_scores, require_room
+from otoscope.models.hf.text import TextModel
+
+ARCHITECTURES = frozenset({"llama", "mistral", "qwen2", "qwen3"})
+_BATCH_BYTES = 2**30
+"""Of keys and values, beyond those of the first prompt, which must be held whatever its length."""
+_GROUP = 16
+"""Prompts. Each attends over its whole group, masked, so a larger one wastes more than it shares."""
+
+
+def can_pack(checkpoint: Checkpoint) -> bool:
+    """Judged without importing PyTorch, since a finished run must not pay for that."""
+    config = checkpoint.read("config.json")
+    rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
+    return (
+        config.get("model_type") in ARCHITECTURES
+        # The other kinds depend on the longest prompt of the batch.
+        and rope.get("rope_type", rope.get("type", "default")) in ("default", "linear", "llama3", "yarn")
+        and "quantization_config" not in config
+    )
+
+
+@dataclass(frozen=True)
+class _Prompt:
+    job: Job
+    tokens: list[int]
+
+    @property
+    def decoding(self) -> tuple[int, float]:
+        return self.job.request.max_tokens, self.job.request.temperature
+
+
+class PackedTextModel(TextModel, BatchedModel):
+    slots = 64
+
+    def load(self) -> None:
+        super().load()
+        # In a GPU's half precision, a reply would depend on the rest of its batch.
+        self._packs = self._model.device.type == "cpu"
+        if self._packs:
+            packing.prepare(self._model)
+
+    def answer_all(self, jobs: Sequence[Job]) -> None:
+        if not self._packs:
+            for job in jobs:
+                self.answer_alone(job)
+            return
+        most = _BATCH_BYTES // packing.bytes_a_token(self._model)
+        batch: list[list[_Prompt]] = []
+        for group in _grouped(list(self._prompts(jobs)), most):
+            if batch and (group[0].decoding != batch[0][0].decoding or _added([*batch, group]) > most):
+                self._answer(batch)
+                batch = []
+            batch.append(group)
+        if batch:
+            self._answer(batch)
+
+    def _prompts(self, jobs: Sequence[Job]) -> Iterator[_Prompt]:
+        for job in jobs:
+            try:
+                with self._failing_clearly():
+                    tokens = self._encode(job.request)["input_ids"][0].tolist()
+                    require_room(len(tokens), self._model.config, self._tokenizer, job.request, self.name)
+                    prompt = _Prompt(job, tokens)
+            except OtoscopeError as error:
+                job.future.set_exception(error)
+            else:
+                yield prompt
+
+    def _answer(self, batch: Sequence[Sequence[_Prompt]]) -> None:
+        """After a failure each prompt is tried alone, so that only the one at fault fails."""
+        prompts = [each for group in batch for each in group]
+        try:
+            with self._failing_clearly():
+                self._decode(batch)
+            return
+        except CallFailed as error:
+            if len(prompts) == 1:
+                prompts[0].job.future.set_exception(error)
+        for prompt in prompts:
+            if not prompt.job.future.done():
+                self._answer([[prompt]])
+
+    def _decode(self, batch: Sequence[Sequence[_Prompt]]) -> None:
+        prompts, ends = [each for group in batch for each in group], self._model.generation_config.eos_token_id or []
+        max_tokens, temperature = prompts[0].decoding
+        for done in packing.decode(
+            self._model,
+            list(map(_as_group, batch)),
+            max_tokens=max_tokens,
+            ends=ends,
+            choose=partial(self._choose, temperature),
+            check=self.require_open,
+        ):
+            prompt = prompts[done.number]
+            reply = replace(as_reply(self._tokenizer, prompt.tokens, done.written, ends), latency=done.seconds)
+            prompt.job.future.set_result(self._with_warning(reply, prompt.job.request))
+
+    def _choose(self, temperature: float, scores: Any) -> list[int]:
+        scores = checked_scores(scores, self)
+        chosen = (scores / temperature).softmax(-1).multinomial(1)[:, 0] if temperature else scores.argmax(-1)
+        return list(chosen.tolist())
+
+
+def _as_group(prompts: Sequence[_Prompt]) -> packing.Group:
+    return packing.Group([prompt.tokens for prompt in prompts])
+
+
+def _added(batch: Sequence[Sequence[_Prompt]]) -> int:
+    """The most tokens that it comes to hold beyond those of its first prompt."""
+    first = batch[0][0]
+    max_tokens = first.job.request.max_tokens
+    return sum(_as_group(group).room(max_tokens) for group in batch) - len(first.tokens) - max_tokens
+
+
+def _grouped(prompts: Sequence[_Prompt], most: int) -> list[list[_Prompt]]:
+    """Those that are decoded alike and begin alike for half their length, as far as they add at most `most` tokens."""
+    groups: list[list[_Prompt]] = []
+    for prompt in sorted(prompts, key=lambda each: (each.decoding, each.tokens)):
+        if groups and len(groups[-1]) < _GROUP and prompt.decoding == groups[-1][0].decoding:
+            joined = [*groups[-1], prompt]
+            if 2 * _as_group(joined).common >= max(len(each.tokens) for each in joined) and _added([joined]) <= most:
+                groups[-1] = joined
+                continue
+        groups.append([prompt])
+    return groups

@@ -1,0 +1,65 @@
+"""Causal and encoder-decoder text models on transformers."""
+
+from dataclasses import replace
+from typing import Any
+
+from otoscope.core.errors import InputError
+from otoscope.core.request import Capabilities, Reply, Request
+from otoscope.models.base import Identity, LocalModel, ModelOptions
+from otoscope.models.checkpoint import Checkpoint
+from otoscope.models.hf.families import FAMILIES
+from otoscope.models.hf.runtime import complete, load_tokenizer, load_weights, quieten_transformers
+from otoscope.models.hf.thinking import thinks
+
+
+class TextModel(LocalModel):
+    def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
+        super().__init__(f"hf:{checkpoint.name}")
+        self._checkpoint, self._device = checkpoint, options.device
+        self.accepts = Capabilities(frozenset({"text"}), thinks=thinks(checkpoint))
+        self._model: Any = None
+        self._tokenizer: Any = None
+
+    def identity(self) -> Identity:
+        return {"model": self.name, "revision": self._checkpoint.revision}
+
+    def load(self) -> None:
+        quieten_transformers()
+        from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
+
+        folder = str(self._checkpoint.folder)
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        self._tokenizer = load_tokenizer(folder)
+        model_class = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+        self._model = load_weights(model_class, config, self._tokenizer, folder, self._device)
+
+    def generate(self, request: Request) -> Reply:
+        return self._with_warning(complete(self._model, self._tokenizer, self._encode(request), request, self), request)
+
+    def _with_warning(self, reply: Reply, request: Request) -> Reply:
+        if self._unreadable_share(request.text) > 0.05:
+            return replace(reply, warning=f"{self.name} has no tokens for much of the prompt's script")
+        return reply
+
+    def _encode(self, request: Request) -> Any:
+        if any(not isinstance(part, str) for part in request.parts):
+            known = ", ".join(family.title for family in FAMILIES.values())
+            raise InputError(f"{self.name} takes only text here; hf: gives sound to {known}")
+        if not self._tokenizer.chat_template:
+            text = "\n\n".join(filter(None, [request.system, request.text]))
+            return self._tokenizer(text, return_tensors="pt", return_token_type_ids=False)
+        messages = [{"role": "system", "content": request.system}] if request.system else []
+        messages.append({"role": "user", "content": request.text})
+        return self._tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_dict=True, return_tensors="pt"
+        )
+
+    def _unreadable_share(self, text: str) -> float:
+        """The share of characters that reach the model as `<unk>`, as Chinese does in T5."""
+        if not text or self._tokenizer.unk_token_id is None or not self._tokenizer.is_fast:
+            return 0.0
+        encoded = self._tokenizer(text, return_offsets_mapping=True)
+        pairs = zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
+        return float(
+            sum(end - start for token, (start, end) in pairs if token == self._tokenizer.unk_token_id) / len(text)
+        )

@@ -1,0 +1,165 @@
+"""One HTTP attempt against the address that the user named, with its key kept out of all that comes back."""
+
+import asyncio
+import io
+import ipaddress
+import json
+import math
+import re
+import time
+from collections.abc import AsyncIterator, Iterable, Mapping
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from yarl import URL
+
+from otoscope.core.errors import InputError, RunStopped, TransientFailure, Unreachable
+from otoscope.models.http.json_body import JsonBody
+from otoscope.storage.files import from_json
+
+_LARGEST_RESPONSE = 64 * 2**20
+_SHORTEST_SECRET = 8
+"""Shorter keys are placeholders such as EMPTY or test, which a reply may hold by chance."""
+_PLACEHOLDER = re.compile(r"[A-Za-z]{0,12}|[0-9]{0,10}")
+"""So is one word or one number, which must not be struck from a reply that it may be the answer in."""
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    """With lower-case names."""
+    text: str
+    seconds: float | None = None
+    """That the call took."""
+    content: bytes = field(default=b"", repr=False)
+    """The body as it came, for sound. Unlike `text` it may hold the key."""
+
+    def json(self) -> Any:
+        """The parsed body, or `None` if it is not JSON."""
+        try:
+            return from_json(self.text)
+        except ValueError:
+            return None
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that the server asks us to wait."""
+        for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+            if value := self.headers.get(name):
+                try:
+                    seconds = float(value) * scale
+                except ValueError:
+                    try:
+                        seconds = parsedate_to_datetime(value).timestamp() - time.time()
+                    except ValueError:
+                        continue
+                if math.isfinite(seconds):
+                    return max(0.0, seconds)
+        return None
+
+
+class Endpoint:
+    def __init__(self, base_url: str, key: str | None, headers: Mapping[str, str], timeout: float) -> None:
+        try:
+            self._url = urlsplit(base_url.strip())
+            valid = self._url.scheme in ("http", "https") and bool(self._url.hostname) and self._url.port != 0
+        except ValueError:
+            valid = False
+        if not valid:
+            raise InputError("the base URL must look like http://HOST:PORT/v1")
+        if key and not (key.isascii() and key.isprintable()):
+            raise InputError("the API key holds characters that no key has; copy it again")
+        if self._url.username and "Authorization" in headers:
+            raise InputError("the base URL holds a user name and an API key is set too; use one of them")
+        query = parse_qsl(self._url.query)
+        private = {name: value for name, value in query if re.search("key|token|sig|secret|pass|auth|code", name, re.I)}
+        public = urlencode([(name, value) for name, value in query if name not in private])
+        host = self._url.netloc.rpartition("@")[2]
+        self.address = urlunsplit((self._url.scheme, host, self._url.path.rstrip("/"), public, ""))
+        """The base URL without a password or key, safe to store and print."""
+        secrets = [key or "", unquote(self._url.password or ""), *private.values()]
+        self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+        self._headers, self._timeout = headers, timeout
+        self._session: aiohttp.ClientSession | None = None
+
+    def url(self, path: str) -> str:
+        return urlunsplit(self._url._replace(path=f"{self._url.path.rstrip('/')}/{path}"))
+
+    def owns(self, url: str) -> bool:
+        """Whether a URL that the server named has the scheme, host and port that the user named."""
+        try:
+            # Read by the parser that would make the connection, since parsers disagree on odd URLs.
+            theirs, ours = URL(url), URL(self.address)
+            return (theirs.scheme, theirs.host, theirs.port) == (ours.scheme, ours.host, ours.port)
+        except ValueError:
+            return False
+
+    def redact(self, text: str, *, succeeded: bool = False) -> str:
+        for secret in self._secrets:
+            if succeeded and _PLACEHOLDER.fullmatch(secret):
+                continue
+            for spelling in (secret, json.dumps(secret)[1:-1], secret.replace("/", "\\/")):
+                text = text.replace(spelling, "[redacted]")
+        return text
+
+    async def send(self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None) -> Response:
+        """`body` is bytes, an iterator of them or an `aiohttp.FormData`. Only no answer at all raises."""
+        if self._session is None:
+            self._session = aiohttp.ClientSession(
+                headers=self._headers,
+                timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=min(self._timeout, 15)),
+                connector=aiohttp.TCPConnector(limit=0),
+                proxy=self._proxy(),
+            )
+        # aiohttp writes bytes in one piece, which holds up the event loop, and a file in many.
+        data = io.BytesIO(body) if isinstance(body, bytes) else body
+        started = time.monotonic()
+        try:
+            # A redirect would carry the recording to an address that the user did not name.
+            async with self._session.request(method, url, data=data, headers=headers, allow_redirects=False) as answer:
+                content = bytearray()
+                async for chunk in answer.content.iter_any():
+                    content += chunk
+                    if len(content) > _LARGEST_RESPONSE:
+                        raise TransientFailure(f"{self.address} sent a response of over 64 MB")
+                received = {name.lower(): value for name, value in answer.headers.items()}
+                text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
+                return Response(answer.status, received, text, time.monotonic() - started, bytes(content))
+        except aiohttp.ClientSSLError as error:
+            raise RunStopped(self.redact(f"no secure connection to {self.address}: {error}")) from None
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+            raise Unreachable(
+                f"cannot connect to {self.address}; check the address and that the server is up"
+            ) from None
+        except TimeoutError:
+            raise TransientFailure(f"no reply from {self.address} in {self._timeout:g} s; see --timeout") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise TransientFailure(f"the connection to {self.address} broke ({type(error).__name__})") from None
+
+    async def post_json(self, path: str, body: JsonBody) -> Response:
+        pieces = await asyncio.to_thread(body.pieces) if body.has_files else body.pieces()
+        headers = {"Content-Type": "application/json", "Content-Length": str(body.size)}
+        return await self.send("POST", self.url(path), _one_by_one(pieces), headers)
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+            self._session = None
+
+    def _proxy(self) -> str | None:
+        host = self._url.hostname or ""
+        try:
+            loopback = ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            loopback = host == "localhost"
+        return None if loopback or proxy_bypass(host) else getproxies().get(self._url.scheme)
+
+
+async def _one_by_one(pieces: Iterable[bytes]) -> AsyncIterator[bytes]:
+    for piece in pieces:
+        yield piece

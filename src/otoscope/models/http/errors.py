@@ -1,0 +1,84 @@
+"""What a server's error means for the run: try again, fail this request, or stop."""
+
+import re
+from typing import Any
+
+from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped, TooLong, TransientFailure
+from otoscope.models.http.endpoint import Response
+
+_SPENT = re.compile(r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded")
+_NO_SUCH_MODEL = re.compile(r"model_not_found|model.{0,80}(not exist|not found)|unknown model", re.I)
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|maximum model length|(prompt|audio) is too long"
+    r"|maximum allowed duration|maximum file size|encoder cache size|decoded media exceeds"  # vLLM
+    r"|range of input length|max bytes per data-uri|request body size|video file is too long"  # DashScope
+    r"|input token count.{0,30}exceeds|payload size exceeds",  # Gemini
+    re.I,
+)
+_NOT_TAKEN = re.compile(
+    r"mmproj|unsupported content\[\]\.type|not a multimodal model|at most 0 (image|video)"
+    r"|(not|n't|no endpoints found that) support (image|video|vision)|(image|video) input is not supported",
+    re.I,
+)
+_TOO_MANY_IMAGES = re.compile(r"at most \d+ image|too many images|maximum number of images", re.I)
+_NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is required", re.I)
+_KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
+
+
+def describe(response: Response) -> str:
+    """The status and the server's own words, on one short line."""
+    error = error_object(response)
+    words = str(error.get("message") or error.get("detail") or response.text)
+    words = _KEY_FRAGMENT.sub("[redacted]", " ".join(words.split()))
+    return f"HTTP {response.status}: {words[:300].rstrip('.') or 'no message'}"
+
+
+def error_codes(response: Response) -> str:
+    error = error_object(response)
+    return f"{error.get('type')} {error.get('code')}"
+
+
+def failure(response: Response, key_variable: str) -> OtoscopeError:
+    """The error to raise for a response that holds no completion."""
+    status, message = response.status, describe(response)
+    said = f"{error_codes(response)} {message}"
+    if status == 402 or _SPENT.search(said):
+        return RunStopped(f"the account's quota is spent ({message})")
+    if status in (401, 403):
+        return RunStopped(f"the server refused the key in {key_variable} ({message})")
+    # llama.cpp says this with status 500 and gateways with 404, though it fails only this kind of request, for good.
+    if _NOT_TAKEN.search(message):
+        return CallFailed(message)
+    if status in (404, 405) or (status < 429 and _NO_SUCH_MODEL.search(said)):
+        return RunStopped(f"the server has no such model or route ({message}); check the name and --base-url")
+    if 300 <= status < 400:
+        return RunStopped(f"the server redirects (HTTP {status}); give the final address as --base-url")
+    if status == 413 or (status != 429 and _TOO_LONG.search(said)):
+        return TooLong(message)
+    if _TOO_MANY_IMAGES.search(message):
+        return CallFailed(f"{message}; give the server's limit as --max-frames")
+    if status == 400 and _NEEDS_AUDIO.search(message):
+        return CallFailed(f"{message}; give the transcript conditions another model with --text-model")
+    should_retry = response.headers.get("x-should-retry")
+    if should_retry == "false":
+        return CallFailed(message)
+    if status == 429:
+        return RateLimited(message, retry_after=response.retry_after)
+    if status < 300:
+        return TransientFailure(f"the response holds no completion ({message})")
+    if status in (408, 409) or status >= 500 or should_retry == "true":
+        return TransientFailure(message, retry_after=response.retry_after)
+    return CallFailed(message)
+
+
+def too_large(size: int, limit: int) -> TooLong:
+    """For a request that is not sent, because the service would refuse its bytes."""
+    return TooLong(f"the request is {size / 1e6:.3g} MB and the limit {limit / 1e6:.3g} MB", excess=size / limit)
+
+
+def error_object(response: Response) -> dict[str, Any]:
+    body = response.json()
+    if not isinstance(body, dict):
+        return {}
+    error = body.get("error", body)
+    return error if isinstance(error, dict) else {"message": error}

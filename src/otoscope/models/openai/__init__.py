@@ -1,0 +1,1 @@
+"""OpenAI's chat completions, and the dialects of compatible servers."""

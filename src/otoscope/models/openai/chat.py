@@ -1,0 +1,124 @@
+"""Chat completions. Servers that call themselves OpenAI-compatible differ, and each dialect is a subclass."""
+
+import asyncio
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from otoscope.core.audio import Audio
+from otoscope.core.errors import TooLong
+from otoscope.core.request import Finish, Reply, Request
+from otoscope.core.video import Video
+from otoscope.media.wav import wav_bytes
+from otoscope.models.base import Identity, Model, ModelOptions
+from otoscope.models.http.endpoint import Response
+from otoscope.models.http.errors import describe, error_codes, failure, too_large
+from otoscope.models.http.flac import FlacFiles
+from otoscope.models.http.json_body import Base64, JsonBody
+from otoscope.models.http.service import Service
+from otoscope.models.openai.completion import read_completion
+from otoscope.models.openai.video import Piece, Showing
+
+_BAD_FORMAT = re.compile(r"^(?!.*\b(video|image)).*(format|flac|decod)", re.I)
+
+
+class ChatModel(Model):
+    service: ClassVar[Service]
+    inline_limit: int | None = None
+    """The bytes of a whole request, where the service documents a limit."""
+    takes_flac = False
+    data_prefix = ""
+    """What precedes a file's base64."""
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self.name = name
+        self.endpoint = self.service.endpoint(options)
+        self.inline_limit = options.inline_limit or self.inline_limit
+        self.cache = options.cache
+        self._flac = FlacFiles()
+
+    @abstractmethod
+    def settings(self, request: Request) -> dict[str, Any]:
+        """The token limit and the sampling, in this dialect's words."""
+
+    @abstractmethod
+    def show(self, video: Video, *, beside_clips: bool) -> Showing:
+        """`video` in this dialect, for a request that may hold voice samples too. It is called in a thread."""
+
+    def check_viewer(self, response: Response) -> None:
+        """Raise if the server that sent `response` would not have taken a video as it was shown."""
+
+    def read(self, response: Response) -> Reply:
+        """The reply in a response, or the error that it means."""
+        if reply := read_completion(response):
+            return reply
+        if response.status == 400 and re.search("content_filter|content_policy", error_codes(response)):
+            return Reply("", Finish.BLOCKED, warning=describe(response))
+        raise failure(response, self.service.key_variable)
+
+    def identity(self) -> Identity:
+        identity: Identity = {
+            "model": f"{self.service.scheme}:{self.name}",
+            "endpoint": self.endpoint.address,
+            "output": "text",
+        }
+        # These decide which recordings are heard in windows.
+        limits = {"longest_clip": self.accepts.max_audio_seconds, "inline_limit": self.inline_limit}
+        return identity | {name: limit for name, limit in limits.items() if limit}
+
+    async def reply(self, request: Request) -> Reply:
+        showing = Showing()
+        if request.video:
+            beside_clips = any(isinstance(part, Audio) for part in request.parts)
+            showing = await asyncio.to_thread(self.show, request.video, beside_clips=beside_clips)
+        response, transport = await self._send(request, showing)
+        if request.video:
+            self.check_viewer(response)
+        reply = self.read(response)
+        warning = "; ".join(filter(None, (reply.warning, showing.warning))) or None
+        return replace(reply, latency=response.seconds, transport=transport, warning=warning)
+
+    async def close(self, *, complete: bool) -> None:
+        await self.endpoint.close()
+
+    async def _send(self, request: Request, showing: Showing) -> tuple[Response, str | None]:
+        """The response, and how the clips travelled where it was not as WAV."""
+        clips = [piece for piece in _pieces(request, showing) if isinstance(piece, Audio)]
+        wav = self._body(request, showing, {clip: await asyncio.to_thread(wav_bytes, clip) for clip in clips}, "wav")
+        limit = self.inline_limit
+        if limit is None or wav.size <= limit:
+            return await self.endpoint.post_json("chat/completions", wav), None
+        if not (self.takes_flac and clips):
+            raise too_large(wav.size, limit)
+        flac = self._body(request, showing, {clip: await self._flac.of(clip) for clip in clips}, "flac")
+        if flac.size > limit:
+            raise too_large(flac.size, limit)
+        response = await self.endpoint.post_json("chat/completions", flac)
+        if response.status in (400, 415, 422) and _BAD_FORMAT.search(describe(response)):
+            # Windows of WAV still reach a server that turns out to take no FLAC.
+            self.takes_flac = False
+            raise TooLong(f"WAV is too large and FLAC was refused ({describe(response)})", excess=wav.size / limit)
+        return response, "flac"
+
+    def _body(self, request: Request, showing: Showing, files: Mapping[Audio, bytes], sound_format: str) -> JsonBody:
+        bare = all(isinstance(part, str) for part in request.parts)
+        parts = [self._part(piece, files, sound_format) for piece in _pieces(request, showing)]
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        messages = [*system, {"role": "user", "content": request.text if bare else parts}]
+        settings = {**self.settings(request), **showing.settings}
+        return JsonBody({"model": self.name, "messages": messages, "modalities": ["text"], **settings})
+
+    def _part(self, piece: Piece, files: Mapping[Audio, bytes], sound_format: str) -> dict[str, Any]:
+        if isinstance(piece, str):
+            return {"type": "text", "text": piece}
+        if isinstance(piece, Audio):
+            sound = {"data": Base64(files[piece], self.data_prefix), "format": sound_format}
+            return {"type": "input_audio", "input_audio": sound}
+        return piece
+
+
+def _pieces(request: Request, showing: Showing) -> Iterator[Piece]:
+    for part in request.parts:
+        yield from showing.pieces if isinstance(part, Video) else [part]

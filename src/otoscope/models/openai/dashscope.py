@@ -1,0 +1,83 @@
+"""`dashscope:NAME`: Qwen models on Alibaba Cloud Model Studio, in its compatible mode."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped
+from otoscope.core.request import Capabilities, Finish, Reply, Request
+from otoscope.core.video import Video
+from otoscope.models.base import ModelOptions
+from otoscope.models.http.endpoint import Response
+from otoscope.models.http.errors import describe, error_codes, failure
+from otoscope.models.http.service import Service
+from otoscope.models.known_limits import known_limits, named
+from otoscope.models.openai.chat import ChatModel
+from otoscope.models.openai.completion import read_stream
+from otoscope.models.openai.dashscope_video import fitted, sampling_rate
+from otoscope.models.openai.video import Showing, as_file
+
+# Where sources differ on video, the lower figure. The caps on frames are documented for lists of images, and
+# are kept for files too: thinning here is recorded, and the service's own would not be.
+_HOSTED = {
+    "qwen-omni-turbo": Capabilities(max_audio_seconds=3 * 60, max_video_seconds=40, max_frames=80),
+    "qwen3-omni-flash": Capabilities(max_audio_seconds=20 * 60, max_video_seconds=150, max_frames=128),
+    "qwen3.5-omni": Capabilities(max_audio_seconds=3 * 3600, max_video_seconds=3600, max_frames=250),
+}
+_ONE_MODALITY = "qwen(25|3)?omni"
+"""Models whose message holds text and one other kind of input."""
+
+# Codes come as `DataInspectionFailed` or as `data_inspection_failed`.
+_INSPECTION = re.compile("data_?inspection_?failed", re.I)
+_UNPAID = re.compile("arrearage|bill_?overdue|not_?purchased|free_?tier_?only|free allocated quota", re.I)
+_THROTTLED = re.compile("throttling|insufficient_quota|limit_requests|limit_burst_rate", re.I)
+_REJECTED = re.compile("invalid_?(parameter|request)", re.I)
+
+
+class DashScopeChat(ChatModel):
+    service = Service("dashscope", ("DASHSCOPE_API_KEY",), "https://dashscope.aliyuncs.com/compatible-mode/v1")
+    inline_limit: int | None = 10**7
+    takes_flac = True
+    data_prefix = "data:;base64,"
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        super().__init__(name, options)
+        hosted = next((limits for family, limits in _HOSTED.items() if name.lower().startswith(family)), Capabilities())
+        known = known_limits(name, within=hosted.max_audio_seconds)
+        self.accepts = replace(known, max_video_seconds=hosted.max_video_seconds, max_frames=hosted.max_frames)
+
+    def settings(self, request: Request) -> dict[str, Any]:
+        return {
+            "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            # The omni models answer in no other way.
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+
+    def show(self, video: Video, *, beside_clips: bool) -> Showing:
+        if beside_clips and named(self.name, _ONE_MODALITY):
+            raise CallFailed(f"{self.name} takes no voice samples beside a video; use a model from Qwen3.5-Omni on")
+        video = fitted(video, self.accepts.max_video_seconds)
+        return Showing(as_file(video, self.cache, track_is_heard=named(self.name, "omni"), fps=sampling_rate(video)))
+
+    def read(self, response: Response) -> Reply:
+        found = read_stream(response)
+        if isinstance(found, Reply):
+            # An echoed key that came in pieces is whole only now.
+            return replace(found, text=self.endpoint.redact(found.text), thinking=self.endpoint.redact(found.thinking))
+        # A file that the inspection could not read was not judged, so it is no refusal.
+        if _INSPECTION.search(error_codes(found)) and not re.search("media (format|resource)", describe(found)):
+            return Reply("", Finish.BLOCKED, warning=describe(found))
+        raise self._failure(found)
+
+    def _failure(self, response: Response) -> OtoscopeError:
+        codes, message = error_codes(response), describe(response)
+        if _UNPAID.search(f"{codes} {message}"):
+            return RunStopped(f"the account is in arrears or its quota is spent ({message})")
+        # Here `insufficient_quota` is the limit of tokens a minute, though its words are OpenAI's for a spent quota.
+        if response.status in (200, 429) and _THROTTLED.search(codes):
+            return RateLimited(message, retry_after=response.retry_after)
+        if response.status == 200 and _REJECTED.search(codes):
+            response = replace(response, status=400)
+        return failure(response, self.service.key_variable)

@@ -1,0 +1,1 @@
+"""From settings to a run folder: the plan, the runner and the outputs."""

@@ -1,0 +1,149 @@
+"""Opening the models that the settings name, and giving each its role."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from otoscope.conditions.prompts import Prompt
+from otoscope.conditions.state import Setup
+from otoscope.core.errors import InputError
+from otoscope.core.request import Role
+from otoscope.models.base import Identity, LocalModel, Model, ModelOptions, require
+from otoscope.models.registry import open_model, open_recogniser, split_cascade
+from otoscope.pipeline.settings import RunSettings
+from otoscope.runs.replicas import Replicas
+
+if TYPE_CHECKING:
+    from otoscope.runs.cluster.pool import Pool
+
+
+@dataclass(frozen=True)
+class _Local:
+    """A model that runs in this process, with what it was opened from."""
+
+    model: Model
+    spec: str
+    options: ModelOptions
+    recogniser: bool
+
+
+@dataclass(frozen=True)
+class RunModels:
+    roles: dict[Role, Model]
+    identities: dict[str, Identity]
+    """Under the option that named each model."""
+    local: Sequence[_Local] = ()
+    replicas: int = 1
+    """The most that any of its models has."""
+
+    def on(self, pool: "Pool | None") -> "RunModels":
+        """With the local models moved to `pool`. The identities stay, and with them every cache key."""
+        if not (pool and self.local):
+            return self
+        hosted = {
+            id(each.model): pool.host(each.model, each.spec, each.options, recogniser=each.recogniser)
+            for each in self.local
+        }
+        roles = {role: hosted.get(id(model), model) for role, model in self.roles.items()}
+        return replace(self, roles=roles, local=(), replicas=max(self.replicas, len(pool.seats)))
+
+    def setup(self, settings: RunSettings, prompt: Prompt) -> Setup:
+        accepts = {role: model.accepts for role, model in self.roles.items()}
+        tested = Role.LISTENER if Role.LISTENER in accepts else Role.READER
+        declared = accepts[tested]
+        accepts[tested] = replace(
+            declared,
+            max_clips=min(filter(None, (declared.max_clips, settings.max_clips)), default=None),
+            max_frames=min(filter(None, (declared.max_frames, settings.max_frames)), default=None),
+            needs_audio=declared.needs_audio or "text_model" in self.identities,
+        )
+        return Setup(
+            accepts, prompt, settings.system, settings.max_tokens, settings.temperature, settings.max_audio_seconds
+        )
+
+
+def open_models(
+    settings: RunSettings,
+    *,
+    recognises: bool = False,
+    asr: str | None = None,
+    text_model: str | None = None,
+    text_base_url: Sequence[str] = (),
+    say: Callable[[str], None] = lambda _: None,
+) -> RunModels:
+    """`recognises`: some condition needs a recogniser, which is the cascade's own unless `asr` names one."""
+    options = ModelOptions(
+        timeout=settings.timeout,
+        inline_limit=round(settings.inline_limit * 10**6) if settings.inline_limit else None,
+        device=settings.device,
+    )
+    front, name = split_cascade(settings.model)
+
+    local: list[_Local] = []
+
+    def opened(spec: str, addresses: Sequence[str], options: ModelOptions, *, recogniser: bool = False) -> Model:
+        opener = open_recogniser if recogniser else open_model
+        first, *others = [replace(options, base_url=address) for address in addresses] or [options]
+        model = opener(spec, first)
+        if isinstance(model, LocalModel) or (spec.startswith("python:") and not others):
+            local.append(_Local(model, spec, first, recogniser))
+            return model
+        return Replicas([model, *(opener(spec, other) for other in others)], say) if others else model
+
+    def recogniser(spec: str) -> Model:
+        hearing = replace(options, language=settings.language, hotwords=settings.hotwords)
+        return opened(spec, settings.asr_base_url or _addresses_for(spec, settings), hearing, recogniser=True)
+
+    if front and text_model:
+        raise InputError("a cascade already answers from text; leave out --text-model")
+    named = {"cascade": recogniser(front)} if front else {}
+    named["model"] = opened(name, settings.base_url, options)
+    if text_model and (text_model != name or text_base_url):
+        named["text_model"] = opened(text_model, text_base_url or _addresses_for(text_model, settings), options)
+    if recognises and (spec := asr or front):
+        named["asr"] = named["cascade"] if spec == front else recogniser(spec)
+    roles = {
+        Role.CASCADE_RECOGNISER: named.get("cascade"),
+        Role.LISTENER: None if front else named["model"],
+        Role.READER: named.get("text_model", named["model"]),
+        Role.RECOGNISER: named.get("asr"),
+    }
+    return RunModels(
+        {role: model for role, model in roles.items() if model},
+        {option: model.identity() for option, model in named.items()},
+        local,
+        max(len(model.servers) if isinstance(model, Replicas) else 1 for model in named.values()),
+    )
+
+
+@contextmanager
+def open_executor(settings: RunSettings, say: Callable[[str], None]) -> Iterator["Pool | None"]:
+    """The Ray actors that the settings ask for, or `None` for this process."""
+    if settings.executor == "local":
+        if settings.ray_address or settings.replicas:
+            raise InputError("--ray-address and --replicas are settings of Ray; add --executor ray")
+        yield None
+        return
+    if ":" in settings.device:
+        raise InputError(f"Ray gives each replica its GPU; write --device cuda for {settings.device}")
+    require("--executor ray", "ray", extra="ray")
+    from otoscope.runs.cluster.pool import open_pool
+
+    use_gpus = settings.device in ("auto", "cuda")
+    with open_pool(settings.ray_address, settings.replicas, use_gpus=use_gpus, say=say) as pool:
+        yield pool
+
+
+def address_for(spec: str, settings: RunSettings) -> str | None:
+    """For a model that is not spread over replicas, as the judge is not."""
+    return next(iter(_addresses_for(spec, settings)), None)
+
+
+def _addresses_for(spec: str, settings: RunSettings) -> Sequence[str]:
+    """Without an address of its own, a further model stays on the servers that the user named.
+
+    Falling back to a public service would send it private recordings. Gemini's protocol is no other's.
+    """
+    same_protocol = spec.startswith("gemini:") == split_cascade(settings.model)[1].startswith("gemini:")
+    return settings.base_url if same_protocol else ()

@@ -1,0 +1,155 @@
+"""Writing a run folder's outputs from its record, and handing them to the caller."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from otoscope.analysis.accuracy import tag_of
+from otoscope.analysis.summary import Summary, summarise
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.pipeline.settings import ReportSettings, RescoreSettings
+from otoscope.report.compose import compose
+from otoscope.report.exports import FORMATS
+from otoscope.report.html.media import Playlist, gather, identify, remove_stale
+from otoscope.report.run_json import results_json, summary_json
+from otoscope.report.state import ReportState
+from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.official import find_rules
+from otoscope.storage.files import replacing, to_json
+
+OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "report.html")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run folder's contents."""
+
+    folder: Path
+    analysis: Summary
+    """The figures as typed values."""
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """As in `summary.json`."""
+        return summary_json(self.analysis)
+
+    @cached_property
+    def results(self) -> list[dict[str, Any]]:
+        """As in `results.jsonl`."""
+        return results_json(self.analysis)
+
+    @property
+    def complete(self) -> bool:
+        return self.analysis.complete
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    @property
+    def exports(self) -> Path:
+        return self.folder / "export"
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r}, complete={self.complete})"
+
+
+def republish(folder: RunFolder, settings: RescoreSettings) -> Run:
+    """Score the stored replies again, and rewrite the outputs."""
+    require_formats(settings.export)
+    folder.require_results()
+    with folder.locked():
+        record = folder.read()
+        require_known_groups(record.items, settings)
+        rules = find_rules(settings.rules) if settings.rules else None
+        if rules and rules.judged and rules.name != record.manifest.rules:
+            raise InputError(
+                f"the rule of {rules.name} needs a judge; repeat the run or score with --rules and --judge"
+            )
+        manifest = replace(
+            record.manifest,
+            rules=rules.name if rules else record.manifest.rules,
+            by=settings.by or record.manifest.by,
+            weights=settings.weights or record.manifest.weights,
+        )
+        return publish(folder, replace(record, manifest=manifest), settings, export=settings.export)
+
+
+def publish(
+    folder: RunFolder,
+    record: Record,
+    settings: ReportSettings,
+    *,
+    scored_at: float | None = None,
+    export: Sequence[str] = (),
+) -> Run:
+    """The caller holds the folder's lock. `scored_at` is when a new record's recordings were first read."""
+    folder.write(record)
+    record = folder.with_spot_checks(record)
+    run = Run(folder.path, summarise(record.manifest, record.items, record.attempts))
+    state = _remember(folder.path, record, settings, scored_at)
+    playlist = None if state.no_media else gather(folder.path, record.items, state.sources)
+    # Earlier exports are written again, or they would go on showing figures that no longer hold.
+    earlier = [path for path in run.exports.glob("*.*") if path.name in state.exported]
+    formats = [name for name in FORMATS if name in {*export, *(path.suffix[1:] for path in earlier)}]
+    edition = compose(run.analysis, state.lang, playlist, formats)
+    variants = results_json(run.analysis, variants=True)
+    contents: dict[Path, Iterable[bytes]] = {
+        folder.path / "summary.json": [to_json(run.summary, indent=2)],
+        run.report: [edition.page],
+        folder.path / "results.jsonl": map(to_json, run.results),
+    } | ({folder.path / "variants.jsonl": map(to_json, variants)} if variants else {})
+    # All are written before any is put in place, so a full disk leaves the old ones together.
+    with ExitStack() as stack:
+        for path, chunks in contents.items():
+            file = stack.enter_context(replacing(path))
+            file.writelines(chunks)
+            file.flush()
+    if not variants:
+        (folder.path / "variants.jsonl").unlink(missing_ok=True)
+    remove_stale(folder.path, record.items, playlist or Playlist())
+    for path in earlier:
+        path.unlink()
+    state.model_copy(update={"exported": list(edition.exports)}).write(folder.path)
+    for name, content in edition.exports.items():
+        with replacing(run.exports / name, durable=False) as file:
+            file.write(content)
+    return run
+
+
+def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at: float | None) -> ReportState:
+    before, digest = ReportState.read(folder), record.manifest.suite_digest
+    known = before.sources if scored_at is not None or before.suite_digest == digest else {}
+    changes = settings.model_dump(include={"lang", "no_media"}, exclude_none=True)
+    state = before.model_copy(
+        update=changes | {"suite_digest": digest, "sources": identify(record.items, known, scored_at)}
+    )
+    state.write(folder)
+    return state
+
+
+def require_formats(names: Iterable[str]) -> None:
+    if unknown := set(names) - set(FORMATS):
+        raise InputError(f"--export {min(unknown)}: no such format; choose among {', '.join(FORMATS)}")
+
+
+def require_known_groups(items: Sequence[Item], settings: ReportSettings) -> None:
+    for tag in settings.by:
+        if not any(tag_of(item, tag) for item in items):
+            tags = ", ".join(dict.fromkeys([*(name for item in items for name in item.tags), "language", "cluster"]))
+            raise InputError(f"--by {tag}: no item has that tag; choose among {tags}")
+    dimensions = dict.fromkeys(item.tags["dimension"] for item in items if "dimension" in item.tags)
+    if unknown := settings.weights.keys() - dimensions.keys():
+        raise InputError(
+            f"--weights {min(unknown)}: no such dimension; the suite has {', '.join(dimensions) or 'none'}"
+        )
+
+
+def require_spared(folder: Path, *inputs: Path) -> None:
+    for path in inputs:
+        if path.resolve() in {(folder / name).resolve() for name in OUTPUTS}:
+            raise InputError(f"{path} would be overwritten by the outputs; choose another --out")

@@ -1,0 +1,194 @@
+"""From settings to a run's tasks, with every check that needs no model call."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from otoscope.conditions.catalogue import Condition, find_condition
+from otoscope.conditions.modifiers import base as modifier
+from otoscope.conditions.preflight import require_fit
+from otoscope.conditions.prompts import DEFAULT, find_prompt
+from otoscope.conditions.state import Setup
+from otoscope.core.audio import Audio
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.core.manifest import Manifest, Settings
+from otoscope.core.result import Attempt
+from otoscope.core.suite import Suite
+from otoscope.media import frames
+from otoscope.media.container import Undecodable, is_media
+from otoscope.media.decode import PREPROCESSING, decode
+from otoscope.pipeline.models import RunModels, open_models
+from otoscope.pipeline.outputs import require_known_groups
+from otoscope.pipeline.settings import RunSettings
+from otoscope.pipeline.suite_checks import check_for, require_valid, suite_digest
+from otoscope.report.progress import Progress
+from otoscope.runs.cluster.preparation import preparations
+from otoscope.runs.execute import Task
+from otoscope.scoring.official import OWN, find_rules
+from otoscope.storage.cache import Cache
+from otoscope.storage.files import digest_of
+
+if TYPE_CHECKING:
+    from otoscope.runs.cluster.pool import Pool
+
+
+@dataclass(frozen=True)
+class Plan:
+    manifest: Manifest
+    items: Sequence[Item]
+    models: RunModels
+    tasks: Sequence[Task]
+    binding: dict[str, Settings]
+    """What must not change within one run folder."""
+
+    def resuming(self, attempts: Iterable[Attempt]) -> list[Task]:
+        """The tasks, each with what became of it in `attempts`."""
+        before = {(each.id, each.condition, each.variant): each for each in attempts}
+        return [
+            replace(task, before=before.get((task.item.id, task.condition.name, task.variant))) for task in self.tasks
+        ]
+
+
+def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
+    rules = find_rules(settings.rules) if settings.rules else OWN
+    prompts = [find_prompt(name) for name in settings.prompt or [rules.prompt or DEFAULT]]
+    if len({prompt.name for prompt in prompts}) < len(prompts):
+        raise InputError("two --prompt files have the same name; rename one")
+    conditions = _conditions(suite, settings)
+    whole, suite = suite, replace(suite, items=suite.items[: settings.limit])
+    checked = check_for(suite, conditions, progress)
+    require_valid(checked.problems, progress)
+    require_known_groups(whole.items, settings)
+    if left_out := Counter(reason for item in suite if (reason := rules.leaves_out(item))):
+        why = f"the rules of {rules.name} leave out {left_out.total()} of {len(suite)} items ({next(iter(left_out))})"
+        if left_out.total() == len(suite) and rules is not OWN:
+            raise InputError(f"{why}; run without --rules")
+        progress.say(f"warning: {why}")
+    models = open_models(
+        settings,
+        recognises=any(condition.view.recognises for condition in conditions),
+        asr=settings.asr,
+        text_model=settings.text_model,
+        text_base_url=settings.text_base_url,
+        say=progress.say,
+    )
+    if settings.asr and "asr" not in models.identities:
+        progress.say("warning: --asr is not used, because no asr condition is among --conditions")
+    if any(item.asr_transcript for item in suite) and any(each.sets_aside_given for each in conditions):
+        progress.say(
+            "warning: changed sound is recognised by --asr, so it is not compared with the suite's asr_transcript; "
+            "for a baseline by the same recogniser, write asr@afresh and asr@afresh@MODIFIER"
+        )
+    evidence = settings.evidence or rules.cites or any(condition.cites for condition in conditions)
+    setup = replace(
+        models.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)
+    )
+    require_fit(suite, conditions, setup, settings.model)
+    if any(condition.view.sees for condition in conditions):
+        models.roles[setup.viewer].require_video()
+
+    setups = {
+        _variant(prompt.name if position else None, repeat): replace(setup, prompt=prompt, repeat=repeat)
+        for position, prompt in enumerate(prompts)
+        for repeat in range(settings.repeats)
+    }
+    tasks = [
+        Task(item, condition, checked.media[item.id], each, variant)
+        for item in suite
+        for condition in conditions
+        for variant, each in setups.items()
+    ]
+    decoding = settings.model_dump(include={"max_tokens", "temperature", "system", "max_audio_seconds", "max_frames"})
+    limit = settings.limit if len(suite) < len(whole) else None
+    manifest = Manifest(
+        suite=suite.path.name,
+        suite_digest=suite_digest(suite, checked.media),
+        conditions=tuple(condition.name for condition in conditions),
+        models=models.identities,
+        settings=decoding
+        | {
+            "media": _media_signature(conditions, setup),
+            "evidence": evidence,
+            "repeats": settings.repeats,
+            "limit": limit,
+        },
+        prompts={prompt.name: prompt.describe() for prompt in prompts},
+        rules=settings.rules and rules.name,
+        by=settings.by,
+        weights=settings.weights,
+    )
+    wording = f"{prompts[0].name}-{digest_of([prompts[0].english.template, prompts[0].chinese.template])[:8]}"
+    binding: dict[str, Settings] = {
+        "cascade": {},
+        **models.identities,
+        "decoding": decoding | {"prompt": wording},
+    }
+    return Plan(manifest, suite.items, models, tasks, binding)
+
+
+def prepare_media_on(pool: "Pool", suite: Suite, settings: RunSettings, progress: Progress) -> None:
+    """Have the cluster fill the cache with all that `plan` would otherwise decode here."""
+    views, cache = [condition.view for condition in _conditions(suite, settings)], Cache.default()
+    pictures, channels = any(view.sees for view in views), any(view.splits_channels for view in views)
+    wanted = preparations(suite.items[: settings.limit], pictures=pictures, split_channels=channels)
+    if needed := [each for each in wanted if each.is_needed(cache)]:
+        with progress.stage("Decoding on the cluster", len(needed)) as advance:
+            pool.prepare(needed, cache, lambda: advance(False))
+
+
+def _conditions(suite: Suite, settings: RunSettings) -> list[Condition]:
+    """Those asked for, or else each of av, audio, oracle and asr that the suite and the settings call for."""
+    names = list(settings.conditions)
+    if not names:
+        open_rows = [item for item in suite if item.condition is None]
+        names += ["av"] if any(item.video for item in open_rows) else []
+        names += ["audio"] if any(item.transcript or not item.video for item in open_rows) else []
+        names += ["oracle"] if any(item.transcript for item in open_rows) else []
+        names += ["asr"] if settings.asr or any(item.asr_transcript for item in open_rows) else []
+        names += [item.condition for item in suite if item.condition and _exists(item.condition)]
+    asked = [find_condition(name) for name in names]
+    companions = [find_condition(name) for condition in asked for name in condition.companions]
+    return list({condition.name: condition for condition in [*asked, *companions]}.values())
+
+
+def _noises(paths: Sequence[Path]) -> tuple[Audio, ...]:
+    """The recordings that `--noise` names, singly or by their folder."""
+    noises = []
+    for given in paths:
+        files = sorted(path for path in given.iterdir() if is_media(path)) if given.is_dir() else [given]
+        if not given.exists():
+            raise InputError(f"--noise {given} does not exist; name a recording or a folder of them")
+        if not files:
+            raise InputError(f"--noise {given} holds no recordings")
+        for path in files:
+            try:
+                recording = decode(path, Cache.default())
+            except Undecodable as error:
+                raise InputError(f"--noise {path} {error}") from None
+            if recording.warnings:
+                raise InputError(f"--noise {path} {recording.warnings[0]}; leave it out")
+            noises.append(recording.audio)
+    return tuple(noises)
+
+
+def _media_signature(conditions: Sequence[Condition], setup: Setup) -> str:
+    parts = [PREPROCESSING, *[frames.PREPROCESSING] * any(condition.view.sees for condition in conditions)]
+    if modified := [condition.name for condition in conditions if condition.modifiers]:
+        parts += [*modified, f"modifiers-{modifier.VERSION}", f"seed-{setup.seed}"]
+        parts += [f"noise-{digest_of([noise.digest for noise in setup.noises])[:8]}"] * bool(setup.noises)
+    return ",".join(parts)
+
+
+def _exists(name: str) -> bool:
+    """The check reports a row's unknown condition, with its place."""
+    try:
+        return bool(find_condition(name))
+    except InputError:
+        return False
+
+
+def _variant(prompt: str | None, repeat: int) -> str | None:
+    return ", ".join(filter(None, [prompt, f"repeat {repeat + 1}" if repeat else None])) or None

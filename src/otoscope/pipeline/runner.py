@@ -1,0 +1,101 @@
+"""Putting a suite to a model."""
+
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from otoscope.core.errors import InputError
+from otoscope.core.request import Role
+from otoscope.core.result import Attempt
+from otoscope.core.suite import Suite
+from otoscope.pipeline.assessment import open_assessors
+from otoscope.pipeline.faulty_recordings import plan_around_faults, with_recording_warnings
+from otoscope.pipeline.models import address_for, open_executor
+from otoscope.pipeline.outputs import Run, publish, require_spared
+from otoscope.pipeline.plan import Plan, prepare_media_on
+from otoscope.pipeline.settings import RunSettings
+from otoscope.report.progress import Progress
+from otoscope.runs.context import INTERRUPTED, RunContext
+from otoscope.runs.dispatch import Traffic
+from otoscope.runs.execute import Task, execute
+from otoscope.runs.folder import Record, RunFolder
+
+
+def run_suite(suite: Suite, settings: RunSettings, progress: Progress) -> Run:
+    if settings.out is None:
+        raise InputError("--out is missing; name a folder for the results")
+    require_spared(settings.out, suite.path)
+    started = time.time()
+    with open_executor(settings, progress.say) as pool:
+        if pool:
+            prepare_media_on(pool, suite, settings, progress)
+        planned = plan_around_faults(suite, settings, progress)
+        planned = replace(planned, models=planned.models.on(pool))
+        return _carry_out(planned, RunFolder(settings.out), settings, progress, started)
+
+
+def count_requests(suite: Suite, settings: RunSettings, progress: Progress) -> dict[str, Traffic]:
+    """What `run_suite` would send to each model, and what it has already."""
+    planned = plan_around_faults(suite, settings, progress)
+    folder = RunFolder(settings.out) if settings.out else None
+    if folder:
+        folder.require_same(planned.binding)
+    with RunContext(concurrency=settings.concurrency, retries=0, no_cache=settings.no_cache, dry_run=True) as context:
+        context.add(planned.models.roles, folder.journal if folder else None)
+        execute(planned.tasks, context, done=lambda _: None)
+    if context.stop:
+        raise context.stop
+    return _by_model(planned, context.ask.traffic)
+
+
+def ask_model(
+    planned: Plan, tasks: Sequence[Task], folder: RunFolder, context: RunContext, progress: Progress
+) -> list[Attempt]:
+    """The round in which the model under test answers. The caller holds the folder's lock."""
+    context.add(planned.models.roles, folder.journal)
+    with progress.stage("Answering", len(tasks)) as advance:
+        attempts = execute(tasks, context, done=lambda a: advance(bool(a.error)), replicas=planned.models.replicas)
+    if not any(attempt.error for attempt in attempts):
+        context.mark_complete()
+    return with_recording_warnings(tasks, attempts)
+
+
+def _carry_out(planned: Plan, folder: RunFolder, settings: RunSettings, progress: Progress, started: float) -> Run:
+    assessors = open_assessors(settings, settings.judge and address_for(settings.judge, settings))
+    with folder.locked():
+        folder.bind(planned.binding)
+        tasks, conditions = planned.resuming(_earlier(folder)), ", ".join(planned.manifest.conditions)
+        progress.say(f"Asking {settings.model} about {len(planned.items)} items: {conditions}")
+        with RunContext.of(settings) as context:
+            attempts = ask_model(planned, tasks, folder, context, progress)
+            progress.say(_describe(context.ask.traffic.values(), no_cache=settings.no_cache))
+            record = assessors.assess(Record(planned.manifest, planned.items, attempts), folder, context, progress)
+        if context.stopped:
+            progress.say(f"Stopped: {context.stopped}")
+        finished = publish(folder, record.stopped_by(context.stopped), settings, scored_at=started)
+    if context.stopped == INTERRUPTED:
+        raise KeyboardInterrupt
+    return finished
+
+
+def _earlier(folder: RunFolder) -> Sequence[Attempt]:
+    with suppress(InputError):
+        return folder.read().attempts
+    return ()
+
+
+def _describe(traffic: Iterable[Traffic], *, no_cache: bool) -> str:
+    total = sum(traffic, Traffic())
+    line = f"Requests: {total.sent} answered now, {total.from_folder} already in the folder, {total.from_cache} cached"
+    return line + (
+        "; to ask those in the folder afresh too, choose a new --out" if no_cache and total.from_folder else ""
+    )
+
+
+def _by_model(planned: Plan, traffic: dict[Role, Traffic]) -> dict[str, Traffic]:
+    totals: dict[str, Traffic] = {}
+    for role, model in planned.models.roles.items():
+        name = str(model.identity()["model"])
+        totals[name] = totals.get(name, Traffic()) + traffic[role]
+    return totals

@@ -1,0 +1,227 @@
+"""The data of the page's item browser. Items refer to texts, transcripts and comparisons by their position."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from otoscope.analysis.diagnosis import Verdict
+from otoscope.analysis.patterns import Matches, Pattern
+from otoscope.analysis.recognition import heard_in
+from otoscope.analysis.summary import Summary
+from otoscope.core.item import Evidence, Item
+from otoscope.core.result import Result
+from otoscope.core.score import Outcome
+from otoscope.core.span import Span
+from otoscope.core.transcript import Transcript
+from otoscope.report.html.differences import differences
+from otoscope.report.html.media import Absence, Playlist
+from otoscope.report.language import say, term
+from otoscope.report.opening import lead_condition
+from otoscope.report.remedies import advice
+from otoscope.report.tables import meanings
+from otoscope.scoring.own_rules import default_modality
+from otoscope.scoring.text.citation import read_citation
+
+Json = dict[str, Any]
+T = TypeVar("T", bound=Hashable)
+
+
+class _Pool(Generic[T]):
+    """Values that many items share, each kept once."""
+
+    def __init__(self) -> None:
+        self.places: dict[T, int] = {}
+
+    def __call__(self, value: T) -> int:
+        return self.places.setdefault(value, len(self.places))
+
+
+def browser_data(summary: Summary, patterns: Mapping[Pattern, Matches], playlist: Playlist) -> Json:
+    own, lead = summary.own_rules or summary, lead_condition(summary)
+    rows: dict[str, list[tuple[Result, Result]]] = defaultdict(list)
+    for result, ours in zip((*summary.results, *summary.variants), (*own.results, *own.variants), strict=True):
+        rows[result.item.id].append((result, ours))
+    failed = {
+        result.item.id
+        for result in summary.results
+        if result.attempt.condition == lead and result.outcome.scored and not result.correct
+    }
+    order = sorted(rows, key=lambda item_id: item_id not in failed)
+    packer = _Packer(playlist)
+    items = [packer.item(rows[item_id], own.diagnoses[item_id].verdict) for item_id in order]
+    places = {item_id: place for place, item_id in enumerate(order)}
+    texts = list(packer.texts.places)
+    transcripts = [transcript.spoken() for transcript in packer.transcripts.places]
+    return {
+        "items": items,
+        "texts": texts,
+        "transcripts": [[[turn.text, turn.speaker, _times(turn.span)] for turn in each.turns] for each in transcripts],
+        "comparisons": [
+            differences(" ".join(turn.text for turn in transcripts[said].turns), texts[heard])
+            for said, heard in packer.comparisons.places
+        ],
+        "conditions": list(summary.conditions),
+        "tags": list(dict.fromkeys(tag for condition in summary.conditions.values() for tag in condition.by)),
+        "sets": [
+            {"key": key, "group": group, "label": label, "items": sorted(places[item_id] for item_id in ids)}
+            for key, group, label, ids in _sets(own, patterns)
+            if ids
+        ],
+        "example": _example(own, order[: len(failed)] or order, dict(zip(order, items, strict=True))),
+        "terms": {name: term(name) for name in _names(summary) if term(name) != name},
+        "meanings": {str(verdict): meanings()[verdict] for verdict in own.verdicts},
+        "words": _words(),
+    }
+
+
+class _Packer:
+    def __init__(self, playlist: Playlist) -> None:
+        self.playlist = playlist
+        self.texts, self.transcripts, self.comparisons = _Pool[str](), _Pool[Transcript](), _Pool[tuple[int, int]]()
+
+    def item(self, pairs: Sequence[tuple[Result, Result]], verdict: Verdict | None) -> Json:
+        first = pairs[0][0]
+        # The player has the recording as it is, so times are taken back from any change of speed.
+        item = first.item if first.attempt.stretch == 1 else first.item.stretched(1 / first.attempt.stretch)
+        said = self.transcripts(item.transcript) if item.transcript else None
+        lengths = (result.attempt.seconds / result.attempt.stretch for result, _ in pairs if result.attempt.seconds)
+        return _present(
+            id=item.id,
+            question=item.question,
+            answer=item.answer,
+            aliases=item.aliases,
+            options=item.options,
+            kinds=item.option_kinds,
+            right=sorted(item.right_options),
+            tags=dict(item.tags),
+            language=item.language,
+            verdict=verdict,
+            transcript=said,
+            seconds=next(lengths, None),
+            evidence=_evidence(item.evidence, 1),
+            clips=[_times(clip.span) for clip in item.clips],
+            results=[self._result(result, ours, said) for result, ours in pairs],
+            **self._media(item),
+        )
+
+    def _media(self, item: Item) -> Json:
+        found = {
+            "sound": self.playlist.sound.get(item.audio) if item.audio else None,
+            "video": self.playlist.video.get(item.video) if item.video else None,
+        }
+        absences = [each for each in found.values() if isinstance(each, Absence)]
+        addresses = {kind: self.texts(each) for kind, each in found.items() if isinstance(each, str)}
+        if absences and absences[0] is found["sound"]:
+            # The video's own track is not what the model heard.
+            addresses = {}
+        return {**addresses, "absent": absences[0].name.lower() if absences else None}
+
+    def _result(self, result: Result, ours: Result, said: int | None) -> Json:
+        attempt, reply, score = result.attempt, result.attempt.reply, result.score
+        heard = None if attempt.skipped or (text := heard_in(result)) is None else self.texts(text)
+        return _present(
+            condition=attempt.condition,
+            variant=attempt.variant,
+            outcome=score.outcome,
+            own=ours.outcome if ours.outcome is not score.outcome else None,
+            extracted=score.extracted,
+            kind=score.error_kind,
+            reply=self.texts(reply.text) if reply else None,
+            thinking=self.texts(reply.thinking) if reply and reply.thinking else None,
+            rotations=[self.texts(each.text) for each in attempt.rotations],
+            reason=self.texts(reason) if (reason := attempt.error or attempt.skipped) else None,
+            # By paragraph, since the questions on one recording repeat its transcript and the instruction.
+            prompt=[self.texts(part) for part in attempt.prompt.split("\n\n")] if attempt.prompt else None,
+            windows=attempt.windows or None,
+            heard=heard,
+            comparison=None if said is None or heard is None else self.comparisons((said, heard)),
+            cited=_evidence(_cited(result), attempt.stretch),
+        )
+
+
+def _cited(result: Result) -> Evidence:
+    attempt = result.attempt
+    if result.score.grounding:
+        return result.score.grounding.cited
+    if not (attempt.cites and attempt.reply):
+        return Evidence()
+    default = default_modality(result.item, attempt.condition)
+    return read_citation(attempt.reply.text, attempt.seconds, default=default).evidence
+
+
+def _evidence(evidence: Evidence, stretch: float) -> Json:
+    return _present(
+        audio=[_times(span.scale(1 / stretch)) for span in evidence.audio],
+        video=[_times(span.scale(1 / stretch)) for span in evidence.video],
+    )
+
+
+def _times(span: Span | None) -> list[float] | None:
+    return [round(span.start, 3), round(span.end, 3)] if span else None
+
+
+def _present(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value not in (None, (), [], {})}
+
+
+def _sets(summary: Summary, patterns: Mapping[Pattern, Matches]) -> Iterable[tuple[str, str, str, Sequence[str]]]:
+    """The groups of items that can be linked to and filtered by."""
+    diagnoses, advised = summary.diagnoses.items(), advice()
+    for verdict in summary.verdicts:
+        yield verdict, say("Diagnosis"), term(verdict), [key for key, each in diagnoses if each.verdict is verdict]
+    for pattern, matches in patterns.items():
+        yield pattern, say("Patterns"), advised[pattern].title, matches.ids
+    for flag in summary.flags:
+        yield flag, say("Flags"), term(flag), [key for key, each in diagnoses if flag in each.flags]
+    for name, ablation in summary.ablations.items():
+        for key, label, share in (
+            ("not_found", say("did not find the moment"), ablation.not_found),
+            ("without_evidence", say("right without its evidence"), ablation.without_evidence),
+            ("rests_on_citation", say("rests on its citation"), ablation.rests_on_citation),
+        ):
+            yield f"{key}:{name}", say("Taking the evidence away"), f"{name}: {label}", share.ids if share else ()
+
+
+def _example(summary: Summary, candidates: Sequence[str], items: Mapping[str, Json]) -> int | None:
+    """The place of a failure that can be played, with the commonest verdict of any."""
+    sizes = summary.verdicts
+    playable = [(at, items[key]) for at, key in enumerate(candidates) if {"sound", "video"} & items[key].keys()]
+    return max(playable, key=lambda pair: sizes.get(pair[1].get("verdict", ""), 0))[0] if playable else None
+
+
+def _names(summary: Summary) -> list[str]:
+    names: set[str] = {*Outcome, *Verdict}
+    for result in summary.results:
+        names.update(result.item.tags, result.item.tags.values(), result.item.option_kinds)
+        names.add(result.score.error_kind or "")
+    return sorted(names)
+
+
+def _words() -> dict[str, str]:
+    """The messages of the page's scripts."""
+    return {
+        "matching": say("{n} of {total} items"),
+        "answer": say("Answer"),
+        "aliases": say("also accepted: {aliases}"),
+        "missing": say("No player: the recording was not found when the report was written."),
+        "edited": say("No player: the recording has been edited since it was scored."),
+        "unreadable": say("No player: the recording could not be read or copied."),
+        "unplayable": say("The recording does not play. Keep the folder media beside this page, and unzip both."),
+        "unmodified": say("This is the recording before any modifier. Cited times are given on its clock."),
+        "speech": say("speech"),
+        "clips": say("voice samples"),
+        "reference_audio": say("evidence"),
+        "reference_video": say("evidence (picture)"),
+        "cited_audio": say("cited: {condition}"),
+        "cited_video": say("cited: {condition} (picture)"),
+        "click": say("Click the timeline or a turn to play from there."),
+        "reference": say("Reference transcript"),
+        "heard": say("Recognised under"),
+        "nothing": say("(empty)"),
+        "read_as": say("read as: {answer}"),
+        "own": say("by Otoscope's rules: {outcome}"),
+        "prompt": say("Prompt"),
+        "last_prompt": say("Last prompt, after notes on {n} parts"),
+        "thinking": say("Thinking"),
+        "rotations": say("Replies with the options moved on"),
+    }

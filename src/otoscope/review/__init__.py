@@ -1,0 +1,1 @@
+"""The review app: its state on disk, a loopback server, and the page in `static/`."""

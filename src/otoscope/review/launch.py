@@ -1,0 +1,117 @@
+"""From the command's arguments to a desk, and a server for it."""
+
+import asyncio
+import errno
+import getpass
+import re
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from aiohttp import web
+
+from otoscope.core.errors import InputError
+from otoscope.media.container import is_media
+from otoscope.report.progress import Progress
+from otoscope.review.modes.base import Desk
+from otoscope.review.modes.baseline import BaselineDesk
+from otoscope.review.modes.spot_check import SampleDesk
+from otoscope.review.modes.suite import SuiteDesk
+from otoscope.review.server import make_app
+from otoscope.review.state.baseline import CONDITIONS, Baseline
+from otoscope.review.state.spot_check import Sample
+from otoscope.review.state.suite_files import SuiteFiles
+from otoscope.suites.text import read_start
+
+PORT = 8377
+SAMPLE = 30
+
+
+def open_desk(
+    target: Path,
+    reviewer: str | None = None,
+    *,
+    baseline: Path | None = None,
+    sample: int | None = None,
+    seed: int | None = None,
+    conditions: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Desk:
+    name, progress = _name(reviewer), Progress() if progress is None else progress
+    if _is_run(target):
+        if baseline:
+            raise InputError(f"{target} is a run folder; --baseline takes its questions from a suite")
+        return SampleDesk(Sample(target, name, sample or SAMPLE, seed or 0, conditions))
+    if sample is not None or seed is not None:
+        raise InputError(f"--sample and --seed choose among a run's replies, and {target} is no run folder")
+    source = target / "suite.jsonl" if target.is_dir() else target
+    if baseline:
+        if len(conditions) > 1 or not set(conditions) <= set(CONDITIONS):
+            raise InputError(f"--conditions: a baseline is taken under one of {' and '.join(CONDITIONS)}")
+        return BaselineDesk(Baseline(source, baseline, name, next(iter(conditions), None), progress))
+    if conditions:
+        raise InputError("--conditions applies to a run folder or to --baseline; remove it")
+    recordings = _recordings(target) if target.is_dir() else []
+    files = SuiteFiles(source)
+    if target.is_dir() and not (recordings or source.exists()):
+        raise InputError(f"{target} holds no recordings, suite.jsonl or run; name a suite, or another folder")
+    if not target.is_dir() and not files.suite.exists():
+        read_start(files.source_file)
+    desk = SuiteDesk(files, recordings, name, progress.say)
+    # A page that was left open asks for its recording before anything else.
+    desk.overview()
+    return desk
+
+
+def _name(reviewer: str | None) -> str:
+    if reviewer is None:
+        with suppress(OSError, KeyError):
+            reviewer = getpass.getuser()
+    name = " ".join((reviewer or "").split())
+    if not re.fullmatch(r"[^,:]{1,60}", name) or not name.isprintable():
+        raise InputError("--reviewer: give a name of 1 to 60 characters, without commas or colons")
+    return name
+
+
+def _is_run(folder: Path) -> bool:
+    # A user's own folder of recordings may well be called "record".
+    return any((folder / "record" / name).exists() for name in ("attempts.jsonl", "settings.json"))
+
+
+def _recordings(folder: Path) -> list[Path]:
+    """Hidden folders are passed over, and so are run folders, whose reports hold copies."""
+    found = []
+    for path in sorted(folder.iterdir()):
+        if is_media(path):
+            found.append(path)
+        elif path.is_dir() and not (path.is_symlink() or path.name.startswith(".") or _is_run(path)):
+            found += _recordings(path)
+    return found
+
+
+def listen(port: int | None) -> socket.socket:
+    """On loopback only. Without `port` it is the usual one, or any if that is taken."""
+    try:
+        return socket.create_server(("127.0.0.1", PORT if port is None else port))
+    except OSError as error:
+        if port is None and error.errno == errno.EADDRINUSE:
+            return listen(0)
+        raise InputError(f"--port {port or PORT} cannot be used; choose another, or 0 for any") from None
+
+
+def serve(desk: Desk, listener: socket.socket, ready: Callable[[str], None], say: Callable[[str], None]) -> None:
+    """Until Ctrl-C. `ready` is called with the page's address."""
+
+    async def until_interrupted() -> None:
+        runner = web.AppRunner(make_app(desk, say), access_log=None, shutdown_timeout=1)
+        await runner.setup()
+        try:
+            await web.SockSite(runner, listener).start()
+            ready(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+            await asyncio.Event().wait()
+        finally:
+            await runner.cleanup()
+
+    with suppress(KeyboardInterrupt):
+        asyncio.run(until_interrupted())

@@ -1,0 +1,67 @@
+"""What the server asks of each kind of work."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.pipeline.outputs import Run
+from otoscope.review.recordings import Library
+from otoscope.review.state.drafts import Drafts
+from otoscope.review.state.listening import Listening
+from otoscope.storage.cache import Cache
+from otoscope.storage.files import digest_of
+
+Json = dict[str, Any]
+
+
+class Gone(InputError):
+    def __init__(self) -> None:
+        super().__init__("there is no such item any more; reload the page")
+
+
+class Desk(ABC):
+    """A task is one screen of work. Its key is opaque, since an id can give the answer away."""
+
+    mode: str
+
+    def __init__(self, title: str, reviewer: str, drafts: Path) -> None:
+        self.title, self.reviewer = title, reviewer
+        self.library, self.listening = Library(Cache.default()), Listening()
+        self.drafts = Drafts(drafts, reviewer)
+        self.session = digest_of([self.mode, str(drafts.resolve()), reviewer.casefold()])[:16]
+        """Tells a page that was left open from one that belongs to this work and this reviewer."""
+
+    def key(self, *names: str) -> str:
+        return digest_of([self.mode, *names])[:16]
+
+    @abstractmethod
+    def overview(self) -> Json:
+        """`tasks`, each with its `key`, `label`, `state` and whether it is `open`, and what else is always shown."""
+
+    @abstractmethod
+    def task(self, key: str) -> Json:
+        """All that the page shows of one task, and the `version` that a decision must name."""
+
+    @abstractmethod
+    def decide(self, key: str, body: Json) -> None:
+        """The decision is on the disk when this returns."""
+
+    def publish(self) -> Run | None:
+        """Bring a run folder's outputs up to date."""
+        return None
+
+    def closing_words(self) -> list[str]:
+        return []
+
+
+def turns_of(item: Item) -> list[Json]:
+    return [
+        {"speaker": turn.speaker, "text": turn.text, "span": turn.span and [turn.span.start, turn.span.end]}
+        for turn in (item.transcript.turns if item.transcript else ())
+    ]
+
+
+def clips_of(item: Item) -> list[Json]:
+    return [{"label": clip.label, "span": [clip.span.start, clip.span.end]} for clip in item.clips]

@@ -1,0 +1,73 @@
+"""Judging a run's replies. The page learns neither the scorer's verdict nor the condition."""
+
+from otoscope.core.request import Finish
+from otoscope.pipeline.outputs import Run
+from otoscope.review.modes.base import Desk, Gone, Json, clips_of, turns_of
+from otoscope.review.recordings import Source
+from otoscope.review.state.form import Strict
+from otoscope.review.state.spot_check import Case, Sample
+
+
+class _Verdict(Strict):
+    version: int
+    correct: bool
+    satisfied: bool
+
+
+class SampleDesk(Desk):
+    mode = "sample"
+
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(
+            sample.folder.path.resolve().name, sample.reviewer, sample.folder.path / "record" / "drafts.jsonl"
+        )
+        self._sample = sample
+        self._cases = {self.key(case.item.id, case.subject): case for case in sample.cases}
+        for case in sample.cases:
+            self.library.add(Source.of(case.item))
+
+    def overview(self) -> Json:
+        with self._sample.current():
+            judged = {key: self._sample.verdict(case) is not None for key, case in self._cases.items()}
+        return {
+            "tasks": [
+                {
+                    "key": key,
+                    "label": self._cases[key].item.question,
+                    "state": "done" if done else "todo",
+                    "open": not done,
+                }
+                for key, done in judged.items()
+            ]
+        }
+
+    def task(self, key: str) -> Json:
+        case = self._find(key)
+        with self._sample.current():
+            verdict = self._sample.verdict(case)
+        item = case.item
+        return {
+            "version": verdict["seq"] if verdict else 0,
+            "verdict": verdict and {name: verdict[name] for name in ("correct", "satisfied")},
+            "question": item.question,
+            "options": item.options,
+            "accepted": item.accepted,
+            "reply": case.reply.text,
+            "cut_off": case.reply.finish is Finish.LENGTH,
+            "media": self.library.add(Source.of(item)),
+            "clips": clips_of(item),
+            "turns": turns_of(item),
+        }
+
+    def decide(self, key: str, body: Json) -> None:
+        verdict = _Verdict.model_validate(body)
+        with self._sample.current():
+            self._sample.judge(self._find(key), verdict.version, correct=verdict.correct, satisfied=verdict.satisfied)
+
+    def publish(self) -> Run | None:
+        return self._sample.publish()
+
+    def _find(self, key: str) -> Case:
+        if key not in self._cases:
+            raise Gone
+        return self._cases[key]

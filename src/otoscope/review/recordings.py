@@ -1,0 +1,135 @@
+"""The recordings that the page may play, under ids that tell nothing of their files."""
+
+import base64
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from otoscope.core.audio import RATE, Audio
+from otoscope.core.item import Item
+from otoscope.core.span import Span
+from otoscope.media.container import Undecodable, open_container, picture_stream
+from otoscope.media.decode import Soundless, decode
+from otoscope.media.frames import prepare_frames
+from otoscope.media.wav import read_samples, wav_bytes
+from otoscope.report.html.playable import converted, native_suffix
+from otoscope.storage.cache import Cache, Shelf
+from otoscope.storage.files import digest_of, file_digest, replacing
+
+_PEAKS_A_SECOND = 100
+
+
+@dataclass(frozen=True)
+class Source:
+    audio: Path | None
+    video: Path | None
+    cut: Span | None = None
+    """A voice sample, where the rest of the recording must not be heard."""
+    sees: bool = True
+
+    @classmethod
+    def of(cls, item: Item) -> Self:
+        return cls(item.audio, item.video)
+
+    @property
+    def id(self) -> str:
+        return digest_of(repr(self))[:24]
+
+
+@dataclass(frozen=True)
+class Track:
+    path: Path
+    content_type: str
+
+
+@dataclass(frozen=True)
+class Playable:
+    seconds: float
+    peaks: str
+    """Base64 of one byte for each hundredth of a second."""
+    tracks: dict[str, Track]
+    """`sound`, `picture`, or both where the sound is not the picture's own."""
+
+
+class Library:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._sources: dict[str, Source] = {}
+        self._ready: dict[str, Playable] = {}
+
+    def add(self, source: Source) -> str | None:
+        if not (source.audio or source.video):
+            return None
+        self._sources[source.id] = source
+        return source.id
+
+    def __contains__(self, media: str) -> bool:
+        return media in self._sources
+
+    def open(self, media: str) -> Playable:
+        """Raises `Undecodable`, whose message does not name the file."""
+        ready = self._ready.get(media)
+        if not (ready and all(track.path.exists() for track in ready.tracks.values())):
+            self._ready[media] = ready = self._prepare(self._sources[media])
+        return ready
+
+    def _prepare(self, source: Source) -> Playable:
+        film, recording = source.video if source.sees else None, source.audio or source.video
+        assert recording
+        try:
+            sound = decode(recording, self._cache).audio
+        except Soundless:
+            if source.audio or not film:
+                raise
+            return Playable(prepare_frames(film, self._cache).seconds, "", {"picture": self._picture(film)})
+        sound = sound.cut(source.cut) if source.cut else sound
+        playable = Playable(sound.seconds, _peaks(sound), {})
+        if source.audio or not film:
+            playable.tracks["sound"] = self._sound(sound)
+        if film:
+            playable.tracks["picture"] = self._picture(film)
+            return replace(playable, seconds=max(sound.seconds, _picture_seconds(film)))
+        return playable
+
+    def _sound(self, sound: Audio) -> Track:
+        """As models hear it. A WAV file also seeks to the sample, which MP3 does not."""
+        path = sound.path
+        if not sound.whole:
+            path = self._cache.path(Shelf.MEDIA, digest_of([sound.key, "cut"]), ".wav")
+            with replacing(path, durable=False) as file:
+                file.write(wav_bytes(sound))
+        return Track(path, "audio/wav")
+
+    def _picture(self, film: Path) -> Track:
+        if suffix := native_suffix(film, picture=True):
+            return Track(film, f"video/{suffix}")
+        path = self._cache.path(Shelf.MEDIA, digest_of([file_digest(film), "for a browser"]), ".mp4")
+        with replacing(path, durable=False) as file:
+            file.write(converted(film, self._cache, picture=True)[1])
+        return Track(path, "video/mp4")
+
+
+def has_picture(path: Path) -> bool:
+    try:
+        with open_container(path) as container:
+            return picture_stream(container) is not None
+    except (Undecodable, OSError):
+        return False
+
+
+def _picture_seconds(film: Path) -> float:
+    with open_container(film) as container:
+        stream = picture_stream(container)
+        return float(stream.duration * stream.time_base) if stream and stream.duration and stream.time_base else 0.0
+
+
+def _peaks(sound: Audio) -> str:
+    samples = np.abs(read_samples(sound))
+    if not len(samples):
+        return ""
+    peaks = np.maximum.reduceat(samples, np.arange(0, len(samples), RATE // _PEAKS_A_SECOND))
+    # The root lifts a quiet speaker beside a loud one.
+    levels = np.sqrt(peaks / max(float(peaks.max()), 0.01))
+    return base64.b64encode(np.rint(255 * levels).astype(np.uint8).tobytes()).decode()

@@ -1,0 +1,137 @@
+"""The part of an item that a reviewer edits."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from otoscope.core.errors import InputError
+from otoscope.core.item import LETTERS, Decoy, Evidence, Item
+from otoscope.core.span import Span
+from otoscope.review.state.lines import Values, with_field, with_tags
+from otoscope.storage.files import digest_of
+from otoscope.suites.tables.rows import field_name
+from otoscope.suites.write import as_row
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True)]
+Time = Annotated[float, Field(ge=0)]
+
+_SLACK = 1.0
+"""Seconds by which evidence may pass the end, as in a suite's check."""
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Marks(Strict):
+    audio: list[tuple[Time, Time]] = []
+    video: list[tuple[Time, Time]] = []
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(*(tuple(Span(*ends) for ends in spans) for spans in (self.audio, self.video)))
+
+    def require_within(self, seconds: float) -> None:
+        for start, end in (*self.audio, *self.video):
+            if not start < min(end, seconds) or end > seconds + _SLACK:
+                raise InputError(f"evidence [{start:g}, {end:g}] is empty or outside the recording ({seconds:.1f} s)")
+
+
+class Option(Strict):
+    text: Text
+    kind: Text = ""
+
+
+class Form(Strict):
+    question: Text = ""
+    options: list[Option] = Field(default=[], max_length=len(LETTERS))
+    right: int | None = Field(default=None, ge=0)
+    """The position of the answer among the options."""
+    answer: Text = ""
+    """Where there are no options."""
+    aliases: list[Text] = []
+    decoys: list[Text] = []
+    evidence: Marks = Marks()
+    dimension: Text = ""
+    task: Text = ""
+
+    @classmethod
+    def of(cls, item: Item) -> Self:
+        kinds = item.option_kinds or [""] * len(item.options)
+        answers = [at for at, option in enumerate(item.options) if option == item.answer]
+        right = max(answers, key=lambda at: kinds[at] == "correct", default=None)
+        audio, video = ([(s.start, s.end) for s in spans] for spans in (item.evidence.audio, item.evidence.video))
+        return cls(
+            question=item.question,
+            options=[
+                Option(text=text, kind="" if kind == "correct" else kind)
+                for text, kind in zip(item.options, kinds, strict=True)
+            ],
+            right=right,
+            answer="" if item.options else item.answer,
+            aliases=list(item.aliases),
+            decoys=[decoy.text for decoy in item.decoys],
+            evidence=Marks(audio=audio, video=video),
+            dimension=item.tags.get("dimension", ""),
+            task=item.tags.get("task", ""),
+        )
+
+
+def text_of(item: Item) -> str:
+    """A hash of what a vote is about. It is the same wherever the suite lies, and whatever else it is tagged."""
+    media = [path and path.name for path in (item.audio, item.video)]
+    clips = [(clip.label, clip.span.start, clip.span.end) for clip in item.clips]
+    return digest_of([Form.of(item).model_dump(), media, clips, item.clips_only])[:16]
+
+
+def filled(values: Values, item: Item, form: Form) -> Values:
+    """The row `values`, which reads as `item`, with the fields in which `form` differs."""
+    before, edited = Form.of(item), _edited(item, form)
+    row = as_row(replace(edited, audio=None, video=None), Path())
+    for name in ("question", "aliases", "decoys", "evidence"):
+        if getattr(form, name) != getattr(before, name):
+            values = with_field(values, name, row.get(name))
+    if (form.options, form.right, form.answer) != (before.options, before.right, before.answer):
+        values = with_field(values, "options", row.get("options"), ["choices", *_option_columns(values, item)])
+        values = with_field(values, "answer", row.get("answer"), ["standard_answer"])
+        values = with_field(values, "option_kinds", row.get("option_kinds"))
+        # An official rule would go on reading the key that was just corrected.
+        values = with_field(values, "published_key", None)
+    tags = {name: getattr(form, name) for name in ("dimension", "task") if getattr(form, name) != getattr(before, name)}
+    return with_tags(values, tags) if tags else values
+
+
+def _edited(item: Item, form: Form) -> Item:
+    options, answer = tuple(option.text for option in form.options), form.answer
+    kinds: tuple[str, ...] = ()
+    if options:
+        if len(options) < 2 or not all(options):
+            raise InputError("give two options or more, none of them empty; or remove them all")
+        if form.right is None or form.right >= len(options):
+            raise InputError("mark the right option")
+        answer = options[form.right]
+    if options and (item.option_kinds or any(option.kind for option in form.options)):
+        kinds = tuple("correct" if at == form.right else option.kind for at, option in enumerate(form.options))
+    known = {decoy.text: decoy for decoy in item.decoys}
+    return replace(
+        item,
+        question=form.question,
+        options=options,
+        answer=answer,
+        option_kinds=kinds,
+        aliases=tuple(form.aliases),
+        decoys=tuple(known.get(text, Decoy(text)) for text in form.decoys),
+        evidence=form.evidence.evidence,
+    )
+
+
+def _option_columns(values: Values, item: Item) -> list[str]:
+    """The columns A, B and so on, if the options were read from them."""
+    names = {field_name(typed) for typed in values}
+    for prefix in ("", "option_", "choice_"):
+        columns = [f"{prefix}{letter}" for letter in LETTERS[: len(item.options)].lower()]
+        if columns and names.issuperset(columns) and item.tags.keys().isdisjoint(columns):
+            return columns
+    return []

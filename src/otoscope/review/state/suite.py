@@ -1,0 +1,211 @@
+"""The review of a suite. Each decision goes to the journal first, and from there to the suite's files."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.review.state import votes
+from otoscope.review.state.form import Form, filled, text_of
+from otoscope.review.state.lines import Values, parse, with_field, with_tags
+from otoscope.review.state.suite_files import Line, SuiteFiles
+from otoscope.review.state.votes import Action, Agreement, Status, Vote
+from otoscope.storage.journal import Conflict, Entry, Journal
+from otoscope.suites.tables.rows import field_name
+
+PERSON = "human:"
+"""What the tag `made_by` starts with where a person wrote the item."""
+
+_SAVED = "saved"
+"""An entry that says that the suite's files hold all before it."""
+_CHANGED = "changed"
+"""An entry for a reviewed item that was edited elsewhere, which voids the votes on it."""
+
+
+class Ledger:
+    def __init__(self, files: SuiteFiles, reviewer: str, say: Callable[[str], None]) -> None:
+        self.files, self.reviewer, self._say = files, reviewer, say
+        self.lines: dict[str, Line] = {}
+        self._journal = Journal(files.journal)
+        self._history: dict[str, list[Entry]] = {}
+        self._seen: object = None
+        with self._journal.locked():
+            if notice := files.copy_source():
+                say(notice)
+        with self.current():
+            if gone := sorted(self._history.keys() - self.lines.keys()):
+                say(f"warning: no longer in {files.suite}, and kept only in {files.journal}: {', '.join(gone)}")
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """All else is called within this block, which takes in what other processes and editors have done."""
+        with self._journal.locked():
+            if self._seen != (self.files.stamp, len(self._journal.entries)):
+                self._reconcile()
+            yield
+
+    def votes_on(self, item_id: str) -> list[Vote]:
+        entries = self._history.get(item_id, [])
+        first = max((at + 1 for at, entry in enumerate(entries) if entry["action"] == _CHANGED), default=0)
+        return [Vote(entry["reviewer"], Action(entry["action"]), entry["text"]) for entry in entries[first:]]
+
+    def status(self, item_id: str) -> Status:
+        if item_id in self._history:
+            return votes.status(self.votes_on(item_id))
+        line = self.lines[item_id]
+        tag = Status.REJECTED if line.rejected else line.item.tags.get("review", "")
+        return Status(tag) if tag in list(Status) else Status.UNREVIEWED
+
+    def history(self, item_id: str) -> list[Entry]:
+        return self._history.get(item_id, [])
+
+    def version(self, item_id: str) -> str:
+        """Moves with the item's text and this reviewer's votes. Another's vote alone overwrites nothing."""
+        own = [each for each in self.history(item_id) if each.get("reviewer", "").casefold() == self._voter]
+        return f"{text_of(self.lines[item_id].item)}-{len(own)}"
+
+    def counts(self) -> dict[Status, int]:
+        found = Counter(map(self.status, self.lines))
+        return {status: found[status] for status in Status}
+
+    def agreement(self) -> Agreement:
+        return votes.agreement((self.votes_on(key), line.item.cluster) for key, line in self.lines.items())
+
+    def require(self, item_id: str, version: str) -> Line:
+        if item_id not in self.lines or self.version(item_id) != version:
+            raise Conflict("this item was changed in another tab, by another reviewer or in the file")
+        return self.lines[item_id]
+
+    def decide(self, line: Line, form: Form | None, *, reject: bool, note: str, heard: float) -> None:
+        """Accept the item, with the changes in `form` if there are any, or reject it."""
+        item, values = line.item, with_field(line.values, "id", line.item.id)
+        if form and not reject and form != Form.of(item):
+            values = filled(values, item, form)
+        after = self.files.line(values)
+        action = Action.REJECT if reject else Action.ACCEPT if text_of(after.item) == text_of(item) else Action.EDIT
+        was = {"was": line.text, "was_form": Form.of(item).model_dump()} if action is Action.EDIT else {}
+        self._vote(after, action, before=text_of(item), note=note, heard=heard, **was)
+
+    def write(self, media: Item, form: Form, *, token: str, note: str, heard: float) -> str:
+        """Add an item on the recording of `media`, and return its id. One `token` gives one item."""
+        if repeat := next((each for each in self._journal.entries if each.get("token") == token), None):
+            if repeat["form"] != form.model_dump(mode="json"):
+                raise Conflict("another tab has already saved this draft as an item")
+            return str(repeat["id"])
+        assert media.recording
+        names = (f"{media.recording.stem}-q{number}" for number in count(1))
+        item_id = next(name for name in names if name not in self.lines and name not in self._history)
+        blank = Item(id=item_id, question="", answer="")
+        values = filled({"id": item_id} | self._about(media), blank, form)
+        line = self.files.line(with_tags(values, {"made_by": PERSON + self.reviewer}))
+        self._vote(line, Action.WRITE, token=token, form=form.model_dump(), note=note, heard=heard)
+        return item_id
+
+    @property
+    def _voter(self) -> str:
+        return self.reviewer.casefold()
+
+    def _about(self, media: Item) -> Values:
+        """The fields that belong to the recording: its files, and what the items already on it agree on."""
+        folder = os.path.realpath(self.files.suite.absolute().parent)
+        paths = {"audio": media.audio, "video": media.video}
+        values: Values = {name: _typed(path, folder) for name, path in paths.items() if path}
+        siblings = [line for line in self.lines.values() if line.item.recording == media.recording]
+        for name in ("transcript", "asr_transcript", "cluster"):
+            if len({getattr(line.item, name) for line in siblings}) == 1:
+                cells = {field_name(typed): value for typed, value in siblings[0].values.items()}
+                values = with_field(values, name, cells.get(name))
+        return values
+
+    def _vote(self, line: Line, action: Action, **more: object) -> None:
+        item_id, text = line.item.id, text_of(line.item)
+        line = self._marked(line, [*self.votes_on(item_id), Vote(self.reviewer, action, text)])
+        # Until the files are written too, what is in memory is not to be trusted.
+        self._seen = None
+        self._record(line, action=action, reviewer=self.reviewer, **more)
+        self._save()
+
+    def _record(self, line: Line, **fields: object) -> None:
+        entry = self._journal.append(id=line.item.id, **fields, text=text_of(line.item), row=line.text)
+        self._history.setdefault(line.item.id, []).append(entry)
+        self.lines[line.item.id] = line
+
+    def _marked(self, line: Line, cast: list[Vote]) -> Line:
+        """With the tags, and in the file, that the votes call for. Whoever has seen the answer stays named."""
+        status = votes.status(cast)
+        earlier = [entry["reviewer"] for entry in self.history(line.item.id) if "reviewer" in entry]
+        names: dict[str, str] = {}
+        for name in (*names_in(line.item.tags.get("reviewed_by", "")), *earlier, *(vote.reviewer for vote in cast)):
+            names.setdefault(name.casefold(), name)
+        tags = {"review": str(status), "reviewed_by": ", ".join(names.values())}
+        if any(line.item.tags.get(name) != tag for name, tag in tags.items()):
+            line = self.files.line(with_tags(with_field(line.values, "id", line.item.id), tags))
+        return replace(line, rejected=status is Status.REJECTED)
+
+    def _save(self) -> None:
+        self.files.save(self.lines.values())
+        self._journal.append(action=_SAVED)
+        self._seen = (self.files.stamp, len(self._journal.entries))
+
+    def _reconcile(self) -> None:
+        stamp, entries = self.files.stamp, list(self._journal.entries)
+        loaded = self.files.load()
+        self.lines, history, saved = dict(loaded), defaultdict(list), 0
+        for position, entry in enumerate(entries, 1):
+            if entry["action"] == _SAVED:
+                saved = position
+            else:
+                history[entry["id"]].append(entry)
+        self._history = dict(history)
+        unsaved = {entry["id"] for entry in entries[saved:]}
+        for item_id in self._history:
+            self._follow_journal(item_id, unsaved=item_id in unsaved)
+        if unsaved or self.lines != loaded:
+            self._save()
+        else:
+            self._seen = (stamp, len(self._journal.entries))
+
+    def _follow_journal(self, item_id: str, *, unsaved: bool) -> None:
+        line, entries = self.lines.get(item_id), self._history[item_id]
+        if line is None and not unsaved:
+            return
+        if line is None:
+            line = self.files.line(parse(entries[-1]["row"]))
+        elif (text := text_of(line.item)) != entries[-1]["text"]:
+            earlier = text in {entry.get("before") for entry in entries}
+            unmarked = line.item.tags.get("review", Status.UNREVIEWED) == Status.UNREVIEWED
+            if earlier and (unsaved or (unmarked and self.votes_on(item_id))):
+                # A crash came before the files were written, or the suite was generated anew.
+                line = self._restored(line, entries[-1])
+            else:
+                if self.votes_on(item_id):
+                    self._say(f"warning: '{item_id}' was changed in the file, and is unreviewed again")
+                line = self._marked(line, [])
+                self._record(line, action=_CHANGED)
+        self.lines[item_id] = self._marked(line, self.votes_on(item_id))
+
+    def _restored(self, line: Line, entry: Entry) -> Line:
+        """The journal's edits on the file's row, which may have gained tags since."""
+        recorded = self.files.line(parse(entry["row"]))
+        self._say(f"Restored the review's edit of '{line.item.id}' from {self.files.journal}")
+        try:
+            merged = self.files.line(
+                filled(with_field(line.values, "id", line.item.id), line.item, Form.of(recorded.item))
+            )
+        except InputError:
+            return recorded
+        return merged if text_of(merged.item) == entry["text"] else recorded
+
+
+def names_in(tag: str) -> list[str]:
+    return [name.strip().removeprefix(PERSON) for name in tag.split(",") if name.strip()]
+
+
+def _typed(path: Path, folder: str) -> str:
+    typed = Path(os.path.relpath(path, folder)).as_posix()
+    return f"./{typed}" if typed.startswith(("~", "[", "{", " ")) else typed

@@ -1,0 +1,24 @@
+"""Big Bench Audio's official rule: a language model says whether the reply gives the answer."""
+
+from otoscope.core.item import Item
+from otoscope.core.result import Attempt
+from otoscope.core.score import Outcome, Score
+from otoscope.scoring.rules import Rules
+
+
+class BigBenchAudio(Rules):
+    name = "big-bench-audio"
+    version = "1"
+    prompt = "worked"
+    judged = True
+
+    def _judge(self, item: Item, attempt: Attempt) -> Score:
+        if attempt.reply and not attempt.reply.text.strip():
+            return Score(Outcome.UNREADABLE, error_kind="format")
+        # A judge's failure is not the model's.
+        if attempt.reply is None or attempt.judgement is None:
+            return Score(Outcome.ERROR)
+        return Score(Outcome.CORRECT, exact=True) if attempt.judgement else Score(Outcome.WRONG)
+
+
+RULES = BigBenchAudio()

@@ -1,0 +1,27 @@
+"""Daily-Omni's official rule: the reply's first character, in either case, is the letter."""
+
+from otoscope.core.item import LETTERS, Item
+from otoscope.core.result import Attempt
+from otoscope.core.score import Outcome, Score
+from otoscope.scoring.rules import Rules, keyed_options, picked
+
+
+class DailyOmni(Rules):
+    name = "daily-omni"
+    version = "1"
+    prompt = "option-letter"
+
+    def leaves_out(self, item: Item) -> str | None:
+        return None if item.options else "Daily-Omni's rules score only questions with options"
+
+    def _judge(self, item: Item, attempt: Attempt) -> Score:
+        if attempt.reply is None:
+            return Score(Outcome.ERROR)
+        letter = attempt.reply.text.strip().upper()[:1]
+        if not letter or letter not in LETTERS[: len(item.options)]:
+            return Score(Outcome.UNREADABLE, error_kind="format")
+        pick = LETTERS.index(letter)
+        return picked(item, pick, right=pick in keyed_options(item))
+
+
+RULES = DailyOmni()

@@ -1,0 +1,42 @@
+"""MMSU's official rule: a capital letter in one of two places, or the item does not count."""
+
+from otoscope.core.item import LETTERS, Item
+from otoscope.core.result import Attempt
+from otoscope.core.score import Outcome, Score
+from otoscope.scoring.rules import Rules, picked
+
+_NO_REPLY = ("", "None")
+
+
+class Mmsu(Rules):
+    name = "mmsu"
+    version = "1"
+    prompt = "option-letter"
+
+    def leaves_out(self, item: Item) -> str | None:
+        return None if item.options else "MMSU's rules score only questions with options"
+
+    def discards(self, attempt: Attempt) -> str | None:
+        if attempt.reply and (text := _joined(attempt.reply.text)) not in _NO_REPLY and _pick(text) is None:
+            return "MMSU's rules leave out a reply without A, B, C or D as its first or second to last character"
+        return None
+
+    def _judge(self, item: Item, attempt: Attempt) -> Score:
+        if attempt.reply is None:
+            return Score(Outcome.ERROR)
+        # For an empty reply the authors' script reuses the letter of the row before, which is no answer to this one.
+        if (pick := _pick(_joined(attempt.reply.text))) is None:
+            return Score(Outcome.UNREADABLE, error_kind="format")
+        key = item.published or item
+        return picked(item, pick, right=key.options[pick : pick + 1] == (key.answer,))
+
+
+def _joined(reply: str) -> str:
+    return reply.strip().replace("\n", "")
+
+
+def _pick(text: str) -> int | None:
+    return next((LETTERS.index(char) for char in text[:1] + text[-2:-1] if char in "ABCD"), None)
+
+
+RULES = Mmsu()

@@ -1,0 +1,46 @@
+"""Otoscope's own rules."""
+
+from dataclasses import replace
+
+from otoscope.core.item import Item
+from otoscope.core.result import Attempt
+from otoscope.core.score import Outcome, Score
+from otoscope.scoring.grounding import ground
+from otoscope.scoring.reply import VERSION, score_reply
+from otoscope.scoring.rules import Rules
+from otoscope.scoring.text.citation import Modality, read_citation
+
+
+class Own(Rules):
+    name = "own"
+    version = VERSION
+
+    def leaves_out(self, item: Item) -> str | None:
+        return "the published answer is none of the options" if item.published and not item.right_options else None
+
+    def _judge(self, item: Item, attempt: Attempt) -> Score:
+        if attempt.reply is None:
+            return Score(Outcome.ERROR)
+        if not attempt.cites:
+            return score_reply(item, attempt.reply)
+        default = default_modality(item, attempt.condition)
+        citation = read_citation(attempt.reply.text, attempt.seconds, default=default)
+        score = score_reply(item, replace(attempt.reply, text=citation.answer))
+        if not (item.evidence.audio or item.evidence.video):
+            return score
+        correct = score.outcome is Outcome.CORRECT
+        return replace(score, grounding=ground(item.evidence, citation.evidence, correct=correct, bad=citation.bad))
+
+
+def default_modality(item: Item, condition: str) -> Modality:
+    """What an interval without a label cites: all that the model was shown."""
+    shown = condition.partition("@")[0]
+    if shown == "video":
+        return "video"
+    if shown in ("av", "video+asr"):
+        return "both"
+    # Replies that were obtained elsewhere are under `audio` unless they say otherwise.
+    return "video" if item.evidence.video and not item.evidence.audio else "audio"
+
+
+RULES = Own()

@@ -1,0 +1,1 @@
+"""Reading a reply's text: markup, numbers, options, assertions and citations."""

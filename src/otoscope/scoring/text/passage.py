@@ -1,0 +1,134 @@
+"""A reply made ready for reading: its tokens, its sentences, and where it says "the answer is"."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from otoscope.core.language import HAN
+from otoscope.scoring.text.normalise import cue, fold, word_key
+from otoscope.scoring.text.quantities import Quantity
+from otoscope.scoring.text.tokens import Token, tokenise
+
+NEGATOR = (
+    r"\b(?:not|never|neither|nor|no)\b"
+    r"|(?<!差)不(?![过错仅但少久管到论]|同(?!意))|没(?![错问])有?|并非|而非|绝非|并未|未(?![来必])"
+)
+CLAUSE_END = cue(r"[ \"')\]】$]*(?:\Z|[\n,;.!?。—]|\(|- |\b(?:because|since|as)\b|因为)")
+
+_NEGATOR = cue(NEGATOR)
+_WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:'[^\W{HAN}]+)?")
+_SENTENCE_END = cue(
+    r"[\n!?。]|(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bmrs)(?<![ap]\.m)\.(?= |\Z)|\.(?= (?-i:[A-Z]))(?<=\.m\.)"
+)
+_FUNCTION_WORDS = frozenset(
+    _WORD.findall(
+        "a an the it its this that there they them their he him his she her we you i my me is are was were be "
+        "been being am do does did has have had will would shall should can could may might must of in on at to "
+        "for from by with about as and or so what which who whom whose when where why how many much yes no not "
+        "的了呢吗吧啊是在有他她它们我你这那个什么谁哪几多少也都就很还否不没"
+    )
+)
+_MARKER = cue(
+    r"(?P<label>(?:(?:^|(?<=[\n.!?。,;]))[ (\[]{0,3}|\b(?:final|correct|best|my|the) )"
+    r"(?:answer|choice|conclusion)(?: ?[:=] ?|\n)|(?:答案|结论|^答|回答)[】\]]?(?: ?: ?|\n)|【答案】)"
+    r"|(?<!wrong )(?<!incorrect )(?<!tempting )(?<!possible )"
+    r"\b(?:answer|(?:correct|right|best|final|my|likely) (?:option|choice|letter|guess|match))"
+    r"(?: (?:to|for) (?:the|this|your) question| here)? (?:is|would be(?![^\n.]{1,40} if )|should be|must be)\b:?"
+    r"|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|go for)\b:?|\bchang(?:e|ing) my answer to\b"
+    r"|(?<!错误)(?<!错误的)(?:答案|正确的?选项|正确的)(?:应该|应当|应|就)?[是为](?!什么):?"
+    r"|(?:^|(?<=[\n,。 我应该故以此改]))选(?:择|(?![项手举]))"
+)
+_SUPPOSING = cue(r"(?:\b(?:if|whether|suppose|assuming|why)\b|如果|假如|若)[^\n,.。]*\Z")
+_REASONING = cue(
+    r"\b(?:let me|let's|let us|(?:i|we) (?:need|have|want) to|to (?:determine|answer|find|figure)|step|hmm+"
+    r"|first,|okay,|the (?:user|question) (?:asks|is asking|wants)|options?:)"
+    r"|首先|让我|我们来|我需要|我们需要|分析|用户"
+)
+_SECOND_THOUGHTS = cue(
+    r"\b(?:but|however|wait|(?<=, )then|and then|or|although|at first|initially|could|might|maybe|perhaps|if|whether)\b"
+    r"|但|不过|然而|后来|然后|等等|或|可能|也许|如果"
+)
+
+
+def words(text: str) -> list[str]:
+    """The stem of each word, and each Chinese character."""
+    return [_stem(word_key(word)) for word in _WORD.findall(text)]
+
+
+def content_words(text: str) -> set[str]:
+    return {_stem(key) for key in map(word_key, _WORD.findall(text)) if key not in _FUNCTION_WORDS}
+
+
+def _stem(word: str) -> str:
+    return re.sub("(?<=...)(?:ing|ed|es|e|s)$", "", word)
+
+
+class Question:
+    def __init__(self, text: str) -> None:
+        self.text = fold(text)
+        self.content = content_words(self.text)
+        # "Yes or no" and 是不是 ask for a polarity; they negate nothing.
+        statement = re.sub(r"(?i)\bor not?\b|(.)[不没]\1", "", self.text)
+        self.negative = bool(_NEGATOR.search(statement) or re.search(r"(?i)\b(?:except|incorrect)\b", statement))
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokenise(self.text)
+
+    def restated_in(self, text: str) -> bool:
+        shared = len(self.content & content_words(text))
+        return shared > 0 and 2 * shared >= len(self.content)
+
+
+class Passage:
+    def __init__(self, text: str, question: Question) -> None:
+        self.text = fold(text)
+        self.question = question
+        self.tokens = tokenise(self.text)
+        self._ends = [match.end() for match in _SENTENCE_END.finditer(self.text)]
+
+    def sentence(self, at: int) -> tuple[int, int]:
+        """Where the sentence that holds position `at` starts and ends."""
+        index = bisect_right(self._ends, at)
+        start = self._ends[index - 1] if index else 0
+        return start, self._ends[index] if index < len(self._ends) else len(self.text)
+
+    @cached_property
+    def quantities(self) -> dict[int, Quantity]:
+        """Each number and time, by where it starts."""
+        return {token.start: token.quantity for token in self.tokens if token.quantity}
+
+    @cached_property
+    def declarations(self) -> list[tuple[int, int, bool]]:
+        """What follows each "the answer is", to the end of its sentence, and whether a label opens it."""
+        found = []
+        starts = [token.start for token in self.tokens]
+        for marker in _MARKER.finditer(self.text):
+            following = bisect_right(starts, marker.end() - 1)
+            supposed = _SUPPOSING.search(self.text, max(0, marker.start() - 30), marker.start())
+            if following < len(starts) and not supposed:
+                found.append((starts[following], self.sentence(starts[following])[1], bool(marker["label"])))
+        return found
+
+    @cached_property
+    def echoed(self) -> frozenset[int]:
+        """The start of each token in a run of three or more that the question also has."""
+        asked = [token.key for token in self.question.tokens if not token.optional]
+        runs = set(zip(asked, asked[1:], asked[2:], strict=False))
+        said = [token for token in self.tokens if not token.optional]
+        return frozenset(
+            token.start
+            for run in zip(said, said[1:], said[2:], strict=False)
+            if (run[0].key, run[1].key, run[2].key) in runs
+            for token in run
+        )
+
+    def settles(self, start: int, end: int) -> bool:
+        """Whether these words answer the question, rather than being a step of reasoning that was cut off."""
+        first, last = self.sentence(start)
+        if _REASONING.search(self.text, 0, last) or _SECOND_THOUGHTS.search(self.text, first, start):
+            return False
+        if _SECOND_THOUGHTS.search(self.text, end, end + 80):
+            return False
+        # At the very end, "13" may be the start of "135".
+        return end < len(self.text) and (first == 0 or self.question.restated_in(self.text[first:last]))

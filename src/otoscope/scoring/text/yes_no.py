@@ -1,0 +1,95 @@
+"""Reading yes or no. The words also serve as grammar ("no fee", 但是), so containment will not do."""
+
+from otoscope.scoring.text.non_answers import declines, does_not_know
+from otoscope.scoring.text.normalise import cue, fold
+from otoscope.scoring.text.passage import NEGATOR, Passage, content_words
+
+_YES = r"yes|yeah|yep|yup|true|correct|是的|是|对的|对|没错|正确|有的?|会的?|能|可以|够|肯定的"
+_NO = r"no|nope|false|incorrect|不是的?|否定的|否|不对|不正确|错误|错的?|没有|不会|不能|不可以|不够|不行|不"
+_POLAR = rf"(?:(?P<no>{_NO})|(?P<yes>{_YES}))"
+_STANDS = r"(?=[啊呀吧]?[ \"')]{0,4}(?:\Z|[\n,;:.!?。—(]|- |-(?![a-z])))"
+_WHOLE = cue(rf"{_POLAR}[.!。]?")
+_OPENS_CLAUSE = cue(
+    r"(?:^|(?<=[\n,;:.!?。—(])|\b(?:answer (?:is|would be)|so|therefore|(?<!to )say|think|probably|likely|actually)\b"
+    r"|答案[是为]|所以|因此|应该|当然)[ \"'(]{0,4}"
+    rf"{_POLAR}(?:{_STANDS}|(?<=[a-z])(?= (?:it|he|she|they|there|i|we|the|that|because|since|both|but)\b))"
+)
+_ENDS_CLAUSE = cue(
+    r"(?<!not )(?:(?P<no>\bno|\bis (?:false|not true)|不是|不对|没有|不会|不能|不够)"
+    rf"|(?P<yes>\byes|\bis true|是的|对的)){_STANDS}"
+)
+# "No, I cannot tell" is not the answer no; "No, it is not mentioned" is.
+_SHRUG = cue(r"[a-z]+, I (?:can not (?:tell|say|help)|do not know)[a-z ]*[.!]?|不, ?我?不知道。?")
+_BOTH = cue(
+    r"\b(?:yes|no|true|false),? ?(?:or|and|/|maybe|or maybe) ?(?:yes|no|true|false)\b"
+    r"|是, ?也不是|是(?:或者?|还是)(?:不是|否)|可能是, ?也可能不是"
+)
+_CORRECTION = cue(r"\b(?:wait|actually|i mean|sorry|on second thought)\b|等等|其实|不对")
+_NEGATOR = cue(NEGATOR)
+_CLAUSE_BREAK = cue(r"[,;:]|\b(?:because|since)\b")
+_ADVERBS = content_words("yet then still already actually really indeed")
+_UNDECIDED = cue(r"\b(?:if|whether|maybe|perhaps|might|may|depends|or)\b|如果|可能|也许|是否|或|(.)[不没]\1|[?吗]")
+_ELLIPSIS = cue(
+    r"(?:(?:it|he|she|they|there|that)(?:'s| (?:is|are|was|were|do|does|did|has|have|would|will|can|could))"
+    r"(?: not)?|(?:absolutely|certainly|definitely|of course|probably)(?: not)?|[a-z]+ly,? not"
+    r"|not (?:really|at all|yet)"
+    r"|I (?:do not )?(?:think|believe) so)[.!]?\s*"
+)
+
+
+def polarity(answer: str) -> bool | None:
+    """`True` or `False` for an answer that is nothing but yes or no."""
+    match = _WHOLE.fullmatch(fold(answer))
+    return bool(match["yes"]) if match else None
+
+
+def read_yes_no(passage: Passage) -> bool | None:
+    text = _BOTH.sub(lambda match: "~" * len(match[0]), passage.text)
+    for start, end, _ in reversed(passage.declarations):
+        if _OPENS_CLAUSE.match(text[start:end]):
+            return _agreed(text[start:])
+    if _OPENS_CLAUSE.search(text):
+        return None if _SHRUG.fullmatch(text) else _agreed(text)
+    if text != passage.text or does_not_know(text) or declines(text):
+        return None
+    if match := _ENDS_CLAUSE.search(text):
+        return bool(match["yes"])
+    return _restated(passage)
+
+
+def _agreed(text: str) -> bool | None:
+    """The polarity of the yeses and noes, which must agree unless one corrects another."""
+    said: bool | None = None
+    end = 0
+    for match in _OPENS_CLAUSE.finditer(text):
+        value = bool(match["yes"])
+        if said is not None and value != said and not _CORRECTION.search(text, end, match.end() - 1):
+            return None
+        said, end = value, match.end()
+    return said
+
+
+def _restated(passage: Passage) -> bool | None:
+    """The polarity of "It would not" or "The balance would not cover it": the question's own words."""
+    question = passage.question
+    first = _in_the_questions_numbers(passage, passage.sentence(0)[1])
+    if question.negative or _UNDECIDED.search(first):
+        return None
+    negators = list(_NEGATOR.finditer(first))
+    if _ELLIPSIS.fullmatch(first):
+        return not negators
+    clause = _CLAUSE_BREAK.split(first)[0]
+    if len(negators) == 1:
+        negated = content_words(_CLAUSE_BREAK.split(first[negators[0].end() :])[0]) - _ADVERBS
+        return False if negated and negated <= question.content else None
+    said = content_words(clause) - _ADVERBS
+    return True if not negators and said <= question.content and question.restated_in(clause) else None
+
+
+def _in_the_questions_numbers(passage: Passage, end: int) -> str:
+    """The text up to `end`, with "9 am" as "nine in the morning" where the question put it so."""
+    question, text = passage.question, passage.text[:end]
+    for said in reversed([token for token in passage.tokens if token.quantity and token.start < end]):
+        if asked := next((token for token in question.tokens if said.equals(token)), None):
+            text = text[: said.start] + question.text[asked.start : asked.reach] + text[said.reach :]
+    return text

@@ -1,0 +1,50 @@
+"""What a sealed folder's encrypted file holds, and opening it."""
+
+from collections import deque
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.sealed.protocol import Paper
+from otoscope.sealed.vault import Part, Vault
+
+VAULT = "suite.sealed"
+
+
+class Held(BaseModel):
+    id: str
+    """Its question's, in the paper."""
+    item: Item
+    """Its files are named as in `Edition.originals`."""
+    seconds: float | None
+
+
+class Edition(BaseModel):
+    paper: Paper
+    held: list[Held]
+    """In the suite's own order."""
+    by: str | None
+    """The one tag that scores are broken down by."""
+    served: dict[str, Part]
+    originals: dict[str, Part]
+    """The owner's files as they were, by their path in the opened folder."""
+
+
+def vault_in(folder: Path) -> Path:
+    if not (folder / VAULT).is_file():
+        raise InputError(f"{folder} holds no sealed suite; name the --out of otoscope build seal")
+    return folder / VAULT
+
+
+def open_edition(folder: Path, passphrase: str) -> tuple[Edition, Vault]:
+    """Reads the whole file, so that damage is found now and not in the middle of someone's run."""
+    vault = Vault(vault_in(folder), passphrase)
+    try:
+        edition = Edition.model_validate_json(vault.index())
+    except ValidationError:
+        raise InputError(f"{folder} was sealed by a later version; upgrade Otoscope") from None
+    for part in (*edition.served.values(), *edition.originals.values()):
+        deque(vault.read(part), maxlen=0)
+    return edition, vault

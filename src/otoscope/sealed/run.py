@@ -1,0 +1,183 @@
+"""Putting a sealed suite to a model: download, ask, submit.
+
+The questions have no answers here, so the folder gets no record of attempts: no other command can score it.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeGuard
+
+from otoscope.core.errors import InputError, OtoscopeError
+from otoscope.core.request import Finish, Reply
+from otoscope.core.result import Attempt
+from otoscope.core.suite import Suite
+from otoscope.pipeline.plan import Plan, plan
+from otoscope.pipeline.runner import ask_model
+from otoscope.pipeline.settings import RunSettings
+from otoscope.report.progress import Progress
+from otoscope.runs.context import INTERRUPTED, RunContext
+from otoscope.runs.execute import Task
+from otoscope.runs.folder import RunFolder
+from otoscope.scoring.text.thinking import without_thinking
+from otoscope.sealed.client import SealedClient
+from otoscope.sealed.outputs import SealedRun
+from otoscope.sealed.protocol import REPLY_CHARACTERS, Allowance, Paper, Question, Said, Scores, Submission
+from otoscope.sealed.scope import covered, replies_due, sealed_condition, stand_in
+from otoscope.storage.files import replacing
+
+_NEED_ANSWERS = ("rules", "judge", "bertscore", "by", "weights")
+
+
+def is_address(suite: object) -> TypeGuard[str]:
+    return isinstance(suite, str) and suite.lstrip().lower().startswith(("http://", "https://"))
+
+
+def run_sealed(address: str, given: dict[str, Any], config: str | Path | None, progress: Progress) -> SealedRun:
+    settings = RunSettings.of(given, config)
+    _require_possible(settings)
+    if settings.out is None:
+        raise InputError("--out is missing; name a folder for the results")
+    client, folder = SealedClient(address, settings.timeout), RunFolder(settings.out)
+    if client.exposed:
+        progress.say("warning: over http the token and the recordings travel unencrypted; ask the owner for https")
+    paper, allowance = client.paper(), client.allowance()
+    with folder.locked():
+        _bind_edition(folder, paper.edition)
+        planned = plan(_download(client, paper, folder.path / "media", settings.limit, progress), settings, progress)
+        names, trial = planned.manifest.conditions, len(planned.items) < len(paper.questions)
+        scope = {name: {each.id: each for each in covered(paper.questions, sealed_condition(name))} for name in names}
+        if not trial:
+            _require_allowance(names, allowance)
+        folder.bind(planned.binding)
+        progress.say(f"Asking {settings.model} about {len(planned.items)} sealed items: {', '.join(names)}")
+        with RunContext.of(settings) as context:
+            attempts = ask_model(planned, _tasks(planned, scope), folder, context, progress)
+        notes = list(_notes(attempts, scope, len(paper.questions)))
+        scores: dict[str, Scores] = {}
+        left = allowance.left
+        if reason := _unfinished(attempts, context.stopped, trial=trial):
+            progress.say(reason)
+            notes.append(reason)
+        else:
+            try:
+                for name in names:
+                    replies = _replies(name, scope[name], attempts)
+                    receipt = client.submit(
+                        Submission(edition=paper.edition, condition=name, evidence=settings.evidence, replies=replies)
+                    )
+                    scores[name], left = receipt.scores, receipt.left
+                    progress.say(f"Submitted {name}" + ("" if receipt.charged else ": as before, and so free"))
+            except OtoscopeError as error:
+                notes.append(f"{name} was not scored: {error}")
+                progress.say(f"error: {notes[-1]}")
+        run = SealedRun(folder.path, client.address, paper.edition, planned.manifest, attempts, scores, left, notes)
+        run.write()
+    if context.stopped == INTERRUPTED:
+        raise KeyboardInterrupt
+    return run
+
+
+def _require_possible(settings: RunSettings) -> None:
+    for name in _NEED_ANSWERS:
+        if getattr(settings, name):
+            raise InputError(f"--{name} needs the answers or tags, which a sealed suite withholds; leave it out")
+    if settings.skip_faulty:
+        raise InputError("a sealed suite is scored whole, so nothing can be skipped; leave out --skip-faulty")
+    if settings.repeats > 1 or len(settings.prompt) > 1:
+        raise InputError("a sealed suite scores one set of replies at a time; give each prompt or repeat its own --out")
+    for name in settings.conditions:
+        sealed_condition(name)
+
+
+def _bind_edition(folder: RunFolder, edition: str) -> None:
+    marker = folder.journal.with_name("edition")
+    before = marker.read_text("ascii", "replace").strip() if marker.exists() else None
+    if (folder.path / "results.jsonl").exists() or (folder.has_replies and before is None):
+        raise InputError(f"{folder.path} holds a run on a suite file; choose another --out")
+    if folder.has_replies and before != edition:
+        raise InputError(
+            f"{folder.path} holds replies to edition {before}, and the server now has edition {edition}, "
+            "whose scores are not comparable; choose another --out"
+        )
+    with replacing(marker) as file:
+        file.write(f"{edition}\n".encode())
+
+
+def _download(client: SealedClient, paper: Paper, media: Path, limit: int | None, progress: Progress) -> Suite:
+    files = {name: paper.media[name] for each in paper.questions[:limit] for name in (each.audio, each.video) if name}
+    with progress.stage("Fetching recordings", len(files)) as advance:
+        client.download(paper.edition, files, media, lambda: advance(False))
+    return Suite(Path("the sealed suite"), tuple(stand_in(each, media.absolute()) for each in paper.questions))
+
+
+def _require_allowance(conditions: Sequence[str], allowance: Allowance) -> None:
+    """A condition that was submitted before may prove identical, and so be free."""
+    if len(new := [name for name in conditions if name not in allowance.submitted]) > allowance.left:
+        raise InputError(
+            f"each condition costs one submission: {', '.join(new)} would take {len(new)}, and the token has "
+            f"{allowance.left} left; name fewer --conditions, or ask the suite's owner for another token"
+        )
+
+
+def _tasks(planned: Plan, scope: Mapping[str, Mapping[str, Question]]) -> list[Task]:
+    return [
+        replace(task, setup=replace(task.setup, evidence=True)) if question.cites else task
+        for task in planned.tasks
+        if (question := scope[task.condition.name].get(task.item.id))
+    ]
+
+
+def _unfinished(attempts: Sequence[Attempt], stopped: str | None, *, trial: bool) -> str | None:
+    if errors := [attempt.error for attempt in attempts if attempt.error]:
+        cause = stopped or errors[0]
+        return f"Nothing was submitted, as {len(errors)} item(s) have no reply ({cause}). The same command resumes."
+    if stopped:
+        return f"Nothing was submitted ({stopped}). The same command resumes."
+    return "Nothing was submitted, as --limit left questions out. Without it, the run goes on." if trial else None
+
+
+def _replies(name: str, questions: Mapping[str, Question], attempts: Sequence[Attempt]) -> dict[str, tuple[Said, ...]]:
+    condition = sealed_condition(name)
+    return {
+        each.id: tuple(map(_said, (each.reply, *each.rotations)))
+        if each.reply
+        else (Said(text=""),) * replies_due(questions[each.id], condition)
+        for each in attempts
+        if each.condition == name
+    }
+
+
+def _said(reply: Reply) -> Said:
+    # Cutting a reply short could turn a retracted answer into the final one.
+    if (text := _sendable(reply)) is None:
+        return Said(text="", finish=Finish.LENGTH)
+    return Said(text=text.encode("utf-8", "replace").decode(), finish=reply.finish)
+
+
+def _sendable(reply: Reply) -> str | None:
+    text = reply.text if len(reply.text) <= REPLY_CHARACTERS else without_thinking(reply.text)
+    return text if len(text) <= REPLY_CHARACTERS else None
+
+
+def _notes(attempts: Sequence[Attempt], scope: Mapping[str, Mapping[str, Question]], total: int) -> Iterator[str]:
+    """What a reader of the scores should know, and the server cannot."""
+    for name, questions in scope.items():
+        if len(questions) < total:
+            yield f"{name}: {total - len(questions)} question(s) are left out, as the condition cannot apply to them."
+    for (name, remark), count in Counter((a.condition, remark) for a in attempts for remark in _remarks(a)).items():
+        yield f"{name}: {count} item(s) {remark}."
+
+
+def _remarks(attempt: Attempt) -> Iterator[str]:
+    replies = (attempt.reply, *attempt.rotations) if attempt.reply else ()
+    if attempt.skipped:
+        yield f"could not be asked, and count as wrong ({attempt.skipped})"
+    if any(_sendable(reply) is None for reply in replies):
+        yield f"have a reply of over {REPLY_CHARACTERS:,} characters, which cannot be submitted and counts as wrong"
+    if any(reply.finish is Finish.LENGTH for reply in replies):
+        yield "ran out of tokens; see --max-tokens"
+    if attempt.windows:
+        yield "were answered from notes on parts"
+    yield from (f"have a warning: {warning}" for warning in attempt.warnings)

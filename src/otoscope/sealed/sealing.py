@@ -1,0 +1,178 @@
+"""From a suite to a sealed folder and its public sample."""
+
+import hashlib
+import io
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from otoscope.conditions.catalogue import find_condition
+from otoscope.conditions.references import clock_in
+from otoscope.core.errors import InputError, Problem
+from otoscope.core.item import Item
+from otoscope.core.suite import Suite
+from otoscope.core.video import Media
+from otoscope.media.wav import read_samples
+from otoscope.pipeline.suite_checks import check_for, require_valid
+from otoscope.report.progress import Progress
+from otoscope.scoring.official import OWN
+from otoscope.sealed.copies import Copies, Copy, copies_of
+from otoscope.sealed.disclosure import bits_a_submission, cells, steps_for
+from otoscope.sealed.edition import VAULT, Edition, Held
+from otoscope.sealed.protocol import SMALLEST_CELL, MediaFile, Paper, Question, VoiceSample
+from otoscope.sealed.sample import Published, choose_sample, quoting, write_sample
+from otoscope.sealed.scope import sealed_condition
+from otoscope.sealed.vault import VaultWriter
+from otoscope.storage.files import replacing
+from otoscope.suites.read import read_suite
+
+_LOCK = ".sealing.lock"
+
+
+@dataclass(frozen=True)
+class Sealed:
+    edition: str
+    held: int
+    public: int
+    sample: Path | None
+    step: float
+    """What the overall accuracy is rounded to."""
+    bits: float
+    """The most that one submission can tell."""
+
+
+def seal(
+    suite: Path,
+    out: Path,
+    passphrase: str,
+    progress: Progress,
+    *,
+    sample: Path | None = None,
+    sample_share: float = 0.1,
+    by: str | None = None,
+    replacing_edition: bool = False,
+) -> Sealed:
+    if not 0 <= sample_share <= 0.5:
+        raise InputError("--sample-share must be from 0 to 0.5, such as 0.1 for a tenth of the items")
+    sample = sample or Path(f"{out.resolve()}-sample")
+    if sample.resolve().is_relative_to(out.resolve()) or out.resolve().is_relative_to(sample.resolve()):
+        raise InputError("the public sample and the sealed suite must lie apart; choose another --sample")
+    found = read_suite(suite)
+    with _locked(out, replacing_edition):
+        checked = check_for(found, [find_condition("av")], progress)
+        require_valid([*checked.problems, *_unservable(found)], progress)
+        by_content = {media: copies_of(media) for media in set(checked.media.values())}
+        copies = {item.id: by_content[checked.media[item.id]] for item in found}
+        published = Published(out)
+        public = choose_sample(found.items, copies, sample_share, published.marks)
+        shown = {item.id for item in public}
+        held = [item for item in found if item.id not in shown]
+        if by and not cells(held, by):
+            raise InputError(
+                f"--by {by}: the held-out items make no two groups of {SMALLEST_CELL} by that tag; leave it out"
+            )
+        if telling := {item.id for item in quoting(public, held)}:
+            progress.say(f"{len(telling)} of the sample's items quote held-out recordings, and are in neither part")
+            public = [item for item in public if item.id not in telling]
+        if weakened := quoting(held, public):
+            progress.say(
+                f"warning: the sample's transcripts rule out an option of {len(weakened)} of the held-out items; "
+                "--sample-share 0 avoids that"
+            )
+        if public:
+            published.require_free(sample)
+        with replacing(out / VAULT) as file:
+            edition = _encrypt(VaultWriter(file, passphrase), held, checked.media, copies, by, progress)
+        # In this order, an interruption leaves nothing public that is held out or is not on record.
+        published.add(public, copies)
+        written = write_sample(sample, public, copies) if public else None
+    return Sealed(edition, len(held), len(public), written, 1 / steps_for(len(held)), bits_a_submission(held, by))
+
+
+@contextmanager
+def _locked(out: Path, replacing_edition: bool) -> Iterator[None]:
+    if (out / VAULT).exists():
+        if not replacing_edition:
+            raise InputError(f"{out} holds an edition; add --replace to put a new one in its place")
+    elif out.exists() and (not out.is_dir() or any(not path.name.startswith(".") for path in out.iterdir())):
+        raise InputError(f"{out} holds other files; give --out a new or empty folder")
+    out.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        with FileLock(out / _LOCK, timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"another process is sealing {out}; wait for it") from None
+
+
+def _unservable(suite: Suite) -> Iterator[Problem]:
+    for item in suite:
+        faults = ["has no recording; add one, or remove the row"] * (item.recording is None)
+        if reason := OWN.leaves_out(item):
+            faults.append(f"{reason}; mend or remove the row")
+        try:
+            sealed_condition(item.condition or "audio")
+        except InputError:
+            faults.append(f"is limited to {item.condition}, which a sealed suite cannot run; remove the row")
+        yield from (Problem(suite.place(item), f"item '{item.id}': {fault}") for fault in faults)
+
+
+def _encrypt(
+    vault: VaultWriter,
+    items: Sequence[Item],
+    media: Mapping[str, Media],
+    copies: Mapping[str, Copies],
+    by: str | None,
+    progress: Progress,
+) -> str:
+    names = {copy: _opaque() + copy.suffix for item in items for copy in copies[item.id] if copy}
+    served, listed = {}, {}
+    for copy, name in progress.track("Re-encoding recordings", sorted(names.items(), key=lambda pair: pair[1])):
+        content = copy.content()
+        served[name] = vault.add(io.BytesIO(content))
+        listed[name] = MediaFile(size=len(content), sha256=hashlib.sha256(content).hexdigest())
+    sources = dict.fromkeys(path for item in items for path in (item.audio, item.video) if path)
+    places = {path: Path("media", str(number), path.name) for number, path in enumerate(sources, 1)}
+    originals = {}
+    for path in progress.track("Encrypting the originals", list(places)):
+        with path.open("rb") as file:
+            originals[places[path].as_posix()] = vault.add(file)
+    questions = [_question(item, media[item.id], copies[item.id], names) for item in items]
+    held = [
+        Held(
+            id=question.id,
+            item=replace(item, audio=item.audio and places[item.audio], video=item.video and places[item.video]),
+            seconds=media[item.id].seconds,
+        )
+        for item, question in zip(items, questions, strict=True)
+    ]
+    # The ids are random, so their order is a shuffle.
+    paper = Paper(edition=_opaque(), questions=tuple(sorted(questions, key=lambda each: each.id)), media=listed)
+    index = Edition(paper=paper, held=held, by=by, served=served, originals=originals).model_dump_json().encode()
+    vault.finish(io.BytesIO(index), len(index))
+    return paper.edition
+
+
+def _question(item: Item, media: Media, copies: Copies, names: Mapping[Copy, str]) -> Question:
+    audio, video = (names[copy] if copy else None for copy in copies)
+    recording = media.recording
+    return Question(
+        id=_opaque(),
+        question=item.question,
+        options=item.options,
+        audio=audio,
+        video=video,
+        clips=tuple(VoiceSample(label=clip.label, start=clip.span.start, end=clip.span.end) for clip in item.clips),
+        clips_only=item.clips_only,
+        condition=item.condition,
+        cites=bool(item.evidence.video),
+        timed=bool(clock_in(item, media.seconds)),
+        silent=bool(recording and recording.warnings and not read_samples(recording.audio).any()),
+    )
+
+
+def _opaque() -> str:
+    return secrets.token_hex(8)

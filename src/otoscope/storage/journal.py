@@ -1,0 +1,108 @@
+"""Files that are only ever appended to, so that a crash costs one line at most."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from otoscope.core.errors import InputError
+from otoscope.storage.files import sync_folder, to_json
+
+FORMAT = 1
+Entry = dict[str, Any]
+
+_PATIENCE = 30
+
+
+class Conflict(InputError):
+    """Another tab or reviewer got there first, and nothing was overwritten."""
+
+
+def append_line(path: Path, value: object) -> bytes:
+    """Add `value` to a JSON Lines file, and return its line, which is on the disk by then.
+
+    A last line that a crash tore was never confirmed to anyone, and is dropped. One that only lacks its end is kept.
+    """
+    line = to_json(value)
+    with path.open("a+b") as file:
+        size = file.tell()
+        file.seek(max(0, size - 1))
+        if file.read(1) not in (b"", b"\n"):
+            tail = path.read_bytes().rpartition(b"\n")[2]
+            if _parse(tail) is None:
+                file.truncate(size - len(tail))
+            else:
+                file.write(b"\n")
+        file.write(line)
+        file.flush()
+        os.fsync(file.fileno())
+    if not size:
+        sync_folder(path.parent)
+        sync_folder(path.absolute().parent.parent)
+    return line
+
+
+class Journal:
+    """Numbered entries in a file that several processes share."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.entries: list[Entry] = []
+        self._lock = FileLock(path.with_suffix(".lock"), timeout=_PATIENCE)
+        self._content = b""
+        """The bytes that `entries` were read from, which end at a line's end."""
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keeps other processes out, and brings `entries` up to date. A process that dies releases the lock."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise InputError(f"another process keeps {self.path} locked; try again") from None
+        try:
+            self.read()
+            yield
+        finally:
+            self._lock.release()
+
+    def read(self) -> list[Entry]:
+        content = self.path.read_bytes() if self.path.exists() else b""
+        if not content.startswith(self._content):
+            self.entries, self._content = [], b""
+        *lines, tail = content[len(self._content) :].split(b"\n")
+        # A tail is what a crash tore, and was never confirmed; unless an editor only dropped the line's end.
+        whole = _parse(tail) is not None
+        numbered = enumerate([*lines, tail] if whole else lines, self._content.count(b"\n") + 1)
+        self.entries += [self._entry(number, text) for number, text in numbered if text.strip()]
+        self._content = content + b"\n" if whole else content[: len(content) - len(tail)]
+        return self.entries
+
+    def append(self, **fields: object) -> Entry:
+        """The entry is on the disk when this returns. The caller holds the lock."""
+        time = datetime.now(UTC).isoformat(timespec="seconds")
+        line = append_line(self.path, {"format": FORMAT, "seq": len(self.entries) + 1, "time": time, **fields})
+        self._content += line
+        self.entries.append(json.loads(line))
+        return self.entries[-1]
+
+    def _entry(self, number: int, text: bytes) -> Entry:
+        entry = _parse(text)
+        if entry is None:
+            raise InputError(f"{self.path}:{number} is damaged; mend or delete that line")
+        if entry.get("format") != FORMAT:
+            raise InputError(f"{self.path} has format {entry.get('format')}, and this reads {FORMAT}; upgrade Otoscope")
+        return entry
+
+
+def _parse(text: bytes) -> Entry | None:
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None

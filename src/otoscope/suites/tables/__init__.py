@@ -1,0 +1,1 @@
+"""Files of rows: JSON Lines, JSON, CSV, TSV, xlsx and Parquet."""

@@ -1,1 +1,0 @@
-"""The review app and the sealed-suite server."""

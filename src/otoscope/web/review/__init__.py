@@ -1,1 +1,0 @@
-"""The review app: a loopback server, and the page in `static/`."""

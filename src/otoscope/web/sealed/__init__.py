@@ -1,1 +1,0 @@
-"""The server of a sealed suite."""
