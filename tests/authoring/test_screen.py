@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.films import write_film
+from support.items import make_item
 from support.server import error
 from support.sound import pitch, tone, write_encoded, write_wav
 from support.watcher import NAME
@@ -14,7 +15,6 @@ from support.watcher import NAME
 import otoscope
 from otoscope.authoring.screen.length import check_lengths
 from otoscope.core.audio import RATE, Audio, Recording
-from otoscope.core.item import Item
 from otoscope.core.video import Media
 
 STARTER = Path(otoscope.__file__).parent / "data" / "starter"
@@ -187,7 +187,7 @@ def leaks(rows):
     """Each row is a length and the fields of an item."""
     items, media = [], {}
     for at, (seconds, fields) in enumerate(rows):
-        items.append(Item(**{"id": str(at), "question": "How many?", "cluster": str(at)} | fields))
+        items.append(make_item(**{"id": str(at), "question": "How many?", "cluster": str(at)} | fields))
         media[str(at)] = Media(Recording(Audio(Path(), "", 0, 0, 0, round(seconds * RATE))), digest=str(at))
     return check_lengths(items, media).leaks
 

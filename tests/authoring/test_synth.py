@@ -25,7 +25,7 @@ from otoscope.core.span import Span
 from otoscope.media.decode import decode
 from otoscope.media.noise import rms
 from otoscope.models.tts.base import Voice
-from otoscope.scoring.reply import score_reply
+from otoscope.scoring.scorers import score_reply
 from otoscope.storage.cache import Cache
 
 SCRIPTS = """
@@ -206,7 +206,7 @@ def test_each_template_pair_differs_in_one_line_that_states_its_answer(language)
         (question,), text = script.questions, " ".join(line.text for line in script.lines).lower()
         (telling,) = script.supporting_lines(question)
         assert spell(int(question.answer)) in script.lines[telling].text.lower() and not re.search(r"[\d{}]", text)
-        for decoy in question.decoys:
+        for decoy in question.target.decoys:
             assert (spell(int(decoy.text)) in text) == (decoy.kind != "hallucination")
     assert 0.35 < np.mean([int(a.questions[0].answer) < int(b.questions[0].answer) for a, b in book.takes]) < 0.65
 

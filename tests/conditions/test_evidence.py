@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 from support.films import beep_start, flashes, write_film
+from support.items import make_item
 from support.sound import tone, write_wav
 
 from otoscope.conditions.references import clock_in, depends_on_speaker_order
-from otoscope.core.item import Item
 from otoscope.media.frames import read_pictures
 from otoscope.media.wav import read_samples
 
@@ -75,7 +75,7 @@ def test_a_transcript_shows_times_where_they_are_needed(project, watcher, questi
     ],
 )
 def test_what_a_question_points_at(question, names_time, order):
-    item = Item(id="a", question=question, answer="x")
+    item = make_item(id="a", question=question, answer="x")
     assert (bool(clock_in(item)), depends_on_speaker_order(item)) == (names_time, order)
 
 

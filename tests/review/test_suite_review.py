@@ -67,7 +67,7 @@ def test_the_answer_and_the_kinds_follow_edited_options(suite, review):
     options = [{"text": "无法判断", "kind": "unknown"}, {"text": "来电者", "kind": "wrong_speaker"}, {"text": "客服"}]
     assert review().vote("q2", options=options, right=2).status == 200
     item = otoscope.load_suite(suite)[1]
-    assert (item.answer, item.option_kinds) == ("客服", ("unknown", "wrong_speaker", "correct"))
+    assert (item.answer, item.target.option_kinds) == ("客服", ("unknown", "wrong_speaker", "correct"))
 
 
 def test_saving_without_a_change_is_accepting(suite, review):

@@ -1,9 +1,10 @@
 import pytest
+from support.items import make_item
 
-from otoscope.core.item import LETTERS, Item
 from otoscope.core.request import Reply
 from otoscope.core.score import Outcome, Score
-from otoscope.scoring.reply import score_reply
+from otoscope.core.target import LETTERS
+from otoscope.scoring.scorers import score_reply
 
 SOUNDS = ("a doorbell", "a dog", "a kettle", "a siren")
 SPEAKERS = ("第一位说话人", "第二位说话人", "第三位说话人", "无法判断")
@@ -11,7 +12,7 @@ LISTED = "A. a doorbell\nB. a dog\nC. a kettle\nD. a siren"
 
 
 def score(reply, options=SOUNDS, question="Which sound is heard?", answer=None, **fields):
-    item = Item(id="x", question=question, answer=answer or options[0], options=options, **fields)
+    item = make_item(id="x", question=question, answer=answer or options[0], options=options, **fields)
     return score_reply(item, Reply(reply))
 
 

@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
+from support.items import make_item
 
-from otoscope.core.item import Decoy, Item
 from otoscope.core.request import Reply
-from otoscope.scoring.reply import score_reply
+from otoscope.core.target import Decoy
+from otoscope.scoring.scorers import score_reply
 
 ROWS = json.loads(Path(__file__).with_name("labelled_replies.json").read_text(encoding="utf-8"))
 CASES = [
@@ -21,7 +22,7 @@ CASES = [
 @pytest.mark.parametrize(("row", "reply", "outcome"), CASES)
 def test_reply_gets_its_labelled_outcome(row, reply, outcome):
     decoys = tuple(Decoy(text) for text in row.get("decoys", ()))
-    item = Item(
+    item = make_item(
         id="x", question=row["question"], answer=row["answer"], options=tuple(row.get("options", ())), decoys=decoys
     )
     assert score_reply(item, Reply(reply)).outcome == outcome

@@ -2,21 +2,21 @@ import json
 from dataclasses import replace
 
 import pytest
+from support.items import make_attempt, make_item
 
 from otoscope.core.errors import BadFile, InputError
-from otoscope.core.item import Evidence, Item
+from otoscope.core.item import Evidence
 from otoscope.core.request import Finish, Reply
-from otoscope.core.result import Attempt
 from otoscope.core.score import Grounding, Outcome, Score
 from otoscope.core.span import Span
 from otoscope.core.suite import Suite
+from otoscope.pipeline.given_replies import read_replies
 from otoscope.scoring.official import OWN, find_rules
-from otoscope.suites.replies import read_replies
 from otoscope.suites.tables.read import read_table
 
 MSU, EVA = find_rules("msu-bench"), find_rules("evaomni")
 VOID = Score(Outcome.UNREADABLE, error_kind="format")
-PLAIN = Item(
+PLAIN = make_item(
     id="1",
     question="Who pays?",
     answer="the guest",
@@ -27,7 +27,7 @@ TIMED = replace(PLAIN, evidence=Evidence((Span(10, 20),), (Span(10, 20),)))
 
 
 def attempt(text, condition="av", **more):
-    return Attempt(id="1", condition=condition, reply=Reply(text), **more)
+    return make_attempt(id="1", condition=condition, reply=Reply(text), **more)
 
 
 def strict(answer="B", audio=("[00:10,00:18]",), visual=("[00:10,00:12]",)):
@@ -46,11 +46,13 @@ def test_unknown_rules_are_refused_with_the_names():
 
 @pytest.mark.parametrize("rules", [OWN, MSU, EVA])
 def test_a_skipped_attempt_stays_skipped(rules):
-    assert rules.score(TIMED, Attempt(id="1", condition="oracle", skipped="no transcript")) == Score(Outcome.SKIPPED)
+    assert rules.score(TIMED, make_attempt(id="1", condition="oracle", skipped="no transcript")) == Score(
+        Outcome.SKIPPED
+    )
 
 
 def test_a_failed_call_counts_against_the_model_only_under_official_rules():
-    failed = Attempt(id="1", condition="av", error="HTTP 503", cites=True)
+    failed = make_attempt(id="1", condition="av", error="HTTP 503", cites=True)
     assert OWN.score(TIMED, failed) == Score(Outcome.ERROR)
     assert MSU.score(TIMED, failed) == VOID
     assert EVA.score(TIMED, failed) == replace(VOID, grounding=Grounding())
@@ -70,13 +72,13 @@ def test_an_interval_without_a_label_cites_what_was_shown(condition, cg):
 
 
 def test_a_number_in_an_interval_is_not_the_answer():
-    item = Item(id="1", question="How many?", answer="8", evidence=Evidence((Span(4, 8),)))
+    item = make_item(id="1", question="How many?", answer="8", evidence=Evidence((Span(4, 8),)))
     assert figures(OWN.score(item, attempt("Five\nAudio: 4-8", "audio", cites=True))) == ("wrong", 0, 0, 0)
     assert figures(OWN.score(item, attempt("8\nAudio: 4-8", "audio", cites=True))) == ("correct", 1, 1, 0)
 
 
 def test_json_that_is_cut_off_in_its_evidence_keeps_its_answer():
-    cut = Attempt(id="1", condition="av", reply=Reply(strict()[:-8], Finish.LENGTH), cites=True)
+    cut = make_attempt(id="1", condition="av", reply=Reply(strict()[:-8], Finish.LENGTH), cites=True)
     assert figures(OWN.score(TIMED, cut)) == ("correct", 0.5, 0, 1)
 
 
@@ -107,7 +109,7 @@ def test_msu_bench_leaves_out_the_reverse_types(kind):
 
 
 def test_of_identical_options_official_rules_accept_only_the_keyed_letter():
-    item = replace(PLAIN, options=("the guest", *PLAIN.options[1:]))
+    item = replace(PLAIN, target=replace(PLAIN.target, options=("the guest", *PLAIN.options[1:])))
     outcomes = [
         rules.score(item, attempt(text)).outcome for rules, text in ((OWN, "A"), (MSU, "A"), (EVA, strict("A")))
     ]
@@ -156,7 +158,7 @@ def predicted(path, text, field="reply"):
 def test_predictions_keep_their_fractions_of_a_second(tmp_path, rules, interval, form):
     row = {"qa_id": 1, "answer": "B", "audio_evidence": [interval], "visual_evidence": [[10, 20]]}
     given, missing = predicted(tmp_path / "p.json", form.format(json.dumps(row)))
-    assert (given.condition, missing.error) == ("av", "no reply was given")
+    assert (given.condition.name, missing.error) == ("av", "no reply was given")
     assert figures(rules.score(TIMED, given)) == ("correct", 1, 0.25, 0)
 
 
@@ -172,12 +174,12 @@ def test_a_prediction_may_name_its_condition(tmp_path):
     given, _ = predicted(
         tmp_path / "p.jsonl", '{"qa_id": 1, "answer": "B", "visual_evidence": [], "condition": "video"}'
     )
-    assert (given.condition, EVA.score(TIMED, given).outcome) == ("video", "correct")
+    assert (given.condition.name, EVA.score(TIMED, given).outcome) == ("video", "correct")
 
 
 def test_raw_replies_may_be_keyed_by_qa_id(tmp_path):
     given, _ = predicted(tmp_path / "p.jsonl", '{"qa_id": 1, "raw_response": "B"}', "raw_response")
-    assert (given.condition, given.reply.text, given.prediction) == ("av", "B", False)
+    assert (given.condition.name, given.reply.text, given.prediction) == ("av", "B", False)
 
 
 def test_the_answer_key_is_not_mistaken_for_predictions(tmp_path):

@@ -1,20 +1,21 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.items import make_item
 
-from otoscope.core.item import Decoy, Item
 from otoscope.core.request import Finish, Reply
 from otoscope.core.score import Outcome, Score
+from otoscope.core.target import Decoy
 from otoscope.scoring.error_rate import count_errors
-from otoscope.scoring.reply import score_reply
+from otoscope.scoring.scorers import score_reply
 from otoscope.scoring.text.short_answer import mentions_answer
 
-CHOICE = Item(
+CHOICE = make_item(
     id="x", question="Which sound is heard?", answer="a kettle", options=("a doorbell", "a dog", "a kettle", "a siren")
 )
-NAME = Item(id="x", question="What is the caller's last name?", answer="Brown")
-AMOUNT = Item(id="x", question="What is the budget?", answer="5000", decoys=(Decoy("3000"),))
-POLAR = Item(id="x", question="Would the balance cover the bill?", answer="no")
+NAME = make_item(id="x", question="What is the caller's last name?", answer="Brown")
+AMOUNT = make_item(id="x", question="What is the budget?", answer="5000", decoys=(Decoy("3000"),))
+POLAR = make_item(id="x", question="Would the balance cover the bill?", answer="no")
 ITEMS = [CHOICE, NAME, AMOUNT, POLAR]
 
 
@@ -132,10 +133,10 @@ TEXT = st.one_of(
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(TEXT, TEXT, TEXT, st.sampled_from(Finish))
 def test_no_text_raises(text, answer, other, finish):
-    short = Item(id="x", question=other, answer=answer, decoys=(Decoy(other),))
-    choice = Item(id="x", question=other, answer=answer, options=(answer, other))
+    short = make_item(id="x", question=other, answer=answer, decoys=(Decoy(other),))
+    choice = make_item(id="x", question=other, answer=answer, options=(answer, other))
     for item in (short, choice, *ITEMS):
         assert score_reply(item, Reply(text, finish)).outcome.scored
-    mentions_answer(short, text)
+    mentions_answer(short.target, text)
     assert count_errors(text, other).errors >= 0
     assert count_errors(text, text).errors == 0

@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
+from support.items import make_item
 
-from otoscope.core.item import LETTERS, Decoy, Item
 from otoscope.core.request import Finish, Reply
-from otoscope.scoring.reply import score_reply
+from otoscope.core.target import LETTERS, Decoy
+from otoscope.scoring.scorers import score_reply
 
 LINES = Path(__file__).with_name("replies.jsonl").read_text(encoding="utf-8").splitlines()
 
@@ -15,7 +16,7 @@ LINES = Path(__file__).with_name("replies.jsonl").read_text(encoding="utf-8").sp
 @pytest.mark.parametrize("row", [json.loads(line) for line in LINES], ids=lambda row: row["id"])
 def test_reply_gets_its_expected_outcome(row):
     options = tuple(row.get("options", ()))
-    item = Item(
+    item = make_item(
         id=row["id"],
         question=row["question"],
         answer=options[LETTERS.index(row["answer"])] if options else row["answer"],

@@ -1,15 +1,16 @@
 import pytest
+from support.items import make_item
 
-from otoscope.core.item import Decoy, Item
 from otoscope.core.request import Reply
 from otoscope.core.score import Outcome
-from otoscope.scoring.reply import score_reply
+from otoscope.core.target import Decoy
+from otoscope.scoring.scorers import score_reply
 from otoscope.scoring.text.short_answer import mentions_answer
 
 
 def score(answer, reply, question="What is it?", decoy=None, aliases=()):
     decoys = (Decoy(decoy, "superseded"),) if decoy else ()
-    item = Item(id="x", question=question, answer=answer, decoys=decoys, aliases=aliases)
+    item = make_item(id="x", question=question, answer=answer, decoys=decoys, aliases=aliases)
     return score_reply(item, Reply(reply))
 
 
@@ -343,4 +344,4 @@ def test_extracted_is_the_declared_answer():
     ],
 )
 def test_a_transcript_mentions_the_answer_whatever_it_says_of_it(answer, transcript, found):
-    assert mentions_answer(Item(id="x", question="?", answer=answer), transcript) is found
+    assert mentions_answer(make_item(id="x", question="?", answer=answer).target, transcript) is found

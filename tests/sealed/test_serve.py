@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from support.items import make_item
 from support.sound import tone, write_wav
 
-from otoscope.core.item import Item
 from otoscope.sealed.disclosure import bits_a_submission, rounded_figure
 
 
@@ -167,4 +167,4 @@ def test_the_rounding_and_the_leak_are_as_the_manual_states(n, step, bits):
     figure = rounded_figure([1.0] * 7 + [0.0] * (n - 7), [str(at // 2) for at in range(n)])
     assert figure.step == step / 100 and abs(figure.value - 7 / n) <= figure.step / 2 + 1e-9
     assert figure.ci95[0] < 7 / n < figure.ci95[1]
-    assert round(bits_a_submission([Item(id="", question="", answer="")] * n, None), 1) == bits
+    assert round(bits_a_submission([make_item(id="", question="", answer="")] * n, None), 1) == bits

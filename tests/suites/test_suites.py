@@ -6,8 +6,8 @@ import pytest
 from support.sound import tone, write_wav
 
 import otoscope
-from otoscope.core.item import Decoy
 from otoscope.core.span import Span
+from otoscope.core.target import Decoy
 
 ROW = {"audio": "a.wav", "question": "Who?", "answer": "Jack"}
 
@@ -66,7 +66,7 @@ def test_western_accents_are_not_taken_for_chinese(project):
 )
 def test_options_and_the_answer_among_them(project, options, answer, texts, right):
     found = item(project, options=options, answer=answer)
-    assert (found.options, found.right_options) == (texts, right)
+    assert (found.options, found.target.right_options) == (texts, right)
 
 
 def test_options_may_stand_in_lettered_columns(project):
@@ -80,7 +80,7 @@ def test_a_derived_id_follows_the_content_and_not_the_position(project):
 
 
 def test_decoys_may_be_bare_texts(project):
-    assert item(project, decoys=["Jo", {"text": 5, "kind": "superseded"}]).decoys == (
+    assert item(project, decoys=["Jo", {"text": 5, "kind": "superseded"}]).target.decoys == (
         Decoy("Jo"),
         Decoy("5", "superseded"),
     )

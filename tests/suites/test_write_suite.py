@@ -1,10 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from support.items import make_item
 
 from otoscope import load_suite
-from otoscope.core.item import Clip, Decoy, Evidence, Item
+from otoscope.core.item import Clip, Evidence
 from otoscope.core.span import Span
+from otoscope.core.target import Choice, Decoy, ShortAnswer
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.suites.write import write_suite
 
@@ -12,19 +14,18 @@ SHARED = Transcript((Turn("你好", "s1", Span(0.1, 1 / 3)), Turn("bye")))
 
 
 def items(folder):
-    plain = Item(id="1", question="[Who]?", answer="1.50", audio=folder / "~a/b.wav", cluster="c", transcript=SHARED)
+    plain = make_item(
+        id="1", question="[Who]?", answer="1.50", audio=folder / "~a/b.wav", cluster="c", transcript=SHARED
+    )
     return (
         plain,
-        replace(
-            plain, id="2", options=("A. Lincoln", "B. Franklin"), answer="A. Lincoln", option_kinds=("correct", "")
-        ),
+        replace(plain, id="2", target=Choice("A. Lincoln", ("A. Lincoln", "B. Franklin"), ("correct", ""))),
         replace(plain, id="3", transcript=Transcript(()), asr_transcript=Transcript((Turn("notes.txt"),))),
         replace(
             plain,
             id="4",
             video=folder.parent / "v.mp4",
-            aliases=("a|b",),
-            decoys=(Decoy("2", "superseded"),),
+            target=ShortAnswer("1.50", aliases=("a|b",), decoys=(Decoy("2", "superseded"),)),
             pair="p",
             text_sufficient=False,
             clips=(Clip("Clip 1", Span(0, 0.00001)),),
@@ -67,7 +68,7 @@ def test_a_shared_transcript_is_gone_through_as_often_for_many_items_as_for_two(
 
     def reads(count):
         Counted.reads, said = 0, Transcript((Counted("hello"),))
-        many = [Item(id=str(n), question="Q", answer="A", cluster="c", transcript=said) for n in range(count)]
+        many = [make_item(id=str(n), question="Q", answer="A", cluster="c", transcript=said) for n in range(count)]
         write_suite(tmp_path / "suite.jsonl", many)
         return Counted.reads
 

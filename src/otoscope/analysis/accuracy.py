@@ -18,7 +18,7 @@ LAYERS = {
 """The layer of each standard dimension, in the order in which they are reported."""
 
 
-def accuracy(results: Iterable[Result], value: Callable[[Result], float] = lambda r: r.correct) -> Estimate | None:
+def accuracy(results: Iterable[Result], value: Callable[[Result], float] = lambda r: r.score.value) -> Estimate | None:
     """Over the results that were scored; `None` if none was."""
     scored = [result for result in results if result.outcome.scored]
     if not scored:
@@ -64,7 +64,7 @@ def weighted_total(results: Iterable[Result], weights: Mapping[str, float]) -> E
         return None
     sizes = Counter(dimension for _, dimension in scored)
     return proportion(
-        [float(result.correct) for result, _ in scored],
+        [result.score.value for result, _ in scored],
         [result.item.cluster for result, _ in scored],
         [weights.get(dimension, 1) / sizes[dimension] for _, dimension in scored],
     )
@@ -76,7 +76,9 @@ def difference(first: Sequence[Result], second: Sequence[Result]) -> Difference 
     if not rows:
         return None
     return paired_difference(
-        [one.correct for one, _ in rows], [other.correct for _, other in rows], [one.item.cluster for one, _ in rows]
+        [one.score.value for one, _ in rows],
+        [other.score.value for _, other in rows],
+        [one.item.cluster for one, _ in rows],
     )
 
 

@@ -76,7 +76,7 @@ def compare_runs(runs: Mapping[str, Summary]) -> Comparison:
         for result in summary.results:
             # An official rule scores a failed call as wrong, but that is no evidence against the model.
             if result.item.id not in edited and result.attempt.error is None and result.outcome.scored:
-                conditions.setdefault(result.attempt.condition, {}).setdefault(name, []).append(result)
+                conditions.setdefault(result.attempt.condition.name, {}).setdefault(name, []).append(result)
     conditions = {name: columns for name, columns in conditions.items() if len(columns) > 1}
     shared = {name: aligned(*columns.values()) for name, columns in conditions.items()}
     whole = [each for name, columns in conditions.items() for each in _contrasts(name, columns, None)]

@@ -9,14 +9,14 @@ import numpy as np
 from otoscope.analysis.accuracy import LAYERS, accuracy, grouped, pairs_right, weighted_total
 from otoscope.analysis.evidence import EvidenceFigures, evidence_figures
 from otoscope.analysis.intervals import Difference, Estimate, proportion
-from otoscope.analysis.opinions import Judged, judged, mean_bertscore, mean_rouge
+from otoscope.analysis.opinions import Judged, judged, metric_means
 from otoscope.analysis.recognition import ErrorRate, error_rate
 from otoscope.analysis.robustness import PositionBias, position_bias
 from otoscope.analysis.speakers import error_shares, scheme_contrasts
 from otoscope.analysis.spot_check import SpotChecked, by_the_rules, spot_checked
 from otoscope.analysis.stability import Stability, stability
 from otoscope.core.request import Usage
-from otoscope.core.result import Result
+from otoscope.core.result import Purpose, Result
 from otoscope.core.score import Outcome
 
 
@@ -51,8 +51,7 @@ class ConditionSummary:
     position_bias: PositionBias | None
     judged: Judged | None
     spot_check: SpotChecked | None
-    rouge_l: Estimate | None
-    bertscore: Estimate | None
+    metrics: dict[str, Estimate | None]
     windowed: int
     usage: Usage
     median_latency: float | None
@@ -63,7 +62,7 @@ class ConditionSummary:
 def summarise_condition(
     every_variant: Sequence[Result], tags: Sequence[str], weights: Mapping[str, float]
 ) -> ConditionSummary:
-    results = [result for result in every_variant if result.attempt.variant is None]
+    results = [result for result in every_variant if result.attempt.purpose is Purpose.HEADLINE]
     attempts = [result.attempt for result in results]
     outcomes = Counter(result.outcome for result in results)
     asked = [result for result in results if result.outcome is not Outcome.SKIPPED]
@@ -96,8 +95,7 @@ def summarise_condition(
         position_bias=position_bias(results),
         judged=judged(results),
         spot_check=spot_checked(results),
-        rouge_l=mean_rouge(results),
-        bertscore=mean_bertscore(results),
+        metrics=metric_means(results),
         windowed=sum(bool(attempt.windows) for attempt in attempts),
         usage=sum((attempt.usage for attempt in attempts), Usage()),
         median_latency=float(np.median(latencies)) if latencies else None,

@@ -77,4 +77,6 @@ def _flags(results: Mapping[str, Result]) -> tuple[Flag, ...]:
 def _misheard(result: Result | None) -> bool:
     if result is None or result.item.transcript is None or (heard := heard_in(result)) is None:
         return False
-    return mentions_answer(result.item, result.item.transcript.words) and not mentions_answer(result.item, heard)
+    return mentions_answer(result.item.target, result.item.transcript.words) and not mentions_answer(
+        result.item.target, heard
+    )

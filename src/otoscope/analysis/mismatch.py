@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from otoscope.analysis.summary import Summary
+from otoscope.core.target import Choice
 from otoscope.storage.files import digest_of
 
 _NAMED = 5
@@ -15,7 +17,9 @@ def edited_items(runs: Mapping[str, Summary]) -> set[str]:
     for summary in runs.values():
         for result in summary.results:
             item, attempt = result.item, result.attempt
-            versions[item.id, "text"].add((item.question, item.accepted, item.options, item.decoys, item.transcript))
+            # The kinds of the options only label errors.
+            target = replace(item.target, option_kinds=()) if isinstance(item.target, Choice) else item.target
+            versions[item.id, "text"].add((item.question, target, item.transcript))
             if attempt.media:
                 versions[item.id, "media"].add(attempt.media)
             # A change of speed moves these times, so only those at one speed can be set side by side.
@@ -53,11 +57,13 @@ def mismatches(runs: Mapping[str, Summary]) -> Iterator[str]:
 
 def _skipped_alone(summary: Summary, runs: Iterable[Summary]) -> dict[str, list[str]]:
     """By condition. An official rule may skip a reply for its form, which would hide a run's failures."""
-    scored = {(each.item.id, each.attempt.condition) for run in runs for each in run.results if each.outcome.scored}
+    scored = {
+        (each.item.id, each.attempt.condition.name) for run in runs for each in run.results if each.outcome.scored
+    }
     skipped = defaultdict(list)
     for result in summary.results:
-        if result.attempt.skipped is not None and (result.item.id, result.attempt.condition) in scored:
-            skipped[result.attempt.condition].append(result.item.id)
+        if result.attempt.skipped is not None and (result.item.id, result.attempt.condition.name) in scored:
+            skipped[result.attempt.condition.name].append(result.item.id)
     return skipped
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from otoscope.analysis.accuracy import accuracy
 from otoscope.analysis.intervals import Estimate
+from otoscope.core.assessment import Assessor
 from otoscope.core.result import Result
-from otoscope.scoring.metrics.rouge import rouge_l
+from otoscope.scoring.metrics import METRICS
 
 
 @dataclass(frozen=True)
@@ -21,29 +22,18 @@ class Judged:
 
 
 def judged(results: Sequence[Result]) -> Judged | None:
-    asked = [each for each in results if each.attempt.judge_reply is not None or each.attempt.judge_error]
-    estimate = accuracy(results, lambda result: result.correct or bool(result.attempt.judgement))
+    asked = [each for each in results if each.attempt.assessed_by(Assessor.JUDGE)]
+    estimate = accuracy(results, lambda result: result.correct or bool(result.attempt.verdict_of(Assessor.JUDGE)))
     if not (asked and estimate):
         return None
-    accepted = tuple(each.item.id for each in asked if each.attempt.judgement and not each.correct)
-    return Judged(len(asked), accepted, sum(each.attempt.judgement is None for each in asked), estimate)
-
-
-def short_answer_given(result: Result) -> str | None:
-    """What ROUGE-L and BERTScore are taken of; `None` where they do not apply."""
-    return None if result.item.options or not result.outcome.scored else result.score.extracted or ""
-
-
-def rouge_of(result: Result) -> float | None:
-    given = short_answer_given(result)
-    return None if given is None else max(rouge_l(given, answer) for answer in result.item.accepted)
-
-
-def mean_rouge(results: Sequence[Result]) -> Estimate | None:
-    return accuracy([result for result in results if not result.item.options], lambda result: rouge_of(result) or 0)
-
-
-def mean_bertscore(results: Sequence[Result]) -> Estimate | None:
-    return accuracy(
-        [each for each in results if each.attempt.bertscore is not None], lambda each: each.attempt.bertscore or 0
+    accepted = tuple(each.item.id for each in asked if each.attempt.verdict_of(Assessor.JUDGE) and not each.correct)
+    return Judged(
+        len(asked), accepted, sum(each.attempt.verdict_of(Assessor.JUDGE) is None for each in asked), estimate
     )
+
+
+def metric_means(results: Sequence[Result]) -> dict[str, Estimate | None]:
+    def mean(name: str) -> Estimate | None:
+        return accuracy((each for each in results if name in each.score.metrics), lambda each: each.score.metrics[name])
+
+    return {metric.name: mean(metric.name) for metric in METRICS}

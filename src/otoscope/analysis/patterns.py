@@ -14,10 +14,11 @@ from otoscope.analysis.accuracy import accuracy
 from otoscope.analysis.diagnosis import Verdict
 from otoscope.analysis.recognition import heard_in
 from otoscope.analysis.summary import Summary
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.language import HAN
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
+from otoscope.core.target import LETTERS, Choice, ShortAnswer
 from otoscope.core.transcript import Transcript
 from otoscope.scoring.text.markup import unwrap
 from otoscope.scoring.text.normalise import cue, fold
@@ -110,7 +111,7 @@ def find_patterns(summary: Summary) -> dict[Pattern, Matches]:
 def _matches(summary: Summary) -> Iterator[tuple[Pattern, str, str]]:
     rows: dict[str, dict[str, Result]] = defaultdict(dict)
     for result in summary.results:
-        rows[result.item.id][result.attempt.condition] = result
+        rows[result.item.id][result.attempt.condition.name] = result
     for item_id, row in rows.items():
         for name, result in row.items():
             if not result.correct and not _WITHHOLDS.search(name):
@@ -151,7 +152,7 @@ def _numbers(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _view(result: Result) -> str:
-    return result.attempt.condition.partition("@")[0]
+    return result.attempt.condition.name.partition("@")[0]
 
 
 def _given(result: Result) -> str:
@@ -196,7 +197,7 @@ def _tangled_names(result: Result, _: _Row) -> bool:
     if not (given and _ASKS_A_NAME.search(fold(item.question))):
         return False
     said, answer = _said(item.transcript), fold(item.answer)
-    known = fold(" ".join([item.question, *item.accepted]))
+    known = fold(" ".join([item.question, *item.target.accepted]))
     if _CHINESE_NAME.match(answer) and len(answer) <= 4:
         return any(name in said.text and name not in known for name in _CHINESE_NAME.findall(given))
     if not _LATIN_NAME.fullmatch(answer):
@@ -222,7 +223,7 @@ def _missed_tone(result: Result, _: _Row) -> bool:
 
 
 def _invented_digits(result: Result, row: _Row) -> bool:
-    name = result.attempt.condition
+    name = result.attempt.condition.name
     if _view(result) == "oracle" or not (_SPOILT.search(name) or _is_noisy(result.item)):
         return False
     if not (found := _wrong_number(result)):
@@ -249,7 +250,7 @@ def _narration(result: Result, _: _Row) -> bool:
     reply = result.attempt.reply
     if reply is None or result.outcome is Outcome.REFUSED or result.score.error_kind not in (None, "format"):
         return False
-    if result.rotations or (result.item.options and result.outcome.answered):
+    if result.rotations or (isinstance(result.item.target, Choice) and result.outcome.answered):
         return False
     passage = Passage(unwrap(without_thinking(reply.text)).text, Question(result.item.question))
     if passage.declarations or len(passage.tokens) < 6:
@@ -269,10 +270,11 @@ def _runs(tokens: Sequence[Token]) -> list[tuple[str, ...]]:
 
 def _heard_but_wrong(result: Result, _: _Row) -> bool:
     # Every option, and yes and no, may well be in a transcript whatever the answer is.
-    if result.outcome is not Outcome.WRONG or result.item.options or polarity(result.item.answer) is not None:
+    free = isinstance(result.item.target, ShortAnswer) and polarity(result.item.answer) is None
+    if result.outcome is not Outcome.WRONG or not free:
         return False
     heard = heard_in(result)
-    return heard is not None and mentions_answer(result.item, heard)
+    return heard is not None and mentions_answer(result.item.target, heard)
 
 
 _RULES: dict[Pattern, Callable[[Result, _Row], bool]] = {

@@ -27,7 +27,7 @@ class ErrorRate:
 
 def heard_in(result: Result) -> str | None:
     """The recogniser's text behind a result."""
-    if result.attempt.heard is None and result.attempt.condition == "asr" and result.item.asr_transcript:
+    if result.attempt.heard is None and result.attempt.condition.name == "asr" and result.item.asr_transcript:
         return result.item.asr_transcript.words
     return result.attempt.heard
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from otoscope.analysis.accuracy import aligned
 from otoscope.analysis.intervals import Difference, Estimate, paired_difference, proportion
-from otoscope.core.item import LETTERS
 from otoscope.core.result import Result
+from otoscope.core.target import LETTERS
 
 _LEVEL = re.compile(r"(?P<clean>.+)@(?P<kind>noise|babble):(?P<snr>[^@]+?)(db)?")
 
@@ -98,14 +98,14 @@ class PositionBias:
 def position_bias(results: Sequence[Result]) -> PositionBias | None:
     rotated = [result for result in results if result.rotations and result.outcome.scored]
     # A published answer may be none of the options, and so has no place.
-    rotated = [result for result in rotated if result.item.right_options]
+    rotated = [result for result in rotated if result.item.choice.right_options]
     if not rotated:
         return None
     accuracy, picked, excess = {}, {}, {}
     for place, letter in enumerate(LETTERS[: max(len(result.rotations) for result in rotated)]):
         having = [result for result in rotated if place < len(result.rotations)]
         clusters = [result.item.cluster for result in having]
-        there = [each.rotations[(min(each.item.right_options) - place) % len(each.rotations)] for each in having]
+        there = [each.rotations[(min(each.item.choice.right_options) - place) % len(each.rotations)] for each in having]
         shares = [
             np.mean([s.outcome.answered and s.extracted == letter for s in each.rotations]).item() for each in having
         ]

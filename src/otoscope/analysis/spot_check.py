@@ -7,10 +7,9 @@ from statistics import fmean
 
 from otoscope.analysis.accuracy import accuracy
 from otoscope.analysis.intervals import Difference, Estimate, paired_difference
+from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.item import Item
-from otoscope.core.result import Attempt, Result, SpotCheck
-from otoscope.core.score import Outcome
-from otoscope.scoring.grounding import ground
+from otoscope.core.result import Attempt, Purpose, Result
 from otoscope.storage.files import digest_of
 
 
@@ -51,7 +50,7 @@ def subject_of(item: Item, attempt: Attempt) -> str | None:
     """A hash of all that a verdict rests on; `None` where there is no single reply to judge."""
     if attempt.reply is None or attempt.rotations:
         return None
-    return digest_of([item.question, item.accepted, item.options, attempt.reply.text, str(attempt.reply.finish)])
+    return digest_of([item.question, item.target.accepted, item.options, attempt.reply.text, str(attempt.reply.finish)])
 
 
 def attach(items: Sequence[Item], attempts: Sequence[Attempt], rulings: Iterable[Ruling]) -> list[Attempt]:
@@ -64,38 +63,32 @@ def attach(items: Sequence[Item], attempts: Sequence[Attempt], rulings: Iterable
     for ruling in rulings:
         by_item[ruling.id].append(ruling)
 
-    def checks(attempt: Attempt) -> tuple[SpotCheck, ...]:
+    def checks(attempt: Attempt) -> tuple[Assessment, ...]:
         if not (own := by_item.get(attempt.id)):
             return ()
         subject = subject_of(by_id[attempt.id], attempt)
-        drawn = [each for each in own if attempt.variant is None and attempt.condition in each.conditions]
+        headline = attempt.purpose is Purpose.HEADLINE
+        drawn = [each for each in own if headline and attempt.condition.name in each.conditions]
         sampled = any(each.subject == subject for each in drawn)
         standing = [each for each in own if each.subject == subject]
         latest = {each.reviewer.casefold(): each for each in standing or drawn}
         return tuple(
-            SpotCheck(each.reviewer, each.correct, each.satisfied, sampled=sampled, lapsed=not standing)
+            Assessment(
+                by=Assessor.PERSON,
+                name=each.reviewer,
+                correct=each.correct,
+                satisfied=each.satisfied,
+                sampled=sampled,
+                lapsed=not standing,
+            )
             for each in latest.values()
         )
 
-    return [replace(attempt, spot_checks=checks(attempt)) for attempt in attempts]
+    def checked(attempt: Attempt) -> Attempt:
+        by_models = [each for each in attempt.assessments if each.by is not Assessor.PERSON]
+        return replace(attempt, assessments=(*by_models, *checks(attempt)))
 
-
-def verdict_on(attempt: Attempt) -> bool | None:
-    """What most reviewers say; `None` if there is no verdict, or they tie."""
-    balance = sum(1 if check.correct else -1 for check in attempt.spot_checks if not check.lapsed)
-    return balance > 0 if balance else None
-
-
-def corrected(result: Result) -> Result:
-    verdict, score = verdict_on(result.attempt), result.score
-    if verdict is None or verdict == result.correct or not result.outcome.scored:
-        return result
-    marks = score.grounding and ground(
-        result.item.evidence, score.grounding.cited, correct=verdict, bad=score.grounding.bad_intervals
-    )
-    outcome = Outcome.CORRECT if verdict else Outcome.WRONG
-    overruling = replace(score, outcome=outcome, error_kind=None, exact=False, grounding=marks)
-    return replace(result, score=overruling, overruled=score)
+    return list(map(checked, attempts))
 
 
 def by_the_rules(result: Result) -> Result:
@@ -104,21 +97,27 @@ def by_the_rules(result: Result) -> Result:
 
 def spot_checked(results: Sequence[Result]) -> SpotChecked | None:
     """`results` are one condition's."""
-    checks = [check for result in results for check in result.attempt.spot_checks]
+    checks = [check for result in results for check in result.attempt.assessed_by(Assessor.PERSON)]
     if not checks:
         return None
     ruled = [by_the_rules(result) for result in results]
-    sample = [each for each in ruled if each.outcome.scored and any(c.sampled for c in each.attempt.spot_checks)]
-    decided = [each for each in sample if verdict_on(each.attempt) is not None]
-    columns = [bool(verdict_on(each.attempt)) for each in decided], [each.correct for each in decided]
+    sample = [
+        each
+        for each in ruled
+        if each.outcome.scored and any(c.sampled for c in each.attempt.assessed_by(Assessor.PERSON))
+    ]
+    decided = [each for each in sample if each.attempt.verdict_of(Assessor.PERSON) is not None]
+    columns = [bool(each.attempt.verdict_of(Assessor.PERSON)) for each in decided], [each.correct for each in decided]
     return SpotChecked(
         rules_accuracy=accuracy(ruled),
-        satisfaction=accuracy(sample, lambda each: fmean(check.satisfied for check in each.attempt.spot_checks)),
-        agreement=accuracy(decided, lambda each: verdict_on(each.attempt) == each.correct),
+        satisfaction=accuracy(
+            sample, lambda each: fmean(check.satisfied for check in each.attempt.assessed_by(Assessor.PERSON))
+        ),
+        agreement=accuracy(decided, lambda each: each.attempt.verdict_of(Assessor.PERSON) == each.correct),
         shift=paired_difference(*columns, [each.item.cluster for each in decided]) if decided else None,
         to_correct=tuple(each.item.id for each in results if each.overruled and each.correct),
         to_wrong=tuple(each.item.id for each in results if each.overruled and not each.correct),
         split=len(sample) - len(decided),
-        lapsed=sum(any(check.lapsed for check in each.attempt.spot_checks) for each in results),
-        reviewers=tuple(sorted({check.reviewer for check in checks if not check.lapsed})),
+        lapsed=sum(any(check.lapsed for check in each.attempt.assessed_by(Assessor.PERSON)) for each in results),
+        reviewers=tuple(sorted({check.name for check in checks if not check.lapsed})),
     )

@@ -10,12 +10,12 @@ from otoscope.analysis.condition import ConditionSummary, summarise_condition
 from otoscope.analysis.diagnosis import Diagnosis, Flag, Verdict, diagnose
 from otoscope.analysis.intervals import Difference
 from otoscope.analysis.robustness import Audiogram, audiograms
-from otoscope.analysis.spot_check import corrected
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, Settings
-from otoscope.core.result import Attempt, Result
+from otoscope.core.result import Attempt, Purpose, Result
 from otoscope.core.score import Score
 from otoscope.scoring.official import OWN, Rules, find_rules
+from otoscope.scoring.result import score_attempt
 from otoscope.storage.files import digest_of
 
 MOST_TAG_VALUES = 30
@@ -70,7 +70,9 @@ class Summary:
 
     @property
     def complete(self) -> bool:
-        return not self.errors and not any(result.attempt.judge_error for result in (*self.results, *self.variants))
+        return not self.errors and not any(
+            result.attempt.assessment_failed for result in (*self.results, *self.variants)
+        )
 
     @property
     def verdicts(self) -> dict[Verdict, int]:
@@ -91,18 +93,17 @@ def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Atte
 
 def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt], rules: Rules) -> Summary:
     by_id = {item.id: item for item in items}
-    everything = [judge_attempt(by_id[attempt.id], attempt, rules) for attempt in attempts]
-    if rules is OWN:  # An official figure stays official.
-        everything = list(map(corrected, everything))
-    results = [result for result in everything if result.attempt.variant is None]
+    everything = [score_attempt(by_id[attempt.id], attempt, rules) for attempt in attempts]
+    results = [result for result in everything if result.attempt.purpose is Purpose.HEADLINE]
     every_variant: dict[str, list[Result]] = {name: [] for name in manifest.conditions}
     columns: dict[str, list[Result]] = {name: [] for name in manifest.conditions}
     rows: dict[str, dict[str, Result]] = defaultdict(dict)
-    for result in everything:
-        every_variant[result.attempt.condition].append(result)
+    variants = [result for result in everything if result.attempt.purpose is Purpose.VARIANT]
+    for result in [*results, *variants]:
+        every_variant[result.attempt.condition.name].append(result)
     for result in results:
-        columns[result.attempt.condition].append(result)
-        rows[result.item.id][result.attempt.condition] = result
+        columns[result.attempt.condition.name].append(result)
+        rows[result.item.id][result.attempt.condition.name] = result
     tags, weights = _reported_tags(items, manifest.by), _weights(items, manifest.weights)
     modified = [(name, name.rpartition("@")[0]) for name in columns]
 
@@ -127,7 +128,7 @@ def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Att
         manifest=manifest,
         signature=_signature(manifest, rules),
         results=tuple(results),
-        variants=tuple(result for result in everything if result.attempt.variant is not None),
+        variants=tuple(variants),
         conditions={name: summarise_condition(own, tags, weights) for name, own in every_variant.items()},
         weights=weights,
         delta_oracle=contrast("audio", "oracle"),
@@ -138,27 +139,6 @@ def _summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Att
         audiograms=audiograms(like_for_like),
         audio_is_asr=sum(_one_request(row.get("audio"), row.get("asr")) for row in rows.values()),
     )
-
-
-def judge_attempt(item: Item, attempt: Attempt, rules: Rules) -> Result:
-    if attempt.stretch != 1:
-        item = item.stretched(attempt.stretch)
-    discarded = (rules.discards(replace(attempt, reply=reply)) for reply in (attempt.reply, *attempt.rotations))
-    if reason := attempt.skipped is None and (rules.leaves_out(item) or next(filter(None, discarded), None)):
-        attempt = replace(attempt, skipped=reason)
-    score = rules.score(item, attempt)
-    if not attempt.rotations:
-        return Result(item, attempt, score)
-    others = (
-        rules.score(item.rotated(steps), replace(attempt, reply=reply))
-        for steps, reply in enumerate(attempt.rotations, 1)
-    )
-    scores = (score, *others)
-    # Right only if right in every order; otherwise the first failure stands, by the suite's own letters.
-    steps, score = next(((steps, each) for steps, each in enumerate(scores) if not each.correct), (0, score))
-    if score.extracted in tuple(LETTERS):
-        score = replace(score, extracted=LETTERS[(LETTERS.index(score.extracted) + steps) % len(scores)])
-    return Result(item, attempt, score, scores)
 
 
 def answered_by(manifest: Manifest, condition: str) -> str | None:

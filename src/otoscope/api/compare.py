@@ -102,7 +102,7 @@ def _costs(summaries: Mapping[str, Summary], prices: Mapping[str, Mapping[str, f
             attempts = [result.attempt for result in summaries[name].results]
             costs[name] = {
                 condition: cost_per_audio_hour(
-                    (each for each in attempts if each.condition == condition), Price(**amounts)
+                    (each for each in attempts if each.condition.name == condition), Price(**amounts)
                 )
                 for condition in summaries[name].conditions
             }

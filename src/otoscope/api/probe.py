@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from otoscope.conditions.catalogue import find_condition
+from otoscope.conditions.catalogue import find_procedure
 from otoscope.conditions.preflight import require_fit
 from otoscope.conditions.prompts import DEFAULT, find_prompt
 from otoscope.core.suite import Suite
@@ -29,7 +29,7 @@ def probe(
     chosen, shown = RunSettings.of(settings | {"model": model}, config), Progress(shown=progress)
     models = open_models(chosen)
     setup = models.setup(chosen, find_prompt((*chosen.prompt, DEFAULT)[0]))
-    require_fit(Suite(Path(), ()), [find_condition("audio")], setup, chosen.model)
+    require_fit(Suite(Path(), ()), [find_procedure("audio")], setup, chosen.model)
     findings: list[Finding] = []
     with (
         TemporaryDirectory(prefix="otoscope-probe-") as folder,

@@ -6,23 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.analysis.summary import models_behind
-from otoscope.conditions.catalogue import find_condition
+from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest
 from otoscope.core.suite import Suite
 from otoscope.pipeline.assessment import open_assessors
+from otoscope.pipeline.given_replies import read_replies
 from otoscope.pipeline.outputs import Run, publish, require_known_groups, require_spared
 from otoscope.pipeline.settings import ScoreSettings
-from otoscope.pipeline.suite_checks import require_valid, suite_digest
+from otoscope.pipeline.suite_checks import require_valid
 from otoscope.report.progress import Progress
 from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.runs.formats.items import suite_digest
 from otoscope.scoring.official import OWN, find_rules
 from otoscope.suites.check import whole_suite_problems
 from otoscope.suites.columns import ColumnMap
 from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
-from otoscope.suites.replies import read_replies
 from otoscope.suites.tables.read import field_name, read_table
 
 
@@ -58,9 +59,9 @@ def score(
     citing = {item.id for item in suite if chosen.evidence or rules.cites or item.evidence.video}
     read = read_replies(suite, columns.on_replies(table, Path(replies or path)), field, in_suite=not replies)
     attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
-    for condition in dict.fromkeys(attempt.condition for attempt in attempts):
+    for condition in dict.fromkeys(attempt.condition.name for attempt in attempts):
         try:
-            find_condition(condition)
+            find_procedure(condition)
         except InputError as error:
             Progress(shown=progress).say(
                 f"warning: '{condition}' is scored, but takes no part in the diagnosis: {error}"
@@ -68,7 +69,7 @@ def score(
     manifest = Manifest(
         suite=path.name,
         suite_digest=suite_digest(suite, {}),
-        conditions=tuple(dict.fromkeys(attempt.condition for attempt in attempts)),
+        conditions=tuple(dict.fromkeys(attempt.condition.name for attempt in attempts)),
         models=models_behind(
             (str(row.values.get("condition")), str(name))
             for row in table.rows

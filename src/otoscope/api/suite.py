@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from otoscope.conditions.catalogue import find_condition
+from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import Problem
 from otoscope.core.suite import Suite
 from otoscope.pipeline.suite_checks import check_for, require_valid
@@ -26,4 +26,4 @@ def check(
 ) -> tuple[Problem, ...]:
     """Every fault and warning of a suite and its recordings."""
     found = suite if isinstance(suite, Suite) else read_suite(Path(suite), map=map, confine=confine)
-    return check_for(found, [find_condition("av")], Progress(shown=progress)).problems
+    return check_for(found, [find_procedure("av")], Progress(shown=progress)).problems

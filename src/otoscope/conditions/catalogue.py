@@ -1,28 +1,28 @@
 """Conditions by name: a view of the item, and the modifiers that follow it."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from otoscope.conditions.modifiers import masks, perturbations
 from otoscope.conditions.modifiers.base import Modifier, Proceed
-from otoscope.conditions.state import Setup, Sitting
-from otoscope.conditions.views import base as views
+from otoscope.conditions.state import Response, Setup, TaskState
+from otoscope.conditions.views import asr, audio, blind, oracle, video
 from otoscope.conditions.views.base import View
+from otoscope.core.condition import Condition, Modification, Shown
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
-from otoscope.core.request import Reply
 from otoscope.core.video import Media
 
 _VIEWS: dict[str, type[View]] = {
-    "audio": views.Sound,
-    "oracle": views.Oracle,
-    "oracle@plain": views.PlainOracle,
-    "asr": views.Recognised,
-    "asr@channels": views.RecognisedChannels,
-    "blind": views.Blind,
-    "video": views.Picture,
-    "av": views.PictureAndSound,
-    "video+asr": views.PictureAndRecognised,
+    "audio": audio.Sound,
+    "oracle": oracle.Oracle,
+    "oracle@plain": oracle.PlainOracle,
+    "asr": asr.Recognised,
+    "asr@channels": asr.RecognisedChannels,
+    "blind": blind.Blind,
+    "video": video.Picture,
+    "av": video.PictureAndSound,
+    "video+asr": video.PictureAndRecognised,
 }
 _MODIFIERS: dict[str, type[Modifier]] = {
     "only-evidence": masks.OnlyEvidence,
@@ -41,10 +41,16 @@ _MODIFIERS: dict[str, type[Modifier]] = {
 
 
 @dataclass(frozen=True)
-class Condition:
-    name: str
+class Procedure:
+    """How to put an item to the models under a condition."""
+
+    condition: Condition
     view: View
     modifiers: tuple[Modifier, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.condition.name
 
     @property
     def cites(self) -> bool:
@@ -53,14 +59,14 @@ class Condition:
     @property
     def companions(self) -> tuple[str, ...]:
         """The conditions without which it means nothing."""
-        stem, _, last = self.name.rpartition("@")
-        return (stem, f"{stem}@random-mask") if last == "no-cited" else ()
+        stem = self.condition.parent
+        return (stem, f"{stem}@random-mask") if stem and self.name == f"{stem}@no-cited" else ()
 
     @property
     def sets_aside_given(self) -> bool:
         """Whether it recognises changed sound where its unmodified form would use an item's `asr_transcript`."""
         changes = [modifier.name for modifier in self.modifiers if modifier.changes_sound]
-        return self.view.recognises and not self.view.splits_channels and changes[:1] not in ([], ["afresh"])
+        return self.condition.recognises and not self.view.splits_channels and changes[:1] not in ([], ["afresh"])
 
     def needs_recording(self, item: Item) -> bool:
         return self.view.needs_recording(self._as_shown(item))
@@ -72,12 +78,11 @@ class Condition:
         reasons = [self.view.obstacle(self._as_shown(item), media, setup), *(m.obstacle(item) for m in self.modifiers)]
         return next(filter(None, reasons), None)
 
-    async def answer(self, sitting: Sitting) -> Reply:
-        sitting.item = self._as_shown(sitting.item)
+    async def answer(self, state: TaskState) -> Response:
         proceed: Proceed = self.view.answer
         for modifier in reversed(self.modifiers):
             proceed = partial(modifier.answer, proceed=proceed)
-        return await proceed(sitting)
+        return await proceed(replace(state, item=self._as_shown(state.item)))
 
     def _as_shown(self, item: Item) -> Item:
         """A transcript that was made of the unchanged mix says nothing of other sound."""
@@ -85,27 +90,40 @@ class Condition:
         return replace(item, asr_transcript=None) if changed and item.asr_transcript else item
 
 
-def find_condition(name: str) -> Condition:
-    name = "".join(name.lower().split())
-    base, *words = name.split("@")
+@cache
+def parse_condition(name: str) -> Condition:
+    """It takes any name, since replies that were obtained elsewhere may be under conditions of their own."""
+    view, *words = name.split("@")
     for word in words:
-        if f"{base}@{word}" in _VIEWS:
-            base, words = f"{base}@{word}", [other for other in words if other != word]
-    if base not in _VIEWS:
-        raise InputError(f"there is no condition '{base}'; choose among {', '.join(_VIEWS)}")
-    view = _VIEWS[base](base)
-    modifiers = tuple(_modifier(word, view, name) for word in words)
-    if any(modifier.cites for modifier in modifiers[:-1]) or (words.count("rotate") > 1):
-        raise InputError(f"in {name}, @no-cited and @random-mask must come last, and @rotate only once")
-    return Condition(name, view, modifiers)
+        if f"{view}@{word}" in _VIEWS:
+            view, words = f"{view}@{word}", [other for other in words if other != word]
+    shows = _VIEWS[view].shows if view in _VIEWS else Shown.UNKNOWN
+    return Condition(name, view, shows, tuple(map(_modification, words)))
 
 
-def _modifier(word: str, view: View, condition: str) -> Modifier:
+def _modification(word: str) -> Modification:
     name, colon, argument = word.partition(":")
-    if name not in _MODIFIERS:
-        raise InputError(f"{condition} has no modifier '@{name}'; choose among {', '.join(_MODIFIERS)}")
-    modifier = _MODIFIERS[name](name, argument if colon else None, view)
-    acts = (modifier.changes_sound and (view.hears or view.recognises)) or (modifier.changes_picture and view.sees)
+    return Modification(name, argument if colon else None, _MODIFIERS.get(name, Modifier).effect)
+
+
+def find_procedure(name: str) -> Procedure:
+    """Raises `InputError` for a condition that cannot be run."""
+    condition = parse_condition("".join(name.lower().split()))
+    if condition.view not in _VIEWS:
+        raise InputError(f"there is no condition '{condition.view}'; choose among {', '.join(_VIEWS)}")
+    modifiers = tuple(_modifier(each, condition) for each in condition.modifications)
+    if any(each.cites for each in modifiers[:-1]) or sum(each.name == "rotate" for each in modifiers) > 1:
+        raise InputError(f"in {condition.name}, @no-cited and @random-mask must come last, and @rotate only once")
+    return Procedure(condition, _VIEWS[condition.view](), modifiers)
+
+
+def _modifier(asked: Modification, condition: Condition) -> Modifier:
+    if asked.name not in _MODIFIERS:
+        raise InputError(f"{condition.name} has no modifier '@{asked.name}'; choose among {', '.join(_MODIFIERS)}")
+    modifier = _MODIFIERS[asked.name](asked.name, asked.argument, condition)
+    acts = condition.hears or condition.recognises or (modifier.changes_picture and condition.sees)
     if modifier.changes_sound and not acts:
-        raise InputError(f"in {condition}, @{name} changes media that are not shown; put it after audio, asr or av")
+        raise InputError(
+            f"in {condition.name}, @{asked.name} changes media that are not shown; put it after audio, asr or av"
+        )
     return modifier

@@ -3,8 +3,9 @@
 import re
 
 from otoscope.conditions.state import SHORT_BUDGET, THINKING_BUDGET
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.request import Capabilities, Reply, Request, Role
+from otoscope.core.target import LETTERS
 from otoscope.scoring.text.thinking import without_thinking
 
 _READ_AT_EACH_END = 2000
@@ -24,7 +25,7 @@ def judge_request(item: Item, reply: Reply, accepts: Capabilities) -> Request:
     if len(text) > 2 * _READ_AT_EACH_END:
         text = f"{text[:_READ_AT_EACH_END]} [...] {text[-_READ_AT_EACH_END:]}"
     options = "".join(f"\n{letter}. {option}" for letter, option in zip(LETTERS, item.options, strict=False))
-    prompt = _TEMPLATE.format(question=item.question + options, answer=" / ".join(item.accepted), reply=text)
+    prompt = _TEMPLATE.format(question=item.question + options, answer=" / ".join(item.target.accepted), reply=text)
     # A recording may speak the question itself. A long transcript would only distract from the comparison.
     if item.transcript and len(said := item.transcript.words) <= _READ_AT_EACH_END:
         prompt = f"The recording says: {said}\n\n{prompt}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from otoscope.conditions.state import Setup
-from otoscope.conditions.text_input import Passage
+from otoscope.conditions.text_input import TextInput
 from otoscope.core.audio import Audio
 from otoscope.core.request import Part
 from otoscope.core.span import Span
@@ -14,9 +14,9 @@ from otoscope.media.speech import windows
 
 
 @dataclass(frozen=True)
-class Footage:
+class MediaInput:
     medium: Audio | Video
-    captions: Passage | None = None
+    captions: TextInput | None = None
     """A timed transcript that goes with the picture."""
 
     @property
@@ -26,6 +26,10 @@ class Footage:
     @property
     def sound(self) -> Audio | None:
         return self.medium.sound if isinstance(self.medium, Video) else self.medium
+
+    @property
+    def heard(self) -> str | None:
+        return self.captions.heard if self.captions is not None else None
 
     def limit(self, setup: Setup, beside: float) -> float | None:
         """The seconds of it that one request may hold, with `beside` seconds of voice samples."""
@@ -40,10 +44,10 @@ class Footage:
         shown = medium.capped(setup.accepts[setup.viewer].max_frames) if isinstance(medium, Video) else medium
         return [shown, str(self.captions)] if self.captions else [shown]
 
-    def split(self, limit: float) -> tuple["Footage", ...]:
+    def split(self, limit: float) -> tuple["MediaInput", ...]:
         """At pauses as far as there is sound, and evenly where there is none."""
         if isinstance(self.medium, Audio):
-            return tuple(map(Footage, windows(self.medium, limit)))
+            return tuple(map(MediaInput, windows(self.medium, limit)))
         if self.span.duration <= limit:
             return (self,)
         edges = [part.span.start for part in windows(self.sound, limit)] if self.sound else [self.span.start]
@@ -51,4 +55,4 @@ class Footage:
         count = math.ceil(rest / limit)
         edges += [edges[-1] + rest * step / count for step in range(1, count)] + [self.span.end]
         spans = [Span(start, end) for start, end in pairwise(edges)]
-        return tuple(Footage(self.medium.cut(span), self.captions and self.captions.during(span)) for span in spans)
+        return tuple(MediaInput(self.medium.cut(span), self.captions and self.captions.during(span)) for span in spans)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from otoscope.conditions.state import all_of
+from otoscope.conditions.gather import all_of
 from otoscope.core.errors import TooLong
 
 # Seconds and characters. Below these it is the question or the token budget that does not fit.

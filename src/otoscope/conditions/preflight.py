@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from otoscope.conditions.catalogue import Condition
+from otoscope.conditions.catalogue import Procedure
 from otoscope.conditions.state import Setup
 from otoscope.core.errors import BadFile, InputError, Problem
 from otoscope.core.item import Item
@@ -12,31 +12,33 @@ from otoscope.core.suite import Suite
 _SHORTEST_WINDOW = 1.0
 
 
-def require_fit(suite: Suite, conditions: Sequence[Condition], setup: Setup, model: str) -> None:
+def require_fit(suite: Suite, procedures: Sequence[Procedure], setup: Setup, model: str) -> None:
     listener = setup.accepts.get(Role.LISTENER)
-    hears = any(condition.view.hears for condition in conditions)
+    hears = any(procedure.condition.hears for procedure in procedures)
     if hears and listener and "audio" not in listener.modalities:
         raise InputError(
             f"{model} takes no audio through its back end. Put a recogniser before it, as in "
             f"whisper:openai/whisper-base+{model}, or leave audio and av out of --conditions"
         )
-    seeing = [condition.name for condition in conditions if condition.view.sees]
+    seeing = [procedure.name for procedure in procedures if procedure.condition.sees]
     if seeing and "video" not in setup.accepts[setup.viewer].modalities:
         raise InputError(f"{model} takes no video through its back end; leave {', '.join(seeing)} out of --conditions")
     if seeing and not any(item.video for item in suite):
         raise InputError(f"{seeing[0]} needs videos, and no item of {suite.path} has the field video; add it")
     reader = setup.accepts[Role.READER]
-    in_text = [each.name for each in conditions if not each.view.sees and (setup.cascade or not each.view.hears)]
+    in_text = [
+        each.name for each in procedures if not each.condition.sees and (setup.cascade or not each.condition.hears)
+    ]
     if in_text and (reader.needs_audio or "text" not in reader.modalities):
         raise InputError(
             f"{model} refuses text alone, which {', '.join(in_text)} would send. "
             "Name a --text-model for those conditions, or run --conditions audio"
         )
-    for condition in conditions:
-        unaided = condition.view.recognises and Role.RECOGNISER not in setup.accepts
-        if unaided and all(condition.needs_recording(item) for item in suite):
+    for procedure in procedures:
+        unaided = procedure.condition.recognises and Role.RECOGNISER not in setup.accepts
+        if unaided and all(procedure.needs_recording(item) for item in suite):
             raise InputError(
-                f"the condition {condition.name} needs a recogniser; add --asr whisper:openai/whisper-base"
+                f"the condition {procedure.name} needs a recogniser; add --asr whisper:openai/whisper-base"
             )
     if hears and listener:
         faults = [(item, fault) for item in suite if item.clips for fault in _clip_faults(item, setup)]

@@ -1,12 +1,15 @@
 """The wording of requests, in English and Chinese. One wording serves every condition."""
 
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from otoscope.core.errors import InputError
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.language import detect_language
+from otoscope.core.target import LETTERS, Choice, ShortAnswer
+from otoscope.scoring.scorers import scorer_for
 
 _PLACEHOLDERS = ("question", "options", "basis", "form")
 _INTERVALS = '[{"time": "[mm:ss,mm:ss]"}]'
@@ -14,15 +17,12 @@ _INTERVALS = '[{"time": "[mm:ss,mm:ss]"}]'
 
 @dataclass(frozen=True)
 class Wording:
+    language: Literal["en", "zh"]
     template: str
     """Holds `{question}`, and may hold `{options}`, `{basis}` and `{form}`."""
     speech_basis: str
     video_basis: str
-    short_form: str
-    choice_form: str
     evidence_form: str
-    short_answer: str
-    letter: str
     transcript: str
     speaker: str
     no_speech: str
@@ -38,7 +38,7 @@ class Wording:
             "question": item.question if "{options}" in self.template else item.question + options,
             "options": options.lstrip(),
             "basis": self.video_basis if item.video else self.speech_basis,
-            "form": self._citing(item) if cites else self.choice_form if item.options else self.short_form,
+            "form": self._citing(item) if cites else scorer_for(type(item.target)).instruction[self.language],
         }
         return _fill(self.template + "\n\n{form}" * (cites and "{form}" not in self.template), values)
 
@@ -46,9 +46,31 @@ class Wording:
         options = "".join(f"\n- {option}" for option in item.options)
         return _fill(self.note, {"question": item.question + options, "times": self.note_times * cites})
 
+    def describe(self) -> dict[str, str]:
+        """As the manifest holds it. The signature hashes this, so a new key would part new runs from old ones."""
+        short, choice = scorer_for(ShortAnswer), scorer_for(Choice)
+        return {
+            "template": self.template,
+            "speech_basis": self.speech_basis,
+            "video_basis": self.video_basis,
+            "short_form": short.instruction[self.language],
+            "choice_form": choice.instruction[self.language],
+            "evidence_form": self.evidence_form,
+            "short_answer": short.placeholder[self.language],
+            "letter": choice.placeholder[self.language],
+            "transcript": self.transcript,
+            "speaker": self.speaker,
+            "no_speech": self.no_speech,
+            "recording": self.recording,
+            "part": self.part,
+            "note": self.note,
+            "note_times": self.note_times,
+            "notes": self.notes,
+        }
+
     def _citing(self, item: Item) -> str:
         fields = [
-            f'"answer": "<{self.letter if item.options else self.short_answer}>"',
+            f'"answer": "<{scorer_for(type(item.target)).placeholder[self.language]}>"',
             f'"audio_evidence": {_INTERVALS}',
         ]
         fields += [f'"visual_evidence": {_INTERVALS}'] * bool(item.video or item.evidence.video)
@@ -61,14 +83,11 @@ def _fill(template: str, values: dict[str, str]) -> str:
 
 
 _ENGLISH = Wording(
+    language="en",
     template="{basis} {form}\n\nQuestion: {question}",
     speech_basis="Answer from the speech. Ignore noise and irrelevant talk.",
     video_basis="Answer from what is seen and heard in the video.",
-    short_form="Give the answer directly, in as few words as you can.",
-    choice_form="Give the letter of the right option directly.",
     evidence_form="Give the answer and every interval that supports it, as one JSON object and nothing else: {}",
-    short_answer="a few words",
-    letter="the option's letter",
     transcript="Transcript:",
     speaker="Speaker {}: ",
     no_speech="(no speech)",
@@ -86,14 +105,11 @@ _ENGLISH = Wording(
     notes="Notes on each part of the recording, in order:",
 )
 _CHINESE = Wording(
+    language="zh",
     template="{basis}{form}\n\n问题：{question}",
     speech_basis="请根据语音内容回答，忽略噪声和无关的谈话。",
     video_basis="请根据视频的画面和声音回答。",
-    short_form="直接给出答案，越简短越好。",
-    choice_form="直接给出正确选项的字母。",
     evidence_form="给出答案和支持它的所有时间段，只输出一个 JSON 对象：{}",
-    short_answer="简短的答案",
-    letter="选项的字母",
     transcript="转写文本：",
     speaker="说话人{}：",
     no_speech="（没有语音）",
@@ -121,7 +137,7 @@ class Prompt:
         return self.chinese if detect_language(item.question) == "zh" else self.english
 
     def describe(self) -> dict[str, object]:
-        return {"en": asdict(self.english), "zh": asdict(self.chinese)}
+        return {"en": self.english.describe(), "zh": self.chinese.describe()}
 
 
 def _prompt(name: str, english: str, chinese: str, budget: int = 0) -> Prompt:

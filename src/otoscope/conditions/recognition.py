@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from otoscope.conditions.gather import all_of
 from otoscope.conditions.overflow import first_then_rest, shorter_window
-from otoscope.conditions.state import Sitting, all_of
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed, TooLong
-from otoscope.core.request import Finish, Reply, Request, Role
+from otoscope.core.request import Ask, Capabilities, Finish, Reply, Request, Role
 from otoscope.core.span import Span
 from otoscope.core.transcript import Transcript, Turn, without_tags
 from otoscope.media.speech import utterances, windows
@@ -17,24 +17,38 @@ _PAUSE = 0.8
 """Seconds of silence that end a turn, as the end of a sentence does."""
 
 
-async def recognise(sitting: Sitting, role: Role, audio: Audio) -> str:
-    replies = await _transcribe(sitting, role, audio, timed=False)
+@dataclass(frozen=True)
+class Recogniser:
+    """The model in one of the recognising roles."""
+
+    ask: Ask
+    role: Role
+    accepts: Capabilities
+
+    @property
+    def limit(self) -> float | None:
+        """The most seconds that it takes at once."""
+        return min(filter(None, (self.accepts.max_audio_seconds, self.accepts.max_request_seconds)), default=None)
+
+
+async def recognise(recogniser: Recogniser, audio: Audio) -> str:
+    replies = await _transcribe(recogniser, audio, timed=False)
     return without_tags(" ".join(reply.text for _, reply in replies))
 
 
-async def recognise_turns(sitting: Sitting, role: Role, audio: Audio, *, timed: bool) -> Transcript:
-    turns = await _recognise_timed(sitting, role, audio) if timed else [Turn(await recognise(sitting, role, audio))]
+async def recognise_turns(recogniser: Recogniser, audio: Audio, *, timed: bool) -> Transcript:
+    turns = await _recognise_timed(recogniser, audio) if timed else [Turn(await recognise(recogniser, audio))]
     return Transcript(tuple(turns))
 
 
-async def _recognise_timed(sitting: Sitting, role: Role, audio: Audio) -> list[Turn]:
+async def _recognise_timed(recogniser: Recogniser, audio: Audio) -> list[Turn]:
     """Turns in the whole recording's time. A recogniser that gives no times is sent one utterance at a time."""
-    if not sitting.setup.accepts[role].gives_times:
+    if not recogniser.accepts.gives_times:
         spoken = await asyncio.to_thread(utterances, audio, pause=_PAUSE)
-        texts = await all_of(recognise(sitting, role, utterance) for utterance in spoken)
+        texts = await all_of(recognise(recogniser, utterance) for utterance in spoken)
         return [Turn(text, span=utterance.span) for text, utterance in zip(texts, spoken, strict=True)]
     turns: list[Turn] = []
-    for window, reply in await _transcribe(sitting, role, audio, timed=True):
+    for window, reply in await _transcribe(recogniser, audio, timed=True):
         for word in reply.turns or [Turn(reply.text)]:
             span = word.span.shift(window.span.start) if word.span else window.span
             if (
@@ -49,22 +63,24 @@ async def _recognise_timed(sitting: Sitting, role: Role, audio: Audio) -> list[T
     return turns
 
 
-async def recognise_channels(sitting: Sitting, role: Role, channels: Sequence[Audio]) -> Transcript:
-    heard = await all_of(_recognise_timed(sitting, role, channel) for channel in channels)
+async def recognise_channels(recogniser: Recogniser, channels: Sequence[Audio]) -> Transcript:
+    heard = await all_of(_recognise_timed(recogniser, channel) for channel in channels)
     turns = (replace(turn, speaker=str(number)) for number, turns in enumerate(heard, 1) for turn in turns)
     return Transcript(tuple(turns)).spoken()
 
 
 async def _transcribe(
-    sitting: Sitting, role: Role, audio: Audio, *, timed: bool, limit: float | None = None
+    recogniser: Recogniser, audio: Audio, *, timed: bool, limit: float | None = None
 ) -> list[tuple[Audio, Reply]]:
-    limit = limit or sitting.setup.audio_limit(role)
+    limit = limit or recogniser.limit
     parts = (audio,) if limit is None else await asyncio.to_thread(windows, audio, limit)
     try:
-        replies = await first_then_rest(lambda part: sitting.ask(Request(role, (part,), timed=timed)), parts)
+        replies = await first_then_rest(
+            lambda part: recogniser.ask(Request(recogniser.role, (part,), timed=timed)), parts
+        )
     except TooLong as error:
         return await _transcribe(
-            sitting, role, audio, timed=timed, limit=shorter_window(error, max(part.seconds for part in parts))
+            recogniser, audio, timed=timed, limit=shorter_window(error, max(part.seconds for part in parts))
         )
     if stopped := next((reply for reply in replies if reply.finish is not Finish.STOP), None):
         raise CallFailed(f"the recogniser stopped before the end of the sound ({stopped.finish})")

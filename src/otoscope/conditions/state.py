@@ -1,13 +1,13 @@
-"""One item being put to the models, and what happened on the way to its reply."""
+"""What a condition works on, and what it returns."""
 
-import asyncio
-from collections.abc import Awaitable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from otoscope.conditions.prompts import Prompt, Wording
+from otoscope.conditions.recognition import Recogniser
 from otoscope.conditions.references import Clock, clock_in
 from otoscope.core.audio import Audio
+from otoscope.core.errors import CallFailed
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Capabilities, Part, Reply, Request, Role
 from otoscope.core.video import Media
@@ -15,8 +15,6 @@ from otoscope.core.video import Media
 LONG_RECORDING = 120
 """Seconds past which a reply gets the larger token budget."""
 SHORT_BUDGET, LONG_BUDGET, EVIDENCE_BUDGET, THINKING_BUDGET = 64, 256, 512, 8192
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -64,9 +62,32 @@ class Inapplicable(Exception):
     """The condition proves not to apply to the item. The message is the reason for skipping it."""
 
 
-@dataclass
-class Sitting:
-    """Modifiers replace `item` and the media with changed ones."""
+@dataclass(frozen=True)
+class Response:
+    """The model's reply to an item under a condition, and what happened on the way to it."""
+
+    request: Request
+    reply: Reply
+    seconds: float | None
+    """The length of the recording as it was shown."""
+    stretch: float
+    heard: str | None = None
+    windows: int = 0
+    rotations: tuple[Reply, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class FailedAfterRecognition(CallFailed):
+    """The model's call failed. What the recogniser heard before that still counts towards its error rate."""
+
+    def __init__(self, failure: CallFailed, heard: str) -> None:
+        super().__init__(str(failure))
+        self.heard = heard
+
+
+@dataclass(frozen=True)
+class TaskState:
+    """One item on its way to the models. A modifier hands on a changed copy."""
 
     item: Item
     media: Media
@@ -74,13 +95,8 @@ class Sitting:
     ask: Ask
     voices: Audio | None = None
     """What voice samples are cut from, where that is not the recording as it is shown."""
-    request: Request | None = None
-    """The one that the final reply answers."""
-    heard: str | None = None
-    windows: int = 0
     stretch: float = 1.0
-    rotations: list[Reply] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    """How many times as long the recording has been made."""
 
     @property
     def wording(self) -> Wording:
@@ -103,6 +119,9 @@ class Sitting:
     def audio(self) -> Audio:
         assert self.media.recording, "an item without sound is skipped under conditions that need it"
         return self.media.recording.audio
+
+    def recogniser(self, role: Role) -> Recogniser:
+        return Recogniser(self.ask, role, self.setup.accepts[role])
 
     async def put(self, role: Role, parts: Iterable[Part], *, note: bool = False) -> tuple[Request, Reply]:
         """Ask for an answer, or for a note, with the run's decoding settings."""
@@ -130,13 +149,3 @@ def _joined(parts: Iterable[Part]) -> tuple[Part, ...]:
         else:
             joined.append(part)
     return tuple(joined)
-
-
-async def all_of(steps: Iterable[Awaitable[T]]) -> list[T]:
-    """Run steps side by side. If one fails the others still finish and are stored, and then it is raised."""
-    done: list[T] = []
-    for outcome in await asyncio.gather(*steps, return_exceptions=True):
-        if isinstance(outcome, BaseException):
-            raise outcome
-        done.append(outcome)
-    return done

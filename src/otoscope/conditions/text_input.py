@@ -15,10 +15,12 @@ _BREAKS = (re.compile(r"(?<=[.?!])\s+|(?<=[。？！；])"), re.compile(r"\s+|(?
 
 
 @dataclass(frozen=True)
-class Passage:
+class TextInput:
     heading: str
     lines: tuple[Turn, ...]
     """Each `speaker` is the label as it is printed, with the time where that is shown."""
+    heard: str | None = None
+    """The words alone, where a recogniser wrote them."""
 
     @property
     def body(self) -> str:
@@ -36,7 +38,7 @@ class Passage:
     def __str__(self) -> str:
         return f"{self.heading}\n{self.body}"
 
-    def during(self, span: Span) -> "Passage":
+    def during(self, span: Span) -> "TextInput":
         """The lines that reach into `span`, and those that have no time."""
         return replace(
             self,
@@ -47,7 +49,7 @@ class Passage:
             ),
         )
 
-    def split(self, count: int) -> list["Passage"]:
+    def split(self, count: int) -> list["TextInput"]:
         """About `count` parts of like size that hold all the text, cut between turns or sentences where possible."""
         share = len(self) / count
         parts: dict[int, list[Turn]] = {}
@@ -57,7 +59,7 @@ class Passage:
                 piece = replace(line, text=text)
                 parts.setdefault(min(count - 1, int((position + _size(piece) / 2) / share)), []).append(piece)
                 position += _size(piece)
-        return [Passage(self.heading, tuple(lines)) for lines in parts.values()]
+        return [TextInput(self.heading, tuple(lines)) for lines in parts.values()]
 
 
 def _size(line: Turn) -> int:
@@ -74,7 +76,7 @@ def _pieces(text: str, most: int, level: int = 0) -> Iterator[str]:
             yield from _pieces(piece, most, level + 1)
 
 
-def as_passage(transcript: Transcript, wording: Wording, clock: Clock | None = None) -> Passage:
+def as_text_input(transcript: Transcript, wording: Wording, clock: Clock | None = None) -> TextInput:
     """Speakers are numbered by their first spoken word, so that labels such as "agent" give nothing away."""
     turns = transcript.spoken().turns
     speakers = dict.fromkeys(turn.speaker for turn in turns if turn.speaker)
@@ -85,8 +87,8 @@ def as_passage(transcript: Transcript, wording: Wording, clock: Clock | None = N
 
     if not any(map(label, turns)):
         return words_only(transcript.words, wording)
-    return Passage(wording.transcript, tuple(replace(turn, speaker=label(turn)) for turn in turns))
+    return TextInput(wording.transcript, tuple(replace(turn, speaker=label(turn)) for turn in turns))
 
 
-def words_only(text: str, wording: Wording) -> Passage:
-    return Passage(wording.transcript, (Turn(text or wording.no_speech),))
+def words_only(text: str, wording: Wording) -> TextInput:
+    return TextInput(wording.transcript, (Turn(text or wording.no_speech),))

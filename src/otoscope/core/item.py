@@ -3,21 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from string import ascii_uppercase
 
 from otoscope.core.span import Span
+from otoscope.core.target import Choice, Target, rotate
 from otoscope.core.transcript import Transcript
-
-LETTERS = ascii_uppercase
-"""The labels of an item's options, in order."""
-
-
-@dataclass(frozen=True, slots=True)
-class Decoy:
-    """A tempting wrong short answer, such as a number that the speaker took back."""
-
-    text: str
-    kind: str = "decoy"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +33,13 @@ class Key:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
-    """A row of a suite, resolved: `answer` is always text, and options carry no letter prefixes."""
+    """A row of a suite, resolved."""
 
     id: str
     question: str
-    answer: str
+    target: Target
     audio: Path | None = None
     video: Path | None = None
-    aliases: tuple[str, ...] = ()
-    options: tuple[str, ...] = ()
-    option_kinds: tuple[str, ...] = ()
-    decoys: tuple[Decoy, ...] = ()
     transcript: Transcript | None = None
     asr_transcript: Transcript | None = None
     cluster: str = ""
@@ -68,7 +53,7 @@ class Item:
     tags: Mapping[str, str] = field(default_factory=dict)
     dimension_weight: float | None = None
     published: Key | None = None
-    """What an official rule that compares texts reads in place of `answer` and `options`."""
+    """What an official rule that compares texts reads in place of the target's."""
 
     @property
     def recording(self) -> Path | None:
@@ -76,19 +61,24 @@ class Item:
         return self.audio or self.video
 
     @property
-    def accepted(self) -> tuple[str, ...]:
-        return (self.answer, *self.aliases)
+    def answer(self) -> str:
+        return self.target.answer
 
     @property
-    def right_options(self) -> frozenset[int]:
-        """The position of every option that is an accepted answer."""
-        return frozenset(at for at, option in enumerate(self.options) if option in self.accepted)
+    def options(self) -> tuple[str, ...]:
+        """Those that are shown with the question. To tell kinds of answer apart, ask for the type of `target`."""
+        return self.target.options if isinstance(self.target, Choice) else ()
+
+    @property
+    def choice(self) -> Choice:
+        """The target, for code that only multiple-choice items reach."""
+        assert isinstance(self.target, Choice)
+        return self.target
 
     def rotated(self, steps: int) -> "Item":
-        """With each option moved `steps` places towards the front, and round to the back."""
-        options, kinds = (_turned(each, steps) for each in (self.options, self.option_kinds))
-        key = self.published and replace(self.published, options=_turned(self.published.options, steps))
-        return replace(self, options=options, option_kinds=kinds, published=key)
+        """See `Choice.rotated`."""
+        key = self.published and replace(self.published, options=rotate(self.published.options, steps))
+        return replace(self, target=self.choice.rotated(steps), published=key)
 
     def stretched(self, factor: float) -> "Item":
         """As it is for a recording that lasts `factor` times as long."""
@@ -97,7 +87,3 @@ class Item:
         )
         clips = tuple(replace(clip, span=clip.span.scale(factor)) for clip in self.clips)
         return replace(self, evidence=Evidence(audio, video), clips=clips)
-
-
-def _turned(texts: tuple[str, ...], steps: int) -> tuple[str, ...]:
-    return texts[steps:] + texts[:steps]

@@ -1,23 +1,28 @@
 """What became of one item under one condition."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
 
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Usage
 from otoscope.core.score import Outcome, Score
 
 
-@dataclass(frozen=True, slots=True)
-class SpotCheck:
-    """A person's verdict on a reply."""
+class Purpose(StrEnum):
+    """Why an attempt was made. Only the headline's attempts count towards accuracy."""
 
-    reviewer: str
-    correct: bool
-    satisfied: bool
-    sampled: bool = True
-    """False where it only carries over from the same reply under another condition."""
-    lapsed: bool = False
-    """It was given on another reply than the present one, and counts for nothing."""
+    HEADLINE = "headline"
+    VARIANT = "variant"
+    """A further prompt or repeat."""
+    EXPERIMENT = "experiment"
+    """It changes one thing to learn why the model fails."""
+    CONTROL = "control"
+    """It changes as much as an experiment, and should not help."""
+    ASSESSMENT = "assessment"
+    """It measures an instrument, and not the model."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,9 +30,10 @@ class Attempt:
     """The raw record, from which every figure is computed. Without a reply it failed or was skipped."""
 
     id: str
-    condition: str
+    condition: Condition
+    purpose: Purpose = Purpose.HEADLINE
     variant: str | None = None
-    """Names a further prompt or repeat; the attempts that the headline figures rest on have none."""
+    """Tells it from the other attempts at the item under that condition. The headline's has none."""
     reply: Reply | None = None
     error: str | None = None
     skipped: str | None = None
@@ -53,16 +59,26 @@ class Attempt:
     """The replies with the options moved on by one place, by two, and so on."""
     media: str | None = None
     """A hash of the item's decoded sound and video, where they were at hand."""
-    judgement: bool | None = None
-    """Whether a judge accepted the reply; `None` if none was asked, or it said neither."""
-    judge_reply: str | None = None
-    judge_error: str | None = None
-    bertscore: float | None = None
-    spot_checks: tuple[SpotCheck, ...] = ()
+    assessments: tuple[Assessment, ...] = ()
+    measurements: Mapping[str, float] = field(default_factory=dict)
+    """By name, the metrics that took a model to compute."""
     usage: Usage = Usage()
     """Of all its steps, like `latency`."""
     latency: float | None = None
     warnings: tuple[str, ...] = ()
+
+    def assessed_by(self, assessor: Assessor) -> tuple[Assessment, ...]:
+        return tuple(each for each in self.assessments if each.by is assessor)
+
+    def verdict_of(self, assessor: Assessor) -> bool | None:
+        """What most of that kind say; `None` if none has a verdict, or they tie."""
+        verdicts = [each.correct for each in self.assessed_by(assessor) if not each.lapsed]
+        balance = verdicts.count(True) - verdicts.count(False)
+        return balance > 0 if balance else None
+
+    @property
+    def assessment_failed(self) -> bool:
+        return any(each.error for each in self.assessments)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +89,7 @@ class Result:
     rotations: tuple[Score, ...] = ()
     """Under `@rotate`, the score of each order of the options, the suite's own first."""
     overruled: Score | None = None
-    """The rules' score, where a spot check has put another in its place."""
+    """The rules' score, where an assessment has put another in its place."""
 
     @property
     def outcome(self) -> Outcome:

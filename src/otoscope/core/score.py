@@ -1,5 +1,6 @@
-"""The judgement of one reply."""
+"""The score of one reply."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -23,6 +24,14 @@ class Outcome(StrEnum):
     @property
     def answered(self) -> bool:
         return self in (Outcome.CORRECT, Outcome.WRONG)
+
+
+class Basis(StrEnum):
+    """Whose verdict the outcome is."""
+
+    RULES = "rules"
+    GRADER = "grader"
+    PERSON = "person"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +60,14 @@ class Score:
     """Correct, and nothing but the answer. A correct option is always exact."""
     grounding: Grounding | None = None
     """Where evidence was asked for, the item has reference intervals, and the outcome is scored."""
+    basis: Basis = Basis.RULES
+    metrics: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """By name, each of `scoring.metrics` that applies."""
+
+    @property
+    def value(self) -> float:
+        """What it adds to accuracy."""
+        return float(self.correct)
 
     @property
     def correct(self) -> bool:

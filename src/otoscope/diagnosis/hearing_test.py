@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from otoscope.conditions.catalogue import find_condition
-from otoscope.conditions.state import Setup, all_of
+from otoscope.conditions.catalogue import find_procedure
+from otoscope.conditions.gather import all_of
+from otoscope.conditions.state import Setup
 from otoscope.core.audio import RATE, Recording
 from otoscope.core.item import Clip, Item
 from otoscope.core.request import Finish, Role
-from otoscope.core.result import Attempt
+from otoscope.core.result import Attempt, Purpose
 from otoscope.core.score import Outcome
 from otoscope.core.span import Span
+from otoscope.core.target import ShortAnswer
 from otoscope.core.video import Media
 from otoscope.diagnosis.code_words import CodeWords
 from otoscope.diagnosis.finding import Finding, Grade
@@ -20,7 +22,7 @@ from otoscope.media.decode import decode
 from otoscope.runs.dispatch import Dispatcher
 from otoscope.runs.execute import Task, attempt
 from otoscope.runs.retry import GAVE_UP
-from otoscope.scoring.reply import score_reply
+from otoscope.scoring.scorers import score_reply
 from otoscope.scoring.text.short_answer import mentions_answer
 from otoscope.scoring.text.thinking import without_thinking
 from otoscope.storage.cache import Cache
@@ -47,8 +49,8 @@ class _Trial:
     def __init__(self, item: Item, outcome: Attempt) -> None:
         self.attempt = outcome
         self.text = without_thinking(outcome.reply.text).strip() if outcome.reply else ""
-        self.found = mentions_answer(item, self.text)
-        self.transcribed = outcome.heard is not None and mentions_answer(item, outcome.heard)
+        self.found = mentions_answer(item.target, self.text)
+        self.transcribed = outcome.heard is not None and mentions_answer(item.target, outcome.heard)
         self.correct = bool(outcome.reply and score_reply(item, outcome.reply).outcome is Outcome.CORRECT)
         self.cut_off = bool(outcome.reply and outcome.reply.finish is Finish.LENGTH)
 
@@ -74,7 +76,9 @@ class HearingTest:
             yield await self._smoke(check)
 
     async def _ask(self, item: Item, recording: Recording, repeat: int = 0) -> _Trial:
-        task = Task(item, find_condition("audio"), Media(recording), replace(self._setup, repeat=repeat))
+        task = Task(
+            item, find_procedure("audio"), Media(recording), replace(self._setup, repeat=repeat), Purpose.EXPERIMENT
+        )
         return _Trial(item, await attempt(task, self._dispatcher))
 
     async def _code_word(self, seconds: float, *, first: bool = False) -> _Trial:
@@ -212,7 +216,7 @@ class HearingTest:
 
 
 def _question(word: str) -> Item:
-    return Item(id="probe", question="What is the code word?", answer=word)
+    return Item(id="probe", question="What is the code word?", target=ShortAnswer(word))
 
 
 def _directness(trials: Sequence[_Trial]) -> Finding:

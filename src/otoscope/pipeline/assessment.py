@@ -1,24 +1,26 @@
 """Second opinions on finished replies: an LLM judge, and BERTScore."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from otoscope.analysis.opinions import short_answer_given
-from otoscope.analysis.summary import judge_attempt
 from otoscope.conditions.judge import judge_request, read_judgement
+from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.errors import CallFailed, InputError
-from otoscope.core.request import Ask, Request, Role
+from otoscope.core.item import Item
+from otoscope.core.request import Ask, Reply, Role
 from otoscope.core.result import Attempt, Result
-from otoscope.core.score import Outcome
 from otoscope.models.base import Model, ModelOptions
 from otoscope.pipeline.settings import ScoreSettings
 from otoscope.report.progress import Progress
 from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.metrics.bertscore import BERTSCORE, ask_bertscore
 from otoscope.scoring.official import OWN, find_rules
+from otoscope.scoring.result import score_attempt
+from otoscope.scoring.scorers import scorer_for
 
-_NOT_ASKED = "the judge was not asked before the run stopped"
+_NOT_ASKED = Assessment(by=Assessor.JUDGE, error="the judge was not asked before the run stopped")
+_UNDECIDED = "the judge said neither yes nor no; choose a stronger --judge"
 
 
 @dataclass(frozen=True)
@@ -27,52 +29,53 @@ class Assessors:
     judges_all: bool
 
     def assess(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
-        """The record with the panel's opinions. They are stored apart, so the judge can be changed."""
+        """The record with its assessments. Their replies have a journal of their own, so the judge can be changed."""
         if not self.models:
             return record
         items = {item.id: item for item in record.items}
         # With the attempts as they were: what our rules skip, a benchmark's may score.
-        results = [replace(judge_attempt(items[each.id], each, OWN), attempt=each) for each in record.attempts]
-        attempts = [replace(r.attempt, judge_error=_NOT_ASKED) if self._for_judge(r) else r.attempt for r in results]
+        results = [replace(score_attempt(items[each.id], each, OWN), attempt=each) for each in record.attempts]
+        attempts = [_with(r.attempt, _NOT_ASKED) if self._for_judge(r) else r.attempt for r in results]
         context.add(self.models, folder.opinions)
         with progress.stage("Second opinions", len(results)) as advance:
 
             async def step(position: int) -> None:
-                attempts[position] = await self._opinions(results[position], context.ask)
-                advance(bool(attempts[position].judge_error))
+                attempts[position] = await self._assessed(results[position], context.ask)
+                advance(attempts[position].assessment_failed)
 
             context.round([partial(step, position) for position in range(len(results))])
         models = {**record.manifest.models, **{str(role): model.identity() for role, model in self.models.items()}}
         return Record(replace(record.manifest, models=models), record.items, attempts)
 
     def _for_judge(self, result: Result) -> bool:
-        """The rules settle an option that was picked, a decoy and "I do not know"; not other wording, or prose."""
-        reply, score = result.attempt.reply, result.score
+        reply = result.attempt.reply
         if Role.JUDGE not in self.models or reply is None or not reply.text.strip() or result.rotations:
             return False
-        reworded = score.outcome is Outcome.WRONG and not result.item.options and score.error_kind is None
-        return self.judges_all or reworded or score.outcome is Outcome.UNREADABLE
+        return self.judges_all or scorer_for(type(result.item.target)).unsettled(result.score)
 
-    async def _opinions(self, result: Result, ask: Ask) -> Attempt:
+    async def _assessed(self, result: Result, ask: Ask) -> Attempt:
         attempt = result.attempt
         if attempt.reply and self._for_judge(result):
-            try:
-                said = await ask(judge_request(result.item, attempt.reply, self.models[Role.JUDGE].accepts))
-                attempt = replace(attempt, judgement=read_judgement(said), judge_reply=said.text)
-                if self.judges_all and attempt.judgement is None:
-                    raise CallFailed("the judge said neither yes nor no; choose a stronger --judge")
-            except CallFailed as failure:
-                attempt = replace(attempt, judge_error=str(failure))
-        if Role.BERTSCORE in self.models and (given := short_answer_given(result)) is not None:
-            try:
-                attempt = replace(attempt, bertscore=await _best_bertscore(given, result.item.accepted, ask))
-            except CallFailed as failure:
-                attempt = replace(attempt, warnings=(*attempt.warnings, f"there is no BERTScore: {failure}"))
+            attempt = _with(attempt, await self._judgement(result.item, attempt.reply, ask))
+        try:
+            if Role.BERTSCORE in self.models and (value := await ask_bertscore(result, ask)) is not None:
+                attempt = replace(attempt, measurements={BERTSCORE.name: value})
+        except CallFailed as failure:
+            attempt = replace(attempt, warnings=(*attempt.warnings, f"there is no BERTScore: {failure}"))
         return attempt
 
+    async def _judgement(self, item: Item, reply: Reply, ask: Ask) -> Assessment:
+        try:
+            said = await ask(judge_request(item, reply, self.models[Role.JUDGE].accepts))
+        except CallFailed as failure:
+            return Assessment(by=Assessor.JUDGE, error=str(failure))
+        correct = read_judgement(said)
+        error = _UNDECIDED if self.judges_all and correct is None else None
+        return Assessment(by=Assessor.JUDGE, correct=correct, text=said.text, error=error)
 
-async def _best_bertscore(given: str, accepted: Sequence[str], ask: Ask) -> float:
-    return max([float((await ask(Request(Role.BERTSCORE, (given, answer)))).text) for answer in accepted])
+
+def _with(attempt: Attempt, assessment: Assessment) -> Attempt:
+    return replace(attempt, assessments=(*attempt.assessments, assessment))
 
 
 def open_assessors(settings: ScoreSettings, base_url: str | None = None) -> Assessors:

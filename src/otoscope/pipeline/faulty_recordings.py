@@ -45,7 +45,7 @@ def plan_around_faults(suite: Suite, settings: RunSettings, progress: Progress) 
     planned = plan(sound, settings.model_copy(update={"limit": limit}), progress)
     pattern = [task for task in planned.tasks if task.item is planned.items[0]]
     skipped = [
-        _Skipped(item, task.condition, Media(), task.setup, task.variant, cause=causes[item.id])
+        _Skipped(item, task.procedure, Media(), task.setup, task.purpose, task.variant, cause=causes[item.id])
         for item in items
         if item.id in causes
         for task in pattern
@@ -58,7 +58,7 @@ def with_recording_warnings(tasks: Sequence[Task], attempts: Sequence[Attempt]) 
     """So that the result on a silent recording does not pass for one on a sound recording."""
     marked = []
     for task, attempt in zip(tasks, attempts, strict=True):
-        if attempt.reply and (recording := task.media.recording) and task.condition.needs_recording(task.item):
+        if attempt.reply and (recording := task.media.recording) and task.procedure.needs_recording(task.item):
             warnings = (*attempt.warnings, *(f"the recording {warning}" for warning in recording.warnings))
             attempt = replace(attempt, warnings=tuple(dict.fromkeys(warnings)))
         marked.append(attempt)

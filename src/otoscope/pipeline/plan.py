@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from otoscope.conditions.catalogue import Condition, find_condition
+from otoscope.conditions.catalogue import Procedure, find_procedure
 from otoscope.conditions.modifiers import base as modifier
 from otoscope.conditions.preflight import require_fit
 from otoscope.conditions.prompts import DEFAULT, find_prompt
@@ -15,7 +15,7 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, Settings
-from otoscope.core.result import Attempt
+from otoscope.core.result import Attempt, Purpose
 from otoscope.core.suite import Suite
 from otoscope.media import frames
 from otoscope.media.container import Undecodable, is_media
@@ -23,10 +23,11 @@ from otoscope.media.decode import PREPROCESSING, decode
 from otoscope.pipeline.models import RunModels, open_models
 from otoscope.pipeline.outputs import require_known_groups
 from otoscope.pipeline.settings import RunSettings
-from otoscope.pipeline.suite_checks import check_for, require_valid, suite_digest
+from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.runs.cluster.preparation import preparations
 from otoscope.runs.execute import Task
+from otoscope.runs.formats.items import suite_digest
 from otoscope.scoring.official import OWN, find_rules
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
@@ -46,7 +47,7 @@ class Plan:
 
     def resuming(self, attempts: Iterable[Attempt]) -> list[Task]:
         """The tasks, each with what became of it in `attempts`."""
-        before = {(each.id, each.condition, each.variant): each for each in attempts}
+        before = {(each.id, each.condition.name, each.variant): each for each in attempts}
         return [
             replace(task, before=before.get((task.item.id, task.condition.name, task.variant))) for task in self.tasks
         ]
@@ -57,9 +58,9 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     prompts = [find_prompt(name) for name in settings.prompt or [rules.prompt or DEFAULT]]
     if len({prompt.name for prompt in prompts}) < len(prompts):
         raise InputError("two --prompt files have the same name; rename one")
-    conditions = _conditions(suite, settings)
+    procedures = _procedures(suite, settings)
     whole, suite = suite, replace(suite, items=suite.items[: settings.limit])
-    checked = check_for(suite, conditions, progress)
+    checked = check_for(suite, procedures, progress)
     require_valid(checked.problems, progress)
     require_known_groups(whole.items, settings)
     if left_out := Counter(reason for item in suite if (reason := rules.leaves_out(item))):
@@ -69,7 +70,7 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         progress.say(f"warning: {why}")
     models = open_models(
         settings,
-        recognises=any(condition.view.recognises for condition in conditions),
+        recognises=any(procedure.condition.recognises for procedure in procedures),
         asr=settings.asr,
         text_model=settings.text_model,
         text_base_url=settings.text_base_url,
@@ -77,17 +78,17 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     )
     if settings.asr and "asr" not in models.identities:
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")
-    if any(item.asr_transcript for item in suite) and any(each.sets_aside_given for each in conditions):
+    if any(item.asr_transcript for item in suite) and any(each.sets_aside_given for each in procedures):
         progress.say(
             "warning: changed sound is recognised by --asr, so it is not compared with the suite's asr_transcript; "
             "for a baseline by the same recogniser, write asr@afresh and asr@afresh@MODIFIER"
         )
-    evidence = settings.evidence or rules.cites or any(condition.cites for condition in conditions)
+    evidence = settings.evidence or rules.cites or any(procedure.cites for procedure in procedures)
     setup = replace(
         models.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)
     )
-    require_fit(suite, conditions, setup, settings.model)
-    if any(condition.view.sees for condition in conditions):
+    require_fit(suite, procedures, setup, settings.model)
+    if any(procedure.condition.sees for procedure in procedures):
         models.roles[setup.viewer].require_video()
 
     setups = {
@@ -96,9 +97,9 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         for repeat in range(settings.repeats)
     }
     tasks = [
-        Task(item, condition, checked.media[item.id], each, variant)
+        Task(item, procedure, checked.media[item.id], each, Purpose.VARIANT if variant else Purpose.HEADLINE, variant)
         for item in suite
-        for condition in conditions
+        for procedure in procedures
         for variant, each in setups.items()
     ]
     decoding = settings.model_dump(include={"max_tokens", "temperature", "system", "max_audio_seconds", "max_frames"})
@@ -106,11 +107,11 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     manifest = Manifest(
         suite=suite.path.name,
         suite_digest=suite_digest(suite, checked.media),
-        conditions=tuple(condition.name for condition in conditions),
+        conditions=tuple(procedure.name for procedure in procedures),
         models=models.identities,
         settings=decoding
         | {
-            "media": _media_signature(conditions, setup),
+            "media": _media_signature(procedures, setup),
             "evidence": evidence,
             "repeats": settings.repeats,
             "limit": limit,
@@ -131,15 +132,16 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
 
 def prepare_media_on(pool: "Pool", suite: Suite, settings: RunSettings, progress: Progress) -> None:
     """Have the cluster fill the cache with all that `plan` would otherwise decode here."""
-    views, cache = [condition.view for condition in _conditions(suite, settings)], Cache.default()
-    pictures, channels = any(view.sees for view in views), any(view.splits_channels for view in views)
+    procedures, cache = _procedures(suite, settings), Cache.default()
+    pictures = any(each.condition.sees for each in procedures)
+    channels = any(each.view.splits_channels for each in procedures)
     wanted = preparations(suite.items[: settings.limit], pictures=pictures, split_channels=channels)
     if needed := [each for each in wanted if each.is_needed(cache)]:
         with progress.stage("Decoding on the cluster", len(needed)) as advance:
             pool.prepare(needed, cache, lambda: advance(False))
 
 
-def _conditions(suite: Suite, settings: RunSettings) -> list[Condition]:
+def _procedures(suite: Suite, settings: RunSettings) -> list[Procedure]:
     """Those asked for, or else each of av, audio, oracle and asr that the suite and the settings call for."""
     names = list(settings.conditions)
     if not names:
@@ -149,9 +151,9 @@ def _conditions(suite: Suite, settings: RunSettings) -> list[Condition]:
         names += ["oracle"] if any(item.transcript for item in open_rows) else []
         names += ["asr"] if settings.asr or any(item.asr_transcript for item in open_rows) else []
         names += [item.condition for item in suite if item.condition and _exists(item.condition)]
-    asked = [find_condition(name) for name in names]
-    companions = [find_condition(name) for condition in asked for name in condition.companions]
-    return list({condition.name: condition for condition in [*asked, *companions]}.values())
+    asked = [find_procedure(name) for name in names]
+    companions = [find_procedure(name) for procedure in asked for name in procedure.companions]
+    return list({procedure.name: procedure for procedure in [*asked, *companions]}.values())
 
 
 def _noises(paths: Sequence[Path]) -> tuple[Audio, ...]:
@@ -174,9 +176,9 @@ def _noises(paths: Sequence[Path]) -> tuple[Audio, ...]:
     return tuple(noises)
 
 
-def _media_signature(conditions: Sequence[Condition], setup: Setup) -> str:
-    parts = [PREPROCESSING, *[frames.PREPROCESSING] * any(condition.view.sees for condition in conditions)]
-    if modified := [condition.name for condition in conditions if condition.modifiers]:
+def _media_signature(procedures: Sequence[Procedure], setup: Setup) -> str:
+    parts = [PREPROCESSING, *[frames.PREPROCESSING] * any(procedure.condition.sees for procedure in procedures)]
+    if modified := [procedure.name for procedure in procedures if procedure.modifiers]:
         parts += [*modified, f"modifiers-{modifier.VERSION}", f"seed-{setup.seed}"]
         parts += [f"noise-{digest_of([noise.digest for noise in setup.noises])[:8]}"] * bool(setup.noises)
     return ",".join(parts)
@@ -185,7 +187,7 @@ def _media_signature(conditions: Sequence[Condition], setup: Setup) -> str:
 def _exists(name: str) -> bool:
     """The check reports a row's unknown condition, with its place."""
     try:
-        return bool(find_condition(name))
+        return bool(find_procedure(name))
     except InputError:
         return False
 

@@ -36,7 +36,7 @@ def incompleteness(summary: Summary) -> str | None:
     if summary.errors:
         state = say("Incomplete: {n} of {total} results have no reply.", n=summary.errors, total=len(results))
     else:
-        unjudged = sum(bool(result.attempt.judge_error) for result in results)
+        unjudged = sum(result.attempt.assessment_failed for result in results)
         state = say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result"))
     cause = say(" The run stopped: {cause}.", cause=summary.manifest.stopped) if summary.manifest.stopped else ""
     if summary.manifest.models or not summary.errors:
@@ -73,7 +73,9 @@ def _gap(summary: Summary) -> str | None:
             return None
         return say("No item was scored under both audio and oracle, so there is no Delta-Oracle and no diagnosis.")
     if bottleneck(summary):
-        columns = ([each for each in summary.results if each.attempt.condition == name] for name in ("audio", "oracle"))
+        columns = (
+            [each for each in summary.results if each.attempt.condition.name == name] for name in ("audio", "oracle")
+        )
         recovered = [oracle.correct for audio, oracle in aligned(*columns) if not audio.correct]
         return say(
             "Hearing is a bottleneck: of {failures} failures under audio, {recovered} are answered from the "
@@ -155,17 +157,20 @@ def _spot_check_notes(summary: Summary, name: str) -> Iterator[str]:
 
 def _chance(summary: Summary, name: str) -> float | None:
     """What guessing would score, if all items have options and the interval does not lie above that."""
-    items = [each.item for each in summary.results if each.attempt.condition == name and each.outcome.scored]
+    items = [each.item for each in summary.results if each.attempt.condition.name == name and each.outcome.scored]
     estimate = summary.conditions[name].accuracy
-    if estimate is None or not all(item.options for item in items):
+    chances = [chance for item in items if (chance := item.target.chance) is not None]
+    if estimate is None or len(chances) < len(items):
         return None
-    chance = sum(len(item.right_options) / len(item.options) for item in items) / len(items)
+    chance = sum(chances) / len(chances)
     return chance if estimate.ci95[0] <= chance else None
 
 
 def _condition_notes(summary: Summary, name: str) -> Iterator[str]:
     condition = summary.conditions[name]
-    replies = [(result.outcome, result.attempt.reply) for result in summary.results if result.attempt.condition == name]
+    replies = [
+        (result.outcome, result.attempt.reply) for result in summary.results if result.attempt.condition.name == name
+    ]
     for outcome, reasons in condition.reasons.items():
         wording = say("{n} failed: {reason}.") if outcome is Outcome.ERROR else say("{n} skipped: {reason}.")
         for reason, number in list(reasons.items())[:_MOST_REASONS]:

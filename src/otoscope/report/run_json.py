@@ -9,12 +9,12 @@ from otoscope.analysis.ablation import Ablation, Share
 from otoscope.analysis.condition import ConditionSummary, Group
 from otoscope.analysis.evidence import EvidenceFigures
 from otoscope.analysis.intervals import Estimate
-from otoscope.analysis.opinions import rouge_of
 from otoscope.analysis.recognition import ErrorRate
 from otoscope.analysis.robustness import Audiogram
 from otoscope.analysis.spot_check import SpotChecked
 from otoscope.analysis.summary import Summary, answered_by
-from otoscope.core.result import Result
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.result import Purpose, Result
 from otoscope.core.score import Outcome, Score
 from otoscope.report.findings import bottleneck, notes
 from otoscope.report.remedies import patterns_json
@@ -32,7 +32,7 @@ def summary_json(summary: Summary) -> Json:
         figures["disagreements"] = [
             {
                 "id": official.item.id,
-                "condition": official.attempt.condition,
+                "condition": official.attempt.condition.name,
                 "official": _score(official.score),
                 "own": _score(ours.score),
             }
@@ -82,7 +82,7 @@ def _result(summary: Summary, result: Result) -> Json:
     item, attempt, reply = result.item, result.attempt, result.attempt.reply
     row: Json = {
         "id": item.id,
-        "condition": attempt.condition,
+        "condition": attempt.condition.name,
         **_score(result.score),
         "reply": reply.text if reply else None,
         "tags": dict(item.tags),
@@ -91,11 +91,12 @@ def _result(summary: Summary, result: Result) -> Json:
         "cluster": item.cluster,
         "windows": attempt.windows,
     }
-    if attempt.variant:
+    if attempt.purpose is Purpose.VARIANT:
         row["variant"] = attempt.variant
     else:
         diagnosis = summary.diagnoses[item.id]
         row |= {"verdict": diagnosis.verdict and str(diagnosis.verdict), "flags": list(map(str, diagnosis.flags))}
+    judge = next(iter(attempt.assessed_by(Assessor.JUDGE)), None)
     optional = {
         "reason": attempt.error or attempt.skipped,
         "finish_reason": reply and str(reply.finish),
@@ -104,25 +105,30 @@ def _result(summary: Summary, result: Result) -> Json:
         "served_by": reply and reply.served_by,
         "prompt": attempt.prompt,
         "heard": attempt.heard,
-        "answered_by": answered_by(summary.manifest, attempt.condition),
+        "answered_by": answered_by(summary.manifest, attempt.condition.name),
         "cites": attempt.cites or None,
         "seconds": attempt.seconds,
         "stretch": None if attempt.stretch == 1 else attempt.stretch,
         "frame_times": list(attempt.frames) or None,
         "fps": round(len(attempt.frames) / attempt.seconds, 3) if attempt.frames and attempt.seconds else None,
         "rotations": [{"reply": each.text, "finish_reason": str(each.finish)} for each in attempt.rotations] or None,
-        "rouge_l": rouge_of(result),
-        "bertscore": attempt.bertscore,
-        "judgement": attempt.judgement,
-        "judge_reply": attempt.judge_reply,
-        "judge_error": attempt.judge_error,
-        "spot_checks": list(map(asdict, attempt.spot_checks)) or None,
+        **result.score.metrics,
+        "judgement": judge and judge.correct,
+        "judge_reply": judge and judge.text,
+        "judge_error": judge and judge.error,
+        "spot_checks": list(map(_person, attempt.assessed_by(Assessor.PERSON))) or None,
         "rules_outcome": result.overruled and str(result.overruled.outcome),
         "warnings": list(attempt.warnings) or None,
         "latency": attempt.latency,
         **asdict(attempt.usage),
     }
     return row | {name: value for name, value in optional.items() if value is not None}
+
+
+def _person(check: Assessment) -> Json:
+    return {"reviewer": check.name} | {
+        name: getattr(check, name) for name in ("correct", "satisfied", "sampled", "lapsed")
+    }
 
 
 def _score(score: Score) -> Json:
@@ -220,8 +226,7 @@ def _condition(condition: ConditionSummary) -> Json:
         "median_latency": condition.median_latency,
         "p95_latency": condition.p95_latency,
         "pairs_right": figure(condition.pairs_right),
-        "rouge_l": figure(condition.rouge_l),
-        "bertscore": figure(condition.bertscore),
+        **{name: figure(mean) for name, mean in condition.metrics.items()},
         **_evidence(condition.evidence),
     }
     if judged := condition.judged:

@@ -12,6 +12,7 @@ from otoscope.analysis.summary import Summary
 from otoscope.core.score import Outcome
 from otoscope.report.figures import compact, interval, level, percent, points
 from otoscope.report.language import listed, say, term
+from otoscope.scoring.metrics import METRICS
 
 _TITLES = {"audio": "Audio-Acc", "oracle": "Oracle-Acc", "asr": "ASR-Acc", "blind": "Blind-Acc"}
 
@@ -231,11 +232,13 @@ def _judged(summary: Summary) -> Table:
 
 def _overlap(summary: Summary) -> Table:
     rows = [
-        [name, compact(condition.rouge_l), compact(condition.bertscore)]
+        [name, *map(compact, condition.metrics.values())]
         for name, condition in summary.conditions.items()
-        if condition.rouge_l or condition.bertscore
+        if any(condition.metrics.values())
     ]
-    return Table(say("Auxiliary figures for short answers"), [say("condition"), "ROUGE-L", "BERTScore"], rows)
+    return Table(
+        say("Auxiliary figures for short answers"), [say("condition"), *(each.title for each in METRICS)], rows
+    )
 
 
 def _headline_tags(summary: Summary) -> list[str]:
@@ -344,7 +347,7 @@ def _disagreements(summary: Summary, replies: bool) -> Table:
     rows = [
         [
             official.item.id,
-            official.attempt.condition,
+            official.attempt.condition.name,
             term(official.outcome),
             term(own.outcome),
             *[own.attempt.reply.text[:200] if own.attempt.reply else ""] * replies,

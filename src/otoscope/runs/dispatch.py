@@ -8,8 +8,9 @@ from otoscope.core.errors import RunStopped, TooLong
 from otoscope.core.request import Reply, Request, Role
 from otoscope.core.transcript import Turn
 from otoscope.models.base import Identity, Model
+from otoscope.runs.formats.replies import request_key
 from otoscope.runs.retry import Caller
-from otoscope.runs.store import Store, request_key
+from otoscope.runs.store import Store
 
 
 @dataclass

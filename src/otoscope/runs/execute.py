@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 
-from otoscope.conditions.catalogue import Condition
-from otoscope.conditions.state import Inapplicable, Setup, Sitting
+from otoscope.conditions.catalogue import Procedure
+from otoscope.conditions.state import FailedAfterRecognition, Inapplicable, Setup, TaskState
+from otoscope.core.condition import Condition
 from otoscope.core.errors import CallFailed, TooLong
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Request, Role, Usage
-from otoscope.core.result import Attempt
+from otoscope.core.result import Attempt, Purpose
 from otoscope.core.video import Media
 from otoscope.runs.context import RunContext
 from otoscope.runs.dispatch import Dispatcher
@@ -23,12 +24,17 @@ NOT_ASKED = "the run stopped before this was answered"
 @dataclass(frozen=True)
 class Task:
     item: Item
-    condition: Condition
+    procedure: Procedure
     media: Media
     setup: Setup
+    purpose: Purpose = Purpose.HEADLINE
     variant: str | None = None
     before: Attempt | None = None
     """How it ended the last time that the folder was run."""
+
+    @property
+    def condition(self) -> Condition:
+        return self.procedure.condition
 
     @property
     def failure(self) -> str | None:
@@ -38,7 +44,8 @@ class Task:
     def attempt(self, *, error: str | None = None, skipped: str | None = None) -> Attempt:
         return Attempt(
             id=self.item.id,
-            condition=self.condition.name,
+            condition=self.condition,
+            purpose=self.purpose,
             variant=self.variant,
             error=error,
             skipped=skipped,
@@ -48,7 +55,7 @@ class Task:
         )
 
     def obstacle(self) -> str | None:
-        return self.condition.obstacle(self.item, self.media, self.setup)
+        return self.procedure.obstacle(self.item, self.media, self.setup)
 
 
 def execute(
@@ -119,29 +126,28 @@ class _Steps:
 async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
     """A failed call is recorded in the attempt; only `RunStopped` is raised."""
     steps = _Steps(dispatcher, task.media.digest if task.item.recording else "")
-    sitting = Sitting(task.item, task.media, task.setup, steps)
     try:
-        reply = await task.condition.answer(sitting)
+        response = await task.procedure.answer(TaskState(task.item, task.media, task.setup, steps))
     except Inapplicable as reason:
         return task.attempt(skipped=str(reason))
     except CallFailed as failure:
-        return replace(task.attempt(error=str(failure)), heard=sitting.heard)
+        heard = failure.heard if isinstance(failure, FailedAfterRecognition) else None
+        return replace(task.attempt(error=str(failure)), heard=heard)
     for request, overflow in steps.overflows:
         dispatcher.keep_overflow(request, overflow)
-    assert sitting.request
-    warnings = [*sitting.warnings, *(step.warning for step in steps.replies if step.warning)]
+    warnings = [*response.warnings, *(step.warning for step in steps.replies if step.warning)]
     transports = sorted({step.transport for step in steps.replies if step.transport})
     return replace(
         task.attempt(),
-        reply=replace(reply, transport=",".join(transports) or None),
-        prompt=sitting.request.describe(),
-        key=dispatcher.key(sitting.request),
-        heard=sitting.heard,
-        windows=sitting.windows,
+        reply=replace(response.reply, transport=",".join(transports) or None),
+        prompt=response.request.describe(),
+        key=dispatcher.key(response.request),
+        heard=response.heard,
+        windows=response.windows,
         frames=tuple(sorted(steps.frames)),
-        seconds=sitting.media.seconds,
-        stretch=sitting.stretch,
-        rotations=tuple(sitting.rotations),
+        seconds=response.seconds,
+        stretch=response.stretch,
+        rotations=response.rotations,
         usage=steps.usage,
         latency=round(sum(step.latency or 0 for step in steps.replies), 4),
         warnings=tuple(sorted(set(warnings))),

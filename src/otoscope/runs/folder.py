@@ -15,9 +15,11 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, Settings
 from otoscope.core.result import Attempt
+from otoscope.runs.formats import FORMAT
+from otoscope.runs.formats.attempts import StoredAttempt, StoredManifest
+from otoscope.runs.formats.items import StoredItem
 from otoscope.storage.files import replacing, to_json
 
-FORMAT = 1
 T = TypeVar("T")
 
 
@@ -31,7 +33,7 @@ class Record:
         return replace(self, manifest=replace(self.manifest, stopped=cause))
 
 
-_MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(Manifest), TypeAdapter(Item), TypeAdapter(Attempt)
+_MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(StoredManifest), TypeAdapter(StoredItem), TypeAdapter(StoredAttempt)
 _RULING = TypeAdapter(Ruling)
 _BINDING = TypeAdapter(dict[str, Settings])
 
@@ -96,11 +98,14 @@ class RunFolder:
     def write(self, record: Record) -> None:
         """One file, so that a crash cannot leave items of one run beside attempts of another."""
         with replacing(self._attempts) as file:
-            file.write(to_json({"format": FORMAT, "manifest": _MANIFEST.dump_python(record.manifest, mode="json")}))
+            manifest = _MANIFEST.dump_python(StoredManifest.of(record.manifest), mode="json")
+            file.write(to_json({"format": FORMAT, "manifest": manifest}))
             for item in record.items:
-                file.write(to_json({"item": _ITEM.dump_python(item, mode="json", exclude_defaults=True)}))
+                file.write(
+                    to_json({"item": _ITEM.dump_python(StoredItem.of(item), mode="json", exclude_defaults=True)})
+                )
             for attempt in record.attempts:
-                stored = _ATTEMPT.dump_python(attempt, mode="json", exclude_defaults=True, exclude={"spot_checks"})
+                stored = _ATTEMPT.dump_python(StoredAttempt.of(attempt), mode="json", exclude_defaults=True)
                 file.write(to_json({"attempt": stored}))
 
     def require_results(self) -> None:
@@ -120,13 +125,13 @@ class RunFolder:
         path = self._attempts
         items, attempts = [], []
         with path.open("rb") as file:
-            manifest = self._parse(path, _MANIFEST, self._header(path, file.readline()).get("manifest"))
+            manifest = self._parse(path, _MANIFEST, self._header(path, file.readline()).get("manifest")).load()
             for number, text in enumerate(file, 2):
                 line = self._object(f"{path}:{number}", text)
                 if "item" in line:
-                    items.append(self._parse(f"{path}:{number}", _ITEM, line["item"]))
+                    items.append(self._parse(f"{path}:{number}", _ITEM, line["item"]).load())
                 else:
-                    attempts.append(self._parse(f"{path}:{number}", _ATTEMPT, line.get("attempt")))
+                    attempts.append(self._parse(f"{path}:{number}", _ATTEMPT, line.get("attempt")).load())
         return self.with_spot_checks(Record(manifest, items, attempts))
 
     def with_spot_checks(self, record: Record) -> Record:

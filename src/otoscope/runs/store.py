@@ -8,23 +8,11 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from otoscope.core.errors import RunStopped, TooLong
 from otoscope.core.request import Reply, Request
-from otoscope.models.base import Identity
+from otoscope.runs.formats.replies import StoredReply, request_settings
 from otoscope.storage.cache import Cache, Shelf
-from otoscope.storage.files import digest_of
 from otoscope.storage.journal import append_line
 
-_REPLY = TypeAdapter(Reply)
-
-
-def request_key(identity: Identity, request: Request) -> str:
-    """Equal exactly when the same model is sent the same thing, in whichever role."""
-    parts = [part if isinstance(part, str) else {type(part).__name__.lower(): part.key} for part in request.parts]
-    return digest_of([identity, parts, _settings(request)])
-
-
-def _settings(request: Request) -> dict[str, object]:
-    names = ("system", "max_tokens", "temperature", "repeat", "timed")
-    return {name: getattr(request, name) for name in names}
+_REPLY = TypeAdapter(StoredReply)
 
 
 class _Overflow(BaseModel):
@@ -34,7 +22,7 @@ class _Overflow(BaseModel):
 
 class _Line(BaseModel):
     key: str
-    reply: Reply | None = None
+    reply: StoredReply | None = None
     too_long: _Overflow | None = None
 
 
@@ -49,7 +37,7 @@ class Store:
                 for text in file:
                     with suppress(ValidationError):
                         line = _Line.model_validate_json(text)
-                        if found := line.reply or line.too_long:
+                        if found := line.reply.load() if line.reply else line.too_long:
                             self._known[line.key] = found
 
     def __len__(self) -> int:
@@ -64,18 +52,19 @@ class Store:
 
     def shared(self, key: str) -> Reply | None:
         try:
-            return _REPLY.validate_python(self._cache.read(Shelf.REPLIES, key)) if self._cache else None
+            return _REPLY.validate_python(self._cache.read(Shelf.REPLIES, key)).load() if self._cache else None
         except ValidationError:
             return None
 
     def keep(self, key: str, request: Request, reply: Reply, *, share: bool) -> None:
         """The reply is on the disk when this returns."""
+        stored = asdict(StoredReply.of(reply))
         if share and self._cache and not self._read_only:
             # The journal is the record. A cache that cannot be written only costs other runs a call.
             with suppress(OSError):
-                self._cache.write(Shelf.REPLIES, key, asdict(reply))
-        sent = {"role": request.role, "prompt": request.describe(), **_settings(request)}
-        self._append({"key": key, "request": sent, "reply": asdict(reply)})
+                self._cache.write(Shelf.REPLIES, key, stored)
+        sent = {"role": request.role, "prompt": request.describe(), **request_settings(request)}
+        self._append({"key": key, "request": sent, "reply": stored})
         self._known[key] = reply
 
     def keep_overflow(self, key: str, error: TooLong) -> None:

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
+from otoscope.core.target import Choice
 from otoscope.scoring.grounding import ground
-from otoscope.scoring.reply import VERSION, score_reply
 from otoscope.scoring.rules import Rules
+from otoscope.scoring.scorers import VERSION, score_reply
 from otoscope.scoring.text.citation import Modality, read_citation
 
 
@@ -16,7 +18,8 @@ class Own(Rules):
     version = VERSION
 
     def leaves_out(self, item: Item) -> str | None:
-        return "the published answer is none of the options" if item.published and not item.right_options else None
+        unkeyed = item.published and not (isinstance(item.target, Choice) and item.target.right_options)
+        return "the published answer is none of the options" if unkeyed else None
 
     def _judge(self, item: Item, attempt: Attempt) -> Score:
         if attempt.reply is None:
@@ -32,13 +35,10 @@ class Own(Rules):
         return replace(score, grounding=ground(item.evidence, citation.evidence, correct=correct, bad=citation.bad))
 
 
-def default_modality(item: Item, condition: str) -> Modality:
+def default_modality(item: Item, condition: Condition) -> Modality:
     """What an interval without a label cites: all that the model was shown."""
-    shown = condition.partition("@")[0]
-    if shown == "video":
-        return "video"
-    if shown in ("av", "video+asr"):
-        return "both"
+    if condition.sees:
+        return "video" if condition.speechless else "both"
     # Replies that were obtained elsewhere are under `audio` unless they say otherwise.
     return "video" if item.evidence.video and not item.evidence.audio else "audio"
 

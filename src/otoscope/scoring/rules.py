@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
+from otoscope.core.target import LETTERS
 
 
 class Rules(ABC):
@@ -16,7 +17,7 @@ class Rules(ABC):
     cites: bool = False
     """Whether they always ask for evidence."""
     judged: bool = False
-    """Whether they rest on a judge, who is then asked about every reply: see `Attempt.judgement`."""
+    """Whether they rest on a judge, who is then asked about every reply: see `Assessor.JUDGE`."""
     verbatim: bool = False
     """Whether they read a file's `choices` and `answer` as they stand: see `Item.published`."""
 
@@ -40,12 +41,13 @@ class Rules(ABC):
 
 def keyed_options(item: Item) -> frozenset[int]:
     """The options that a key of letters accepts: of identical ones, only that which `option_kinds` marks."""
-    return frozenset(at for at, kind in enumerate(item.option_kinds) if kind == "correct") or item.right_options
+    marked = frozenset(at for at, kind in enumerate(item.choice.option_kinds) if kind == "correct")
+    return marked or item.choice.right_options
 
 
 def picked(item: Item, option: int, *, right: bool) -> Score:
     """The score of a letter, which may lie past the item's options."""
     if right:
         return Score(Outcome.CORRECT, LETTERS[option], exact=True)
-    kind = item.option_kinds[option] if option < len(item.option_kinds) else None
+    kind = item.choice.option_kinds[option] if option < len(item.choice.option_kinds) else None
     return Score(Outcome.WRONG, LETTERS[option], kind if kind and kind != "correct" else None)

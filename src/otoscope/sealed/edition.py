@@ -1,12 +1,14 @@
 """What a sealed folder's encrypted file holds, and opening it."""
 
 from collections import deque
+from functools import cached_property
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.runs.formats.items import StoredItem
 from otoscope.sealed.protocol import Paper
 from otoscope.sealed.vault import Part, Vault
 
@@ -16,9 +18,13 @@ VAULT = "suite.sealed"
 class Held(BaseModel):
     id: str
     """Its question's, in the paper."""
-    item: Item
+    stored: StoredItem = Field(alias="item")
     """Its files are named as in `Edition.originals`."""
     seconds: float | None
+
+    @cached_property
+    def item(self) -> Item:
+        return self.stored.load()
 
 
 class Edition(BaseModel):

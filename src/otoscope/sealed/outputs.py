@@ -60,7 +60,7 @@ class SealedRun:
     def replies(self) -> list[dict[str, Any]]:
         """As in `replies.jsonl`."""
         return [
-            {"id": each.id, "condition": each.condition, "windows": each.windows}
+            {"id": each.id, "condition": each.condition.name, "windows": each.windows}
             | ({"reply": each.reply.text, "finish_reason": each.reply.finish} if each.reply else {})
             | ({"error": each.error} if each.error else {})
             for each in self.attempts

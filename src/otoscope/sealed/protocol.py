@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from otoscope.core.item import LETTERS
 from otoscope.core.request import Finish
+from otoscope.core.target import LETTERS
 
 PREFIX = "v1"
 """Of every route. A change that an earlier client would misread takes a new one."""

@@ -24,7 +24,7 @@ from otoscope.scoring.text.thinking import without_thinking
 from otoscope.sealed.client import SealedClient
 from otoscope.sealed.outputs import SealedRun
 from otoscope.sealed.protocol import REPLY_CHARACTERS, Allowance, Paper, Question, Said, Scores, Submission
-from otoscope.sealed.scope import covered, replies_due, sealed_condition, stand_in
+from otoscope.sealed.scope import covered, replies_due, sealed_procedure, stand_in
 from otoscope.storage.files import replacing
 
 _NEED_ANSWERS = ("rules", "judge", "bertscore", "by", "weights")
@@ -47,7 +47,7 @@ def run_sealed(address: str, given: dict[str, Any], config: str | Path | None, p
         _bind_edition(folder, paper.edition)
         planned = plan(_download(client, paper, folder.path / "media", settings.limit, progress), settings, progress)
         names, trial = planned.manifest.conditions, len(planned.items) < len(paper.questions)
-        scope = {name: {each.id: each for each in covered(paper.questions, sealed_condition(name))} for name in names}
+        scope = {name: {each.id: each for each in covered(paper.questions, sealed_procedure(name))} for name in names}
         if not trial:
             _require_allowance(names, allowance)
         folder.bind(planned.binding)
@@ -88,7 +88,7 @@ def _require_possible(settings: RunSettings) -> None:
     if settings.repeats > 1 or len(settings.prompt) > 1:
         raise InputError("a sealed suite scores one set of replies at a time; give each prompt or repeat its own --out")
     for name in settings.conditions:
-        sealed_condition(name)
+        sealed_procedure(name)
 
 
 def _bind_edition(folder: RunFolder, edition: str) -> None:
@@ -139,13 +139,13 @@ def _unfinished(attempts: Sequence[Attempt], stopped: str | None, *, trial: bool
 
 
 def _replies(name: str, questions: Mapping[str, Question], attempts: Sequence[Attempt]) -> dict[str, tuple[Said, ...]]:
-    condition = sealed_condition(name)
+    condition = sealed_procedure(name)
     return {
         each.id: tuple(map(_said, (each.reply, *each.rotations)))
         if each.reply
         else (Said(text=""),) * replies_due(questions[each.id], condition)
         for each in attempts
-        if each.condition == name
+        if each.condition.name == name
     }
 
 
@@ -166,7 +166,9 @@ def _notes(attempts: Sequence[Attempt], scope: Mapping[str, Mapping[str, Questio
     for name, questions in scope.items():
         if len(questions) < total:
             yield f"{name}: {total - len(questions)} question(s) are left out, as the condition cannot apply to them."
-    for (name, remark), count in Counter((a.condition, remark) for a in attempts for remark in _remarks(a)).items():
+    for (name, remark), count in Counter(
+        (a.condition.name, remark) for a in attempts for remark in _remarks(a)
+    ).items():
         yield f"{name}: {count} item(s) {remark}."
 
 

@@ -7,41 +7,43 @@ choose its denominator, and ask for the score of a single item.
 from collections.abc import Sequence
 from pathlib import Path
 
-from otoscope.conditions.catalogue import Condition, find_condition
+from otoscope.conditions.catalogue import Procedure, find_procedure
+from otoscope.core.condition import Effect
 from otoscope.core.errors import InputError
 from otoscope.core.item import Clip, Item
 from otoscope.core.span import Span
+from otoscope.core.target import text_target
 from otoscope.sealed.protocol import SMALLEST_CELL, Question
 
 # What is allowed is listed, so that a new condition is refused until it is known to need nothing withheld.
 _VIEWS = ("audio", "asr", "blind", "video", "av", "video+asr")
-_DEGRADING = ("noise", "babble", "phone", "burst", "reverb")
-_MODIFIERS = (*_DEGRADING, "speed", "afresh", "rotate")
+_MODIFIERS = ("noise", "babble", "phone", "burst", "reverb", "speed", "afresh", "rotate")
 
 
-def sealed_condition(name: str) -> Condition:
-    condition = find_condition(name)
-    base, *words = condition.name.split("@")
-    if base not in _VIEWS or "burst:evidence" in words or any(w.partition(":")[0] not in _MODIFIERS for w in words):
+def sealed_procedure(name: str) -> Procedure:
+    procedure = find_procedure(name)
+    changes = procedure.condition.modifications
+    withheld = any(each.name not in _MODIFIERS or each.argument == "evidence" for each in changes)
+    if procedure.condition.view not in _VIEWS or withheld:
         raise InputError(
-            f"{condition.name} cannot be run on a sealed suite, which withholds transcripts, evidence and channels; "
+            f"{procedure.name} cannot be run on a sealed suite, which withholds transcripts, evidence and channels; "
             f"choose among {', '.join(_VIEWS)}, with any of @{', @'.join(_MODIFIERS)}"
         )
-    return condition
+    return procedure
 
 
-def covered(questions: Sequence[Question], condition: Condition) -> list[Question]:
-    found = [question for question in questions if _covers(condition, question)]
+def covered(questions: Sequence[Question], procedure: Procedure) -> list[Question]:
+    found = [question for question in questions if _covers(procedure, question)]
     if len(found) < SMALLEST_CELL:
         raise InputError(
-            f"{condition.name} applies to {len(found)} of the sealed suite's questions, and no score is given for "
+            f"{procedure.name} applies to {len(found)} of the sealed suite's questions, and no score is given for "
             f"fewer than {SMALLEST_CELL}; leave it out of --conditions"
         )
     return found
 
 
-def replies_due(question: Question, condition: Condition) -> int:
-    return len(question.options) if any(each.name == "rotate" for each in condition.modifiers) else 1
+def replies_due(question: Question, procedure: Procedure) -> int:
+    return len(question.options) if any(each.name == "rotate" for each in procedure.modifiers) else 1
 
 
 def stand_in(question: Question, media: Path = Path()) -> Item:
@@ -49,10 +51,9 @@ def stand_in(question: Question, media: Path = Path()) -> Item:
     return Item(
         id=question.id,
         question=question.question,
-        answer="",
+        target=text_target("", question.options),
         audio=media / question.audio if question.audio else None,
         video=media / question.video if question.video else None,
-        options=question.options,
         clips=tuple(Clip(clip.label, Span(clip.start, clip.end)) for clip in question.clips),
         clips_only=question.clips_only,
         condition=question.condition,
@@ -60,14 +61,14 @@ def stand_in(question: Question, media: Path = Path()) -> Item:
     )
 
 
-def _covers(condition: Condition, question: Question) -> bool:
-    view, names = condition.view, {modifier.name for modifier in condition.modifiers}
+def _covers(procedure: Procedure, question: Question) -> bool:
+    condition, names = procedure.condition, {modifier.name for modifier in procedure.modifiers}
     obstacles = [
-        question.condition not in (None, condition.name),
-        (view.hears or view.recognises) and not question.audio,
-        view.sees and (question.clips_only or not question.video),
+        question.condition not in (None, procedure.name),
+        (condition.hears or condition.recognises) and not question.audio,
+        condition.sees and (question.clips_only or not question.video),
         question.timed and "speed" in names,
-        question.silent and not names.isdisjoint(_DEGRADING),
-        *(modifier.obstacle(stand_in(question)) for modifier in condition.modifiers),
+        question.silent and condition.has(Effect.DEGRADES),
+        *(modifier.obstacle(stand_in(question)) for modifier in procedure.modifiers),
     ]
     return not any(obstacles)

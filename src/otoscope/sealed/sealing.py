@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from otoscope.conditions.catalogue import find_condition
+from otoscope.conditions.catalogue import find_procedure
 from otoscope.conditions.references import clock_in
 from otoscope.core.errors import InputError, Problem
 from otoscope.core.item import Item
@@ -19,13 +19,14 @@ from otoscope.core.video import Media
 from otoscope.media.wav import read_samples
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
+from otoscope.runs.formats.items import StoredItem
 from otoscope.scoring.official import OWN
 from otoscope.sealed.copies import Copies, Copy, copies_of
 from otoscope.sealed.disclosure import bits_a_submission, cells, steps_for
 from otoscope.sealed.edition import VAULT, Edition, Held
 from otoscope.sealed.protocol import SMALLEST_CELL, MediaFile, Paper, Question, VoiceSample
 from otoscope.sealed.sample import Published, choose_sample, quoting, write_sample
-from otoscope.sealed.scope import sealed_condition
+from otoscope.sealed.scope import sealed_procedure
 from otoscope.sealed.vault import VaultWriter
 from otoscope.storage.files import replacing
 from otoscope.suites.read import read_suite
@@ -63,7 +64,7 @@ def seal(
         raise InputError("the public sample and the sealed suite must lie apart; choose another --sample")
     found = read_suite(suite)
     with _locked(out, replacing_edition):
-        checked = check_for(found, [find_condition("av")], progress)
+        checked = check_for(found, [find_procedure("av")], progress)
         require_valid([*checked.problems, *_unservable(found)], progress)
         by_content = {media: copies_of(media) for media in set(checked.media.values())}
         copies = {item.id: by_content[checked.media[item.id]] for item in found}
@@ -114,7 +115,7 @@ def _unservable(suite: Suite) -> Iterator[Problem]:
         if reason := OWN.leaves_out(item):
             faults.append(f"{reason}; mend or remove the row")
         try:
-            sealed_condition(item.condition or "audio")
+            sealed_procedure(item.condition or "audio")
         except InputError:
             faults.append(f"is limited to {item.condition}, which a sealed suite cannot run; remove the row")
         yield from (Problem(suite.place(item), f"item '{item.id}': {fault}") for fault in faults)
@@ -144,14 +145,17 @@ def _encrypt(
     held = [
         Held(
             id=question.id,
-            item=replace(item, audio=item.audio and places[item.audio], video=item.video and places[item.video]),
+            item=StoredItem.of(
+                replace(item, audio=item.audio and places[item.audio], video=item.video and places[item.video])
+            ),
             seconds=media[item.id].seconds,
         )
         for item, question in zip(items, questions, strict=True)
     ]
     # The ids are random, so their order is a shuffle.
     paper = Paper(edition=_opaque(), questions=tuple(sorted(questions, key=lambda each: each.id)), media=listed)
-    index = Edition(paper=paper, held=held, by=by, served=served, originals=originals).model_dump_json().encode()
+    edition = Edition(paper=paper, held=held, by=by, served=served, originals=originals)
+    index = edition.model_dump_json(by_alias=True).encode()
     vault.finish(io.BytesIO(index), len(index))
     return paper.edition
 

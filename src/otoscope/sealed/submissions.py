@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 
-from otoscope.analysis.summary import judge_attempt
+from otoscope.conditions.catalogue import parse_condition
 from otoscope.conditions.modifiers.perturbations import Speed
 from otoscope.core.errors import InputError
 from otoscope.core.request import Reply
 from otoscope.core.result import Attempt, Result
 from otoscope.scoring.official import OWN
+from otoscope.scoring.result import score_attempt
 from otoscope.sealed.disclosure import cells, rounded_figure
 from otoscope.sealed.edition import Edition, Held
 from otoscope.sealed.protocol import SMALLEST_CELL, Figure, Paper, Scores, Submission
-from otoscope.sealed.scope import covered, replies_due, sealed_condition
+from otoscope.sealed.scope import covered, replies_due, sealed_procedure
 
 
 def accepted(submission: Submission, paper: Paper) -> Submission:
     """Under its condition's own name. It sees only the paper, so a refusal, which is free, can tell nothing new."""
-    condition = sealed_condition(submission.condition)
+    condition = sealed_procedure(submission.condition)
     due = {question.id: replies_due(question, condition) for question in covered(paper.questions, condition)}
     if {key: len(replies) for key, replies in submission.replies.items()} != due:
         raise InputError(f"{condition.name} needs replies to exactly the {len(due)} questions that it covers")
@@ -41,18 +42,18 @@ def mark(submission: Submission, edition: Edition) -> Scores:
 def _result(held: Held, submission: Submission) -> Result:
     reply, *rotations = (Reply(said.text, said.finish) for said in submission.replies[held.id])
     stretch = 1.0
-    for modifier in sealed_condition(submission.condition).modifiers:
+    for modifier in sealed_procedure(submission.condition).modifiers:
         stretch /= modifier.factor if isinstance(modifier, Speed) else 1
     attempt = Attempt(
         id=held.item.id,
-        condition=submission.condition,
+        condition=parse_condition(submission.condition),
         reply=reply,
         rotations=tuple(rotations),
         cites=submission.evidence or bool(held.item.evidence.video),
         seconds=held.seconds and held.seconds * stretch,
         stretch=stretch,
     )
-    return judge_attempt(held.item, attempt, OWN)
+    return score_attempt(held.item, attempt, OWN)
 
 
 def _accuracy(results: Sequence[Result]) -> Figure:

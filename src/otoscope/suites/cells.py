@@ -8,13 +8,19 @@ import unicodedata
 import warnings
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from otoscope.core.span import Span
 from otoscope.storage.files import from_json
 
 _REQUIRED = ("question", "answer")
 _TIME = re.compile(r"((?:\d{1,6}:){0,2}(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s?(?:s|secs?|seconds?|秒)?", re.I)
+
+
+class Strict(BaseModel):
+    """A group of fields that takes no others."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 def is_blank(value: object) -> bool:

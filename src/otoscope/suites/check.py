@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from otoscope.core.errors import Problem
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.suite import Suite
+from otoscope.core.target import LETTERS, Choice, ShortAnswer
 from otoscope.core.video import Media
 from otoscope.media.container import Undecodable, require_readable
 from otoscope.media.decode import Soundless, decode
@@ -99,7 +100,9 @@ def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
         elif weights.setdefault(item.tags["dimension"], item.dimension_weight) != item.dimension_weight:
             yield Problem(suite.place(item), f"weights {item.tags['dimension']} unlike an earlier row; use one weight")
     yield from _alike_tags(suite)
-    if len(suite) > 1 and all(not item.options and item.answer in tuple(LETTERS[:8]) for item in suite):
+    if len(suite) > 1 and all(
+        isinstance(each.target, ShortAnswer) and each.answer in tuple(LETTERS[:8]) for each in suite
+    ):
         advice = "every answer is a letter, but no item has options; name their columns with --map options=ONE+TWO"
         yield Problem(str(suite.path), advice, warning=True)
     for state in ("disputed", "rejected"):
@@ -140,7 +143,7 @@ def _against_media(item: Item, media: Media) -> Iterator[_Remark]:
 
 def _lopsided_position(suite: Suite) -> str | None:
     """Whether one position is right much more often than chance would make it."""
-    items = [item for item in suite if item.right_options]
+    items = [item.target for item in suite if isinstance(item.target, Choice) and item.target.right_options]
     for position, count in Counter(min(item.right_options) for item in items).most_common():
         chances = [1 / len(item.options) for item in items if position < len(item.options)]
         expected, spread = sum(chances), sum(chance * (1 - chance) for chance in chances) ** 0.5

@@ -10,7 +10,7 @@ from typing import Any
 from otoscope.core.errors import InputError
 from otoscope.suites.cells import is_blank
 from otoscope.suites.evidence import EVIDENCE_COLUMNS
-from otoscope.suites.fields import Fields, own_name
+from otoscope.suites.fields import field_names, own_name
 from otoscope.suites.tables.rows import Table, field_name
 from otoscope.suites.text import bad_file
 
@@ -18,7 +18,7 @@ MapSpelling = Mapping[str, str] | Iterable[str] | str | None
 """`{"question": "Frage"}`, `"question=Frage,answer=Antwort"` or a list of such texts."""
 
 _REPLY_FIELDS = ("reply_id", "reply", "finish_reason")
-_FIELDS = (*Fields.model_fields, *EVIDENCE_COLUMNS, "dimension", "task", *_REPLY_FIELDS)
+_FIELDS = (*field_names(), *EVIDENCE_COLUMNS, "dimension", "task", *_REPLY_FIELDS)
 _LISTS = ("options", "aliases", "option_kinds", "decoys")
 
 

@@ -4,14 +4,15 @@ from collections.abc import Collection
 from typing import Annotated, Any
 from unicodedata import normalize
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
-from otoscope.core.item import LETTERS, Key
+from otoscope.core.item import Key
+from otoscope.core.target import LETTERS
 from otoscope.media.container import has_media_suffix
-from otoscope.suites.cells import Interval, Seconds, Text, Texts, as_list, as_text, is_blank, keyword, unpack
-from otoscope.suites.options import as_options
+from otoscope.suites.cells import Interval, Seconds, Strict, Text, as_list, as_text, is_blank, keyword, unpack
 from otoscope.suites.tables.embedded import Stored
 from otoscope.suites.tables.rows import field_name
+from otoscope.suites.targets import FORMS, form_of
 
 _OTHER_NAMES = {
     "audio_path": "audio",
@@ -32,28 +33,15 @@ _FILE_COLUMNS = ("audio_file", "audio_filepath", "file_name", "filename", "file"
 _TASK_COLUMNS = ("task_type", "type")
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class DecoyFields(_Strict):
-    text: Text
-    kind: Text = "decoy"
-
-
-class ClipFields(_Strict):
+class ClipFields(Strict):
     label: Text
     start: Seconds
     end: Seconds
 
 
-class EvidenceFields(_Strict):
+class EvidenceFields(Strict):
     audio: tuple[Interval, ...] = ()
     video: tuple[Interval, ...] = ()
-
-
-def _as_decoys(value: Any) -> Any:
-    return [entry if isinstance(entry, dict) else {"text": entry} for entry in as_list(value)]
 
 
 def _as_tags(value: Any) -> Any:
@@ -86,16 +74,13 @@ Number = Annotated[
 ]
 
 
-class Fields(_Strict):
+class Fields(Strict):
+    """Those of every kind of item. `suites.targets` has the rest."""
+
     id: Text | None = None
     audio: File | None = None
     video: File | None = None
     question: Text
-    answer: Text
-    aliases: Texts = ()
-    options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
-    option_kinds: Texts = ()
-    decoys: Annotated[tuple[DecoyFields, ...], BeforeValidator(_as_decoys)] = ()
     transcript: Any = None
     asr_transcript: Any = None
     cluster: Text | None = None
@@ -108,7 +93,13 @@ class Fields(_Strict):
     condition: Text | None = None
     dimension_weight: Number | None = Field(None, ge=0, allow_inf_nan=False)
     published_key: Annotated[Key | None, BeforeValidator(unpack)] = None
-    tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = {}
+    tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = Field(default_factory=dict)
+
+
+def field_names() -> list[str]:
+    names = list(Fields.model_fields)
+    after = names.index("question") + 1
+    return [*names[:after], *(name for form in FORMS for name in form.model_fields), *names[after:]]
 
 
 def own_name(typed: str) -> str:
@@ -119,13 +110,14 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
     """A row's fields under their own names, and its other columns. Empty cells are left out."""
     fields: dict[str, Any] = {}
     others: dict[str, Any] = {}
+    form = form_of({own_name(typed): value for typed, value in values.items() if not is_blank(value)})
     for typed, value in values.items():
         name = own_name(typed)
         if is_blank(value) or name in ignore:
             continue
         if name.startswith("tags."):
             others[name.removeprefix("tags.")] = value
-        elif name not in Fields.model_fields:
+        elif name not in Fields.model_fields and name not in form.model_fields:
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
         elif fields.setdefault(name, value) != value:
             raise ValueError(f"gives {name} twice, once as '{typed}'; keep one")
@@ -138,7 +130,7 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
         # MMAU's is a path. Any other at least tells which items share a recording.
         is_path = str(others["audio_id"]).lower().endswith((".wav", ".mp3", ".flac"))
         fields.setdefault("audio" if is_path else "cluster", others.pop("audio_id") if is_path else others["audio_id"])
-    if "options" not in fields:
+    if "options" not in fields and "options" in form.model_fields:
         for columns in _OPTION_COLUMNS:
             if sum(column in others for column in columns[:4]) > 1:
                 count = next((at for at, column in enumerate(columns) if column not in others), len(columns))

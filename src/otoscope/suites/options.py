@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from otoscope.core.item import LETTERS
+from otoscope.core.target import LETTERS
 from otoscope.suites.cells import as_list, as_text, unpack
 
 _PREFIXED = re.compile(r"[(（]?([A-Za-z])\s*[.．)）、:：]\s*(\S.*)", re.S)

@@ -5,35 +5,37 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from otoscope.core.errors import Problem
-from otoscope.core.item import Clip, Decoy, Evidence, Item
+from otoscope.core.item import Clip, Evidence, Item
 from otoscope.core.language import detect_language
 from otoscope.core.suite import Suite
 from otoscope.core.transcript import Transcript
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
-from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword, with_decimal_point
+from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword
 from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.evidence import gather_evidence
-from otoscope.suites.fields import QUESTION_COLUMNS, Fields, own_name, sort_columns
-from otoscope.suites.options import named_option
+from otoscope.suites.fields import QUESTION_COLUMNS, Fields, field_names, own_name, sort_columns
 from otoscope.suites.paths import Folder, real
 from otoscope.suites.tables.embedded import Stored
 from otoscope.suites.tables.read import Row, Table, read_table
 from otoscope.suites.tables.rows import doubts
+from otoscope.suites.targets import RowContext, TargetFields, form_of
 from otoscope.suites.text import bad_file
 from otoscope.suites.transcripts import TranscriptReader
 
 REPLY_COLUMNS = ("reply", "finish_reason")
 """Columns that a suite scored in place holds beside its items."""
 _DIMENSIONS = "acoustic_perception language_reference pragmatic_reasoning logical_reasoning knowledge long_memory"
+
+_M = TypeVar("_M", bound=BaseModel)
 
 
 def suite_table(path: Path, columns: ColumnMap | None = None, *, embedded: Path | None = None) -> Table:
@@ -101,14 +103,23 @@ class _RowReader:
             gather_evidence(values, others, self._warn_once)
             if not self._trusts({name: cell for name, cell in cells.items() if name not in others}):
                 return None
-            fields = Fields.model_validate(values)
+            form = form_of(values)
+            stated = {name: values.pop(name) for name in form.model_fields if name in values}
+            fields, target = self._validated(Fields, values), self._validated(form, stated)
+            if fields is None or target is None:
+                return None
             audio, video = (self._recording(getattr(fields, name), cells.get(name)) for name in ("audio", "video"))
-            return self._item(fields, audio, video, _with_standard_dimension(self._tags(others) | fields.tags))
+            return self._item(fields, target, audio, video, self._tags(others) | fields.tags)
+        except ValueError as error:
+            self._report(str(error))
+        return None
+
+    def _validated(self, model: type[_M], values: dict[str, Any]) -> _M | None:
+        try:
+            return model.model_validate(values)
         except ValidationError as error:
             for complaint in complaints(error):
                 self._report(complaint)
-        except ValueError as error:
-            self._report(str(error))
         return None
 
     def _silences(self, row: Row) -> dict[str, str]:
@@ -152,39 +163,32 @@ class _RowReader:
             self._recordings[typed] = _Recording(path, named, typed.replace("\\", "/"), cluster.as_posix())
         return self._recordings[typed]
 
-    def _aliases(self, fields: Fields) -> tuple[str, ...]:
-        """A spreadsheet saves 3.5 as 3,5 in much of the world, and a model may write either."""
-        typed = tuple(filter(None, fields.aliases))
-        if not self._row.delimiter or fields.options:
-            return typed
-        if self._row.delimiter == ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer := fields.answer):
-            whole, decimal = answer.replace(",", ""), answer.replace(",", ".")
-            self._report(f"the answer {answer} is read as {whole}; if it is {decimal}, write that", warning=True)
-        return tuple(dict.fromkeys([*typed, *filter(None, map(with_decimal_point, (fields.answer, *typed)))]))
-
     def _tags(self, others: dict[str, Any]) -> dict[str, str]:
         tags = {name: as_text(value) for name, value in others.items() if not isinstance(value, dict | list)}
         for name in others.keys() - self._columns:
             if name not in tags:
                 self._report(f"'{name}' is neither a field nor a single value, and is not used", warning=True)
-            elif near := get_close_matches(name, Fields.model_fields, 1, 0.85):
+            elif near := get_close_matches(name, field_names(), 1, 0.85):
                 self._report(f"'{name}' is read as a tag; rename it if you meant '{near[0]}'", warning=True)
         self._columns |= others.keys()
         return tags
 
-    def _item(self, fields: Fields, audio: _Recording | None, video: _Recording | None, tags: dict[str, str]) -> Item:
+    def _item(
+        self,
+        fields: Fields,
+        target: TargetFields,
+        audio: _Recording | None,
+        video: _Recording | None,
+        tags: dict[str, str],
+    ) -> Item:
         recording = audio or video
-        item_id = self._identify(fields, [each.spelling for each in (audio, video) if each])
+        item_id = self._identify(fields, target, [each.spelling for each in (audio, video) if each])
         item = Item(
             id=item_id,
             question=fields.question,
-            answer=fields.answer,
+            target=target.target(RowContext(self._report, self._row.delimiter, bool(fields.published_key))),
             audio=audio.path if audio else None,
             video=video.path if video else None,
-            aliases=self._aliases(fields),
-            options=fields.options,
-            option_kinds=fields.option_kinds,
-            decoys=tuple(Decoy(decoy.text, decoy.kind) for decoy in fields.decoys),
             transcript=self._transcript("transcript", fields.transcript, recording),
             asr_transcript=self._transcript("asr_transcript", fields.asr_transcript, recording),
             cluster=fields.cluster or (recording.cluster if recording else item_id),
@@ -195,20 +199,18 @@ class _RowReader:
             evidence=Evidence(fields.evidence.audio, fields.evidence.video),
             language=fields.language or detect_language(fields.question),
             condition=fields.condition.lower() if fields.condition else None,
-            tags=tags,
+            tags=_with_standard_dimension(tags),
             dimension_weight=fields.dimension_weight,
             published=fields.published_key,
         )
         if item.clips_only and not item.clips:
             self._report("clips_only is true but there are no clips; add them")
-        if accepted := {text.casefold() for text in item.accepted} & {decoy.text.casefold() for decoy in item.decoys}:
-            self._report(f"'{accepted.pop()}' is both accepted and a decoy; remove one")
-        return self._with_option_answer(item) if item.options or item.option_kinds else item
+        return item
 
-    def _identify(self, fields: Fields, media: list[str]) -> str:
+    def _identify(self, fields: Fields, target: TargetFields, media: list[str]) -> str:
         item_id = fields.id
         if not item_id:
-            content = fields.model_dump(include={"question", "answer", "options", "clips", "condition"})
+            content = fields.model_dump(include={"question", "clips", "condition"}) | target.identity()
             item_id = digest_of([media, content])[:12]
             self._derived[item_id] += 1
             if (count := self._derived[item_id]) > 1:
@@ -232,24 +234,3 @@ class _RowReader:
         for warning in self._transcripts.new_warnings():
             self._report(f"{name} {warning}", warning=True)
         return transcript
-
-    def _with_option_answer(self, item: Item) -> Item:
-        if item.option_kinds and len(item.option_kinds) != len(item.options):
-            self._report(f"has {len(item.option_kinds)} option_kinds for {len(item.options)} options; give one each")
-            return item
-        if repeated := [option for option, count in Counter(item.options).items() if count > 1]:
-            self._report(f"duplicate option '{repeated[0]}'; where it is the answer, each copy is right", warning=True)
-        answer = named_option(item.answer, item.options)
-        if answer is None and self._row.delimiter and (number := with_decimal_point(item.answer)):
-            answer = named_option(number, item.options)
-        if answer is None and item.published:
-            self._report(f"the answer '{item.answer}' is no option, so only the official rule scores it", warning=True)
-            return item
-        if answer is None:
-            self._report(f"the answer '{item.answer}' is not among the options; give an option's text or letter")
-            return item
-        item = replace(item, answer=answer)
-        marked = {at for at, kind in enumerate(item.option_kinds) if kind == "correct"}
-        if marked - item.right_options:
-            self._report("option_kinds marks as correct an option that is not the answer; mend one of them")
-        return item

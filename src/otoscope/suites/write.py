@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.transcript import Transcript
 from otoscope.storage.files import digest_of, replacing, to_json
-from otoscope.suites.options import as_options
+from otoscope.suites.targets import target_row
 
 _TRANSCRIPTS = ("transcript", "asr_transcript")
 
@@ -46,11 +46,7 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
         "audio": item.audio and _relative(item.audio, folder),
         "video": item.video and _relative(item.video, folder),
         "question": item.question,
-        "options": _options(item.options),
-        "answer": item.answer,
-        "aliases": list(item.aliases),
-        "option_kinds": list(item.option_kinds),
-        "decoys": [{"text": decoy.text, "kind": decoy.kind} for decoy in item.decoys],
+        **target_row(item.target),
         # An empty list would read as an empty cell, and a silent recording has a transcript all the same.
         "transcript": item.transcript and (_turns(item.transcript) or "[]"),
         "asr_transcript": item.asr_transcript and (_turns(item.asr_transcript) or "[]"),
@@ -67,12 +63,6 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
         "tags": dict(item.tags),
     }
     return {name: value for name, value in row.items() if value not in (None, "", [], {})}
-
-
-def _options(options: tuple[str, ...]) -> list[str] | dict[str, str]:
-    """Under their letters where a list would lose what looks like a prefix, as "A. Lincoln" and "B. Franklin" do."""
-    plain = not options or as_options(list(options)) == list(options)
-    return list(options) if plain else dict(zip(LETTERS, options, strict=False))
 
 
 def _turns(transcript: Transcript) -> list[dict[str, Any]]:

@@ -25,12 +25,12 @@ def test_a_record_becomes_an_item_with_its_video_and_evidence(release, imported)
 )
 def test_the_answer_is_the_option_at_its_letter(release, imported, options, answer):
     (item,) = imported("evaomni", eva_release(release, [eva_record(options=options)])).suite
-    assert (item.answer, item.right_options) == (answer, {1})
+    assert (item.answer, item.target.right_options) == (answer, {1})
 
 
 def test_of_identical_options_the_keyed_one_is_marked(release, imported):
     done = imported("evaomni", eva_release(release, [eva_record(options="A. A cat\nB. A cat\nC. A train")]))
-    assert (done.suite[0].option_kinds, len(done.warnings)) == (("", "correct", ""), 1)
+    assert (done.suite[0].target.option_kinds, len(done.warnings)) == (("", "correct", ""), 1)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,10 @@ def test_a_question_gets_its_tags_kinds_and_transcript(release, imported):
         "scenario": "calls",
         "question_type": "Time_Index",
     }
-    assert (item.answer, item.option_kinds) == ("The buyer", ("wrong_speaker", "correct", "hallucination", "unknown"))
+    assert (item.answer, item.target.option_kinds) == (
+        "The buyer",
+        ("wrong_speaker", "correct", "hallucination", "unknown"),
+    )
     assert item.transcript.turns[0] == Turn("my parcel is late", "spk_07", Span(1.5, 4.25))
     assert (item.audio.read_text(), item.clips, item.text_sufficient) == ("sound", (), True)
 
@@ -91,13 +94,18 @@ def test_voice_samples_replace_the_recording_only_in_tier_1(release, imported):
 )
 def test_rationales_are_read_in_either_form(release, imported, rationale):
     msu_file(release, [msu_question(rationale=rationale)])
-    assert imported("msu-bench").suite[0].option_kinds == ("wrong_speaker", "correct", "hallucination", "unknown")
+    assert imported("msu-bench").suite[0].target.option_kinds == (
+        "wrong_speaker",
+        "correct",
+        "hallucination",
+        "unknown",
+    )
 
 
 def test_the_letter_decides_where_the_record_disagrees_with_itself(release, imported):
     msu_file(release, [msu_question(answer="A", answer_text="The buyer")])
     done = imported("msu-bench")
-    assert (done.suite[0].answer, done.suite[0].option_kinds[:2]) == ("The clerk", ("correct", ""))
+    assert (done.suite[0].answer, done.suite[0].target.option_kinds[:2]) == ("The clerk", ("correct", ""))
     assert len(done.warnings) == 2
 
 

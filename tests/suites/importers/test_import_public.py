@@ -53,7 +53,7 @@ def test_mmau_keeps_names_that_look_lettered_and_an_answer_that_is_no_option(imp
     done = imported("mmau")
     named, stray = done.suite
     assert (named.options, named.answer, named.cluster) == (tuple(names), names[1], stray.cluster)
-    assert (stray.published, stray.right_options) == (Key("A gong", stray.options), frozenset())
+    assert (stray.published, stray.target.right_options) == (Key("A gong", stray.options), frozenset())
     assert (done.left_out, ["'A gong' is no option" in each.message for each in done.warnings]) == ((), [True])
 
 
@@ -169,7 +169,10 @@ def test_daily_omni_unpacked_by_hand_and_with_an_option_that_lacks_its_letter(im
     put(release / "Videos/-aB_1/-aB_1_video.mp4", "picture")
     done = imported("daily-omni")
     (item,) = done.suite
-    assert (item.options, item.option_kinds) == (("A cat", "A window", "A cat", "A cup"), ("", "", "correct", ""))
+    assert (item.options, item.target.option_kinds) == (
+        ("A cat", "A window", "A cat", "A cup"),
+        ("", "", "correct", ""),
+    )
     assert (item.audio, (tmp_path / "suite.media").exists()) == (None, False)
     assert any("video's own sound" in each.message for each in done.warnings)
 

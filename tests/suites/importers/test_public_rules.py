@@ -3,21 +3,23 @@
 from dataclasses import replace
 
 import pytest
+from support.items import make_attempt, make_item
 from support.sound import tone, write_wav
 
 from otoscope.conditions.prompts import find_prompt
-from otoscope.core.item import Item, Key
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.item import Key
 from otoscope.core.request import Reply
-from otoscope.core.result import Attempt
+from otoscope.core.target import Choice
 from otoscope.scoring.official import find_rules
 
 from .releases import big_bench_release, mmau_record, mmsu_record, mmsu_release, put_parquet
 
-ITEM = Item(id="1", question="What rings?", answer="a phone", options=("a bell", "a phone", "a gong"))
+ITEM = make_item(id="1", question="What rings?", answer="a phone", options=("a bell", "a phone", "a gong"))
 
 
 def marks(rules, reply, item=ITEM, **more):
-    score = find_rules(rules).score(item, Attempt(id="1", condition="audio", reply=Reply(reply), **more))
+    score = find_rules(rules).score(item, make_attempt(id="1", condition="audio", reply=Reply(reply), **more))
     return str(score.outcome), score.extracted
 
 
@@ -51,13 +53,13 @@ def test_a_reply_is_read_as_the_authors_read_it(rules, reply, expected):
 @pytest.mark.parametrize("name", ["mmau", "mmar", "mmsu", "daily-omni", "big-bench-audio"])
 def test_a_failed_call_is_outside_the_denominator_and_the_prompt_exists(name):
     rules = find_rules(name)
-    assert rules.score(ITEM, Attempt(id="1", condition="audio", error="timeout")).outcome == "error"
+    assert rules.score(ITEM, make_attempt(id="1", condition="audio", error="timeout")).outcome == "error"
     asked = find_prompt(rules.prompt).wording(ITEM).question(ITEM)
     assert ("B. a phone" in asked, "exact text" in asked) == (True, name in ("mmau", "mmar"))
 
 
 def test_identical_options_are_right_for_a_key_of_texts_and_not_for_one_of_letters():
-    item = replace(ITEM, options=("a phone", "a phone"), option_kinds=("", "correct"))
+    item = replace(ITEM, target=Choice("a phone", ("a phone", "a phone"), ("", "correct")))
     assert (marks("mmsu", "A", item)[0], marks("daily-omni", "A", item)[0]) == ("correct", "wrong")
 
 
@@ -82,7 +84,9 @@ def test_a_reply_that_mmsu_leaves_out_is_counted_with_its_reason(project, import
     [("a bell", True, "correct"), ("a phone", False, "wrong"), ("a phone", None, "error"), (" ", None, "unreadable")],
 )
 def test_only_the_judge_decides_big_bench_audio(reply, judgement, outcome):
-    assert marks("big-bench-audio", reply, judgement=judgement)[0] == outcome
+    assert (
+        marks("big-bench-audio", reply, assessments=(Assessment(by=Assessor.JUDGE, correct=judgement),))[0] == outcome
+    )
 
 
 def test_big_bench_audio_needs_a_judge_and_takes_its_word(project, imported, release, serve):

@@ -19,7 +19,7 @@ from otoscope.authoring.annotate.source import Source, open_sources
 from otoscope.authoring.annotate.speakers import assigned, channel_turns
 from otoscope.authoring.annotate.stored import Stored, annotation_files, is_edited, store
 from otoscope.authoring.asking import AskSettings, Unusable, ask_all
-from otoscope.conditions.state import all_of
+from otoscope.conditions.gather import all_of
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Ask, Role
 from otoscope.core.span import Span

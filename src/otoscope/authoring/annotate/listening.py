@@ -7,7 +7,7 @@ from typing import Any
 
 from otoscope.authoring.annotate.annotation import LABELS, Annotation, Rating, Segment, has_speakers, labels_in
 from otoscope.authoring.asking import AskSettings, Unusable, json_in
-from otoscope.conditions.state import all_of
+from otoscope.conditions.gather import all_of
 from otoscope.core.audio import Audio
 from otoscope.core.request import Ask, Capabilities, Request, Role
 from otoscope.media.speech import windows

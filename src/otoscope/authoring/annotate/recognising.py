@@ -5,15 +5,12 @@ from dataclasses import replace
 
 from otoscope.authoring.annotate.annotation import Segment
 from otoscope.authoring.annotate.speakers import UNHEARD, joined
-from otoscope.conditions.prompts import DEFAULT, find_prompt
-from otoscope.conditions.recognition import recognise, recognise_turns
-from otoscope.conditions.state import Setup, Sitting, all_of
+from otoscope.conditions.gather import all_of
+from otoscope.conditions.recognition import Recogniser, recognise, recognise_turns
 from otoscope.core.audio import Audio, Recording
-from otoscope.core.item import Item
 from otoscope.core.request import Ask, Capabilities, Role
 from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
-from otoscope.core.video import Media
 
 _PADDING = 0.2
 """Seconds of a channel that are sent before and after a turn, whose soft edges the VAD misses."""
@@ -25,11 +22,9 @@ async def transcribe(
     ask: Ask, accepts: Capabilities, recording: Recording, speakers: Sequence[Turn], *, by_channel: bool
 ) -> list[Segment]:
     """Where the speakers are known each turn is recognised alone, so that no word can go to the wrong one."""
-    # Recognition belongs to an item's sitting, of which it uses only the limits and the `Ask`.
-    setup = Setup({Role.RECOGNISER: accepts}, find_prompt(DEFAULT))
-    sitting = Sitting(Item(id="", question="", answer=""), Media(recording), setup, ask)
+    recogniser = Recogniser(ask, Role.RECOGNISER, accepts)
     if not speakers:
-        turns = (await recognise_turns(sitting, Role.RECOGNISER, recording.audio, timed=True)).spoken().turns
+        turns = (await recognise_turns(recogniser, recording.audio, timed=True)).spoken().turns
         return [Segment(turn.span, turn.text) for turn in turns if turn.span]
 
     def sound(segment: Segment) -> Audio:
@@ -40,7 +35,7 @@ async def transcribe(
 
     async def heard(segment: Segment) -> Segment:
         long_enough = recording.audio.cut(segment.span).seconds >= _SHORTEST
-        text = await recognise(sitting, Role.RECOGNISER, sound(segment)) if long_enough else ""
+        text = await recognise(recogniser, sound(segment)) if long_enough else ""
         return replace(segment, text=text or UNHEARD)
 
     return await all_of(map(heard, joined(speakers)))

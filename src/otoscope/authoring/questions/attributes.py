@@ -11,7 +11,7 @@ from otoscope.authoring.questions.references import Anchor, draw_anchor
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import Wording, capitalised
 from otoscope.authoring.questions.words import holds, plain, tokens
-from otoscope.core.item import Decoy
+from otoscope.core.target import Decoy
 
 LABEL_OF = {
     "GI": "gender",

@@ -13,8 +13,9 @@ from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER, Dra
 from otoscope.authoring.questions.references import sample_names
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import Wording
-from otoscope.core.item import Clip, Decoy
+from otoscope.core.item import Clip
 from otoscope.core.span import Span
+from otoscope.core.target import Decoy
 
 _SHORTEST, _LONGEST = 4, 30
 _STEP = 1.25

@@ -9,8 +9,9 @@ from random import Random
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.tasks import Task
 from otoscope.authoring.questions.wording import WORDINGS
-from otoscope.core.item import Clip, Decoy, Evidence, Item
+from otoscope.core.item import Clip, Evidence, Item
 from otoscope.core.span import Span, crop
+from otoscope.core.target import Decoy, text_target
 from otoscope.storage.files import digest_of
 
 RULES = "rules"
@@ -92,13 +93,15 @@ def _item(draft: Draft, options: Sequence[Decoy], pair: str | None) -> Item:
     return Item(
         id=draft.id,
         question=draft.question,
-        answer=draft.answer,
-        aliases=draft.aliases,
+        target=text_target(
+            draft.answer,
+            tuple(option.text for option in options),
+            tuple(option.kind for option in options),
+            aliases=draft.aliases,
+            decoys=() if options else draft.distractors,
+        ),
         audio=None if draft.task.sees else annotation.recording,
         video=annotation.recording if draft.task.sees else None,
-        options=tuple(option.text for option in options),
-        option_kinds=tuple(option.kind for option in options),
-        decoys=() if options else draft.distractors,
         transcript=None if machine_words else draft.talk.transcript,
         asr_transcript=draft.talk.transcript if machine_words else None,
         cluster=draft.talk.cluster,

@@ -13,9 +13,9 @@ from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER
 from otoscope.authoring.questions.tasks import Task
 from otoscope.authoring.questions.wording import WORDINGS
 from otoscope.authoring.questions.words import holds, plain, tokens
-from otoscope.core.item import Decoy
 from otoscope.core.language import detect_language
 from otoscope.core.span import Span
+from otoscope.core.target import Decoy
 from otoscope.suites.cells import Seconds, as_seconds, as_text
 
 SPEAKER = re.compile(r"<\s*S(\d{1,3})\s*>|(?<![A-Za-z\d])(?:(?:[Ss]peaker|说话人) ?S?|S)(\d{1,2})(?![A-Za-z\d])")

@@ -9,7 +9,7 @@ from otoscope.authoring.questions.references import Anchor, draw_anchor, shared_
 from otoscope.authoring.questions.statements import Statements
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import Wording, capitalised
-from otoscope.core.item import Decoy
+from otoscope.core.target import Decoy
 
 NO_REFERENCE = "nothing else picks out the speaker, or a second one"
 

@@ -15,7 +15,7 @@ from otoscope.authoring.questions.statements import Statements
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import Wording
 from otoscope.authoring.questions.words import holds, tokens
-from otoscope.core.item import Decoy
+from otoscope.core.target import Decoy
 
 _Question = tuple[Conversation, Line, Sequence[Line]]
 """A recording, the answer, and the lines that are wrong."""

@@ -9,7 +9,7 @@ from otoscope.authoring.questions.references import Anchor, shared_schemes
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import Wording
 from otoscope.authoring.questions.words import tokens
-from otoscope.core.item import Decoy
+from otoscope.core.target import Decoy
 
 
 def verification(talks: Sequence[Conversation], wording: Wording, balance: Balance) -> None:

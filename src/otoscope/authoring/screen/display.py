@@ -35,7 +35,7 @@ def _shortcuts(found: Screening) -> Table:
         shortcuts = sum(condition in found.verdicts[item.id].shortcuts for item in items)
         models = sum((model, condition) in found.trials.folders for model in found.models)
         # A model mostly repeats its own guess, so only the models count as separate tries.
-        luck = [(len(item.right_options) / len(item.options)) ** models for item in decided if item.options]
+        luck = [chance**models for item in decided if (chance := item.target.chance) is not None]
         counts = (len(items), models, shortcuts, f"{sum(luck):.1f}" if luck else ABSENT, len(items) - len(decided))
         rows += [[name, *map(str, counts)]] * bool(items)
     header = ["shown", "items", "models", "every run right", "expected by luck", "undecided"]

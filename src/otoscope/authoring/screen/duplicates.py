@@ -11,8 +11,9 @@ from otoscope.authoring.screen.likeness import alike
 from otoscope.authoring.screen.wording import content, respelt, tokens
 from otoscope.core.item import Item
 from otoscope.core.request import Reply
+from otoscope.core.target import Choice
 from otoscope.core.video import Media
-from otoscope.scoring.reply import score_reply
+from otoscope.scoring.scorers import score_reply
 
 KINDS = ("conflict", "duplicate", "near_duplicate")
 """The gravest first."""
@@ -74,10 +75,10 @@ def _paired(one: Item, other: Item) -> bool:
 
 
 def _same_answer(one: Item, other: Item) -> bool:
-    if set(map(tokens, one.accepted)) & set(map(tokens, other.accepted)):
+    if set(map(tokens, one.target.accepted)) & set(map(tokens, other.target.accepted)):
         return True
     # The scorer knows that "nine" is 9.
-    unlisted = [(a, b) for a, b in ((one, other), (other, one)) if not a.options]
+    unlisted = [(a, b) for a, b in ((one, other), (other, one)) if not isinstance(a.target, Choice)]
     return any(score_reply(a, Reply(b.answer)).correct for a, b in unlisted)
 
 

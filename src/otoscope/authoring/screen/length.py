@@ -13,7 +13,8 @@ from statistics import median
 from scipy import stats
 
 from otoscope.authoring.screen.wording import content, tokens
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
+from otoscope.core.target import LETTERS, Choice
 from otoscope.core.video import Media
 from otoscope.storage.files import digest_of
 
@@ -101,10 +102,10 @@ def _families(items: Sequence[Item], media: Mapping[str, Media]) -> dict[tuple[s
 def _memberships(item: Item) -> Iterator[tuple[tuple[str, object], str, str]]:
     answer = item.answer if _NUMBER.fullmatch(item.answer) else " ".join(tokens(item.answer))
     yield ("question", content(item.question)), item.question, answer
-    if item.options:
+    if isinstance(item.target, Choice):
         yield ("options", frozenset(map(tokens, item.options))), f"the options {' | '.join(item.options)}", answer
-        if item.right_options:
-            letter = LETTERS[min(item.right_options)]
+        if item.choice.right_options:
+            letter = LETTERS[min(item.choice.right_options)]
             yield ("position", len(item.options)), f"the right letter of {len(item.options)}", letter
     elif answer in _YES_OR_NO:
         yield ("options", "yes or no"), "yes or no", answer

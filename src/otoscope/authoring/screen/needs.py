@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.item import Item
 from otoscope.core.video import Media
 
@@ -14,8 +15,8 @@ class Needs:
 
 def needs_of(item: Item, media: Media) -> Needs:
     whole = item.condition or _whole(item, media)
-    lesser = [] if whole.startswith("blind") else ["blind"]
-    if not item.text_sufficient and item.transcript and whole.startswith(("audio", "av")):
+    lesser = [] if parse_condition(whole).blind else ["blind"]
+    if not item.text_sufficient and item.transcript and parse_condition(whole).hears:
         lesser.append("oracle")
     if whole.startswith("av"):
         # Evidence in one modality alone says that this one is meant to suffice.

@@ -12,7 +12,7 @@ from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.authoring.screen.needs import Needs, needs_of
 from otoscope.authoring.screen.trials import ScreenSettings, Trials, hold_trials
 from otoscope.authoring.screen.verdicts import Verdict, judge
-from otoscope.conditions.catalogue import find_condition
+from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
 from otoscope.core.score import Outcome
 from otoscope.core.suite import Suite
@@ -65,7 +65,7 @@ def screen(suite_path: Path, out: Path | None = None, *, progress: bool = True, 
     suite, copy = read_suite(suite_path), out and MarkedCopy(out, "screen", _TAGS)
     if copy:
         copy.require_free(suite)
-    checked = check_for(suite, [find_condition("blind")], shown)
+    checked = check_for(suite, [find_procedure("blind")], shown)
     require_valid(checked.problems, shown)
 
     needs = {item.id: needs_of(item, checked.media[item.id]) for item in suite}

@@ -95,7 +95,7 @@ def hold_trials(
             raise RunStopped(f"{name}: {done.manifest.stopped}. Nothing was marked; the same command resumes")
         for result in (*done.results, *done.variants):
             # A condition may bring companions, which are not what was asked.
-            if result.attempt.condition == done.manifest.conditions[0]:
+            if result.attempt.condition.name == done.manifest.conditions[0]:
                 trials.outcomes.setdefault((result.item.id, condition), {}).setdefault(name, []).append(result.outcome)
     return trials
 

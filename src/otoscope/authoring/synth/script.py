@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from otoscope.core.errors import BadFile, Problem
-from otoscope.core.item import Decoy
+from otoscope.core.target import Decoy
 from otoscope.suites.text import read_text
 
 _NAME = r"^[\w-]{1,100}$"

@@ -11,7 +11,7 @@ from itertools import combinations, islice, permutations, product
 
 from otoscope.authoring.synth.phrasebook import phrasebook
 from otoscope.authoring.synth.script import Burial, Line, Question, Script, ScriptBook
-from otoscope.core.item import Decoy
+from otoscope.core.target import Decoy
 from otoscope.models.tts.base import Voice
 from otoscope.storage.files import digest_of
 

@@ -1,35 +1,35 @@
-"""What follows `@` in a condition's name: a change to what the condition would show."""
+"""What a modifier is: a change to what the condition would show."""
 
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from otoscope.conditions.state import Sitting
-from otoscope.conditions.views.base import View
+from otoscope.conditions.state import Response, TaskState
 from otoscope.core.audio import Audio, Recording
+from otoscope.core.condition import Condition, Effect
 from otoscope.core.errors import InputError, RunStopped
 from otoscope.core.item import Item
-from otoscope.core.request import Reply
 from otoscope.media.derive import derive
 from otoscope.media.wav import Samples
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 
-Proceed = Callable[[Sitting], Awaitable[Reply]]
+Proceed = Callable[[TaskState], Awaitable[Response]]
 
 VERSION = 1
 """Of what modifiers do to media. It is in their cache keys and in the signature."""
 
 
 class Modifier(ABC):
+    effect = Effect.ALTERS
     changes_sound = True
     changes_picture = False
     cites = False
     """Whether it needs the model's own citation, and so makes the run ask for evidence."""
 
-    def __init__(self, name: str, argument: str | None, view: View) -> None:
-        self.name, self.view = name, view
+    def __init__(self, name: str, argument: str | None, condition: Condition) -> None:
+        self.name, self.condition = name, condition
         self.read_argument(argument)
 
     def read_argument(self, argument: str | None) -> None:
@@ -41,28 +41,28 @@ class Modifier(ABC):
         return None
 
     @abstractmethod
-    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
-        """Change the sitting, and `proceed` with the rest of the condition."""
+    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+        """`proceed` with the rest of the condition, on a changed copy of the state."""
 
 
-def seed_for(sitting: Sitting, *purpose: object) -> int:
+def seed_for(state: TaskState, *purpose: object) -> int:
     """The same for the same run seed and purpose, in whatever order the work is done."""
-    return int(digest_of([sitting.setup.seed, purpose])[:15], 16)
+    return int(digest_of([state.setup.seed, purpose])[:15], 16)
 
 
-async def change_sound(sitting: Sitting, recipe: object, change: Callable[[Audio], Samples], *, voices: bool) -> None:
+async def change_sound(
+    state: TaskState, recipe: object, change: Callable[[Audio], Samples], *, voices: bool
+) -> TaskState:
     """`voices`: the voice samples change with the recording."""
-    if (recording := sitting.media.recording) is None:
-        return
-    recipe = [VERSION, recipe]
+    if (recording := state.media.recording) is None:
+        return state
+    recipe, samples = [VERSION, recipe], state.voices
     try:
         changed = await asyncio.to_thread(derive, recording, recipe, change, Cache.default())
-        if voices and sitting.voices:
-            sitting.voices = (
-                await asyncio.to_thread(derive, Recording(sitting.voices), recipe, change, Cache.default())
-            ).audio
+        if voices and samples:
+            samples = (await asyncio.to_thread(derive, Recording(samples), recipe, change, Cache.default())).audio
     except OSError as error:
         raise RunStopped(f"the cache cannot be written ({error.strerror}); free some space") from None
-    if not voices and sitting.item.clips:
-        sitting.voices = sitting.voices or recording.audio
-    sitting.media = replace(sitting.media, recording=changed)
+    if not voices and state.item.clips:
+        samples = samples or recording.audio
+    return replace(state, media=replace(state.media, recording=changed), voices=samples)

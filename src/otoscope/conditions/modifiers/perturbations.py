@@ -5,14 +5,16 @@ import random
 from abc import abstractmethod
 from dataclasses import replace
 
+from otoscope.conditions.gather import all_of
 from otoscope.conditions.modifiers.base import Modifier, Proceed, change_sound, seed_for
 from otoscope.conditions.references import clock_in, refers_to_options
-from otoscope.conditions.state import Inapplicable, Sitting, all_of
+from otoscope.conditions.state import Inapplicable, Response, TaskState
 from otoscope.core.audio import Audio
+from otoscope.core.condition import Effect
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
-from otoscope.core.request import Reply
 from otoscope.core.span import Span, crop, support
+from otoscope.core.target import Choice
 from otoscope.media import noise, perturb
 from otoscope.media.encode import change_tempo
 from otoscope.media.frames import stretched
@@ -24,23 +26,25 @@ _BURST_SECONDS = 2.0
 
 
 class _Perturbation(Modifier):
-    @abstractmethod
-    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples: ...
+    effect = Effect.DEGRADES
 
-    def recipe(self, sitting: Sitting) -> object:
+    @abstractmethod
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples: ...
+
+    def recipe(self, state: TaskState) -> object:
         """What the change depends on, beside its name, the sound and the seed."""
         return None
 
-    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
+    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
         def change(audio: Audio) -> Samples:
             # Not seeded by the level, so that an audiogram's points differ in nothing else.
-            return self.change(sitting, audio, seed_for(sitting, self.name, audio.digest))
+            return self.change(state, audio, seed_for(state, self.name, audio.digest))
 
-        clean = sitting.media.recording
-        await change_sound(sitting, [self.name, sitting.setup.seed, self.recipe(sitting)], change, voices=True)
-        if clean and not self.changes_picture and clean.audio.digest == sitting.audio.digest:
+        clean = state.media.recording
+        changed = await change_sound(state, [self.name, state.setup.seed, self.recipe(state)], change, voices=True)
+        if clean and not self.changes_picture and clean.audio.digest == changed.audio.digest:
             raise Inapplicable(f"@{self.name} left the sound as it was")
-        return await proceed(sitting)
+        return await proceed(changed)
 
     def number(self, argument: str | None, meaning: str, lowest: float, highest: float, example: str) -> float:
         try:
@@ -60,38 +64,38 @@ class Noise(_Perturbation):
     def read_argument(self, argument: str | None) -> None:
         self.snr = self.number(argument, "a signal-to-noise ratio in dB", -40, 60, "5")
 
-    def recipe(self, sitting: Sitting) -> object:
-        return [self.snr, [each.digest for each in sitting.setup.noises]]
+    def recipe(self, state: TaskState) -> object:
+        return [self.snr, [each.digest for each in state.setup.noises]]
 
-    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
         samples, speech = read_samples(audio), _speech(audio)
-        added = self.source(sitting, samples, seed)
+        added = self.source(state, samples, seed)
         speaking = noise.within(speech, len(samples))
         if not (samples[speaking].any() and added[speaking].any()):
             return samples
         return noise.mix(samples, added, snr=self.snr, spans=speech)
 
-    def source(self, sitting: Sitting, samples: Samples, seed: int) -> Samples:
-        if not sitting.setup.noises:
+    def source(self, state: TaskState, samples: Samples, seed: int) -> Samples:
+        if not state.setup.noises:
             return noise.pink_noise(len(samples), seed=seed)
-        return perturb.looped(read_samples(random.Random(seed).choice(sitting.setup.noises)), len(samples), seed=seed)
+        return perturb.looped(read_samples(random.Random(seed).choice(state.setup.noises)), len(samples), seed=seed)
 
 
 class Babble(Noise):
-    def recipe(self, sitting: Sitting) -> object:
+    def recipe(self, state: TaskState) -> object:
         return self.snr
 
-    def source(self, sitting: Sitting, samples: Samples, seed: int) -> Samples:
+    def source(self, state: TaskState, samples: Samples, seed: int) -> Samples:
         return noise.babble(samples, seed=seed)
 
 
 class Phone(_Perturbation):
-    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
         return perturb.telephone(read_samples(audio))
 
 
 class Reverb(_Perturbation):
-    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
         return perturb.reverberate(read_samples(audio), seed=seed)
 
 
@@ -106,13 +110,13 @@ class Burst(_Perturbation):
             return "the item has only voice samples"
         return "no reference audio evidence" if self.on_evidence and not item.evidence.audio else None
 
-    def recipe(self, sitting: Sitting) -> object:
-        return [(span.start, span.end) for span in sitting.item.evidence.audio] if self.on_evidence else None
+    def recipe(self, state: TaskState) -> object:
+        return [(span.start, span.end) for span in state.item.evidence.audio] if self.on_evidence else None
 
-    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
         speech = _speech(audio)
         if self.on_evidence:
-            spans = [Span(span.start + span.duration / 2, span.end) for span in support(sitting.item.evidence.audio)]
+            spans = [Span(span.start + span.duration / 2, span.end) for span in support(state.item.evidence.audio)]
         else:
             # On speech if the second half has any: a burst in a pause would test nothing.
             half = Span(audio.seconds / 2, audio.seconds)
@@ -126,43 +130,48 @@ class Burst(_Perturbation):
 
 
 class Speed(_Perturbation):
+    effect = Effect.ALTERS
     changes_picture = True
 
     def read_argument(self, argument: str | None) -> None:
         self.factor = self.number(argument, "a factor", 0.5, 2, "1.25")
 
-    def recipe(self, sitting: Sitting) -> object:
+    def recipe(self, state: TaskState) -> object:
         return self.factor
 
-    def change(self, sitting: Sitting, audio: Audio, seed: int) -> Samples:
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
         return change_tempo(read_samples(audio), self.factor)
 
-    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
-        if clock_in(sitting.item, sitting.media.seconds):
+    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+        if clock_in(state.item, state.media.seconds):
             raise Inapplicable("the question names times, which another speed would make false")
-        sitting.item, sitting.stretch = sitting.item.stretched(1 / self.factor), sitting.stretch / self.factor
-        if video := sitting.media.video:
+        state = replace(state, item=state.item.stretched(1 / self.factor), stretch=state.stretch / self.factor)
+        if video := state.media.video:
             video = await asyncio.to_thread(stretched, video, 1 / self.factor, Cache.default())
-            sitting.media = replace(sitting.media, video=video)
-        return await super().answer(sitting, proceed)
+            state = replace(state, media=replace(state.media, video=video))
+        return await super().answer(state, proceed)
 
 
 class Afresh(Modifier):
     """Changes nothing, but as the sound counts as changed, the recogniser is used in place of `asr_transcript`."""
 
-    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
-        return await proceed(sitting)
+    effect = Effect.KEEPS
+
+    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+        return await proceed(state)
 
 
 class Rotate(Modifier):
+    effect = Effect.KEEPS
     changes_sound = False
 
     def obstacle(self, item: Item) -> str | None:
-        if not item.options:
+        if not isinstance(item.target, Choice):
             return "no options to rotate"
         return "an option refers to others by their place" if refers_to_options(item) else None
 
-    async def answer(self, sitting: Sitting, proceed: Proceed) -> Reply:
-        others = [replace(sitting, item=sitting.item.rotated(steps)) for steps in range(1, len(sitting.item.options))]
-        reply, *sitting.rotations = await all_of(map(proceed, [sitting, *others]))
-        return reply
+    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+        others = [replace(state, item=state.item.rotated(steps)) for steps in range(1, len(state.item.options))]
+        first, *rest = await all_of(map(proceed, [state, *others]))
+        warnings = tuple(warning for each in (first, *rest) for warning in each.warnings)
+        return replace(first, rotations=tuple(each.reply for each in rest), warnings=warnings)

@@ -29,7 +29,7 @@ def flow_chart(summary: Summary) -> Chart | None:
     judged = [
         (result, verdict)
         for result in summary.results
-        if result.attempt.condition == "audio" and (verdict := summary.diagnoses[result.item.id].verdict)
+        if result.attempt.condition.name == "audio" and (verdict := summary.diagnoses[result.item.id].verdict)
     ]
     if not judged:
         return None

@@ -103,7 +103,7 @@ def _scheme_gaps(summary: Summary) -> Iterator[Chart]:
 
 
 def _under(summary: Summary, name: str) -> list[Result]:
-    return [result for result in summary.results if result.attempt.condition == name]
+    return [result for result in summary.results if result.attempt.condition.name == name]
 
 
 def _error_kinds(summary: Summary) -> _Groups:

@@ -12,6 +12,7 @@ from otoscope.core.item import Evidence, Item
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
 from otoscope.core.span import Span
+from otoscope.core.target import Choice
 from otoscope.core.transcript import Transcript
 from otoscope.report.html.differences import differences
 from otoscope.report.html.media import Absence, Playlist
@@ -44,7 +45,7 @@ def browser_data(summary: Summary, patterns: Mapping[Pattern, Matches], playlist
     failed = {
         result.item.id
         for result in summary.results
-        if result.attempt.condition == lead and result.outcome.scored and not result.correct
+        if result.attempt.condition.name == lead and result.outcome.scored and not result.correct
     }
     order = sorted(rows, key=lambda item_id: item_id not in failed)
     packer = _Packer(playlist)
@@ -89,10 +90,10 @@ class _Packer:
             id=item.id,
             question=item.question,
             answer=item.answer,
-            aliases=item.aliases,
+            aliases=item.target.accepted[1:],
             options=item.options,
-            kinds=item.option_kinds,
-            right=sorted(item.right_options),
+            kinds=_option_kinds(item),
+            right=sorted(item.target.right_options) if isinstance(item.target, Choice) else None,
             tags=dict(item.tags),
             language=item.language,
             verdict=verdict,
@@ -120,7 +121,7 @@ class _Packer:
         attempt, reply, score = result.attempt, result.attempt.reply, result.score
         heard = None if attempt.skipped or (text := heard_in(result)) is None else self.texts(text)
         return _present(
-            condition=attempt.condition,
+            condition=attempt.condition.name,
             variant=attempt.variant,
             outcome=score.outcome,
             own=ours.outcome if ours.outcome is not score.outcome else None,
@@ -160,6 +161,10 @@ def _times(span: Span | None) -> list[float] | None:
     return [round(span.start, 3), round(span.end, 3)] if span else None
 
 
+def _option_kinds(item: Item) -> tuple[str, ...]:
+    return item.target.option_kinds if isinstance(item.target, Choice) else ()
+
+
 def _present(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value not in (None, (), [], {})}
 
@@ -192,7 +197,7 @@ def _example(summary: Summary, candidates: Sequence[str], items: Mapping[str, Js
 def _names(summary: Summary) -> list[str]:
     names: set[str] = {*Outcome, *Verdict}
     for result in summary.results:
-        names.update(result.item.tags, result.item.tags.values(), result.item.option_kinds)
+        names.update(result.item.tags, result.item.tags.values(), _option_kinds(result.item))
         names.add(result.score.error_kind or "")
     return sorted(names)
 

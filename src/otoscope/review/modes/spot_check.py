@@ -51,7 +51,7 @@ class SampleDesk(Desk):
             "verdict": verdict and {name: verdict[name] for name in ("correct", "satisfied")},
             "question": item.question,
             "options": item.options,
-            "accepted": item.accepted,
+            "accepted": item.target.accepted,
             "reply": case.reply.text,
             "cut_off": case.reply.finish is Finish.LENGTH,
             "media": self.library.add(Source.of(item)),

@@ -9,6 +9,7 @@ from typing import Literal
 from otoscope.analysis.accuracy import LAYERS
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.core.target import ShortAnswer
 from otoscope.media.container import Undecodable
 from otoscope.report.figures import with_interval
 from otoscope.review.modes.base import Desk, Gone, Json, clips_of, turns_of
@@ -161,7 +162,7 @@ class SuiteDesk(Desk):
 
 def _blank(path: Path) -> Item:
     film = has_picture(path)
-    return Item(id="", question="", answer="", audio=None if film else path, video=path if film else None)
+    return Item(id="", question="", target=ShortAnswer(""), audio=None if film else path, video=path if film else None)
 
 
 def _natural(name: str) -> list[tuple[str, int]]:

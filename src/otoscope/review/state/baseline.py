@@ -6,20 +6,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from otoscope.conditions.catalogue import find_condition
+from otoscope.conditions.catalogue import find_procedure, parse_condition
 from otoscope.core.errors import InputError
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest
 from otoscope.core.request import Reply
 from otoscope.core.result import Attempt
+from otoscope.core.target import LETTERS
 from otoscope.pipeline.outputs import Run, republish, require_spared
 from otoscope.pipeline.settings import RescoreSettings
-from otoscope.pipeline.suite_checks import check_for, require_valid, suite_digest
+from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.review.state.form import Marks
 from otoscope.review.state.suite import names_in
 from otoscope.review.state.suite_files import SuiteFiles
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.runs.formats.items import suite_digest
 from otoscope.scoring.official import OWN
 from otoscope.storage.files import digest_of
 from otoscope.storage.journal import Conflict, Entry, Journal
@@ -41,7 +43,7 @@ class Baseline:
         self._journal = Journal(out / "record" / "answers.jsonl")
         if out.is_file() or (not self._journal.path.exists() and _holds_a_run(self.folder)):
             raise InputError(f"{out} holds something else; give --baseline a new folder")
-        checked = check_for(suite, [find_condition(condition or "av")], progress)
+        checked = check_for(suite, [find_procedure(condition or "av")], progress)
         require_valid(checked.problems, progress)
         self.items, self._media = {item.id: item for item in suite}, checked.media
         self._conditions = {item.id: self._shown_as(item, condition) for item in suite}
@@ -127,7 +129,7 @@ class Baseline:
 
     def _attempt(self, item: Item, condition: str, answer: Entry | None, cites: bool) -> Attempt:
         media = self._media[item.id]
-        attempt = Attempt(id=item.id, condition=condition, seconds=media.seconds, media=media.digest)
+        attempt = Attempt(id=item.id, condition=parse_condition(condition), seconds=media.seconds, media=media.digest)
         if reason := self._obstacle(item, condition):
             return replace(attempt, skipped=reason)
         if answer is None:

@@ -7,8 +7,9 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from otoscope.core.errors import InputError
-from otoscope.core.item import LETTERS, Decoy, Evidence, Item
+from otoscope.core.item import Evidence, Item
 from otoscope.core.span import Span
+from otoscope.core.target import LETTERS, Choice, Decoy, ShortAnswer, TextTarget, text_target
 from otoscope.review.state.lines import Values, with_field, with_tags
 from otoscope.storage.files import digest_of
 from otoscope.suites.tables.rows import field_name
@@ -59,7 +60,8 @@ class Form(Strict):
 
     @classmethod
     def of(cls, item: Item) -> Self:
-        kinds = item.option_kinds or [""] * len(item.options)
+        target = _editable(item)
+        kinds = _kinds(item) or [""] * len(item.options)
         answers = [at for at, option in enumerate(item.options) if option == item.answer]
         right = max(answers, key=lambda at: kinds[at] == "correct", default=None)
         audio, video = ([(s.start, s.end) for s in spans] for spans in (item.evidence.audio, item.evidence.video))
@@ -71,8 +73,8 @@ class Form(Strict):
             ],
             right=right,
             answer="" if item.options else item.answer,
-            aliases=list(item.aliases),
-            decoys=[decoy.text for decoy in item.decoys],
+            aliases=list(target.aliases),
+            decoys=[decoy.text for decoy in target.decoys],
             evidence=Marks(audio=audio, video=video),
             dimension=item.tags.get("dimension", ""),
             task=item.tags.get("task", ""),
@@ -112,19 +114,21 @@ def _edited(item: Item, form: Form) -> Item:
         if form.right is None or form.right >= len(options):
             raise InputError("mark the right option")
         answer = options[form.right]
-    if options and (item.option_kinds or any(option.kind for option in form.options)):
+    if options and (_kinds(item) or any(option.kind for option in form.options)):
         kinds = tuple("correct" if at == form.right else option.kind for at, option in enumerate(form.options))
-    known = {decoy.text: decoy for decoy in item.decoys}
-    return replace(
-        item,
-        question=form.question,
-        options=options,
-        answer=answer,
-        option_kinds=kinds,
-        aliases=tuple(form.aliases),
-        decoys=tuple(known.get(text, Decoy(text)) for text in form.decoys),
-        evidence=form.evidence.evidence,
-    )
+    known = {decoy.text: decoy for decoy in _editable(item).decoys}
+    decoys = tuple(known.get(text, Decoy(text)) for text in form.decoys)
+    target = text_target(answer, options, kinds, aliases=tuple(form.aliases), decoys=decoys)
+    return replace(item, question=form.question, target=target, evidence=form.evidence.evidence)
+
+
+def _editable(item: Item) -> TextTarget:
+    """The form shows any other kind of target as its text."""
+    return item.target if isinstance(item.target, TextTarget) else ShortAnswer(item.answer)
+
+
+def _kinds(item: Item) -> tuple[str, ...]:
+    return item.target.option_kinds if isinstance(item.target, Choice) else ()
 
 
 def _option_columns(values: Values, item: Item) -> list[str]:

@@ -10,6 +10,7 @@ from otoscope.analysis.spot_check import Ruling, subject_of
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Reply
+from otoscope.core.result import Purpose
 from otoscope.pipeline.outputs import Run, republish
 from otoscope.pipeline.settings import RescoreSettings
 from otoscope.runs.folder import Record, RunFolder
@@ -38,10 +39,10 @@ def draw(record: Record, size: int, seed: int, conditions: Sequence[str]) -> lis
     cases: dict[str, dict[str, Case]] = defaultdict(dict)
     for attempt in record.attempts:
         item = items[attempt.id]
-        wanted = attempt.variant is None and (not conditions or attempt.condition in conditions)
+        wanted = attempt.purpose is Purpose.HEADLINE and (not conditions or attempt.condition.name in conditions)
         if wanted and attempt.reply and not OWN.leaves_out(item) and (subject := subject_of(item, attempt)):
             case = cases[item.id].get(subject, Case(item, attempt.reply, subject, ()))
-            cases[item.id][subject] = replace(case, conditions=(*case.conditions, attempt.condition))
+            cases[item.id][subject] = replace(case, conditions=(*case.conditions, attempt.condition.name))
     drawn = sorted(cases, key=lambda item_id: digest_of([seed, item_id]))[:size]
     # By hash within an item too, or a reply's place would tell its condition.
     return [cases[item_id][subject] for item_id in drawn for subject in sorted(cases[item_id])]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.core.target import ShortAnswer
 from otoscope.review.state import votes
 from otoscope.review.state.form import Form, filled, text_of
 from otoscope.review.state.lines import Values, parse, with_field, with_tags
@@ -100,7 +101,7 @@ class Ledger:
         assert media.recording
         names = (f"{media.recording.stem}-q{number}" for number in count(1))
         item_id = next(name for name in names if name not in self.lines and name not in self._history)
-        blank = Item(id=item_id, question="", answer="")
+        blank = Item(id=item_id, question="", target=ShortAnswer(""))
         values = filled({"id": item_id} | self._about(media), blank, form)
         line = self.files.line(with_tags(values, {"made_by": PERSON + self.reviewer}))
         self._vote(line, Action.WRITE, token=token, form=form.model_dump(), note=note, heard=heard)

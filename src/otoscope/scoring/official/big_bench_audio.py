@@ -1,8 +1,9 @@
 """Big Bench Audio's official rule: a language model says whether the reply gives the answer."""
 
+from otoscope.core.assessment import Assessor
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt
-from otoscope.core.score import Outcome, Score
+from otoscope.core.score import Basis, Outcome, Score
 from otoscope.scoring.rules import Rules
 
 
@@ -16,9 +17,9 @@ class BigBenchAudio(Rules):
         if attempt.reply and not attempt.reply.text.strip():
             return Score(Outcome.UNREADABLE, error_kind="format")
         # A judge's failure is not the model's.
-        if attempt.reply is None or attempt.judgement is None:
+        if attempt.reply is None or (correct := attempt.verdict_of(Assessor.JUDGE)) is None:
             return Score(Outcome.ERROR)
-        return Score(Outcome.CORRECT, exact=True) if attempt.judgement else Score(Outcome.WRONG)
+        return Score(Outcome.CORRECT if correct else Outcome.WRONG, exact=correct, basis=Basis.GRADER)
 
 
 RULES = BigBenchAudio()

@@ -1,8 +1,9 @@
 """Daily-Omni's official rule: the reply's first character, in either case, is the letter."""
 
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
+from otoscope.core.target import LETTERS, Choice
 from otoscope.scoring.rules import Rules, keyed_options, picked
 
 
@@ -12,7 +13,7 @@ class DailyOmni(Rules):
     prompt = "option-letter"
 
     def leaves_out(self, item: Item) -> str | None:
-        return None if item.options else "Daily-Omni's rules score only questions with options"
+        return None if isinstance(item.target, Choice) else "Daily-Omni's rules score only questions with options"
 
     def _judge(self, item: Item, attempt: Attempt) -> Score:
         if attempt.reply is None:

@@ -6,16 +6,16 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from otoscope.core.item import LETTERS, Evidence, Item
+from otoscope.core.condition import Condition, Shown
+from otoscope.core.item import Evidence, Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
 from otoscope.core.span import Span
+from otoscope.core.target import LETTERS, Choice
 from otoscope.scoring.grounding import ground
 from otoscope.scoring.rules import Rules, keyed_options, picked
 
 _AUDIO, _VISUAL = "audio_evidence", "visual_evidence"
-_UNASKED = {"audio": [_VISUAL], "asr": [_VISUAL], "oracle": [_VISUAL], "video": [_AUDIO], "blind": [_AUDIO, _VISUAL]}
-"""The lists that the authors' prompts for their ablations do not ask for."""
 
 _WHOLE_SECONDS = re.compile(r"\[\d\d+:[0-5]\d,\d\d+:[0-5]\d\]")
 
@@ -27,13 +27,13 @@ class EvaOmni(Rules):
     cites = True
 
     def leaves_out(self, item: Item) -> str | None:
-        return None if item.options else "EvaOmni's rules score only questions with options"
+        return None if isinstance(item.target, Choice) else "EvaOmni's rules score only questions with options"
 
     def _judge(self, item: Item, attempt: Attempt) -> Score:
         fields = _object(attempt.reply.text) if attempt.reply else {}
         # Replies that were obtained elsewhere are under `audio` by default, which does not make them an ablation.
-        if attempt.prompt is not None or attempt.condition != "audio":
-            fields = {name: [] for name in _UNASKED.get(attempt.condition.partition("@")[0], ())} | fields
+        if attempt.prompt is not None or attempt.condition.name != "audio":
+            fields = {name: [] for name in _unasked(attempt.condition)} | fields
         read: Callable[[object], Span | None] = read_interval if attempt.prediction else _replied_interval
         lists = [
             [read(entry) for entry in entries]
@@ -49,6 +49,12 @@ class EvaOmni(Rules):
         if not (item.evidence.audio or item.evidence.video):
             return score
         return replace(score, grounding=ground(item.evidence, cited, correct=score.outcome is Outcome.CORRECT, bad=bad))
+
+
+def _unasked(condition: Condition) -> list[str]:
+    """The lists that the authors' prompts for their ablations do not ask for."""
+    unseen = not condition.sees and condition.shows is not Shown.UNKNOWN
+    return [_AUDIO] * condition.speechless + [_VISUAL] * unseen
 
 
 def read_interval(entry: object) -> Span | None:

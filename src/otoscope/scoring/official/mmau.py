@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
+from otoscope.core.target import LETTERS, Choice
 from otoscope.scoring.rules import Rules, picked
 
 
@@ -18,15 +19,20 @@ class WordSets(Rules):
         self.name = name
 
     def leaves_out(self, item: Item) -> str | None:
-        return None if item.options else f"{self.name.upper()}'s rules score only questions with options"
+        return (
+            None
+            if isinstance(item.target, Choice)
+            else f"{self.name.upper()}'s rules score only questions with options"
+        )
 
     def _judge(self, item: Item, attempt: Attempt) -> Score:
         if attempt.reply is None:
             return Score(Outcome.ERROR)
-        key = item.published or item
+        key = item.published or item.choice
         said, options = _words(attempt.reply.text), [_words(option) for option in key.options]
         if _names(said, _words(key.answer), options):
-            return Score(Outcome.CORRECT, LETTERS[min(item.right_options)] if item.right_options else None, exact=True)
+            right = item.choice.right_options
+            return Score(Outcome.CORRECT, LETTERS[min(right)] if right else None, exact=True)
         # The authors know only right and wrong. Their test, put to each option, tells a wrong pick from no pick.
         pick = next((at for at, option in enumerate(options) if option and _names(said, option, options)), None)
         return Score(Outcome.UNREADABLE, error_kind="format") if pick is None else picked(item, pick, right=False)

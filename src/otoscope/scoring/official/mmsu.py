@@ -1,8 +1,9 @@
 """MMSU's official rule: a capital letter in one of two places, or the item does not count."""
 
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
+from otoscope.core.target import LETTERS, Choice
 from otoscope.scoring.rules import Rules, picked
 
 _NO_REPLY = ("", "None")
@@ -14,7 +15,7 @@ class Mmsu(Rules):
     prompt = "option-letter"
 
     def leaves_out(self, item: Item) -> str | None:
-        return None if item.options else "MMSU's rules score only questions with options"
+        return None if isinstance(item.target, Choice) else "MMSU's rules score only questions with options"
 
     def discards(self, attempt: Attempt) -> str | None:
         if attempt.reply and (text := _joined(attempt.reply.text)) not in _NO_REPLY and _pick(text) is None:
@@ -27,7 +28,7 @@ class Mmsu(Rules):
         # For an empty reply the authors' script reuses the letter of the row before, which is no answer to this one.
         if (pick := _pick(_joined(attempt.reply.text))) is None:
             return Score(Outcome.UNREADABLE, error_kind="format")
-        key = item.published or item
+        key = item.published or item.choice
         return picked(item, pick, right=key.options[pick : pick + 1] == (key.answer,))
 
 

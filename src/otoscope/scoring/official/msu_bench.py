@@ -2,9 +2,10 @@
 
 import re
 
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.item import Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
+from otoscope.core.target import LETTERS, Choice
 from otoscope.scoring.rules import Rules, keyed_options
 
 _LEFT_OUT = ("reverse_count", "reverse_retrieval", "reverse_retrival")
@@ -20,7 +21,7 @@ class MsuBench(Rules):
     def leaves_out(self, item: Item) -> str | None:
         if (kind := item.tags.get("question_type", "").strip().lower()) in _LEFT_OUT:
             return f"MSU-Bench's rules leave out the question type {kind}"
-        return None if item.options else "MSU-Bench's rules score only questions with options"
+        return None if isinstance(item.target, Choice) else "MSU-Bench's rules score only questions with options"
 
     def _judge(self, item: Item, attempt: Attempt) -> Score:
         letter = _letter(attempt.reply.text, LETTERS[: len(item.options)]) if attempt.reply else None
@@ -29,7 +30,7 @@ class MsuBench(Rules):
         option = LETTERS.index(letter)
         if option in keyed_options(item):
             return Score(Outcome.CORRECT, letter, exact=True)
-        kind = item.option_kinds[option] if item.option_kinds else None
+        kind = item.choice.option_kinds[option] if item.choice.option_kinds else None
         return Score(Outcome.WRONG, letter, kind if kind in _KINDS else "unknown")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from otoscope.core.item import LETTERS, Item
+from otoscope.core.target import LETTERS, Choice
 from otoscope.scoring.text.markup import undecorated
 from otoscope.scoring.text.non_answers import declines, does_not_know, is_unknown_option
 from otoscope.scoring.text.normalise import cue, fold
@@ -66,8 +66,8 @@ class _Named(Mention):
     by_text: bool = False
 
 
-def pick_option(item: Item, passage: Passage) -> Pick | None:
-    found = _without_echoed_list(_mentions(item, passage), item, passage.text)
+def pick_option(target: Choice, passage: Passage) -> Pick | None:
+    found = _without_echoed_list(_mentions(target, passage), target, passage.text)
     named = [replace(m, stance=judged.stance) for m, judged in zip(found, judge(passage, found), strict=True)]
     named = [
         replace(mention, stance=Stance.SUPPOSED) if _dismissed(passage, named, at) else mention
@@ -77,13 +77,13 @@ def pick_option(item: Item, passage: Passage) -> Pick | None:
     options = {mention.candidate for mention in picked}
     if len(options) == 1 and _NO_OPTION not in options and all(m.stance is not Stance.HEDGED for m in picked):
         return Pick(picked[0].option, _is_final(passage, picked[0], declared))
-    return _implied(item, passage, hedged=bool(picked))
+    return _implied(target, passage, hedged=bool(picked))
 
 
-def _unknown_options(item: Item) -> list[int]:
+def _unknown_options(target: Choice) -> list[int]:
     """The options that say "cannot be determined": by their words, or else by their kind."""
-    said = [at for at, option in enumerate(item.options) if is_unknown_option(option)]
-    return said or [at for at, kind in enumerate(item.option_kinds) if kind == "unknown"]
+    said = [at for at, option in enumerate(target.options) if is_unknown_option(option)]
+    return said or [at for at, kind in enumerate(target.option_kinds) if kind == "unknown"]
 
 
 def _is_final(passage: Passage, mention: _Named, declared: bool) -> bool:
@@ -94,15 +94,15 @@ def _is_final(passage: Passage, mention: _Named, declared: bool) -> bool:
     return declared or (not weighing and passage.settles(mention.start, mention.end))
 
 
-def _implied(item: Item, passage: Passage, *, hedged: bool) -> Pick | None:
+def _implied(target: Choice, passage: Passage, *, hedged: bool) -> Pick | None:
     """The option that a reply means without naming it: yes, no, or "I cannot tell"."""
     meant: list[int] = []
-    polarities = [polarity(option) for option in item.options]
+    polarities = [polarity(option) for option in target.options]
     if not hedged and {True, False} <= set(polarities) and (said := read_yes_no(passage)) is not None:
         meant = [at for at, value in enumerate(polarities) if value is said]
     elif does_not_know(passage.text) and not declines(passage.text):
-        meant = _unknown_options(item)
-    if len({item.options[at] for at in meant}) != 1:
+        meant = _unknown_options(target)
+    if len({target.options[at] for at in meant}) != 1:
         return None
     return Pick(meant[0], final=passage.settles(0, 1))
 
@@ -196,11 +196,11 @@ def _dismissed(passage: Passage, named: Sequence[_Named], at: int) -> bool:
     return len(named) > 1 and not same_line and not declared
 
 
-def _mentions(item: Item, passage: Passage) -> list[_Named]:
+def _mentions(target: Choice, passage: Passage) -> list[_Named]:
     # Letters come first, so a bare "A" is the label even where it is also another option's text.
-    letters, texts = _letters(item, passage), _texts(item, passage)
+    letters, texts = _letters(target, passage), _texts(target, passage)
     by_span = {(mention.start, mention.end): mention for mention in texts}
-    known = [m for m in letters if not ((m.start, m.end) in by_span and _is_text(item, passage.text[m.start], m))]
+    known = [m for m in letters if not ((m.start, m.end) in by_span and _is_text(target, passage.text[m.start], m))]
     merged: list[_Named] = []
     for mention in longest([*known, *texts]):
         as_text = by_span.get((mention.start, mention.end), mention)
@@ -211,9 +211,9 @@ def _mentions(item: Item, passage: Passage) -> list[_Named]:
     return merged
 
 
-def _is_text(item: Item, written: str, letter: _Named) -> bool:
+def _is_text(target: Choice, written: str, letter: _Named) -> bool:
     """Whether a letter that is an option's text is no label: it is past the last, or that very text in lower case."""
-    return letter.option == _NO_OPTION or (written.islower() and written in item.options)
+    return letter.option == _NO_OPTION or (written.islower() and written in target.options)
 
 
 def _entry(text: str, first: _Named, second: _Named) -> _Named | None:
@@ -232,13 +232,13 @@ def _entry(text: str, first: _Named, second: _Named) -> _Named | None:
     return replace(entry, candidate=_NO_OPTION, option=_NO_OPTION)
 
 
-def _letters(item: Item, passage: Passage) -> list[_Named]:
+def _letters(target: Choice, passage: Passage) -> list[_Named]:
     found = []
     for token in passage.tokens:
         if len(token.key) == 1 and token.key.upper() in LETTERS and _is_label(passage.text, token):
             at = LETTERS.index(token.key.upper())
-            if at < len(item.options):
-                first = item.options.index(item.options[at])
+            if at < len(target.options):
+                first = target.options.index(target.options[at])
                 found.append(_Named(first, token.start, token.end, option=at, by_letter=True))
             elif CLAUSE_END.match(passage.text, token.end):
                 found.append(_Named(_NO_OPTION, token.start, token.end, by_letter=True))
@@ -255,8 +255,8 @@ def _is_label(text: str, token: Token) -> bool:
     )
 
 
-def _texts(item: Item, passage: Passage) -> list[_Named]:
-    text, options = passage.text, [fold(undecorated(option)) for option in item.options]
+def _texts(target: Choice, passage: Passage) -> list[_Named]:
+    text, options = passage.text, [fold(undecorated(option)) for option in target.options]
     by_span: dict[tuple[int, int], list[int]] = {}
     # Among yes and no, "no idea" names neither: `read_yes_no` reads those that have no label.
     polar = {True, False} <= set(map(polarity, options))
@@ -276,10 +276,10 @@ def _texts(item: Item, passage: Passage) -> list[_Named]:
             by_span.setdefault((first.start - 2 if has_article else first.start, last.reach), []).append(at)
     found = []
     for (start, end), positions in by_span.items():
-        if len({item.options[at] for at in positions}) > 1:
+        if len({target.options[at] for at in positions}) > 1:
             # The very characters settle what normalising blurs, as between 1.0 and 1.00.
             positions = [at for at in positions if options[at] == text[start:end]]
-        at = positions[0] if len({item.options[at] for at in positions}) == 1 else _NO_OPTION
+        at = positions[0] if len({target.options[at] for at in positions}) == 1 else _NO_OPTION
         found.append(_Named(at, start, end, option=at, by_text=True))
     return found
 
@@ -294,18 +294,18 @@ def _follows_label(text: str, start: int, end: int) -> bool:
     return bool(_LABEL_BEFORE.search(text, max(0, start - 3), start) and CLAUSE_END.match(text, end))
 
 
-def _without_echoed_list(named: list[_Named], item: Item, text: str) -> list[_Named]:
+def _without_echoed_list(named: list[_Named], target: Choice, text: str) -> list[_Named]:
     """Without any run of entries that only copies the options out, in order, from the first."""
     kept: list[_Named] = []
     at = 0
     while at < len(named):
         size = 0
-        for position, entry in enumerate(named[at : at + len(item.options)]):
+        for position, entry in enumerate(named[at : at + len(target.options)]):
             copied = entry.by_letter and entry.by_text and entry.option == position
             if not copied or (size and not _BETWEEN_ENTRIES.fullmatch(text, named[at + size - 1].end, entry.start)):
                 break
             size += 1
-        if size == len(item.options) and not _AFFIRMED.match(text, named[at + size - 1].end):
+        if size == len(target.options) and not _AFFIRMED.match(text, named[at + size - 1].end):
             at += size
         else:
             kept.append(named[at])

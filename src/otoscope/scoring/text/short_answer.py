@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from otoscope.core.item import Item
+from otoscope.core.target import ShortAnswer, Target
 from otoscope.core.transcript import without_tags
 from otoscope.scoring.text.normalise import cue, fold
 from otoscope.scoring.text.passage import CLAUSE_END, Passage, content_words
@@ -34,7 +34,7 @@ _ARTICLE_LIKE = ("one", "一")
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class AnswerCheck:
     right: bool
     exact: bool = False
     decoy_kind: str | None = None
@@ -44,19 +44,19 @@ class Verdict:
     """It was given as the answer, so it stands even if the reply was then cut off."""
 
 
-def mentions_answer(item: Item, text: str) -> bool:
+def mentions_answer(target: Target, text: str) -> bool:
     """Whether the answer or an alias occurs anywhere in a transcript, whatever is said about it."""
     text = fold(without_tags(text))
     tokens = tokenise(text)
-    return any(any(occurrences(wanted, tokens, text)) for wanted in _accepted(item))
+    return any(any(occurrences(wanted, tokens, text)) for wanted in _accepted(target))
 
 
-def check_short_answer(item: Item, passage: Passage) -> Verdict:
-    if _is_exact(item, passage):
-        return Verdict(right=True, exact=True, answered=True, final=True)
-    if (expected := polarity(item.answer)) is not None:
-        return _check_yes_no(item, passage, expected)
-    mentions: Sequence[Mention] = judge(passage, _mentions(item, passage))
+def check_short_answer(target: ShortAnswer, passage: Passage) -> AnswerCheck:
+    if _is_exact(target, passage):
+        return AnswerCheck(right=True, exact=True, answered=True, final=True)
+    if (expected := polarity(target.answer)) is not None:
+        return _check_yes_no(target, passage, expected)
+    mentions: Sequence[Mention] = judge(passage, _mentions(target, passage))
     if _ASKS_FOR_THE_FORMER.search(passage.question.text):
         mentions = _before_correction(mentions)
     mentions, declared = _in_scope(passage, mentions)
@@ -76,9 +76,9 @@ def check_short_answer(item: Item, passage: Passage) -> Verdict:
     else:
         said = [claim for claim in claims if claim.stance is Stance.ASSERTED]
     settled = any(passage.settles(mention.start, mention.end) for mention in said[:1] + said[-1:])
-    return Verdict(
+    return AnswerCheck(
         right,
-        decoy_kind=item.decoys[asserted_decoy.candidate].kind if asserted_decoy else None,
+        decoy_kind=target.decoys[asserted_decoy.candidate].kind if asserted_decoy else None,
         answered=any(claim.candidate != _RIVAL or _is_offered(passage, claim) for claim in claims),
         final=declared or settled or (not right and _opens_with_an_answer(passage)),
     )
@@ -89,20 +89,20 @@ def _is_offered(passage: Passage, rival: Mention) -> bool:
     return rival.start not in passage.echoed and bool(CLAUSE_END.match(passage.text, rival.end))
 
 
-def _accepted(item: Item) -> Iterator[Phrase]:
-    for answer in item.accepted:
+def _accepted(target: Target) -> Iterator[Phrase]:
+    for answer in target.accepted:
         yield phrase(answer)
         if date := _DATE.fullmatch(answer.strip()):
             day, month = date["day"] or date["day_first"], date["month"] or date["month_last"]
             yield from map(phrase, (f"{month} {day}", f"{day} {month}", f"{day} of {month}"))
 
 
-def _is_exact(item: Item, passage: Passage) -> bool:
+def _is_exact(target: ShortAnswer, passage: Passage) -> bool:
     said = phrase(passage.text) if len(passage.text) < 2000 else ()
     if not said:
         # Symbols alone have no tokens.
-        return passage.text in map(fold, item.accepted)
-    for wanted in _accepted(item):
+        return passage.text in map(fold, target.accepted)
+    for wanted in _accepted(target):
         # "Three" is all of "3 tickets" when the question asks how many tickets.
         counted = content_words(" ".join(token.key for token in wanted[1:]))
         if len(said) == 1 and counted and wanted[0].quantity and counted <= passage.question.content:
@@ -112,31 +112,31 @@ def _is_exact(item: Item, passage: Passage) -> bool:
     return False
 
 
-def _check_yes_no(item: Item, passage: Passage, expected: bool) -> Verdict:
+def _check_yes_no(target: ShortAnswer, passage: Passage, expected: bool) -> AnswerCheck:
     said = read_yes_no(passage)
     if said is None:
         # An alias such as "not enough" is looked for like any other answer.
-        if others := [alias for alias in item.aliases if polarity(alias) is None]:
-            return check_short_answer(replace(item, answer=others[0], aliases=tuple(others[1:]), decoys=()), passage)
-        return Verdict(right=False)
-    kinds = [decoy.kind for decoy in item.decoys if polarity(decoy.text) is said and said != expected]
+        if others := [alias for alias in target.aliases if polarity(alias) is None]:
+            return check_short_answer(ShortAnswer(others[0], aliases=tuple(others[1:])), passage)
+        return AnswerCheck(right=False)
+    kinds = [decoy.kind for decoy in target.decoys if polarity(decoy.text) is said and said != expected]
     opens = polarity(re.split(r"[\n,;:.!。—]| -", passage.text, maxsplit=1)[0]) is not None
     final = opens or bool(passage.declarations) or passage.settles(0, 1)
-    return Verdict(said == expected, decoy_kind=kinds[0] if kinds else None, answered=True, final=final)
+    return AnswerCheck(said == expected, decoy_kind=kinds[0] if kinds else None, answered=True, final=final)
 
 
-def _mentions(item: Item, passage: Passage) -> list[Mention]:
+def _mentions(target: ShortAnswer, passage: Passage) -> list[Mention]:
     text, tokens = passage.text, passage.tokens
-    candidates = [(_ANSWER, wanted) for wanted in _accepted(item)]
-    candidates += [(at, phrase(decoy.text)) for at, decoy in enumerate(item.decoys)]
+    candidates = [(_ANSWER, wanted) for wanted in _accepted(target)]
+    candidates += [(at, phrase(decoy.text)) for at, decoy in enumerate(target.decoys)]
     found, doubtful = list[Mention](), list[Mention]()
     for candidate, wanted in candidates:
         for first, last in occurrences(wanted, tokens, text):
             (doubtful if _is_doubtful(wanted, first) else found).append(Mention(candidate, first.start, last.reach))
-    numbers = _other_numbers(item, passage, found + doubtful)
+    numbers = _other_numbers(target, passage, found + doubtful)
     if not found and all(number.start in passage.echoed for number in numbers):
         found = doubtful
-    rivals = [Mention(_RIVAL, n.start, n.reach) for n in numbers if _competes(phrase(item.answer), n, text)]
+    rivals = [Mention(_RIVAL, n.start, n.reach) for n in numbers if _competes(phrase(target.answer), n, text)]
     return longest([*found, *rivals, *_rival_names(text, found)])
 
 
@@ -147,8 +147,8 @@ def _is_doubtful(wanted: Phrase, token: Token) -> bool:
     return token.key in _ARTICLE_LIKE or not wanted[0].quantity.same_form(token.quantity)
 
 
-def _other_numbers(item: Item, passage: Passage, found: Sequence[Mention]) -> list[Token]:
-    if not any(token.quantity for token in phrase(item.answer)):
+def _other_numbers(target: ShortAnswer, passage: Passage, found: Sequence[Mention]) -> list[Token]:
+    if not any(token.quantity for token in phrase(target.answer)):
         return []
     taken = {at for mention in found for at in range(mention.start, mention.end)}
     numbers = (token for token in passage.tokens if token.quantity and not token.quantity.ordinal)

@@ -5,6 +5,7 @@ from typing import Any
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
+from otoscope.core.target import ShortAnswer
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.suites.cells import is_blank
 from otoscope.suites.importers.base import Importer, Question
@@ -34,7 +35,7 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
     return Item(
         id=item_id,
         question=_QUESTION,
-        answer=answer,
+        target=ShortAnswer(answer),
         audio=audio,
         transcript=None if is_blank(record.get("transcript")) else Transcript((Turn(text_of(record, "transcript")),)),
         cluster=audio.stem,

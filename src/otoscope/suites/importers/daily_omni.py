@@ -6,6 +6,7 @@ from typing import Any
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
+from otoscope.core.target import text_target
 from otoscope.storage.files import digest_of
 from otoscope.suites.importers.base import Importer, Question
 from otoscope.suites.importers.listing import questions, records
@@ -35,12 +36,9 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
     with suppress(ValueError):
         audio = recordings.named(f"{stem}_audio.wav")
     return Item(
-        # The release has no ids. By content, a stored reply never meets another question when it changes.
         id=f"{video_id}-{digest_of([question, options])[:8]}",
         question=question,
-        options=options,
-        option_kinds=keyed_kinds(options, right),
-        answer=options[right],
+        target=text_target(options[right], options, keyed_kinds(options, right)),
         audio=audio,
         video=video,
         cluster=video_id,

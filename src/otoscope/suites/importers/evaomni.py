@@ -7,6 +7,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Evidence, Item
 from otoscope.core.language import detect_language
 from otoscope.core.span import Span
+from otoscope.core.target import text_target
 from otoscope.scoring.official.evaomni import read_interval
 from otoscope.suites.importers.base import Importer, Question
 from otoscope.suites.importers.record import as_record, keyed_kinds, keyed_position, options_of, text_of
@@ -53,9 +54,7 @@ def _item(release: Release, record: dict[str, Any]) -> Item:
     return Item(
         id=text_of(record, "qa_id"),
         question=question,
-        options=options,
-        option_kinds=keyed_kinds(options, right),
-        answer=options[right],
+        target=text_target(options[right], options, keyed_kinds(options, right)),
         video=release.file(video),
         evidence=Evidence(_intervals(record, "audio"), _intervals(record, "visual")),
         cluster=f"video-{video_id}",

@@ -6,6 +6,7 @@ from typing import Any
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item, Key
 from otoscope.core.language import detect_language
+from otoscope.core.target import text_target
 from otoscope.suites.importers.base import Importer, Question
 from otoscope.suites.importers.listing import questions, records
 from otoscope.suites.importers.media import Recordings
@@ -31,8 +32,7 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
     item = Item(
         id=item_id,
         question=question,
-        options=key.options,
-        answer="",
+        target=text_target("", key.options),
         audio=audio,
         cluster=audio.stem,
         language=detect_language(question),

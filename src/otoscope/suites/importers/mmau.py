@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from otoscope.core.errors import Problem
-from otoscope.core.item import LETTERS, Item, Key
+from otoscope.core.item import Item, Key
+from otoscope.core.target import LETTERS, text_target
 from otoscope.suites.cells import unpack
 from otoscope.suites.importers.base import Importer, Question
 from otoscope.suites.importers.listing import questions, records
@@ -34,8 +35,7 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
     item = Item(
         id=item_id,
         question=question,
-        options=key.options,
-        answer="",
+        target=text_target("", key.options),
         audio=audio,
         cluster=text_of(record, "audio_id") if record.get("audio_id") else audio.stem,
         tags=tags_of(record, "task", "category", "sub-category", "difficulty", "dataset"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item, Key
+from otoscope.core.target import text_target
 from otoscope.suites.importers.base import Importer, Question
 from otoscope.suites.importers.listing import questions, records
 from otoscope.suites.importers.media import Recordings
@@ -24,7 +25,7 @@ def _read(release: Release) -> Iterator[Question | Problem]:
         if isinstance(found, Question) and (key := found.item.published):
             if _GAP in found.item.options:
                 yield Problem(found.place, f"an empty choice before a filled one is shown as {_GAP}", warning=True)
-            if found.item.right_options and key.answer not in key.options:
+            if found.item.choice.right_options and key.answer not in key.options:
                 message = "answer_gt is not exactly a choice, so the official rule takes no reply for right"
                 yield Problem(found.place, message, warning=True)
 
@@ -42,8 +43,7 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
     item = Item(
         id=item_id,
         question=question,
-        options=tuple(choice.strip() or _GAP for choice in choices),
-        answer="",
+        target=text_target("", tuple(choice.strip() or _GAP for choice in choices)),
         audio=audio,
         cluster=audio.stem,
         tags=tags_of(record, task="task_name") | tags,

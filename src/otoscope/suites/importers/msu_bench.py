@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.core.errors import Problem
-from otoscope.core.item import LETTERS, Clip, Item
+from otoscope.core.item import Clip, Item
+from otoscope.core.target import LETTERS, text_target
 from otoscope.core.transcript import Transcript
 from otoscope.storage.files import digest_of
 from otoscope.suites.cells import as_span
@@ -116,9 +117,7 @@ class _File:
         return Item(
             id=f"{self._language}-{task.code}-{digest[:12]}",
             question=question,
-            options=options,
-            option_kinds=_option_kinds(record.get("rationale"), len(options), right),
-            answer=options[right],
+            target=text_target(options[right], options, _option_kinds(record.get("rationale"), len(options), right)),
             audio=self._release.file(audio),
             transcript=transcript(f"{self._path['root']}annotation_json/{recording}.json"),
             cluster=recording,
@@ -184,7 +183,7 @@ def _option_kinds(rationale: object, count: int, right: int) -> tuple[str, ...]:
 
 
 def _doubts(record: dict[str, Any], item: Item) -> Iterator[str]:
-    if untagged := [LETTERS[at] for at, kind in enumerate(item.option_kinds) if not kind]:
+    if untagged := [LETTERS[at] for at, kind in enumerate(item.choice.option_kinds) if not kind]:
         yield f"rationale gives no kind of error for option {', '.join(untagged)}"
     if (text := record.get("answer_text")) != item.answer and text in item.options:
         yield "answer_text is another option than answer; the letter counts, as it does for the authors"

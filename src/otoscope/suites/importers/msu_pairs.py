@@ -44,7 +44,11 @@ def find_pairs(questions: Sequence[Asked], speakers: dict[str, Any]) -> dict[str
 
 def _same_options(one: Item, other: Item) -> bool:
     ours, theirs = (
-        [_plain(option) for option, kind in zip(item.options, item.option_kinds, strict=True) if kind != "unknown"]
+        [
+            _plain(option)
+            for option, kind in zip(item.options, item.choice.option_kinds, strict=True)
+            if kind != "unknown"
+        ]
         for item in (one, other)
     )
     return len(ours) == len(theirs) and all(any(_reworded(option, each) for each in theirs) for option in ours)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from otoscope.core.item import LETTERS
+from otoscope.core.target import LETTERS
 from otoscope.suites.cells import as_text, unpack
 from otoscope.suites.options import as_options
 

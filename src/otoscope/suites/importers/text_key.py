@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from otoscope.core.item import LETTERS, Item, Key
+from otoscope.core.item import Item, Key
+from otoscope.core.target import LETTERS
 from otoscope.suites.cells import as_text, is_blank, unpack
 from otoscope.suites.importers.record import as_tag
 from otoscope.suites.options import named_option
@@ -23,7 +24,7 @@ def keyed(item: Item, key: Key) -> Item:
     """`item` with the answer of `key`, and with the key itself where the item's answer and options do not tell it."""
     answer = named_option(key.answer.strip(), item.options) or key.answer.strip()
     told = answer in item.options and key == Key(answer, item.options)
-    return replace(item, answer=answer, published=None if told else key)
+    return replace(item, target=replace(item.target, answer=answer), published=None if told else key)
 
 
 def as_published(table: Table) -> Table:

@@ -6,6 +6,7 @@ from typing import Any
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
+from otoscope.core.target import text_target
 from otoscope.core.transcript import Transcript
 from otoscope.scoring.official.worldsense import UNCONFIRMED
 from otoscope.suites.importers.base import Importer, Question
@@ -44,9 +45,7 @@ def _read(release: Release) -> Iterator[Question | Problem]:
         return Item(
             id=item_id,
             question=question,
-            options=options,
-            option_kinds=keyed_kinds(options, right),
-            answer=options[right],
+            target=text_target(options[right], options, keyed_kinds(options, right)),
             video=video,
             transcript=transcript(str(record.get("subtitle_path") or f"subtitles/{video.stem}.srt")),
             cluster=video.stem,

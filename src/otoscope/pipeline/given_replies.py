@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.errors import BadFile, Problem
 from otoscope.core.item import Item
 from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply
@@ -86,9 +87,11 @@ def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: 
     finish = FINISH_REASONS.get(reason, Finish.STOP)
     # The rows of a run's own results.jsonl also say what was skipped, and how the reply was obtained.
     if values.get("outcome") == "skipped":
-        return Attempt(id=item_id, condition=condition, skipped=str(values.get("reason") or "skipped"))
+        return Attempt(id=item_id, condition=parse_condition(condition), skipped=str(values.get("reason") or "skipped"))
     if reason in FAILURE_REASONS or (text is None and finish is Finish.STOP):
-        return Attempt(id=item_id, condition=condition, error=str(values.get("reason") or "no reply was given"))
+        return Attempt(
+            id=item_id, condition=parse_condition(condition), error=str(values.get("reason") or "no reply was given")
+        )
     if not isinstance(text, str):
         text = "" if text is None else json.dumps(text, ensure_ascii=False)
     heard, windows, rotations = values.get("heard"), values.get("windows"), values.get("rotations")
@@ -96,7 +99,7 @@ def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: 
     others = [each for each in rotations if isinstance(each, dict)] if own and isinstance(rotations, list) else []
     return Attempt(
         id=item_id,
-        condition=condition,
+        condition=parse_condition(condition),
         reply=Reply(without_colours(text), finish),
         heard=heard if isinstance(heard, str) else None,
         windows=windows if isinstance(windows, int) else 0,
@@ -119,7 +122,7 @@ def _number(value: Any) -> float | None:
 def _prediction(item_id: str, condition: str, values: dict[str, Any]) -> Attempt:
     fields = {"answer": values.get("answer")} | {name: unpack(values[name]) for name in _EVIDENCE if name in values}
     reply = Reply(json.dumps(fields, ensure_ascii=False, default=str))
-    return Attempt(id=item_id, condition=condition, reply=reply, cites=True, prediction=True)
+    return Attempt(id=item_id, condition=parse_condition(condition), reply=reply, cites=True, prediction=True)
 
 
 def _for_every_item(items: Iterable[Item], given: dict[tuple[str, str], Attempt]) -> Iterable[Attempt]:
@@ -127,8 +130,10 @@ def _for_every_item(items: Iterable[Item], given: dict[tuple[str, str], Attempt]
     for item in items:
         for condition in conditions:
             if item.condition not in (None, condition):
-                yield Attempt(id=item.id, condition=condition, skipped=f"the row is limited to {item.condition}")
+                yield Attempt(
+                    id=item.id, condition=parse_condition(condition), skipped=f"the row is limited to {item.condition}"
+                )
             else:
                 yield given.get((item.id, condition)) or Attempt(
-                    id=item.id, condition=condition, error="no reply was given"
+                    id=item.id, condition=parse_condition(condition), error="no reply was given"
                 )

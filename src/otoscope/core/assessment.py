@@ -1,0 +1,30 @@
+"""What a person or a model said of a reply. These are stored, and scores are recomputed from them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Assessor(StrEnum):
+    PERSON = "person"
+    GRADER = "grader"
+    """A model whose verdict takes the place of the rules'."""
+    JUDGE = "judge"
+    """A model whose verdict is a second opinion, reported apart from the score."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Assessment:
+    by: Assessor
+    correct: bool | None = None
+    """`None` where a model's call failed, or it said neither yes nor no."""
+    name: str = ""
+    """The person's."""
+    text: str | None = None
+    """The model's own words."""
+    error: str | None = None
+    satisfied: bool = False
+    """Whether the person would be content with the reply, right or not."""
+    sampled: bool = True
+    """False where it only carries over from the same reply under another condition."""
+    lapsed: bool = False
+    """It was given on another reply than the present one, and counts for nothing."""

@@ -1,0 +1,157 @@
+"""The manifest and the attempts of `record/attempts.jsonl`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+from otoscope.conditions.catalogue import parse_condition
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.manifest import Manifest
+from otoscope.core.result import Attempt, Purpose
+from otoscope.runs.formats.replies import NO_USAGE, StoredReply, StoredUsage
+
+_Values = Mapping[str, str | bool | int | float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredManifest:
+    suite: str
+    suite_digest: str = ""
+    conditions: tuple[str, ...] = ()
+    models: Mapping[str, _Values] = field(default_factory=dict)
+    settings: _Values = field(default_factory=dict)
+    prompts: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    rules: str | None = None
+    by: tuple[str, ...] = ()
+    weights: Mapping[str, float] = field(default_factory=dict)
+    stopped: str | None = None
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> Self:
+        return cls(**{name: getattr(manifest, name) for name in cls.__dataclass_fields__})
+
+    def load(self) -> Manifest:
+        return Manifest(**vars(self))
+
+
+@dataclass(frozen=True, slots=True)
+class _Verdict:
+    """A model's."""
+
+    correct: bool | None = None
+    text: str | None = None
+    error: str | None = None
+
+    @classmethod
+    def on(cls, attempt: Attempt, assessor: Assessor) -> Self | None:
+        return next((cls(each.correct, each.text, each.error) for each in attempt.assessed_by(assessor)), None)
+
+
+_NO_VERDICT = _Verdict()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredAttempt:
+    """People's assessments are not here: they have a journal of their own, which outlives a resume."""
+
+    id: str
+    condition: str
+    variant: str | None = None
+    reply: StoredReply | None = None
+    error: str | None = None
+    skipped: str | None = None
+    prompt: str | None = None
+    key: str | None = None
+    heard: str | None = None
+    windows: int = 0
+    cites: bool = False
+    prediction: bool = False
+    seconds: float | None = None
+    frames: tuple[int, ...] = ()
+    stretch: float = 1.0
+    rotations: tuple[StoredReply, ...] = ()
+    media: str | None = None
+    judgement: bool | None = None
+    judge_reply: str | None = None
+    judge_error: str | None = None
+    bertscore: float | None = None
+    usage: StoredUsage = NO_USAGE
+    latency: float | None = None
+    warnings: tuple[str, ...] = ()
+    purpose: Purpose | None = None
+    """Where `variant` does not tell it."""
+    grader: _Verdict = _NO_VERDICT
+    measurements: Mapping[str, float] = field(default_factory=dict)
+    """All but `bertscore`."""
+
+    @classmethod
+    def of(cls, attempt: Attempt) -> Self:
+        judge = _Verdict.on(attempt, Assessor.JUDGE) or _NO_VERDICT
+        return cls(
+            id=attempt.id,
+            condition=attempt.condition.name,
+            variant=attempt.variant,
+            reply=StoredReply.of(attempt.reply) if attempt.reply else None,
+            error=attempt.error,
+            skipped=attempt.skipped,
+            prompt=attempt.prompt,
+            key=attempt.key,
+            heard=attempt.heard,
+            windows=attempt.windows,
+            cites=attempt.cites,
+            prediction=attempt.prediction,
+            seconds=attempt.seconds,
+            frames=attempt.frames,
+            stretch=attempt.stretch,
+            rotations=tuple(map(StoredReply.of, attempt.rotations)),
+            media=attempt.media,
+            judgement=judge.correct,
+            judge_reply=judge.text,
+            judge_error=judge.error,
+            bertscore=attempt.measurements.get("bertscore"),
+            usage=StoredUsage.of(attempt.usage),
+            latency=attempt.latency,
+            warnings=attempt.warnings,
+            purpose=None if attempt.purpose is _implied_by(attempt.variant) else attempt.purpose,
+            grader=_Verdict.on(attempt, Assessor.GRADER) or _NO_VERDICT,
+            measurements={name: value for name, value in attempt.measurements.items() if name != "bertscore"},
+        )
+
+    def load(self) -> Attempt:
+        verdicts = {
+            Assessor.JUDGE: _Verdict(self.judgement, self.judge_reply, self.judge_error),
+            Assessor.GRADER: self.grader,
+        }
+        return Attempt(
+            id=self.id,
+            condition=parse_condition(self.condition),
+            purpose=self.purpose or _implied_by(self.variant),
+            variant=self.variant,
+            reply=self.reply.load() if self.reply else None,
+            error=self.error,
+            skipped=self.skipped,
+            prompt=self.prompt,
+            key=self.key,
+            heard=self.heard,
+            windows=self.windows,
+            cites=self.cites,
+            prediction=self.prediction,
+            seconds=self.seconds,
+            frames=self.frames,
+            stretch=self.stretch,
+            rotations=tuple(reply.load() for reply in self.rotations),
+            media=self.media,
+            assessments=tuple(
+                Assessment(by=by, correct=verdict.correct, text=verdict.text, error=verdict.error)
+                for by, verdict in verdicts.items()
+                if verdict != _NO_VERDICT
+            ),
+            measurements={**({} if self.bertscore is None else {"bertscore": self.bertscore}), **self.measurements},
+            usage=self.usage.load(),
+            latency=self.latency,
+            warnings=self.warnings,
+        )
+
+
+def _implied_by(variant: str | None) -> Purpose:
+    return Purpose.HEADLINE if variant is None else Purpose.VARIANT

@@ -1,0 +1,183 @@
+"""An item as run folders and sealed suites hold it, and the digest of a suite."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from otoscope.core.item import Clip, Evidence, Item, Key
+from otoscope.core.span import Span
+from otoscope.core.target import Choice, Decoy, Target, TextTarget, text_target
+from otoscope.core.transcript import Transcript, Turn
+from otoscope.core.video import Media
+from otoscope.storage.files import digest_of
+from otoscope.suites.targets import RowContext, form_of, target_row
+
+
+@dataclass(frozen=True, slots=True)
+class _Span:
+    start: float
+    end: float
+
+    @classmethod
+    def of(cls, span: Span) -> Self:
+        return cls(span.start, span.end)
+
+    def load(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTurn:
+    text: str
+    speaker: str | None = None
+    span: _Span | None = None
+
+    @classmethod
+    def of(cls, turn: Turn) -> Self:
+        return cls(turn.text, turn.speaker, _Span.of(turn.span) if turn.span else None)
+
+    def load(self) -> Turn:
+        return Turn(self.text, self.speaker, self.span.load() if self.span else None)
+
+
+@dataclass(frozen=True, slots=True)
+class _Transcript:
+    turns: tuple[StoredTurn, ...]
+
+    @classmethod
+    def of(cls, transcript: Transcript) -> Self:
+        return cls(tuple(map(StoredTurn.of, transcript.turns)))
+
+    def load(self) -> Transcript:
+        return Transcript(tuple(turn.load() for turn in self.turns))
+
+
+@dataclass(frozen=True, slots=True)
+class _Decoy:
+    text: str
+    kind: str = "decoy"
+
+
+@dataclass(frozen=True, slots=True)
+class _Clip:
+    label: str
+    span: _Span
+
+
+@dataclass(frozen=True, slots=True)
+class _Evidence:
+    audio: tuple[_Span, ...] = ()
+    video: tuple[_Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Key:
+    answer: str
+    options: tuple[str, ...]
+
+
+_NO_EVIDENCE = _Evidence()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredItem:
+    id: str
+    question: str
+    answer: str
+    audio: Path | None = None
+    video: Path | None = None
+    aliases: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    option_kinds: tuple[str, ...] = ()
+    decoys: tuple[_Decoy, ...] = ()
+    transcript: _Transcript | None = None
+    asr_transcript: _Transcript | None = None
+    cluster: str = ""
+    pair: str | None = None
+    text_sufficient: bool = True
+    clips: tuple[_Clip, ...] = ()
+    clips_only: bool = False
+    evidence: _Evidence = _NO_EVIDENCE
+    language: str = "en"
+    condition: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+    dimension_weight: float | None = None
+    published: _Key | None = None
+    target: dict[str, Any] | None = None
+    """A kind that is neither a choice nor a short answer, as the fields of its row in a suite."""
+
+    @classmethod
+    def of(cls, item: Item) -> Self:
+        target, evidence = item.target, item.evidence
+        stored = cls(
+            id=item.id,
+            question=item.question,
+            answer=target.answer,
+            audio=item.audio,
+            video=item.video,
+            options=item.options,
+            option_kinds=target.option_kinds if isinstance(target, Choice) else (),
+            transcript=_Transcript.of(item.transcript) if item.transcript else None,
+            asr_transcript=_Transcript.of(item.asr_transcript) if item.asr_transcript else None,
+            cluster=item.cluster,
+            pair=item.pair,
+            text_sufficient=item.text_sufficient,
+            clips=tuple(_Clip(clip.label, _Span.of(clip.span)) for clip in item.clips),
+            clips_only=item.clips_only,
+            evidence=_Evidence(tuple(map(_Span.of, evidence.audio)), tuple(map(_Span.of, evidence.video))),
+            language=item.language,
+            condition=item.condition,
+            tags=item.tags,
+            dimension_weight=item.dimension_weight,
+            published=_Key(item.published.answer, item.published.options) if item.published else None,
+        )
+        if not isinstance(target, TextTarget):
+            return replace(stored, target=target_row(target))
+        return replace(stored, aliases=target.aliases, decoys=tuple(_Decoy(d.text, d.kind) for d in target.decoys))
+
+    def load(self) -> Item:
+        evidence = self.evidence
+        return Item(
+            id=self.id,
+            question=self.question,
+            target=self._target(),
+            audio=self.audio,
+            video=self.video,
+            transcript=self.transcript.load() if self.transcript else None,
+            asr_transcript=self.asr_transcript.load() if self.asr_transcript else None,
+            cluster=self.cluster,
+            pair=self.pair,
+            text_sufficient=self.text_sufficient,
+            clips=tuple(Clip(clip.label, clip.span.load()) for clip in self.clips),
+            clips_only=self.clips_only,
+            evidence=Evidence(tuple(map(_Span.load, evidence.audio)), tuple(map(_Span.load, evidence.video))),
+            language=self.language,
+            condition=self.condition,
+            tags=self.tags,
+            dimension_weight=self.dimension_weight,
+            published=Key(self.published.answer, self.published.options) if self.published else None,
+        )
+
+    def _target(self) -> Target:
+        if self.target is not None:
+            # Its warnings were given when the suite was read.
+            return (
+                form_of(self.target).model_validate(self.target).target(RowContext(lambda message, warning=False: None))
+            )
+        decoys = tuple(Decoy(decoy.text, decoy.kind) for decoy in self.decoys)
+        return text_target(self.answer, self.options, self.option_kinds, aliases=self.aliases, decoys=decoys)
+
+
+_HASHED_ONLY_WHERE_SET = ("target",)
+"""The fields that the first release did not have."""
+
+
+def suite_digest(items: Iterable[Item], media: Mapping[str, Media]) -> str:
+    """Changes with any item, decoded sound or video, and not with where the files lie."""
+
+    def content(item: Item) -> dict[str, Any]:
+        fields = asdict(StoredItem.of(item)) | {"audio": media.get(item.id, Media()).digest, "video": None}
+        return {name: value for name, value in fields.items() if value or name not in _HASHED_ONLY_WHERE_SET}
+
+    return digest_of([digest_of(content(item)) for item in items])

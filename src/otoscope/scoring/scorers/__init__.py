@@ -1,0 +1,31 @@
+"""One scorer for each kind of target. A module here adds one by defining `SCORER`."""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+from otoscope.core.item import Item
+from otoscope.core.request import Finish, Reply
+from otoscope.core.score import Outcome, Score
+from otoscope.core.target import Target
+from otoscope.scoring.scorers.base import Scorer
+
+VERSION = "2"
+"""Part of every signature. Raise it with any change that can alter a score."""
+
+
+def score_reply(item: Item, reply: Reply) -> Score:
+    if reply.finish in (Finish.REFUSAL, Finish.BLOCKED):
+        return Score(Outcome.REFUSED)
+    return scorer_for(type(item.target)).score(item.question, item.target, reply)
+
+
+def scorer_for(kind: type[Target]) -> Scorer[Any]:
+    return _scorers()[kind]
+
+
+@cache
+def _scorers() -> dict[type[Target], Scorer[Any]]:
+    modules = (import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__))
+    return {module.SCORER.kind: module.SCORER for module in modules if hasattr(module, "SCORER")}

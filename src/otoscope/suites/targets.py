@@ -1,0 +1,141 @@
+"""The fields by which a row states its target, and back from a target to those fields."""
+
+import re
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar, Protocol
+
+from pydantic import BeforeValidator
+
+from otoscope.core.target import LETTERS, Choice, Decoy, Target, TextTarget, text_target
+from otoscope.suites.cells import Strict, Text, Texts, as_list, with_decimal_point
+from otoscope.suites.options import as_options, named_option
+
+
+class _Report(Protocol):
+    def __call__(self, message: str, *, warning: bool = False) -> None: ...
+
+
+@dataclass(frozen=True)
+class RowContext:
+    report: _Report
+    """Notes a fault of the row, or a warning."""
+    delimiter: str | None = None
+    """Of the file, where it is CSV or TSV."""
+    published: bool = False
+    """Whether the row has a `published_key`."""
+
+
+class TargetFields(Strict):
+    """One way to state a target. To add one, subclass this and list it in `FORMS`."""
+
+    key: ClassVar[str]
+    """The field that marks a row as having this form."""
+    kind: ClassVar[type[Target]]
+
+    @abstractmethod
+    def target(self, row: RowContext) -> Target: ...
+
+    @staticmethod
+    @abstractmethod
+    def row(target: Any) -> dict[str, Any]:
+        """The fields, as JSON values, that read back as `target`."""
+
+    def identity(self) -> dict[str, Any]:
+        """What the id of a row without one is made from, beside its question and recording."""
+        return self.model_dump()
+
+
+class _DecoyFields(Strict):
+    text: Text
+    kind: Text = "decoy"
+
+
+def _as_decoys(value: Any) -> Any:
+    return [entry if isinstance(entry, dict) else {"text": entry} for entry in as_list(value)]
+
+
+class AnswerFields(TargetFields):
+    """A short answer, or with `options` a choice."""
+
+    key = "answer"
+    kind = TextTarget
+
+    answer: Text
+    aliases: Texts = ()
+    options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
+    option_kinds: Texts = ()
+    decoys: Annotated[tuple[_DecoyFields, ...], BeforeValidator(_as_decoys)] = ()
+
+    def target(self, row: RowContext) -> Target:
+        decoys = tuple(Decoy(decoy.text, decoy.kind) for decoy in self.decoys)
+        target = text_target(self.answer, self.options, self.option_kinds, aliases=self._aliases(row), decoys=decoys)
+        if both := {text.casefold() for text in target.accepted} & {decoy.text.casefold() for decoy in decoys}:
+            row.report(f"'{both.pop()}' is both accepted and a decoy; remove one")
+        if self.option_kinds and len(self.option_kinds) != len(self.options):
+            row.report(f"has {len(self.option_kinds)} option_kinds for {len(self.options)} options; give one each")
+            return target
+        return _with_option_as_answer(target, row) if isinstance(target, Choice) else target
+
+    @staticmethod
+    def row(target: TextTarget) -> dict[str, Any]:
+        choice = target if isinstance(target, Choice) else None
+        return {
+            "options": choice and _lettered_if_needed(choice.options),
+            "answer": target.answer,
+            "aliases": list(target.aliases),
+            "option_kinds": choice and list(choice.option_kinds),
+            "decoys": [{"text": decoy.text, "kind": decoy.kind} for decoy in target.decoys],
+        }
+
+    def identity(self) -> dict[str, Any]:
+        return self.model_dump(include={"answer", "options"})
+
+    def _aliases(self, row: RowContext) -> tuple[str, ...]:
+        """A spreadsheet saves 3.5 as 3,5 in much of the world, and a model may write either."""
+        typed = tuple(filter(None, self.aliases))
+        if not row.delimiter or self.options:
+            return typed
+        if row.delimiter == ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer := self.answer):
+            whole, decimal = answer.replace(",", ""), answer.replace(",", ".")
+            row.report(f"the answer {answer} is read as {whole}; if it is {decimal}, write that", warning=True)
+        return tuple(dict.fromkeys([*typed, *filter(None, map(with_decimal_point, (self.answer, *typed)))]))
+
+
+def _with_option_as_answer(choice: Choice, row: RowContext) -> Choice:
+    if repeated := [option for option, count in Counter(choice.options).items() if count > 1]:
+        row.report(f"duplicate option '{repeated[0]}'; where it is the answer, each copy is right", warning=True)
+    answer = named_option(choice.answer, choice.options)
+    if answer is None and row.delimiter and (number := with_decimal_point(choice.answer)):
+        answer = named_option(number, choice.options)
+    if answer is None and row.published:
+        row.report(f"the answer '{choice.answer}' is no option, so only the official rule scores it", warning=True)
+        return choice
+    if answer is None:
+        row.report(f"the answer '{choice.answer}' is not among the options; give an option's text or letter")
+        return choice
+    choice = replace(choice, answer=answer)
+    marked = {at for at, kind in enumerate(choice.option_kinds) if kind == "correct"}
+    if marked - choice.right_options:
+        row.report("option_kinds marks as correct an option that is not the answer; mend one of them")
+    return choice
+
+
+def _lettered_if_needed(options: tuple[str, ...]) -> list[str] | dict[str, str]:
+    """Under their letters where a list would lose what looks like a prefix, as "A. Lincoln" and "B. Franklin" do."""
+    return list(options) if as_options(list(options)) == list(options) else dict(zip(LETTERS, options, strict=False))
+
+
+FORMS: list[type[TargetFields]] = [AnswerFields]
+"""A row has the first form whose key it holds. To it, the fields of the other forms are tags."""
+
+
+def form_of(names: Mapping[str, object]) -> type[TargetFields]:
+    """Of a row with these filled columns. One that has no form's key lacks an answer."""
+    return next((form for form in FORMS if form.key in names), AnswerFields)
+
+
+def target_row(target: Target) -> dict[str, Any]:
+    return next(form for form in FORMS if isinstance(target, form.kind)).row(target)
