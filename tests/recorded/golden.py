@@ -40,10 +40,14 @@ class Golden:
         """Patterns, each with what stands for it."""
         self._sections = []
 
-    def add(self, title, text, *, shown=True):
+    def _steady(self, text):
         text = text.replace(str(self.project.folder), "<project>")
         for pattern, replacement in self.varying:
-            title, text = (re.sub(pattern, replacement, each) for each in (title, text))
+            text = re.sub(pattern, replacement, text)
+        return text
+
+    def add(self, title, text, *, shown=True):
+        title, text = self._steady(title), self._steady(text)
         shown = text and (shown or os.environ.get("OTOSCOPE_RECORD") == "whole")
         self._sections.append(f"==> {title} {digest(text)}\n" + (_readable(title, text) if shown else ""))
 
@@ -67,8 +71,7 @@ class Golden:
                 text = ASSETS.sub("", text)
             if path.name in ("calls.jsonl", "opinions.jsonl"):
                 # They are in the order in which the replies came.
-                lines = text.splitlines(keepends=True)
-                text = "".join(sorted(lines, key=lambda line: re.sub(r'"key": "\w+"', "", line)))
+                text = "".join(sorted(self._steady(text).splitlines(keepends=True)))
             self.add(title, text, shown=any(fnmatch(path.name, pattern) for pattern in shown))
 
     def matches(self):

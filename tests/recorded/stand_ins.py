@@ -38,8 +38,8 @@ def _view(request, clips):
     if re.search("Transcript:|转写文本：", text):
         return "asr" if re.search(r"\bum\b|嗯", text) else "oracle" if re.search("Speaker 1|说话人1", text) else "plain"
     if clips:
-        ends = np.abs([clips[-1][:8000], clips[-1][-8000:]]) * 32768
-        return "audio" if np.isin(ends, [2000, 4000]).all() and _pitch(clips[-1])[1] > 0.4 else "spoilt"
+        masked = not all(part.any() for part in np.array_split(clips[-1], 16))
+        return "spoilt" if masked or (clips[-1] * 32768 % 2000).any() else "audio"
     return "video" if request.video else "blind"
 
 

@@ -173,15 +173,22 @@ def write_sound(path, *channels):
 
 
 def write_suite(project, rows):
-    """`film.mkv` is four seconds of a flash, with `square(200, 4)` as its lossless sound."""
+    """`film.mkv` is four shades of grey, a second each, with `square(200, 4)` as its lossless sound.
+
+    A video's key holds a hash of its frames as the encoder wrote them, so the cache is given those of `prepared/`.
+    """
     silence = np.zeros(2 * 16000, int)
     sounds = {
         "budget.wav": lambda: [square(200, 4)],
         "visit.wav": lambda: [square(250, 4)],
         "door.wav": lambda: [np.append(square(320, 3), silence[:16000]), np.append(silence, square(400, 3))[16000:]],
+        "talk.wav": lambda: [square(200, 24)],
         "tour.wav": lambda: [square(500, 125)],
     }
     for name in {each.get("audio") for each in rows} & sounds.keys():
         write_sound(project.folder / name, *sounds[name]())
-    shutil.copy(Path(__file__).with_name("film.mkv"), project.folder)
+    if any("video" in each for each in rows):
+        shutil.copy(Path(__file__).with_name("film.mkv"), project.folder)
+        shelf = project.folder / "cache/otoscope-v1/media"
+        shutil.copytree(Path(__file__).with_name("prepared"), shelf, dirs_exist_ok=True)
     project.write("suite.jsonl", [{name: each[name] for name in each if name != "says"} for each in rows])
