@@ -1,0 +1,5 @@
+def answer(request):
+    return "Jack"
+
+
+answer.revision = "1"
