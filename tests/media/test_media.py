@@ -135,9 +135,9 @@ def test_questions_that_arrive_together_share_one_search_for_pauses(tmp_path, mo
 def test_the_speech_found_does_not_depend_on_the_blocks_that_are_read(tmp_path, monkeypatch):
     words = CodeWords(tmp_path, Cache.default())
     audio = words.record(words.talk(20)).audio
-    whole = speech._listen.__wrapped__(audio)
+    whole = speech._listen(audio)
     monkeypatch.setattr(speech, "_FRAMES_A_CALL", 7)
-    assert speech._listen.__wrapped__(audio) == pytest.approx(whole, abs=1e-4)
+    assert speech._listen(audio) == pytest.approx(whole, abs=1e-4)
 
 
 def test_utterances_are_found_where_they_are_spoken(tmp_path):

@@ -1,16 +1,15 @@
 """A video's frames and sound as an MP4 file, for services that take one."""
 
 import io
-import threading
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
 from pathlib import Path
 
 import av
 import numpy as np
 
 from otoscope.core.audio import RATE
+from otoscope.core.once import Once
 from otoscope.core.video import Video
 from otoscope.media.encode import audio_frame
 from otoscope.media.frames import read_pictures
@@ -18,26 +17,23 @@ from otoscope.media.wav import read_samples
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of, replacing
 
-# A video's questions arrive together, and only the first should encode it.
-_ENCODING = threading.Lock()
+# The requests in flight share one copy.
+_FILES = Once[bytes](keep=2, at_once=2)
 
 
 def mp4_bytes(video: Video, cache: Cache) -> bytes:
     """H.264 at `video.fps`, with an AAC track only if `video.sound` is set. Both start at 0."""
     path = cache.path(Shelf.MEDIA, digest_of([video.key, "mp4-1"]), ".mp4")
-    with _ENCODING:
-        with suppress(OSError):
-            return _read(path)
-        content = _encode(video)
-        with suppress(OSError), replacing(path) as file:
-            file.write(content)
-        return content
+    return _FILES.get(path, lambda: _stored(path, video))
 
 
-@lru_cache(maxsize=2)
-def _read(path: Path) -> bytes:
-    """The requests in flight share one copy."""
-    return path.read_bytes()
+def _stored(path: Path, video: Video) -> bytes:
+    with suppress(OSError):
+        return path.read_bytes()
+    content = _encode(video)
+    with suppress(OSError), replacing(path) as file:
+        file.write(content)
+    return content
 
 
 def _encode(video: Video) -> bytes:

@@ -1,9 +1,8 @@
 """Finding the pauses in a recording with Silero VAD, and splitting it there."""
 
 import math
-import threading
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio
+from otoscope.core.once import Once
 from otoscope.media.wav import read_blocks
 
 _FRAME = 512
@@ -21,8 +21,7 @@ _FRAMES_A_CALL = 2048
 _SPEECH = 0.35
 """Below Silero's usual 0.5: a soft word taken for a pause would be cut in two."""
 
-# A recording's questions arrive together, and only the first should listen to it. Other recordings need not wait.
-_LISTENING = [threading.Lock() for _ in range(16)]
+_PROBABILITIES = Once[NDArray[np.float32]](keep=16, at_once=16)
 
 
 def windows(audio: Audio, limit: float) -> tuple[Audio, ...]:
@@ -76,11 +75,9 @@ def _runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
 
 
 def _speech_probability(audio: Audio) -> NDArray[np.float32]:
-    with _LISTENING[hash(audio) % len(_LISTENING)]:
-        return _listen(audio)
+    return _PROBABILITIES.get(audio, lambda: _listen(audio))
 
 
-@lru_cache(maxsize=16)
 def _listen(audio: Audio) -> NDArray[np.float32]:
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     context = np.zeros(_CONTEXT, np.float32)

@@ -2,9 +2,7 @@
 
 import hashlib
 import struct
-import threading
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,13 +11,15 @@ from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio
 from otoscope.core.errors import CallFailed
+from otoscope.core.once import Once
 from otoscope.storage.files import file_digest
 
 Samples = NDArray[np.float32]
 """Mono sound at 16 kHz, from -1 to 1."""
 
 HEADER_BYTES = 44
-_READING = threading.Lock()
+# A recording's questions run together, so a few entries spare nearly every read.
+_CONTENTS = Once[bytes](keep=4, at_once=2)
 _FORMAT = struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16)
 
 
@@ -89,13 +89,10 @@ def _pcm(audio: Audio) -> memoryview:
 
 
 def _read(path: Path, digest: str) -> bytes:
-    with _READING:
-        return _read_once(path, digest)
+    return _CONTENTS.get((path, digest), lambda: _read_unchanged(path, digest))
 
 
-# A recording's questions run together, so a few entries spare nearly every read.
-@lru_cache(maxsize=4)
-def _read_once(path: Path, digest: str) -> bytes:
+def _read_unchanged(path: Path, digest: str) -> bytes:
     try:
         content = path.read_bytes()
     except OSError as error:

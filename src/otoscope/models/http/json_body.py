@@ -4,15 +4,14 @@ import base64
 import json
 import math
 import secrets
-import threading
 from dataclasses import dataclass
-from functools import lru_cache
+
+from otoscope.core.once import Once
 
 _STEP = 3 * 2**17
 """Bytes encoded in one call. A multiple of three, so that the pieces join without padding."""
 
-# A recording's questions arrive together, and only the first should encode it.
-_ENCODING = threading.Lock()
+_ENCODED = Once[list[bytes]](keep=4, at_once=2)
 
 
 @dataclass(frozen=True)
@@ -51,12 +50,12 @@ class JsonBody:
         """The body in order. They are never joined: a recording's pieces are the same objects in every request."""
         pieces = self._between[:1]
         for file, after in zip(self._files, self._between[1:], strict=True):
-            with _ENCODING:
-                pieces += [*(_in_base64(file) if len(file) > _STEP else [base64.b64encode(file)]), after]
+            pieces += [*_in_base64(file), after]
         return pieces
 
 
-@lru_cache(maxsize=4)
 def _in_base64(file: bytes) -> list[bytes]:
-    view = memoryview(file)
-    return [base64.b64encode(view[start : start + _STEP]) for start in range(0, len(file), _STEP)]
+    if len(file) <= _STEP:
+        return [base64.b64encode(file)]
+    view, starts = memoryview(file), range(0, len(file), _STEP)
+    return _ENCODED.get(file, lambda: [base64.b64encode(view[start : start + _STEP]) for start in starts])
