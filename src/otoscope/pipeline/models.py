@@ -12,6 +12,7 @@ from otoscope.core.request import Role
 from otoscope.models.base import Identity, LocalModel, Model, ModelOptions, require
 from otoscope.models.registry import open_model, open_recogniser, split_cascade
 from otoscope.pipeline.settings import RunSettings
+from otoscope.runs.cluster.privacy import import_ray
 from otoscope.runs.replicas import Replicas
 
 if TYPE_CHECKING:
@@ -128,6 +129,7 @@ def open_executor(settings: RunSettings, say: Callable[[str], None]) -> Iterator
     if ":" in settings.device:
         raise InputError(f"Ray gives each replica its GPU; write --device cuda for {settings.device}")
     require("--executor ray", "ray", extra="ray")
+    import_ray()
     from otoscope.runs.cluster.pool import open_pool
 
     use_gpus = settings.device in ("auto", "cuda")

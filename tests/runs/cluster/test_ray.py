@@ -213,7 +213,8 @@ def test_without_an_address_ray_is_started_and_a_lone_worker_is_replaced(project
     project.write("suite.jsonl", rows)
     process = start(project, None, *NAMED[:2], "--conditions", "audio", "--device", "cpu")
     os.kill(held(project, process), signal.SIGKILL)
-    status, _, err = finish(process)
+    status, out, err = finish(process)
+    assert "raylet" not in out and "died" not in out and "dashboard" not in err
     assert status == 0 and project.summary("ray")["conditions"]["audio"]["outcomes"] == {"correct": 3}, err
     calls = notes()
     assert len({call["pid"] for call in calls} - {process.pid}) == 2 and {call["node"] for call in calls} == {None}
@@ -238,6 +239,14 @@ def test_wrong_settings_are_refused_before_any_call(project, serve, flags, words
     closed.close()
     done = project.run(server, *(str(flag).format(closed=closed.origin.removeprefix("http://")) for flag in flags))
     assert done.status == 2 and words in done.err and not server.calls
+
+
+def test_a_ray_that_was_imported_with_its_defaults_is_not_started(project):
+    pytest.importorskip("ray")
+    project.tones(1)
+    flags = [*NAMED[:2], "--out", "out", "--executor", "ray"]
+    status, _, err = finish(project.start("run", "suite.jsonl", *flags, first="import ray; del ray.init"))
+    assert status == 2 and "Ray was imported before the run" in err, err
 
 
 def test_a_missing_ray_is_one_line_that_says_what_to_install(project, serve):

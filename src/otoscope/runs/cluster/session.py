@@ -1,28 +1,23 @@
 """Starting or joining Ray, so that it talks to no address but the one that the user named."""
 
 import logging
-import os
+import re
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
-from unittest.mock import patch
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, TextIO, cast
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import node, ray_constants, worker
 
 from otoscope.core.errors import InputError
+from otoscope.runs.cluster.privacy import NODE_OPTIONS, READ_AT_IMPORT, imported_privately, kept_private
 
-PRIVATE = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    # Despite its name, this holds on every system: a node is 127.0.0.1, and no public address is probed to find out.
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-}
 _CONNECT_SECONDS = 10
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @contextmanager
@@ -35,7 +30,13 @@ def connected(address: str | None) -> Iterator[None]:
         return
     if address:
         _require_listening(address)
-    with patch.object(worker, "print_to_stdstream", _print_to_stderr):
+    if not imported_privately():
+        settings = " and ".join(f"{name}={value}" for name, value in READ_AT_IMPORT.items())
+        raise InputError(
+            "Ray was imported before the run, so it can no longer be kept from the network; "
+            f"call ray.init yourself, or set {settings} before importing it"
+        )
+    with redirect_stdout(cast(TextIO, _WithoutRay(sys.stdout))):
         try:
             _connect(address)
             yield
@@ -43,27 +44,13 @@ def connected(address: str | None) -> Iterator[None]:
             ray.shutdown()
 
 
-@contextmanager
-def kept_private() -> Iterator[None]:
-    """For the time that a node is started or joined."""
-    with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, PRIVATE))
-        # Ray read its environment when it was imported.
-        stack.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
-        # Under `uv run`, Ray would upload the working folder, recordings and all.
-        stack.enter_context(patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False, create=True))
-        # With the dashboard and the statistics both off, this process still asks three clouds' metadata services.
-        stack.enter_context(patch.object(node.Node, "start_api_server", lambda *_, **__: None))
-        yield
-
-
 def _connect(address: str | None) -> None:
-    # On finding a TPU, Ray would ask Google's metadata service about it.
-    own: dict[str, Any] = {} if address else {"include_dashboard": False, "resources": {"TPU": 0}}
+    own = {} if address else NODE_OPTIONS
     on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
         with kept_private():
-            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **own)
+            # Ray would log the dashboard's absence as an error.
+            ray.init(address or "local", logging_level=logging.CRITICAL, log_to_driver=False, **own)
     except Exception as error:  # Ray raises built-in errors of many types, and bare `Exception`
         cause = " ".join(str(error.__cause__ or error).split())
         if not address:
@@ -73,6 +60,7 @@ def _connect(address: str | None) -> None:
             "Run Otoscope on one of the cluster's nodes, with the cluster's Python and Ray"
         ) from error
     finally:
+        logging.getLogger("ray").setLevel(logging.ERROR)
         # Ray's own handler exits at once, where ours first writes the outputs.
         if on_sigterm is not None and threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_sigterm)
@@ -95,7 +83,18 @@ def _require_listening(address: str) -> None:
         raise InputError(f"no Ray cluster answers at {address}; check the address and that the head is up") from None
 
 
-def _print_to_stderr(data: dict[str, Any], *_: object, **__: object) -> None:
-    """Ray would print its warnings among the results."""
-    for line in data["lines"]:
-        print("ray:", " ".join(line.split())[:300], file=sys.stderr)
+class _WithoutRay:
+    """Standard output, less the warnings that Ray's threads would print among the results."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        if not threading.current_thread().name.startswith("ray_"):
+            return self._stream.write(text)
+        if words := _COLOUR.sub("", text).split():
+            print("ray:", " ".join(words).removeprefix("(raylet) ")[:300], file=sys.stderr)
+        return len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
