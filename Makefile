@@ -2,14 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+# The newest Python that the README claims.
+NEWEST ?= 3.14
 
-.PHONY: demo test lint install
+.PHONY: demo test test-newest lint install
 
 demo: $(INSTALLED)
 	$(BIN)/otoscope demo
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-newest:
+	tools/test-unconstrained $(NEWEST)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
