@@ -14,8 +14,8 @@ from support.server import error
 from support.sound import pitch, tone, write_wav
 from support.transcription_server import TranscriptionServer
 
+from otoscope import read_samples
 from otoscope.media.decode import decode
-from otoscope.media.wav import read_samples
 from otoscope.storage.cache import Cache
 
 LINES = [

@@ -15,12 +15,12 @@ from support.server import Loopback, Raw, demand, error
 from support.sound import pitch, tone
 
 import otoscope
+from otoscope import Reply
 from otoscope.authoring.synth.phrasebook import phrasebook
 from otoscope.authoring.synth.script import read_scripts
 from otoscope.authoring.synth.variants import MOST_PAIRS, VARIANTS, template_book
 from otoscope.core.audio import RATE
 from otoscope.core.errors import BadFile
-from otoscope.core.request import Reply
 from otoscope.core.span import Span
 from otoscope.media.decode import decode
 from otoscope.media.noise import rms

@@ -8,9 +8,8 @@ from support.films import beep_start, flashes, write_film
 from support.items import make_item
 from support.sound import tone, write_wav
 
+from otoscope import read_pictures, read_samples
 from otoscope.conditions.references import clock_in, depends_on_speaker_order
-from otoscope.media.frames import read_pictures
-from otoscope.media.wav import read_samples
 
 TURNS = [
     {"start": 0.2, "end": 1, "speaker": "x", "text": "hello"},

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.server import completion, error
 from support.sound import tone, write_wav
 
-from otoscope.conditions.text_input import Passage
+from otoscope.conditions.text_input import TextInput
 from otoscope.core.transcript import Turn
 
 TOO_LONG = error(400, "This model's maximum context length is 300 tokens", code="context_length_exceeded")
@@ -108,7 +108,7 @@ def test_splitting_a_passage_keeps_every_character_with_its_speaker(texts, count
     def spoken(*passages):
         return [(line.speaker, char) for each in passages for line in each.lines for char in line.text if char != " "]
 
-    passage = Passage("", tuple(Turn(text, str(number)) for number, text in enumerate(texts)))
+    passage = TextInput("", tuple(Turn(text, str(number)) for number, text in enumerate(texts)))
     assert spoken(*passage.split(count)) == spoken(passage)
 
 

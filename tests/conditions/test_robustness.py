@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from support.sound import pitch, tone, write_wav
 
+from otoscope import read_samples
 from otoscope.diagnosis.code_words import CodeWords
 from otoscope.media.noise import rms
-from otoscope.media.wav import read_samples
 from otoscope.storage.cache import Cache
 
 ROW = {"id": "a", "audio": "a.wav", "question": "Q", "answer": "yes", "evidence": {"audio": [[1, 2]]}}

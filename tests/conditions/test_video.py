@@ -6,12 +6,12 @@ import pytest
 from support.films import beep_start, flashes, open_mp4, write_film
 from support.sound import tone, write_wav
 
+from otoscope import read_pictures, read_samples
 from otoscope.media import frames
 from otoscope.media.container import Undecodable
 from otoscope.media.decode import decode
-from otoscope.media.frames import prepare_frames, read_pictures
+from otoscope.media.frames import prepare_frames
 from otoscope.media.mp4 import mp4_bytes
-from otoscope.media.wav import read_samples
 from otoscope.storage.cache import Cache
 
 ROW = {"id": "a", "video": "a.mp4", "question": "When?", "answer": "yes"}

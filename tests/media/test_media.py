@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support.sound import pitch, tone, write_encoded, write_wav
 
+from otoscope import read_samples, wav_bytes
 from otoscope.core.errors import CallFailed
 from otoscope.diagnosis.code_words import CodeWords
 from otoscope.media import decode as decoding
@@ -11,7 +12,7 @@ from otoscope.media import speech
 from otoscope.media.container import Undecodable
 from otoscope.media.decode import decode
 from otoscope.media.speech import utterances, windows
-from otoscope.media.wav import read_blocks, read_samples, wav_bytes
+from otoscope.media.wav import read_blocks
 from otoscope.storage.cache import Cache
 
 

@@ -6,10 +6,10 @@ from support.films import write_film
 from support.project import hears_pitch
 from support.sound import pitch, tone, write_encoded, write_wav
 
+from otoscope import read_samples
 from otoscope.media.container import Undecodable
 from otoscope.media.decode import decode
 from otoscope.media.frames import prepare_frames
-from otoscope.media.wav import read_samples
 from otoscope.storage.cache import Cache
 
 CODECS = {

@@ -4,7 +4,7 @@ import pytest
 from support.films import write_film
 
 import otoscope
-from otoscope.core.errors import InputError
+from otoscope import InputError
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from review.client import lines
 
-from otoscope.core.errors import InputError
+from otoscope import InputError
 from otoscope.storage.journal import Journal
 
 

@@ -4,25 +4,26 @@ import json
 from pathlib import Path
 
 import pytest
-from support.items import make_item
+from support.project import Project
 
-from otoscope.core.request import Reply
-from otoscope.core.target import Decoy
-from otoscope.scoring.scorers import score_reply
+import otoscope
 
-ROWS = json.loads(Path(__file__).with_name("labelled_replies.json").read_text(encoding="utf-8"))
+ITEMS = json.loads(Path(__file__).with_name("labelled_replies.json").read_text(encoding="utf-8"))
 CASES = [
-    pytest.param(row, reply, outcome, id=f"{row['answer']}: {reply}")
-    for row in ROWS
-    for outcome, replies in row["replies"].items()
+    ({name: value for name, value in item.items() if name != "replies"} | {"reply": reply}, outcome)
+    for item in ITEMS
+    for outcome, replies in item["replies"].items()
     for reply in replies
 ]
 
 
-@pytest.mark.parametrize(("row", "reply", "outcome"), CASES)
-def test_reply_gets_its_labelled_outcome(row, reply, outcome):
-    decoys = tuple(Decoy(text) for text in row.get("decoys", ()))
-    item = make_item(
-        id="x", question=row["question"], answer=row["answer"], options=tuple(row.get("options", ())), decoys=decoys
-    )
-    assert score_reply(item, Reply(reply)).outcome == outcome
+@pytest.fixture(scope="module")
+def outcomes(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("scored"))
+    suite = project.write("replies.jsonl", [row | {"id": str(at)} for at, (row, _) in enumerate(CASES)])
+    return [result["outcome"] for result in otoscope.score(suite, out=project.folder / "out", progress=False).results]
+
+
+@pytest.mark.parametrize("at", range(len(CASES)), ids=[f"{row['answer']}: {row['reply']}" for row, _ in CASES])
+def test_reply_gets_its_labelled_outcome(outcomes, at):
+    assert outcomes[at] == CASES[at][1]

@@ -4,9 +4,10 @@ from dataclasses import replace
 import pytest
 from support.items import make_attempt, make_item
 
-from otoscope.core.errors import BadFile, InputError
+from otoscope import InputError, Reply
+from otoscope.core.errors import BadFile
 from otoscope.core.item import Evidence
-from otoscope.core.request import Finish, Reply
+from otoscope.core.request import Finish
 from otoscope.core.score import Grounding, Outcome, Score
 from otoscope.core.span import Span
 from otoscope.core.suite import Suite

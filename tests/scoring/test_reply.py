@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.items import make_item
 
-from otoscope.core.request import Finish, Reply
+from otoscope import Reply
+from otoscope.core.request import Finish
 from otoscope.core.score import Outcome, Score
 from otoscope.core.target import Decoy
 from otoscope.scoring.error_rate import count_errors

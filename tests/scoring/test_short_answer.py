@@ -1,7 +1,7 @@
 import pytest
 from support.items import make_item
 
-from otoscope.core.request import Reply
+from otoscope import Reply
 from otoscope.core.score import Outcome
 from otoscope.core.target import Decoy
 from otoscope.scoring.scorers import score_reply

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from otoscope.core.errors import InputError
+from otoscope import InputError
 from otoscope.suites.importers import archive
 from otoscope.suites.importers.archive import unpack
 

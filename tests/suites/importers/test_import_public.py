@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from otoscope.api.importing import import_benchmark
-from otoscope.core.errors import InputError
+from otoscope import InputError, import_benchmark
 from otoscope.core.item import Key
 from otoscope.core.span import Span
 from otoscope.core.transcript import Turn

@@ -6,10 +6,10 @@ import pytest
 from support.items import make_attempt, make_item
 from support.sound import tone, write_wav
 
+from otoscope import Reply
 from otoscope.conditions.prompts import find_prompt
 from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.item import Key
-from otoscope.core.request import Reply
 from otoscope.core.target import Choice
 from otoscope.scoring.official import find_rules
 

@@ -1,0 +1,84 @@
+"""Every field of an item and of an attempt outlives the run folder."""
+
+from dataclasses import MISSING, fields
+from pathlib import Path
+
+import pytest
+
+from otoscope import Reply
+from otoscope.conditions.catalogue import parse_condition
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.item import Clip, Evidence, Item, Key
+from otoscope.core.manifest import Manifest
+from otoscope.core.request import Usage
+from otoscope.core.result import Attempt, Purpose
+from otoscope.core.span import Span
+from otoscope.core.target import Choice, Decoy
+from otoscope.core.transcript import Transcript, Turn
+from otoscope.runs.folder import Record, RunFolder
+
+SAID = Transcript((Turn("yes", "agent", Span(0, 1.5)), Turn("no")))
+ITEM = Item(
+    id="a",
+    question="Who?",
+    target=Choice("Ann", ("Ann", "Bo"), ("correct", "wrong_speaker"), aliases=("Annie",), decoys=(Decoy("Cy", "x"),)),
+    audio=Path("a.wav"),
+    video=Path("a.mp4"),
+    transcript=SAID,
+    asr_transcript=Transcript(()),
+    cluster="c",
+    pair="p",
+    text_sufficient=False,
+    clips=(Clip("Clip 1:", Span(1, 2)),),
+    clips_only=True,
+    evidence=Evidence((Span(0, 1),), (Span(2, 3),)),
+    language="zh",
+    condition="av",
+    tags={"task": "SR"},
+    dimension_weight=0.0,
+    published=Key("ann", ("ann", "bo")),
+)
+ATTEMPT = Attempt(
+    id="a",
+    condition=parse_condition("av@noise:5"),
+    purpose=Purpose.CONTROL,
+    variant="moved",
+    reply=Reply("A", turns=SAID.turns),
+    error="failed",
+    skipped="skipped",
+    prompt="Who?",
+    key="k",
+    heard="",
+    windows=2,
+    cites=True,
+    prediction=True,
+    seconds=3.0,
+    frames=(0, 1),
+    stretch=0.8,
+    rotations=(Reply("B"),),
+    media="m",
+    assessments=(
+        Assessment(by=Assessor.JUDGE, text="perhaps", error="undecided"),
+        Assessment(by=Assessor.GRADER, correct=False, text="no"),
+    ),
+    measurements={"bertscore": 0.0, "other": 0.5},
+    usage=Usage(1, 2, 3, 4),
+    latency=0.5,
+    warnings=("silent",),
+)
+
+
+@pytest.mark.parametrize("example", [ITEM, ATTEMPT], ids=["item", "attempt"])
+def test_the_example_sets_every_field(example):
+    """A field that is added to the class must be added above, and so to the stored format."""
+    defaults = {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in fields(example)
+    }
+    assert [name for name, default in defaults.items() if getattr(example, name) == default] == []
+
+
+def test_a_record_reads_back_as_it_was_written(tmp_path):
+    record = Record(Manifest(suite="s.jsonl", conditions=("av@noise:5",), stopped="interrupted"), [ITEM], [ATTEMPT])
+    RunFolder(tmp_path).write(record)
+    assert RunFolder(tmp_path).read() == record
