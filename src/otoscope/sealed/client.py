@@ -108,7 +108,6 @@ class SealedClient:
 
     def _session(self) -> aiohttp.ClientSession:
         return aiohttp.ClientSession(
-            headers={"Authorization": f"Bearer {self._token}", "Accept-Encoding": "identity"},
             timeout=aiohttp.ClientTimeout(sock_connect=min(self._timeout, 15), sock_read=self._timeout),
             auto_decompress=False,
             proxy=self._proxy,
@@ -119,8 +118,10 @@ class SealedClient:
         self, session: aiohttp.ClientSession, route: str, body: bytes | None = None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         method, url = "POST" if body else "GET", f"{self.address}/{PREFIX}/{route}"
+        # Not among the session's headers, which aiohttp also shows to a proxy, in clear.
+        headers = {"Authorization": f"Bearer {self._token}", "Accept-Encoding": "identity"}
         try:
-            async with session.request(method, url, data=body, allow_redirects=False) as answer:
+            async with session.request(method, url, data=body, headers=headers, allow_redirects=False) as answer:
                 if answer.status != 200:
                     raise await self._refusal(answer)
                 yield answer

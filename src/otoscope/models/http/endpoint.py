@@ -111,11 +111,12 @@ class Endpoint:
         """`body` is bytes, an iterator of them or an `aiohttp.FormData`. Only no answer at all raises."""
         if self._session is None:
             self._session = aiohttp.ClientSession(
-                headers=self._headers,
                 timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=min(self._timeout, 15)),
                 connector=aiohttp.TCPConnector(limit=0),
                 proxy=self._proxy(),
             )
+        # Not among the session's headers, which aiohttp also shows to a proxy, in clear.
+        headers = {**self._headers, **(headers or {})}
         # aiohttp writes bytes in one piece, which holds up the event loop, and a file in many.
         data = io.BytesIO(body) if isinstance(body, bytes) else body
         started = time.monotonic()
