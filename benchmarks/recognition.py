@@ -10,7 +10,7 @@ from pathlib import Path
 
 from otoscope.analysis.intervals import Estimate, ratio
 from otoscope.core.audio import Audio
-from otoscope.core.request import Reply, Request, Role
+from otoscope.core.request import Reply, Request, Role, one_message
 from otoscope.media.decode import decode
 from otoscope.models.asr.whisper import Whisper
 from otoscope.models.base import ModelOptions
@@ -26,7 +26,7 @@ def measure(folder: Path, checkpoint: str) -> tuple[Estimate, float, float]:
     recordings = [decode(path, options.cache).audio for path in paths]
 
     async def hear(some: list[Audio]) -> list[Reply]:
-        return await asyncio.gather(*(whisper.reply(Request(Role.RECOGNISER, (audio,))) for audio in some))
+        return await asyncio.gather(*(whisper.reply(Request(Role.RECOGNISER, one_message(audio))) for audio in some))
 
     asyncio.run(hear(recordings[:1]))  # loads the model
     started = time.perf_counter()

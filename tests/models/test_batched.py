@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from otoscope.core.errors import CallFailed, RunStopped
-from otoscope.core.request import Reply, Request, Role
+from otoscope.core.request import Reply, Request, Role, one_message
 from otoscope.models.batched import BatchedModel
 from otoscope.models.worker import WORKER
 
@@ -40,7 +40,7 @@ class Shouter(BatchedModel):
 
 
 def ask(model, text):
-    return model.reply(Request(Role.READER, (text,)))
+    return model.reply(Request(Role.READER, one_message(text)))
 
 
 def outcomes(model, *texts):

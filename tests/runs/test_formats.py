@@ -10,7 +10,7 @@ from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.item import Clip, Evidence, Item, Key
 from otoscope.core.manifest import Manifest
-from otoscope.core.request import Usage
+from otoscope.core.request import EventTimes, ToolCall, Usage
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Decoy
@@ -43,7 +43,9 @@ ATTEMPT = Attempt(
     condition=parse_condition("av@noise:5"),
     purpose=Purpose.CONTROL,
     variant="moved",
-    reply=Reply("A", turns=SAID.turns),
+    reply=Reply(
+        "A", turns=SAID.turns, tool_calls=(ToolCall("f"),), audio=bytes(range(256)), events=EventTimes(1), value=0.0
+    ),
     error="failed",
     skipped="skipped",
     prompt="Who?",

@@ -4,7 +4,7 @@ import re
 
 from otoscope.conditions.state import SHORT_BUDGET, THINKING_BUDGET
 from otoscope.core.item import Item
-from otoscope.core.request import Capabilities, Reply, Request, Role
+from otoscope.core.request import Capabilities, Reply, Request, Role, one_message
 from otoscope.core.target import LETTERS
 from otoscope.scoring.text.thinking import without_thinking
 
@@ -29,7 +29,7 @@ def judge_request(item: Item, reply: Reply, accepts: Capabilities) -> Request:
     # A recording may speak the question itself. A long transcript would only distract from the comparison.
     if item.transcript and len(said := item.transcript.words) <= _READ_AT_EACH_END:
         prompt = f"The recording says: {said}\n\n{prompt}"
-    return Request(Role.JUDGE, (prompt,), max_tokens=SHORT_BUDGET + THINKING_BUDGET * accepts.thinks)
+    return Request(Role.JUDGE, one_message(prompt), max_tokens=SHORT_BUDGET + THINKING_BUDGET * accepts.thinks)
 
 
 def read_judgement(reply: Reply) -> bool | None:

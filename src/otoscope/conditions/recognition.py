@@ -8,7 +8,7 @@ from otoscope.conditions.gather import all_of
 from otoscope.conditions.overflow import first_then_rest, shorter_window
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed, TooLong
-from otoscope.core.request import Ask, Capabilities, Finish, Reply, Request, Role
+from otoscope.core.request import Ask, Capabilities, Finish, Reply, Request, Role, one_message
 from otoscope.core.span import Span
 from otoscope.core.transcript import Transcript, Turn, without_tags
 from otoscope.media.speech import utterances, windows
@@ -76,7 +76,7 @@ async def _transcribe(
     parts = (audio,) if limit is None else await asyncio.to_thread(windows, audio, limit)
     try:
         replies = await first_then_rest(
-            lambda part: recogniser.ask(Request(recogniser.role, (part,), timed=timed)), parts
+            lambda part: recogniser.ask(Request(recogniser.role, one_message(part), timed=timed)), parts
         )
     except TooLong as error:
         return await _transcribe(

@@ -9,7 +9,7 @@ from otoscope.conditions.references import Clock, clock_in
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed
 from otoscope.core.item import Item
-from otoscope.core.request import Ask, Capabilities, Part, Reply, Request, Role
+from otoscope.core.request import Ask, Capabilities, Part, Reply, Request, Role, one_message
 from otoscope.core.video import Media
 
 LONG_RECORDING = 120
@@ -126,7 +126,9 @@ class TaskState:
     async def put(self, role: Role, parts: Iterable[Part], *, note: bool = False) -> tuple[Request, Reply]:
         """Ask for an answer, or for a note, with the run's decoding settings."""
         setup = self.setup
-        request = Request(role, _joined(parts), setup.system, self._budget(role, note), setup.temperature, setup.repeat)
+        request = Request(
+            role, one_message(*_joined(parts)), setup.system, self._budget(role, note), setup.temperature, setup.repeat
+        )
         return request, await self.ask(request)
 
     def _budget(self, role: Role, note: bool) -> int:

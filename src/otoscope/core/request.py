@@ -1,6 +1,7 @@
 """What a model is sent, what it returns, and the one call between them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Protocol
 
@@ -26,6 +27,56 @@ class Role(StrEnum):
     """Says whether a reply means the same as the answer."""
     BERTSCORE = "bertscore"
     """Gives that figure for a reply and an answer, which are its two parts."""
+    SYNTHESISER = "synthesiser"
+    """Speaks the lines of a script."""
+
+
+class MessageRole(StrEnum):
+    """Who wrote a message."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """A function that the model may call."""
+
+    name: str
+    description: str = ""
+    parameters: str = "{}"
+    """A JSON Schema, as JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: str = "{}"
+    """JSON as the model wrote it, which may be malformed."""
+    id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: MessageRole
+    parts: tuple[Part, ...]
+    tool_calls: tuple[ToolCall, ...] = ()
+    """Those that an assistant made."""
+    call_id: str | None = None
+    """The call whose result a tool's message holds."""
+
+
+def one_message(*parts: Part) -> tuple[Message]:
+    """The messages of a request in which only the user speaks, once."""
+    return (Message(MessageRole.USER, parts),)
+
+
+@dataclass(frozen=True, slots=True)
+class PinnedVoice:
+    name: str
+    revision: str
+    """Differs between voices, and changes whenever this one may sound different."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,21 +99,37 @@ class Capabilities:
     """It spends output tokens on reasoning before it answers."""
     gives_times: bool = False
     """It is a recogniser that can answer a `timed` request."""
+    takes_dialogue: bool = False
+    """It reads `Request.messages`, with their roles. Any other model is only ever sent one user message."""
+    takes_tools: bool = False
+    """It reads `Request.tools`. Any other model is never sent one."""
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     role: Role
-    parts: tuple[Part, ...]
-    """One user message, in order. A recogniser gets one part, the sound."""
+    messages: tuple[Message, ...]
     system: str | None = None
     max_tokens: int = 64
     temperature: float = 0.0
     repeat: int = 0
     timed: bool = False
     """Asks a recogniser for `Reply.turns`."""
+    voice: PinnedVoice | None = None
+    """Asks a synthesiser for the text as `Reply.audio`."""
+    tools: tuple[Tool, ...] = ()
     affinity: str = field(default="", compare=False, repr=False)
     """A hash of the recording that it is about, which keeps it with one replica. It is no part of the cache key."""
+
+    @property
+    def is_dialogue(self) -> bool:
+        """Whether it holds anything but one user message."""
+        return self.messages != one_message(*self.parts)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """Of every message, in order. A recogniser gets one part, the sound."""
+        return tuple(part for message in self.messages for part in message.parts)
 
     @property
     def audio(self) -> tuple[Audio, ...]:
@@ -79,10 +146,19 @@ class Request:
     def text(self) -> str:
         return "\n\n".join(part for part in self.parts if isinstance(part, str))
 
+    def map_parts(self, change: Callable[[Part], Part]) -> "Request":
+        messages = (replace(message, parts=tuple(map(change, message.parts))) for message in self.messages)
+        return replace(self, messages=tuple(messages))
+
     def describe(self) -> str:
         """The prompt as a person would read it, with a marker where media were sent."""
-        parts = [part if isinstance(part, str) else _marker(part) for part in self.parts]
-        return "\n\n".join([f"<system> {self.system}", *parts] if self.system else parts)
+        lines = [f"<system> {self.system}"] if self.system else []
+        lines += [f"<tool {tool.name}> {tool.parameters}" for tool in self.tools]
+        for message in self.messages:
+            lines += [f"<{message.role}>"] if self.is_dialogue else []
+            lines += [part if isinstance(part, str) else _marker(part) for part in message.parts]
+            lines += [f"<call {call.name}> {call.arguments}" for call in message.tool_calls]
+        return "\n\n".join(lines)
 
 
 def _marker(part: Audio | Video) -> str:
@@ -140,8 +216,16 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class EventTimes:
+    """Seconds from the end of the user's input, for a model that streams its reply."""
+
+    first_text: float | None = None
+    first_audio: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
-    text: str
+    text: str = ""
     finish: Finish = Finish.STOP
     thinking: str = ""
     """Reasoning that the server returned apart from the text."""
@@ -156,6 +240,12 @@ class Reply:
     """The model version that the server named."""
     warning: str | None = None
     """A reason to doubt the reply, which the report counts."""
+    tool_calls: tuple[ToolCall, ...] = ()
+    audio: bytes = field(default=b"", repr=False)
+    """What the model spoke: mono float32 samples at 16 kHz, as `tobytes` gives them."""
+    events: EventTimes | None = None
+    value: float | None = None
+    """From a model that measures, as BERTScore's does."""
 
 
 class Ask(Protocol):

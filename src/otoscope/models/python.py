@@ -73,9 +73,10 @@ class _Callable(LocalModel):
         if not isinstance(returned, str | Reply):
             raise CallFailed(f"{self.name} returned {type(returned).__name__}; return a str or otoscope.Reply")
         try:
+            reply = Reply(returned) if isinstance(returned, str) else returned
             # Through JSON, so that the reply is now just what it will be when it is read from the store.
-            fields = asdict(Reply(returned) if isinstance(returned, str) else returned)
-            return _REPLY.validate_python(from_json(json.dumps(fields, default=lambda number: number.item())))
+            text = json.dumps(asdict(reply) | {"audio": ""}, default=lambda number: number.item(), allow_nan=False)
+            return _REPLY.validate_python(from_json(text) | {"audio": reply.audio})
         except (ValueError, AttributeError) as error:
             raise CallFailed(f"{self.name} returned an invalid Reply ({' '.join(str(error).split())[:200]})") from None
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 
-from otoscope.core.errors import RunStopped, TooLong
+from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.request import Reply, Request, Role
 from otoscope.core.transcript import Turn
 from otoscope.models.base import Identity, Model
@@ -34,6 +34,14 @@ class _Route:
     caller: Caller
     identity: Identity
     store: Store
+
+    def require_accepted(self, request: Request) -> None:
+        """A back end that reads only `parts` would flatten a dialogue and drop the tools, and nobody would know."""
+        accepts, name = self.caller.model.accepts, self.identity.get("model", "the model")
+        if request.is_dialogue and not accepts.takes_dialogue:
+            raise CallFailed(f"{name} takes one user message, and this is a dialogue; choose another model")
+        if request.tools and not accepts.takes_tools:
+            raise CallFailed(f"{name} takes no tools; choose another model")
 
 
 class Dispatcher:
@@ -76,8 +84,9 @@ class Dispatcher:
 
     async def _obtain(self, key: str, request: Request) -> Reply:
         route, traffic = self._routes[request.role], self.traffic[request.role]
+        route.require_accepted(request)
         store, shareable = route.store, route.caller.model.shareable
-        if reply := store.own(key):
+        if reply := store.own(key, request):
             traffic.from_folder += 1
             return reply
         async with route.caller.throttle.slot():
@@ -85,7 +94,7 @@ class Dispatcher:
                 raise self._stopped
             try:
                 # Looked up this late so that what a concurrent run has just stored is found.
-                if shareable and (reply := store.shared(key)):
+                if shareable and (reply := store.shared(key, request)):
                     traffic.from_cache += 1
                     store.keep(key, request, reply, share=False)
                     return reply

@@ -20,7 +20,7 @@ from otoscope.authoring.questions.tasks import Task
 from otoscope.authoring.questions.wording import WORDINGS, capitalised
 from otoscope.authoring.questions.words import holds, plain
 from otoscope.core.errors import TooLong
-from otoscope.core.request import Ask, Capabilities, Part, Request, Role
+from otoscope.core.request import Ask, Capabilities, Part, Request, Role, one_message
 from otoscope.core.span import Span
 from otoscope.media.decode import decode
 from otoscope.media.frames import prepare_frames
@@ -82,7 +82,9 @@ class Writer:
     async def write(self, talk: Conversation, task: Task, language: str, ask: Ask) -> Written:
         media = await asyncio.to_thread(self._media, talk, task)
         budget = self.settings.budget(_TOKENS_A_QUESTION * self.count, self.accepts)
-        request = Request(Role.LISTENER, (*media, prompt_for(talk, task, language, self.count)), max_tokens=budget)
+        request = Request(
+            Role.LISTENER, one_message(*media, prompt_for(talk, task, language, self.count)), max_tokens=budget
+        )
         written = Written()
         try:
             reply = await ask(request)

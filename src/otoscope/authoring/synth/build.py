@@ -8,7 +8,7 @@ from pydantic import Field
 
 from otoscope.authoring.synth.output_files import Ledger
 from otoscope.authoring.synth.script import ScriptBook, read_scripts
-from otoscope.authoring.synth.speech_synthesis import Studio
+from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.authoring.synth.variants import MOST_PAIRS, VARIANTS, duos, template_book
 from otoscope.authoring.synth.voiced_suite import Codec, Voiced, voice_take
 from otoscope.authoring.synth.voices import open_synthesiser, script_voices, template_voices
@@ -56,18 +56,18 @@ def synthesise(scripts: Path | None, out: Path, *, progress: bool = True, **sett
     )
     revisions = {name: synthesiser.revision(voice.name) for name, voice in voices.items()}
 
-    studio = Studio(synthesiser, voices, concurrency=chosen.concurrency, retries=chosen.retries)
+    synthesis = SpeechSynthesis(synthesiser, voices, concurrency=chosen.concurrency, retries=chosen.retries)
     tags = {"source": "synthetic", **book.tags, "made_by": f"{'script' if scripts else 'templates'} + {chosen.tts}"}
     voiced: list[Voiced] = []
     for take in shown.track("Voicing", book.takes):
         place = f"{scripts or 'templates'}, {take[0].pair or take[0].name}"
         try:
-            voiced += voice_take(take, studio, tags, seed=chosen.seed, codec=chosen.codec)
+            voiced += voice_take(take, synthesis, tags, seed=chosen.seed, codec=chosen.codec)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         except (CallFailed, RunStopped) as error:
             raise RunStopped(f"{place}: {error}. No suite was written; voiced lines are kept for a resume") from None
-    shown.say(f"Lines: {studio.voiced} voiced now, {len(studio.used) - studio.voiced} cached")
+    shown.say(f"Lines: {synthesis.voiced} voiced now, {len(synthesis.used) - synthesis.voiced} cached")
 
     rows = [row for each in voiced for row in each.rows]
     cast = {name: {"voice": v.name, "locale": v.locale, "revision": revisions[name]} for name, v in voices.items()}

@@ -6,19 +6,21 @@ from collections.abc import Iterator, Sequence
 from otoscope.authoring.synth.dialogue import PAUSE_SECONDS, Said, place
 from otoscope.authoring.synth.phrasebook import phrasebook
 from otoscope.authoring.synth.script import Line, Script
-from otoscope.authoring.synth.speech_synthesis import Studio
+from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.authoring.synth.voices import language_of
 from otoscope.core.audio import RATE
 
 
-def talk_around(script: Script, said: Sequence[Said], studio: Studio, *, seed: int) -> tuple[list[Said], list[Said]]:
+def talk_around(
+    script: Script, said: Sequence[Said], synthesis: SpeechSynthesis, *, seed: int
+) -> tuple[list[Said], list[Said]]:
     """What comes before and after the script's own lines. Only voicing tells how much is enough."""
     if script.buried is None:
         return [], []
     missing, exchanges = script.buried.seconds * RATE - place(said)[1], []
     source = _exchanges(script, random.Random(seed))
     while missing > 0:
-        exchanges.append(studio.say(next(source)))
+        exchanges.append(synthesis.say(next(source)))
         missing -= sum(len(each.samples) + round(PAUSE_SECONDS * RATE) for each in exchanges[-1])
     first = round(script.buried.at * len(exchanges))
     before, after = (

@@ -1,17 +1,19 @@
-"""Having lines spoken: each once, through the retry loop and the cache."""
+"""Having the lines of scripts spoken, each once."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
 
 from otoscope.authoring.synth.dialogue import Said, tidy
 from otoscope.authoring.synth.script import Line
 from otoscope.core.errors import CallFailed
+from otoscope.core.request import Ask, PinnedVoice, Request, Role, one_message
 from otoscope.models.tts.base import Synthesiser, Voice
-from otoscope.runs.loop import drive
-from otoscope.runs.retry import Caller
+from otoscope.runs.context import RunContext
 
 
-class Studio:
+class SpeechSynthesis:
     def __init__(
         self, synthesiser: Synthesiser, voices: Mapping[str, Voice], *, concurrency: int = 8, retries: int = 8
     ) -> None:
@@ -23,37 +25,27 @@ class Studio:
         """Those of them that were not in the cache."""
 
     def say(self, lines: Sequence[Line]) -> list[Said]:
-        wanted = [(self._voices[line.voice].name, line.text) for line in lines]
-        self.used.update(wanted)
-        if missing := [each for each in dict.fromkeys(wanted) if self._synthesiser.spoken(*each) is None]:
-            drive(self._voice_all(missing))
+        # A context holds its replies until it closes, so one for the whole build would hold hours of sound.
+        with RunContext(concurrency=self._concurrency, retries=self._retries) as context:
+            context.add({Role.SYNTHESISER: self._synthesiser}, journal=None)
+            outcomes = context.round([partial(self._say, line, context.ask) for line in lines])
+        if context.stop:
+            raise context.stop
+        self.voiced += context.ask.traffic[Role.SYNTHESISER].sent
         said = []
-        for line, each in zip(lines, wanted, strict=True):
-            if (samples := self._synthesiser.spoken(*each)) is None:
-                raise CallFailed("the cache was cleared during the build")
-            said.append(Said(line, tidy(samples)))
+        for _, outcome in sorted(outcomes.items()):
+            if isinstance(outcome, CallFailed):
+                raise outcome
+            said.append(outcome)
         return said
 
-    async def _voice_all(self, missing: Sequence[tuple[str, str]]) -> None:
-        caller = Caller(self._synthesiser, concurrency=self._concurrency, retries=self._retries)
-
-        async def voice(name: str, text: str) -> CallFailed | None:
-            async with caller.throttle.slot():
-                try:
-                    await caller.call(self._synthesiser.request(name, text))
-                except CallFailed as failure:
-                    # The lines in flight are paid for, so they are finished and kept.
-                    return CallFailed(f"{name} could not say {text!r}: {failure}")
-            self.voiced += 1
-            return None
-
-        tasks = [asyncio.create_task(voice(*each)) for each in missing]
+    async def _say(self, line: Line, ask: Ask) -> Said | CallFailed:
+        """A failure is returned, so that the lines in flight, which are paid for, are finished and kept."""
+        name = self._voices[line.voice].name
+        self.used.add((name, line.text))
+        voice = PinnedVoice(name, self._synthesiser.revision(name))
         try:
-            failures = await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            await self._synthesiser.close(complete=False)
-        if failure := next(filter(None, failures), None):
-            raise failure
+            reply = await ask(Request(Role.SYNTHESISER, one_message(line.text), voice=voice))
+        except CallFailed as failure:
+            return CallFailed(f"{name} could not say {line.text!r}: {failure}")
+        return Said(line, tidy(np.frombuffer(reply.audio, np.float32)))

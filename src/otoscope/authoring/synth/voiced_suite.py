@@ -8,7 +8,7 @@ from typing import Literal
 from otoscope.authoring.synth.dialogue import Dialogue, even_out, lay_out
 from otoscope.authoring.synth.script import Script
 from otoscope.authoring.synth.small_talk import talk_around
-from otoscope.authoring.synth.speech_synthesis import Studio
+from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
 from otoscope.media.encode import encode
@@ -27,14 +27,14 @@ class Voiced:
 
 
 def voice_take(
-    scripts: Sequence[Script], studio: Studio, tags: Mapping[str, str], *, seed: int, codec: Codec
+    scripts: Sequence[Script], synthesis: SpeechSynthesis, tags: Mapping[str, str], *, seed: int, codec: Codec
 ) -> Iterator[Voiced]:
     """One script, or a pair. A pair's recordings have the same length, turn times, small talk and noise."""
-    spoken = [studio.say(script.lines) for script in scripts]
+    spoken = [synthesis.say(script.lines) for script in scripts]
     if len(spoken) == 2:
         spoken = [list(lines) for lines in zip(*map(even_out, *spoken), strict=True)]
     seed = zlib.crc32((scripts[0].pair or scripts[0].name).encode()) + (seed << 32)
-    before, after = talk_around(scripts[0], spoken[0], studio, seed=seed)
+    before, after = talk_around(scripts[0], spoken[0], synthesis, seed=seed)
     for script, lines in zip(scripts, spoken, strict=True):
         dialogue = lay_out([*before, *lines, *after], script.noise, seed=seed)
         audio, transcript = f"{script.name}.{codec}", f"{script.name}.seglst.json"

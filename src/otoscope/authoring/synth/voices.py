@@ -21,9 +21,7 @@ _READ_HAN = (None, "zh", "yue", "ja")
 
 def open_synthesiser(spec: str, options: ModelOptions) -> Synthesiser:
     if spec == "piper":
-        if options.base_url:
-            raise InputError("Piper takes no --base-url; name the server's model too, as in --tts openai:tts-1")
-        return Piper(options.cache)
+        return Piper("", options)
     scheme, _, name = spec.partition(":")
     if scheme != "openai" or not name:
         raise InputError(f"--tts {spec}: write piper, or openai:NAME for an OpenAI-compatible speech endpoint")

@@ -50,10 +50,10 @@ class BertScore(LocalModel):
         """Each token is matched with its likest in the other text. The markers around a text are only matched with."""
         reply, answer = (self._embed(str(part)) for part in request.parts)
         if min(len(reply), len(answer)) <= 2:
-            return Reply("0")
+            return Reply(value=0.0)
         likeness = reply @ answer.T
         precision, recall = (float(likeness.max(dim=axis).values[1:-1].mean()) for axis in (1, 0))
-        return Reply(f"{2 * precision * recall / (precision + recall):.6f}")
+        return Reply(value=round(2 * precision * recall / (precision + recall), 6))
 
     def _embed(self, text: str) -> Any:
         import torch

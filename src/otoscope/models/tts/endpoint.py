@@ -20,7 +20,6 @@ class SpeechEndpoint(Synthesiser):
     english_voices = chinese_voices = ("alloy", "onyx", "nova")
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        super().__init__(options.cache)
         self.name = name
         self.endpoint = OPENAI.endpoint(options)
 

@@ -12,9 +12,8 @@ import numpy as np
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.media.encode import resample
 from otoscope.media.wav import Samples
-from otoscope.models.base import Identity, require
+from otoscope.models.base import Identity, ModelOptions, require
 from otoscope.models.tts.base import Synthesiser, Voice
-from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of, file_digest
 
 REPOSITORY = "rhasspy/piper-voices"
@@ -26,8 +25,9 @@ class Piper(Synthesiser):
     slots = 1
     english_voices = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 
-    def __init__(self, cache: Cache) -> None:
-        super().__init__(cache)
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        if options.base_url:
+            raise InputError("Piper takes no --base-url; name the server's model too, as in --tts openai:tts-1")
         self._files: dict[str, tuple[Path, Path]] = {}
         self._revisions: dict[str, str] = {}
         self._loaded: dict[str, Any] = {}

@@ -47,8 +47,8 @@ class Actor:
     async def reply(self, number: int, recipe: Recipe, request: Request) -> Reply | Raised:
         await self._once("start", self._start)
         await self._once(number, partial(self._open, number, recipe))
-        parts = [await self._brought(part) for part in request.parts]
-        outcome: Reply | Raised = await self._call("reply", number, replace(request, parts=tuple(parts)))
+        brought = {part: await self._brought(part) for part in request.parts}
+        outcome: Reply | Raised = await self._call("reply", number, request.map_parts(brought.__getitem__))
         if isinstance(outcome, Raised) and isinstance(outcome.error, RunStopped):
             raise RunStopped(f"on the node {self._node.host}, {outcome.error}")
         return outcome

@@ -101,7 +101,7 @@ class Worker:
         model, slots = self._models[number]
         try:
             async with slots:
-                return await model.reply(replace(request, parts=tuple(map(self._found, request.parts))))
+                return await model.reply(request.map_parts(self._found))
         except OtoscopeError as error:
             return Raised.of(error)
 

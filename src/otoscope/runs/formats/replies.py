@@ -1,10 +1,13 @@
 """A request's key, and a reply as journals and the cache hold it."""
 
-from dataclasses import dataclass
-from typing import Self
+from base64 import b64decode, b64encode
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Self
+
+from pydantic import Field
 
 from otoscope.core.audio import Audio
-from otoscope.core.request import Finish, Part, Reply, Request, Usage
+from otoscope.core.request import EventTimes, Finish, Message, Part, Reply, Request, Role, ToolCall, Usage
 from otoscope.models.base import Identity
 from otoscope.runs.formats.items import StoredTurn
 from otoscope.storage.files import digest_of
@@ -12,6 +15,15 @@ from otoscope.storage.files import digest_of
 
 def request_key(identity: Identity, request: Request) -> str:
     """Equal exactly when the same model is sent the same thing, in whichever role."""
+    if request.is_dialogue or request.tools:
+        sent = {
+            "messages": list(map(_message, request.messages)),
+            "tools": [[tool.name, tool.description, tool.parameters] for tool in request.tools],
+            "voice": request.voice and request.voice.revision,
+        }
+        return digest_of([identity, sent, request_settings(request)])
+    if request.voice:
+        return digest_of(["speech", 1, identity, request.voice.revision, request.text])
     return digest_of([identity, list(map(_part, request.parts)), request_settings(request)])
 
 
@@ -23,6 +35,11 @@ def request_settings(request: Request) -> dict[str, object]:
         "repeat": request.repeat,
         "timed": request.timed,
     }
+
+
+def _message(message: Message) -> object:
+    calls = [[call.name, call.arguments, call.id] for call in message.tool_calls]
+    return [message.role, list(map(_part, message.parts)), calls, message.call_id]
 
 
 def _part(part: Part) -> object:
@@ -47,6 +64,23 @@ class StoredUsage:
 NO_USAGE = StoredUsage()
 
 
+@dataclass(frozen=True, slots=True)
+class _StoredToolCall:
+    name: str
+    arguments: str
+    id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _StoredEventTimes:
+    first_text: float | None = None
+    first_audio: float | None = None
+
+
+_WRITTEN_IF_SET = ("tool_calls", "audio", "events", "value")
+_BASE64 = r"^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredReply:
     text: str
@@ -58,6 +92,10 @@ class StoredReply:
     transport: str | None = None
     served_by: str | None = None
     warning: str | None = None
+    tool_calls: tuple[_StoredToolCall, ...] | None = None
+    audio: Annotated[str, Field(pattern=_BASE64)] | None = None
+    events: _StoredEventTimes | None = None
+    value: float | None = None
 
     @classmethod
     def of(cls, reply: Reply) -> Self:
@@ -71,6 +109,10 @@ class StoredReply:
             transport=reply.transport,
             served_by=reply.served_by,
             warning=reply.warning,
+            tool_calls=tuple(_StoredToolCall(call.name, call.arguments, call.id) for call in reply.tool_calls) or None,
+            audio=b64encode(reply.audio).decode() or None,
+            events=_StoredEventTimes(reply.events.first_text, reply.events.first_audio) if reply.events else None,
+            value=reply.value,
         )
 
     def load(self) -> Reply:
@@ -84,4 +126,23 @@ class StoredReply:
             transport=self.transport,
             served_by=self.served_by,
             warning=self.warning,
+            tool_calls=tuple(ToolCall(call.name, call.arguments, call.id) for call in self.tool_calls or ()),
+            audio=b64decode(self.audio or ""),
+            events=EventTimes(self.events.first_text, self.events.first_audio) if self.events else None,
+            value=self.value,
         )
+
+    def as_json(self) -> dict[str, object]:
+        return {name: value for name, value in asdict(self).items() if value is not None or name not in _WRITTEN_IF_SET}
+
+
+def dump_reply(request: Request, reply: Reply) -> StoredReply:
+    """This format holds a BERTScore as text."""
+    if request.role is Role.BERTSCORE:
+        reply = replace(reply, text=f"{reply.value:.6f}" if reply.value else "0", value=None)
+    return StoredReply.of(reply)
+
+
+def load_reply(request: Request, stored: StoredReply) -> Reply:
+    reply = stored.load()
+    return replace(reply, text="", value=float(reply.text)) if request.role is Role.BERTSCORE else reply

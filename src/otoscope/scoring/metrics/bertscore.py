@@ -1,6 +1,6 @@
 """BERTScore. It takes a model, so it is asked for once and stored with the attempt."""
 
-from otoscope.core.request import Ask, Request, Role
+from otoscope.core.request import Ask, Request, Role, one_message
 from otoscope.core.result import Result
 from otoscope.scoring.metrics.base import Metric, short_answer_given
 
@@ -11,5 +11,5 @@ async def ask_bertscore(result: Result, ask: Ask) -> float | None:
     """The best over the accepted answers."""
     if (given := short_answer_given(result)) is None:
         return None
-    replies = [await ask(Request(Role.BERTSCORE, (given, answer))) for answer in result.item.target.accepted]
-    return max(float(reply.text) for reply in replies)
+    replies = [await ask(Request(Role.BERTSCORE, one_message(given, answer))) for answer in result.item.target.accepted]
+    return max(reply.value or 0.0 for reply in replies)

@@ -1,0 +1,29 @@
+"""A reply in the cache that runs share: a JSON file, or for synthesised speech a NumPy file of its samples."""
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from otoscope.core.request import Reply, Request
+from otoscope.runs.formats.replies import StoredReply, dump_reply, load_reply
+from otoscope.storage.cache import Cache, Shelf
+from otoscope.storage.files import replacing
+
+_REPLY = TypeAdapter(StoredReply)
+
+
+def read_cached(cache: Cache, key: str, request: Request) -> Reply | None:
+    """`None` if it is absent or damaged."""
+    try:
+        if request.voice:
+            return Reply(audio=np.load(cache.path(Shelf.REPLIES, key, ".npy")).astype(np.float32).tobytes())
+        return load_reply(request, _REPLY.validate_python(cache.read(Shelf.REPLIES, key)))
+    except (OSError, ValueError, EOFError):
+        return None
+
+
+def write_cached(cache: Cache, key: str, request: Request, reply: Reply) -> None:
+    if request.voice:
+        with replacing(cache.path(Shelf.REPLIES, key, ".npy")) as file:
+            np.save(file, np.frombuffer(reply.audio, np.float32))
+    else:
+        cache.write(Shelf.REPLIES, key, dump_reply(request, reply).as_json())
