@@ -1,4 +1,30 @@
-"""What a back end implements."""
+"""What a back end implements.
+
+A client of a server, whatever its transport, subclasses `Model`:
+
+    class Acme(Model):
+        accepts = Capabilities(max_audio_seconds=30)
+
+        def __init__(self, name: str, options: ModelOptions) -> None:
+            if not options.base_url:
+                raise InputError("acme: needs its server's address; give it as --base-url")
+            self._name, self._address = name, options.base_url
+
+        def identity(self) -> Identity:
+            return {"model": f"acme:{self._name}", "endpoint": self._address}
+
+        async def reply(self, request: Request) -> Reply:
+            try:
+                return Reply(await ask_acme(self._address, request.text, map(wav_bytes, request.audio)))
+            except ConnectionError:
+                raise TransientFailure(f"the connection to {self._address} broke") from None
+
+An engine with weights subclasses `LocalModel`, and has `load` and `generate` in place of `reply`. Its identity holds
+the revision that `checkpoint.find_checkpoint` gives.
+
+Requests are fitted to `accepts` or refused before they arrive. Retries, the limit on requests in flight, replicas and
+the cache are the caller's work, which the kind of error that `reply` raises directs: see `core/errors.py`.
+"""
 
 import asyncio
 import re
@@ -24,7 +50,7 @@ class ModelOptions:
 
     base_url: str | None = None
     timeout: float = 120.0
-    """Seconds that one HTTP call may take."""
+    """Seconds that one call to a server may take."""
     inline_limit: int | None = None
     """Bytes that a request may hold, in place of the service's documented limit."""
     device: str = "auto"
@@ -41,6 +67,8 @@ class Model(ABC):
     """Whether `identity` is complete enough for other runs to reuse the replies."""
     slots: int | None = None
     """The requests that it can work on at once, if that is not the user's choice."""
+    in_process = False
+    """Whether this process does its work. Such a model is spread by `--executor ray`, and any other by addresses."""
 
     @abstractmethod
     def identity(self) -> Identity:
@@ -53,6 +81,9 @@ class Model(ABC):
     def require_video(self) -> None:  # noqa: B027 - most need nothing more for it
         """Raise `InputError` if a package that video needs is missing."""
 
+    def set_display_name(self, name: str) -> None:  # noqa: B027 - most are named alike on every machine
+        """Use `name` in errors and warnings. A cluster's node opens its copy of the weights under another."""
+
     async def close(self, *, complete: bool) -> None:  # noqa: B027 - most back ends hold nothing
         """Release what the run held. `complete` says that no resume will follow."""
 
@@ -61,6 +92,7 @@ class LocalModel(Model):
     """A model in this process, loaded at its first request, so a finished run loads nothing."""
 
     slots: int | None = 1
+    in_process = True
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -79,6 +111,9 @@ class LocalModel(Model):
 
     async def close(self, *, complete: bool) -> None:
         self.closed.set()
+
+    def set_display_name(self, name: str) -> None:
+        self.name = name
 
     def require_open(self) -> None:
         if self.closed.is_set():

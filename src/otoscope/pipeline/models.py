@@ -9,8 +9,8 @@ from otoscope.conditions.prompts import Prompt
 from otoscope.conditions.state import Setup
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
-from otoscope.models.base import Identity, LocalModel, Model, ModelOptions, require
-from otoscope.models.registry import open_model, open_recogniser, split_cascade
+from otoscope.models.base import Identity, Model, ModelOptions, require
+from otoscope.models.registry import NameKind, back_end_of, open_model, open_recogniser, shares_address, split_cascade
 from otoscope.pipeline.settings import RunSettings
 from otoscope.runs.cluster.privacy import import_ray
 from otoscope.runs.replicas import Replicas
@@ -82,14 +82,17 @@ def open_models(
     front, name = split_cascade(settings.model)
 
     local: list[_Local] = []
+    replicas = [1]
 
     def opened(spec: str, addresses: Sequence[str], options: ModelOptions, *, recogniser: bool = False) -> Model:
         opener = open_recogniser if recogniser else open_model
         first, *others = [replace(options, base_url=address) for address in addresses] or [options]
         model = opener(spec, first)
-        if isinstance(model, LocalModel) or (spec.startswith("python:") and not others):
+        # The user's code runs here whatever its class, unless several addresses show that it is a server's client.
+        if model.in_process or (back_end_of(spec).name_kind is NameKind.MODULE and not others):
             local.append(_Local(model, spec, first, recogniser))
             return model
+        replicas.append(1 + len(others))
         return Replicas([model, *(opener(spec, other) for other in others)], say) if others else model
 
     def recogniser(spec: str) -> Model:
@@ -114,7 +117,7 @@ def open_models(
         {role: model for role, model in roles.items() if model},
         {option: model.identity() for option, model in named.items()},
         local,
-        max(len(model.servers) if isinstance(model, Replicas) else 1 for model in named.values()),
+        max(replicas),
     )
 
 
@@ -143,9 +146,5 @@ def address_for(spec: str, settings: RunSettings) -> str | None:
 
 
 def _addresses_for(spec: str, settings: RunSettings) -> Sequence[str]:
-    """Without an address of its own, a further model stays on the servers that the user named.
-
-    Falling back to a public service would send it private recordings. Gemini's protocol is no other's.
-    """
-    same_protocol = spec.startswith("gemini:") == split_cascade(settings.model)[1].startswith("gemini:")
-    return settings.base_url if same_protocol else ()
+    """For a further model that has none of its own."""
+    return settings.base_url if shares_address(spec, split_cascade(settings.model)[1]) else ()

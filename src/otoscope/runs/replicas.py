@@ -13,14 +13,14 @@ class Replicas(Model):
     """`servers` are the same back end, opened at each address."""
 
     def __init__(self, servers: Sequence[Model], say: Callable[[str], None]) -> None:
-        self.servers = servers
+        self._servers = servers
         self.accepts, self.shareable = servers[0].accepts, servers[0].shareable
         self.slots = servers[0].slots and servers[0].slots * len(servers)
         self._router = Router(((_name(server), server) for server in servers), say)
 
     def identity(self) -> Identity:
         """It holds every address, in no user's order. Only the same set of servers may reuse a reply."""
-        identities = [server.identity() for server in self.servers]
+        identities = [server.identity() for server in self._servers]
         joined: Identity = {}
         for name, first in identities[0].items():
             values = sorted({str(identity.get(name)) for identity in identities})
@@ -38,7 +38,7 @@ class Replicas(Model):
         return await self._router.send(request.affinity, ask)
 
     async def close(self, *, complete: bool) -> None:
-        await asyncio.gather(*(server.close(complete=complete) for server in self.servers))
+        await asyncio.gather(*(server.close(complete=complete) for server in self._servers))
 
 
 def _name(server: Model) -> str:

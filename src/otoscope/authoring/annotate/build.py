@@ -28,7 +28,7 @@ from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.speech import utterances
 from otoscope.media.wav import read_samples
 from otoscope.models.base import Model
-from otoscope.models.registry import open_model, open_recogniser
+from otoscope.models.registry import only_transcribes, open_model, open_recogniser, shares_address
 from otoscope.pipeline.settings import Names
 from otoscope.report.progress import Progress
 from otoscope.storage.cache import Cache
@@ -120,16 +120,15 @@ def _open_models(settings: AnnotateSettings, sources: Sequence[Source]) -> dict[
         if not settings.asr:
             remedy = "put one beside it, or name a recogniser, such as --asr whisper:openai/whisper-base"
             raise InputError("\n".join(f"{source.path} has no timed transcript; {remedy}" for source in lacking))
-        # Falling back to a public service would send it private recordings. Gemini's protocol is no other's.
-        shared = None if (settings.model or "").startswith("gemini:") else settings.base_url
-        if settings.base_url and not (shared or settings.asr_base_url) and not settings.asr.startswith("whisper:"):
-            raise InputError("--base-url is Gemini's; name the recogniser's server with --asr-base-url")
+        shared = settings.base_url if shares_address(settings.asr, settings.model or settings.asr) else None
+        if settings.base_url and not (shared or settings.asr_base_url):
+            raise InputError(f"--base-url is for {settings.model}; name the recogniser's server with --asr-base-url")
         options = replace(settings.options, language=settings.language, hotwords=settings.hotwords)
         models[Role.RECOGNISER] = open_recogniser(
             settings.asr, replace(options, base_url=settings.asr_base_url or shared)
         )
     if settings.model:
-        if settings.model.startswith("whisper:"):
+        if only_transcribes(settings.model):
             raise InputError(f"{settings.model} only transcribes; name it with --asr")
         models[Role.LISTENER] = model = open_model(settings.model, settings.options)
         if "audio" not in model.accepts.modalities:

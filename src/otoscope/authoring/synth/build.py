@@ -11,9 +11,10 @@ from otoscope.authoring.synth.script import ScriptBook, read_scripts
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.authoring.synth.variants import MOST_PAIRS, VARIANTS, duos, template_book
 from otoscope.authoring.synth.voiced_suite import Codec, Voiced, voice_take
-from otoscope.authoring.synth.voices import open_synthesiser, script_voices, template_voices
+from otoscope.authoring.synth.voices import script_voices, template_voices
 from otoscope.core.errors import CallFailed, InputError, RunStopped
 from otoscope.models.base import ModelOptions
+from otoscope.models.registry import open_synthesiser
 from otoscope.models.tts.base import Synthesiser, Voice
 from otoscope.pipeline.settings import Names, Settings
 from otoscope.report.progress import Progress

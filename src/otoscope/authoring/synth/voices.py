@@ -1,4 +1,4 @@
-"""Choosing the synthesiser, and a fitting voice for each name in the scripts."""
+"""Choosing a fitting voice for each name in the scripts."""
 
 import re
 from collections.abc import Sequence
@@ -8,24 +8,12 @@ from pathlib import Path
 from otoscope.authoring.synth.script import Script, ScriptBook
 from otoscope.core.errors import BadFile, InputError, Problem
 from otoscope.core.language import HAN, detect_language
-from otoscope.models.base import ModelOptions
 from otoscope.models.tts.base import Synthesiser, Voice
-from otoscope.models.tts.endpoint import SpeechEndpoint
-from otoscope.models.tts.piper import Piper
 
 _LOCALE = re.compile(r"(.+)@([a-z]{2,3})(?:[-_](\w+))?")
 _CHINESE = re.compile(f"[{HAN}]")
 _READ_HAN = (None, "zh", "yue", "ja")
 """An endpoint's voice of unstated language is taken on trust."""
-
-
-def open_synthesiser(spec: str, options: ModelOptions) -> Synthesiser:
-    if spec == "piper":
-        return Piper("", options)
-    scheme, _, name = spec.partition(":")
-    if scheme != "openai" or not name:
-        raise InputError(f"--tts {spec}: write piper, or openai:NAME for an OpenAI-compatible speech endpoint")
-    return SpeechEndpoint(name, options)
 
 
 def find_voice(synthesiser: Synthesiser, typed: str) -> Voice:

@@ -11,6 +11,7 @@ from pathlib import Path
 from otoscope.core.request import Capabilities
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.checkpoint import find_checkpoint
+from otoscope.models.registry import NameKind, back_end_of
 
 _DECISIVE = ("otoscope", "av", "ctranslate2", "faster-whisper", "tokenizers", "torch", "transformers")
 """The packages whose version can change decoded sound or a reply."""
@@ -44,11 +45,12 @@ class Recipe:
 def recipe_for(model: Model, spec: str, options: ModelOptions, *, recogniser: bool) -> Recipe:
     recipe = Recipe(spec, options, recogniser, model.identity(), model.accepts)
     scheme, _, name = spec.partition(":")
-    if scheme == "python":
+    name_kind = back_end_of(spec).name_kind
+    if name_kind is NameKind.MODULE:
         package = name.partition(":")[0].partition(".")[0]
         roots = tuple(dict.fromkeys([Path.cwd(), *(path.parent for path in _locations(package))]))
         return replace(recipe, roots=roots, sources=dict(_sources(roots)))
-    if scheme in ("hf", "whisper"):
+    if name_kind is NameKind.CHECKPOINT:
         checkpoint = find_checkpoint(name, options.cache)
         if Path(checkpoint.name).is_absolute():
             return replace(recipe, folder=checkpoint.folder)

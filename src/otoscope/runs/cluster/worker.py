@@ -15,7 +15,7 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError, OtoscopeError, RunStopped
 from otoscope.core.request import Part, Reply, Request
 from otoscope.core.video import Video
-from otoscope.models.base import LocalModel, Model
+from otoscope.models.base import Model
 from otoscope.models.registry import open_model, open_recogniser
 from otoscope.runs.cluster.preparation import Preparation
 from otoscope.runs.cluster.recipe import Recipe, versions
@@ -127,9 +127,8 @@ class Worker:
             raise RunStopped(f"its {name} is {mine.get(name)!r} there and {theirs.get(name)!r} here; make them alike")
         if model.accepts != recipe.accepts:
             raise RunStopped("it accepts other input there than here; make them alike")
-        if isinstance(model, LocalModel):
-            # Its warnings and errors name it, and must read as they do under the local executor.
-            model.name = recipe.name
+        # Its warnings and errors name it, and must read as they do under the local executor.
+        model.set_display_name(recipe.name)
         return model
 
     def _make_importable(self, recipe: Recipe, beside_driver: bool) -> None:
