@@ -8,7 +8,7 @@ import pytest
 from otoscope.core.errors import CallFailed, RunStopped
 from otoscope.core.request import Reply, Request, Role, one_message
 from otoscope.models.batched import BatchedModel
-from otoscope.models.worker import WORKER
+from otoscope.models.model_thread import MODEL_THREAD
 
 
 class Shouter(BatchedModel):
@@ -75,7 +75,7 @@ def test_a_batch_fills_while_other_models_have_work(monkeypatch):
             await asyncio.sleep(0.05)
         return [reply.text for reply in await asyncio.gather(*asked)]
 
-    monkeypatch.setattr(WORKER, "idle_for", lambda seconds: False)
+    monkeypatch.setattr(MODEL_THREAD, "idle_for", lambda seconds: False)
     model = Shouter()
     assert asyncio.run(trickle(model)) == ["A", "B", "C"] and model.turns == [3]
 
@@ -89,5 +89,5 @@ def test_requests_stop_when_the_program_ends_before_their_turn(monkeypatch):
     def refuse(work):
         raise RuntimeError("cannot schedule new futures after interpreter shutdown")
 
-    monkeypatch.setattr(WORKER, "submit", refuse)
+    monkeypatch.setattr(MODEL_THREAD, "submit", refuse)
     assert outcomes(Shouter(), "a", "b") == [RunStopped, RunStopped]

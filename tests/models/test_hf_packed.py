@@ -43,7 +43,7 @@ def test_packed_prompts_get_the_tokens_that_transformers_writes_for_each(monkeyp
     ]
     packing.prepare(model)
     given = {"max_tokens": 12, "ends": ends, "choose": lambda scores: scores.argmax(-1).tolist(), "check": lambda: None}
-    done = list(packing.decode(model, list(map(packing.Group, groups)), **given))
+    done = list(packing.decode(model, list(map(packing.PromptGroup, groups)), **given))
     assert {each.number: each.written for each in done} == dict(enumerate(alone))
     assert [len(each.written) for each in done] == sorted(map(len, alone)) and len(set(map(len, alone))) > 1
 

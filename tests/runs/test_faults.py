@@ -12,7 +12,7 @@ from support.project import hears_pitch
 from support.server import Raw, completion, error
 from support.sound import pitch
 
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 from otoscope.runs.retry import Throttle
 
 
@@ -89,7 +89,7 @@ def test_retry_after_is_a_minimum(project, serve):
 
 def test_retry_after_is_read_in_every_spelling():
     def wait(**headers):
-        return Response(429, {name.replace("_", "-"): value for name, value in headers.items()}, "").retry_after
+        return HttpResponse(429, {name.replace("_", "-"): value for name, value in headers.items()}, "").retry_after
 
     assert wait(retry_after="2.5") == 2.5 and wait(retry_after="9", retry_after_ms="1500") == 1.5
     assert 0 < wait(retry_after=formatdate(time.time() + 600, usegmt=True)) <= 600

@@ -345,7 +345,7 @@ class Spy:
                 """One prompt at a time, so that a row of scores belongs to a known reply."""
                 for number, prompt in enumerate(prompt for group in groups for prompt in group.prompts):
                     step = self._steer(tokenizer, prompt)
-                    alone = [packing.Group([prompt])]
+                    alone = [packing.PromptGroup([prompt])]
                     [done] = decode(model, alone, choose=lambda scores, step=step: choose(step(scores)), **options)
                     yield replace(done, number=number)
 

@@ -38,7 +38,7 @@ from importlib.util import find_spec
 
 from otoscope.core.errors import CallFailed, MissingExtra, OtoscopeError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
-from otoscope.models.worker import WORKER
+from otoscope.models.model_thread import MODEL_THREAD
 from otoscope.storage.cache import Cache
 
 Identity = dict[str, str | bool | int | float | None]
@@ -107,7 +107,7 @@ class LocalModel(Model):
     def generate(self, request: Request) -> Reply: ...
 
     async def reply(self, request: Request) -> Reply:
-        return await asyncio.wrap_future(WORKER.submit(lambda: self._work(request)))
+        return await asyncio.wrap_future(MODEL_THREAD.submit(lambda: self._work(request)))
 
     async def close(self, *, complete: bool) -> None:
         self.closed.set()

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from otoscope.core.errors import CallFailed, OtoscopeError, RunStopped
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import LocalModel
-from otoscope.models.worker import WORKER
+from otoscope.models.model_thread import MODEL_THREAD
 
 _GATHERING = 0.02
 """Seconds without work after which no more requests are about to come, such as the questions on a new transcript."""
@@ -50,12 +50,12 @@ class BatchedModel(LocalModel):
         """Other models go first until the batch is full, since their replies lead to more requests for this one."""
         while self._waiting:
             await asyncio.sleep(_GATHERING)
-            if len(self._waiting) >= (self.slots or 1) or WORKER.idle_for(_GATHERING):
+            if len(self._waiting) >= (self.slots or 1) or MODEL_THREAD.idle_for(_GATHERING):
                 await self._queue_turn()
 
     async def _queue_turn(self) -> None:
         try:
-            turn = WORKER.submit(self._turn)
+            turn = MODEL_THREAD.submit(self._turn)
         except RuntimeError:
             # Python gives its threads no new work at exit, and would wait for these replies for ever.
             for job in self._take():

@@ -16,7 +16,7 @@ from otoscope.runs.cluster.privacy import import_ray
 from otoscope.runs.replicas import Replicas
 
 if TYPE_CHECKING:
-    from otoscope.runs.cluster.pool import Pool
+    from otoscope.runs.cluster.pool import ActorPool
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class RunModels:
     replicas: int = 1
     """The most that any of its models has."""
 
-    def on(self, pool: "Pool | None") -> "RunModels":
+    def on(self, pool: "ActorPool | None") -> "RunModels":
         """With the local models moved to `pool`. The identities stay, and with them every cache key."""
         if not (pool and self.local):
             return self
@@ -47,7 +47,7 @@ class RunModels:
             for each in self.local
         }
         roles = {role: hosted.get(id(model), model) for role, model in self.roles.items()}
-        return replace(self, roles=roles, local=(), replicas=max(self.replicas, len(pool.seats)))
+        return replace(self, roles=roles, local=(), replicas=max(self.replicas, len(pool.placements)))
 
     def setup(self, settings: RunSettings, prompt: Prompt) -> Setup:
         accepts = {role: model.accepts for role, model in self.roles.items()}
@@ -122,7 +122,7 @@ def open_models(
 
 
 @contextmanager
-def open_executor(settings: RunSettings, say: Callable[[str], None]) -> Iterator["Pool | None"]:
+def open_executor(settings: RunSettings, say: Callable[[str], None]) -> Iterator["ActorPool | None"]:
     """The Ray actors that the settings ask for, or `None` for this process."""
     if settings.executor == "local":
         if settings.ray_address or settings.replicas:

@@ -33,7 +33,7 @@ from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 
 if TYPE_CHECKING:
-    from otoscope.runs.cluster.pool import Pool
+    from otoscope.runs.cluster.pool import ActorPool
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     return Plan(manifest, suite.items, models, tasks, binding)
 
 
-def prepare_media_on(pool: "Pool", suite: Suite, settings: RunSettings, progress: Progress) -> None:
+def prepare_media_on(pool: "ActorPool", suite: Suite, settings: RunSettings, progress: Progress) -> None:
     """Have the cluster fill the cache with all that `plan` would otherwise decode here."""
     procedures, cache = _procedures(suite, settings), Cache.default()
     pictures = any(each.condition.sees for each in procedures)

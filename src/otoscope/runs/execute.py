@@ -99,7 +99,7 @@ def _schedule(tasks: Sequence[Task], replicas: int) -> list[int]:
 
 
 @dataclass
-class _Steps:
+class _LoggedAsk:
     """An `Ask` that notes the calls of one attempt."""
 
     dispatcher: Dispatcher
@@ -125,7 +125,7 @@ class _Steps:
 
 async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
     """A failed call is recorded in the attempt; only `RunStopped` is raised."""
-    steps = _Steps(dispatcher, task.media.digest if task.item.recording else "")
+    steps = _LoggedAsk(dispatcher, task.media.digest if task.item.recording else "")
     try:
         response = await task.procedure.answer(TaskState(task.item, task.media, task.setup, steps))
     except Inapplicable as reason:

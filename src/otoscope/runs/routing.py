@@ -9,22 +9,22 @@ from typing import Generic, TypeVar
 
 from otoscope.core.errors import TransientFailure, Unreachable
 
-_STRIKES = 3
+_MOST_FAILURES = 3
 """Failures in a row that set aside a replica which can still be reached."""
-_FIRST_REST, _LONGEST_REST = 5.0, 300.0
+_FIRST_BACKOFF, _LONGEST_BACKOFF = 5.0, 300.0
 
 R = TypeVar("R")
 T = TypeVar("T")
 
 
 @dataclass(eq=False)
-class _Standing(Generic[R]):
+class _ReplicaState(Generic[R]):
     name: str
     replica: R
     busy: int = 0
     last_turn: int = 0
-    strikes: int = 0
-    rest: float = 0.0
+    failures_in_a_row: int = 0
+    backoff: float = 0.0
     """The seconds for which it was last set aside; 0 once it has answered again."""
     back_at: float = 0.0
 
@@ -37,9 +37,9 @@ class Router(Generic[R]):
     """`replicas` come with the names by which `say` tells the user that one is set aside."""
 
     def __init__(self, replicas: Iterable[tuple[str, R]], say: Callable[[str], None]) -> None:
-        self._all = [_Standing(name, replica) for name, replica in replicas]
+        self._all = [_ReplicaState(name, replica) for name, replica in replicas]
         self._say = say
-        self._homes: dict[str, _Standing[R]] = {}
+        self._homes: dict[str, _ReplicaState[R]] = {}
         self._turns = count(1)
 
     def __len__(self) -> int:
@@ -47,23 +47,23 @@ class Router(Generic[R]):
 
     async def send(self, affinity: str, work: Callable[[R], Awaitable[T]]) -> T:
         """One attempt: each replica is tried once at most, without a wait. Waiting is the retry loop's job."""
-        failures: dict[_Standing[R], TransientFailure] = {}
+        failures: dict[_ReplicaState[R], TransientFailure] = {}
         while chosen := self._choose(affinity, failures):
             chosen.busy, chosen.last_turn = chosen.busy + 1, next(self._turns)
             try:
                 result = await work(chosen.replica)
             except TransientFailure as failure:
                 failures[chosen] = failure
-                self._strike(chosen, failure)
+                self._note_failure(chosen, failure)
             else:
-                chosen.strikes, chosen.rest, chosen.back_at = 0, 0.0, 0.0
+                chosen.failures_in_a_row, chosen.backoff, chosen.back_at = 0, 0.0, 0.0
                 return result
             finally:
                 chosen.busy -= 1
-        # `Unreachable` can stop the run, and a long Retry-After too, which one replica must not do to the rest.
+        # `Unreachable` can stop the run, and a long Retry-After too, which one replica must not do to the others.
         raise min(failures.values(), key=lambda each: (isinstance(each, Unreachable), each.retry_after or 0))
 
-    def _choose(self, affinity: str, failures: dict[_Standing[R], TransientFailure]) -> _Standing[R] | None:
+    def _choose(self, affinity: str, failures: dict[_ReplicaState[R], TransientFailure]) -> _ReplicaState[R] | None:
         untried = [each for each in self._all if each not in failures]
         ready = [each for each in untried if not each.aside]
         if not ready and all(isinstance(failure, Unreachable) for failure in failures.values()):
@@ -81,15 +81,15 @@ class Router(Generic[R]):
             self._homes[affinity] = chosen
         return chosen
 
-    def _strike(self, standing: _Standing[R], failure: TransientFailure) -> None:
-        standing.strikes += 1
-        asked = min(failure.retry_after or 0, _LONGEST_REST)
-        if standing.aside or not (standing.strikes >= _STRIKES or isinstance(failure, Unreachable) or asked):
+    def _note_failure(self, state: _ReplicaState[R], failure: TransientFailure) -> None:
+        state.failures_in_a_row += 1
+        asked = min(failure.retry_after or 0, _LONGEST_BACKOFF)
+        if state.aside or not (state.failures_in_a_row >= _MOST_FAILURES or isinstance(failure, Unreachable) or asked):
             return
-        if not standing.rest and not asked:
-            self._say(f"warning: {standing.name} is set aside and will be tried again ({failure})")
-        standing.rest = min(_LONGEST_REST, 2 * standing.rest or _FIRST_REST)
-        standing.back_at = time.monotonic() + (asked or standing.rest)
+        if not state.backoff and not asked:
+            self._say(f"warning: {state.name} is set aside and will be tried again ({failure})")
+        state.backoff = min(_LONGEST_BACKOFF, 2 * state.backoff or _FIRST_BACKOFF)
+        state.back_at = time.monotonic() + (asked or state.backoff)
 
 
 def interleave(steps: Sequence[T], group: Callable[[T], Hashable], lanes: int) -> Iterator[T]:

@@ -18,7 +18,7 @@ class _Overflow(BaseModel):
     excess: float | None
 
 
-class _Line(BaseModel):
+class _JournalLine(BaseModel):
     key: str
     reply: StoredReply | None = None
     too_long: _Overflow | None = None
@@ -34,7 +34,7 @@ class Store:
             with journal.open("rb") as file:
                 for text in file:
                     with suppress(ValidationError):
-                        line = _Line.model_validate_json(text)
+                        line = _JournalLine.model_validate_json(text)
                         if found := line.reply or line.too_long:
                             self._known[line.key] = found
 

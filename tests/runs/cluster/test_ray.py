@@ -14,7 +14,7 @@ import pytest
 from support.films import write_film
 from support.sound import tone, write_encoded, write_wav
 
-from otoscope.runs.cluster.placement import Node, places
+from otoscope.runs.cluster.placement import Node, place_replicas
 
 EARS = """
 import numpy as np
@@ -270,5 +270,5 @@ HEAD, SMALL, LARGE = Node("h", "h", 0, 0), Node("s", "s", 8, 1), Node("l", "l", 
     ],
 )
 def test_there_is_one_replica_a_gpu_or_a_node_or_as_many_as_are_set(replicas, use_gpus, expected):
-    found = places([HEAD, SMALL, LARGE], replicas, use_gpus=use_gpus)
+    found = place_replicas([HEAD, SMALL, LARGE], replicas, use_gpus=use_gpus)
     assert [(place.node.id, place.gpus, place.threads) for place in found] == expected

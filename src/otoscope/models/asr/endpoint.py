@@ -30,31 +30,31 @@ _CAPPED_TOKENS, _CAPPED_SECONDS = 2000, 300
 """These models stop writing at that many tokens and give no finish reason. That much speech should fit."""
 
 
-class _Details(BaseModel):
+class _TranscriptionTokenDetails(BaseModel):
     audio_tokens: int | None = None
 
 
-class _Usage(BaseModel):
+class _TranscriptionUsage(BaseModel):
     input_tokens: int | None = None
     output_tokens: int | None = None
-    input_token_details: _Details | None = None
+    input_token_details: _TranscriptionTokenDetails | None = None
 
 
 class _Transcription(BaseModel):
     text: str
-    usage: _Usage | None = None
+    usage: _TranscriptionUsage | None = None
     # Read apart, since faulty times leave the text good.
     words: Any = None
     segments: Any = None
 
 
-class _Piece(BaseModel):
+class _TimedEntry(BaseModel):
     text: str = Field(validation_alias=AliasChoices("word", "text"))
     start: float = Field(ge=0, allow_inf_nan=False)
     end: float = Field(ge=0, allow_inf_nan=False)
 
 
-_PIECES = TypeAdapter(list[_Piece])
+_TIMED_ENTRIES = TypeAdapter(list[_TimedEntry])
 
 
 def open_openai(name: str, options: ModelOptions) -> Model:
@@ -101,11 +101,13 @@ class Transcriber(Model):
             heard = _Transcription.model_validate(response.json() if response.status == 200 else None)
         except ValidationError:
             raise failure(response, self._service.key_variable) from None
-        counts = heard.usage or _Usage()
+        counts = heard.usage or _TranscriptionUsage()
         if _CAPPED.match(self.name) and (counts.output_tokens or 0) >= _CAPPED_TOKENS:
             raise TooLong(f"{self.name} stopped at its limit of {_CAPPED_TOKENS} tokens")
         usage = Usage(
-            counts.input_tokens, counts.output_tokens, (counts.input_token_details or _Details()).audio_tokens
+            counts.input_tokens,
+            counts.output_tokens,
+            (counts.input_token_details or _TranscriptionTokenDetails()).audio_tokens,
         )
         turns, warning = _turns(heard) if timed else ((), None)
         return Reply(heard.text.strip(), turns=turns, usage=usage, latency=response.seconds, warning=warning)
@@ -130,7 +132,7 @@ def _turns(heard: _Transcription) -> tuple[tuple[Turn, ...], str | None]:
     """The finest times that cover the whole text, or else the text without times and a warning."""
     for listed in (heard.words, heard.segments):
         try:
-            pieces = _PIECES.validate_python(listed)
+            pieces = _TIMED_ENTRIES.validate_python(listed)
         except ValidationError:
             continue
         spans = [Turn(piece.text, span=Span(piece.start, max(piece.start, piece.end))) for piece in pieces]

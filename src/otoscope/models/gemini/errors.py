@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from otoscope.core.errors import OtoscopeError, RateLimited, RunStopped
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import describe, error_object, failure
 
 
-def gemini_failure(response: Response, key_variable: str) -> OtoscopeError:
+def gemini_failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
     error, message = error_object(response), describe(response)
     details = _objects(error.get("details"))
     if any(detail.get("reason") == "API_KEY_INVALID" for detail in details) or "API key not valid" in message:

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from otoscope.core.errors import CallFailed, OtoscopeError, RunStopped, TransientFailure
 from otoscope.models.gemini.errors import gemini_failure
-from otoscope.models.gemini.pending_uploads import Ledger, Upload
-from otoscope.models.http.endpoint import Endpoint, Response
+from otoscope.models.gemini.pending_uploads import PendingUploads, Upload
+from otoscope.models.http.endpoint import Endpoint, HttpResponse
 
 _CHUNK = 8 * 2**20
 """Bytes sent in one call, so that the timeout bounds a chunk and not the whole file."""
@@ -22,11 +22,13 @@ _DELETIONS_AT_ONCE = 8
 _log = logging.getLogger(__name__)
 
 
-class Files:
-    def __init__(self, endpoint: Endpoint, version: str, key_variable: str, ledger: Ledger, patience: float) -> None:
+class FilesApi:
+    def __init__(
+        self, endpoint: Endpoint, version: str, key_variable: str, pending: PendingUploads, patience: float
+    ) -> None:
         """`patience` is the seconds that one attempt waits for a file to be processed."""
         self._endpoint, self._version, self._key_variable = endpoint, version, key_variable
-        self._ledger, self._patience = ledger, patience
+        self._pending, self._patience = pending, patience
         self._tasks: dict[str, asyncio.Task[Upload]] = {}
 
     async def obtain(self, key: str, content: bytes, mime_type: str) -> Upload:
@@ -60,11 +62,11 @@ class Files:
         return isinstance(task.exception(), TransientFailure) if task.exception() else task.result().expiring
 
     async def _obtain(self, key: str, content: bytes, mime_type: str) -> Upload:
-        for remembered in self._ledger.uploads(key):
+        for remembered in self._pending.uploads(key):
             if not remembered.expiring and (found := await self._look_up(remembered)) and found.state != "FAILED":
                 return await self._processed(found)
         upload = await self._upload(content, mime_type)
-        self._ledger.add(key, upload)
+        self._pending.add(key, upload)
         return await self._processed(upload)
 
     async def _upload(self, content: bytes, mime_type: str) -> Upload:
@@ -114,19 +116,19 @@ class Files:
     async def _look_up(self, upload: Upload) -> Upload | None:
         response = await self._endpoint.send("GET", self._url(upload))
         if response.status in _GONE:
-            self._ledger.remove(upload)
+            self._pending.remove(upload)
             return None
         return _described(self._checked(response).json())
 
     async def _delete_all(self) -> None:
         """Raises nothing, since the run's results are still to be written."""
-        uploads = self._ledger.uploads()
+        uploads = self._pending.uploads()
         for start in range(0, len(uploads), _DELETIONS_AT_ONCE):
             faults = await asyncio.gather(*map(self._delete, uploads[start : start + _DELETIONS_AT_ONCE]))
             # A server that is down would otherwise cost a timeout for every file.
             if all(faults):
                 break
-        if left := [upload.name for upload in self._ledger.uploads() if upload in uploads]:
+        if left := [upload.name for upload in self._pending.uploads() if upload in uploads]:
             _log.warning(
                 "warning: %d uploaded recording(s) could not be deleted from Gemini (%s). They expire 48 hours "
                 "after their upload; to delete them now, run the command again",
@@ -141,14 +143,14 @@ class Files:
                 self._checked(response)
         except OtoscopeError as error:
             return error
-        self._ledger.remove(upload)
+        self._pending.remove(upload)
         return None
 
     def _url(self, upload: Upload) -> str:
         # Built from the name: the `uri` is the server's to choose, and the key goes only to the user's address.
         return self._endpoint.url(f"{self._version}/{upload.name}")
 
-    def _checked(self, response: Response) -> Response:
+    def _checked(self, response: HttpResponse) -> HttpResponse:
         if not 200 <= response.status < 300:
             raise gemini_failure(response, self._key_variable)
         return response

@@ -15,8 +15,8 @@ from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.wav import wav_bytes
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.gemini.errors import gemini_failure
-from otoscope.models.gemini.files import Files
-from otoscope.models.gemini.pending_uploads import Ledger, Upload
+from otoscope.models.gemini.files import FilesApi
+from otoscope.models.gemini.pending_uploads import PendingUploads, Upload
 from otoscope.models.gemini.reply import read_generated
 from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.models.http.service import Service
@@ -51,8 +51,8 @@ class Gemini(Model):
         self._cache = options.cache
         self._inline_limit = options.inline_limit or _INLINE_LIMIT
         # Only the account that made a file can use it, and a run of one model leaves another's files alone.
-        ledger = Ledger(options.cache, [self.identity(), GEMINI.key])
-        self._files = Files(self.endpoint, self._version, GEMINI.key_variable, ledger, options.timeout)
+        pending = PendingUploads(options.cache, [self.identity(), GEMINI.key])
+        self._files = FilesApi(self.endpoint, self._version, GEMINI.key_variable, pending, options.timeout)
 
     def identity(self) -> Identity:
         return {

@@ -26,7 +26,7 @@ class Upload(BaseModel):
         return self.expiration_time is not None and self.expiration_time.timestamp() < time.time() + _MARGIN
 
 
-class Ledger:
+class PendingUploads:
     """A file for each upload, so that runs which upload one recording at once both leave their record."""
 
     def __init__(self, cache: Cache, owner: object) -> None:

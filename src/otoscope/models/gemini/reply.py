@@ -5,7 +5,7 @@ from pydantic.alias_generators import to_camel
 
 from otoscope.core.errors import RunStopped, TransientFailure
 from otoscope.core.request import Finish, Reply, Usage
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 
 _BLOCKS = (
     "SAFETY",
@@ -23,36 +23,36 @@ _NEARLY_ALL = 0.9
 """Of the token limit. Thinking that is cut off is counted a few tokens short of it."""
 
 
-class _Camel(BaseModel):
+class _CamelCaseModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _Part(_Camel):
+class _ContentPart(_CamelCaseModel):
     text: str | None = None
     thought: bool | None = None
 
 
-class _Content(_Camel):
-    parts: list[_Part] | None = None
+class _Content(_CamelCaseModel):
+    parts: list[_ContentPart] | None = None
 
 
-class _Candidate(_Camel):
+class _Candidate(_CamelCaseModel):
     content: _Content | None = None
     finish_reason: str | None = None
 
 
-class _Feedback(_Camel):
+class _Feedback(_CamelCaseModel):
     block_reason: str | None = None
 
 
-class _Count(_Camel):
+class _ModalityTokenCount(_CamelCaseModel):
     modality: str | None = None
     token_count: int = 0
 
 
-class _Usage(_Camel):
+class _UsageMetadata(_CamelCaseModel):
     prompt_token_count: int | None = None
-    prompt_tokens_details: list[_Count] | None = None
+    prompt_tokens_details: list[_ModalityTokenCount] | None = None
     candidates_token_count: int | None = None
     thoughts_token_count: int | None = None
 
@@ -64,14 +64,14 @@ class _Usage(_Camel):
         return Usage(self.prompt_token_count, sum(written) if written else None, audio, self.thoughts_token_count)
 
 
-class _Generated(_Camel):
+class _Generated(_CamelCaseModel):
     candidates: list[_Candidate] | None = None
     prompt_feedback: _Feedback | None = None
-    usage_metadata: _Usage | None = None
+    usage_metadata: _UsageMetadata | None = None
     model_version: str | None = None
 
 
-def read_generated(response: Response, max_tokens: int) -> Reply | None:
+def read_generated(response: HttpResponse, max_tokens: int) -> Reply | None:
     """`None` where the response holds no completion."""
     if response.status != 200:
         return None
@@ -79,7 +79,7 @@ def read_generated(response: Response, max_tokens: int) -> Reply | None:
         generated = _Generated.model_validate(response.json())
     except ValidationError:
         return None
-    usage = (generated.usage_metadata or _Usage()).counted()
+    usage = (generated.usage_metadata or _UsageMetadata()).counted()
     candidate = generated.candidates[0] if generated.candidates else _Candidate()
     parts = (candidate.content or _Content()).parts or []
     texts = [part.text for part in parts if part.text is not None and not part.thought]

@@ -17,7 +17,7 @@ _ROUNDING = 2
 """Tokens that the encoder's strides may add to a clip or take from it."""
 
 
-class Unheard(CallFailed):
+class AudioDropped(CallFailed):
     def __init__(self, fault: str) -> None:
         super().__init__(f"the sound would not reach the model whole, so it gave no answer: {fault}")
 
@@ -25,21 +25,21 @@ class Unheard(CallFailed):
 def check_features(inputs: Mapping[str, Any], clips: Sequence[Audio], family: Family, hop: int) -> None:
     """`hop` is the samples from one feature frame to the next."""
     if inputs.get("input_features") is None or inputs.get(family.mask) is None:
-        raise Unheard("the processor returned no audio features")
+        raise AudioDropped("the processor returned no audio features")
     seconds = sum(clip.seconds for clip in clips)
     covered = int(inputs[family.mask][:, : inputs["input_features"].shape[-1]].sum()) * hop / RATE
     if abs(covered - seconds) > len(clips) * hop / RATE:
-        raise Unheard(f"the features cover {covered:.2f} s of {seconds:.2f} s; try a lower --max-audio-seconds")
+        raise AudioDropped(f"the features cover {covered:.2f} s of {seconds:.2f} s; try a lower --max-audio-seconds")
 
 
 def count_placeholders(tokens: Sequence[int], placeholder: int, clips: Sequence[Audio], family: Family) -> int:
     """The tokens that the model replaces with sound. Each clip must have a run of them as long as itself."""
     runs = [len(list(run)) for token, run in groupby(tokens) if token == placeholder]
     if len(runs) != len(clips):
-        raise Unheard(f"the prompt has {len(runs)} place(s) for sound, and the request {len(clips)} clip(s)")
+        raise AudioDropped(f"the prompt has {len(runs)} place(s) for sound, and the request {len(clips)} clip(s)")
     for run, clip in zip(runs, clips, strict=True):
         if abs(run - clip.seconds * family.tokens_a_second) > _ROUNDING:
-            raise Unheard(f"the prompt has {run} audio tokens for a clip of {clip.seconds:.2f} s")
+            raise AudioDropped(f"the prompt has {run} audio tokens for a clip of {clip.seconds:.2f} s")
     return sum(runs)
 
 
@@ -50,4 +50,4 @@ def encoder_must_run(encoder: Any) -> Iterator[None]:
     with encoder.register_forward_hook(lambda *_: calls.append(None)):
         yield
     if not calls:
-        raise Unheard("the audio encoder was not called")
+        raise AudioDropped("the audio encoder was not called")

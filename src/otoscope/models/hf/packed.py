@@ -32,7 +32,7 @@ def can_pack(checkpoint: Checkpoint) -> bool:
 
 
 @dataclass(frozen=True)
-class _Prompt:
+class _TokenisedPrompt:
     job: Job
     tokens: list[int]
 
@@ -57,7 +57,7 @@ class PackedTextModel(TextModel, BatchedModel):
                 self.answer_alone(job)
             return
         most = _BATCH_BYTES // packing.bytes_a_token(self._model)
-        batch: list[list[_Prompt]] = []
+        batch: list[list[_TokenisedPrompt]] = []
         for group in _grouped(list(self._prompts(jobs)), most):
             if batch and (group[0].decoding != batch[0][0].decoding or _added([*batch, group]) > most):
                 self._answer(batch)
@@ -66,19 +66,19 @@ class PackedTextModel(TextModel, BatchedModel):
         if batch:
             self._answer(batch)
 
-    def _prompts(self, jobs: Sequence[Job]) -> Iterator[_Prompt]:
+    def _prompts(self, jobs: Sequence[Job]) -> Iterator[_TokenisedPrompt]:
         for job in jobs:
             try:
                 with self._failing_clearly():
                     tokens = self._encode(job.request)["input_ids"][0].tolist()
                     require_room(len(tokens), self._model.config, self._tokenizer, job.request, self.name)
-                    prompt = _Prompt(job, tokens)
+                    prompt = _TokenisedPrompt(job, tokens)
             except OtoscopeError as error:
                 job.future.set_exception(error)
             else:
                 yield prompt
 
-    def _answer(self, batch: Sequence[Sequence[_Prompt]]) -> None:
+    def _answer(self, batch: Sequence[Sequence[_TokenisedPrompt]]) -> None:
         """After a failure each prompt is tried alone, so that only the one at fault fails."""
         prompts = [each for group in batch for each in group]
         try:
@@ -92,7 +92,7 @@ class PackedTextModel(TextModel, BatchedModel):
             if not prompt.job.future.done():
                 self._answer([[prompt]])
 
-    def _decode(self, batch: Sequence[Sequence[_Prompt]]) -> None:
+    def _decode(self, batch: Sequence[Sequence[_TokenisedPrompt]]) -> None:
         prompts, ends = [each for group in batch for each in group], self._model.generation_config.eos_token_id or []
         max_tokens, temperature = prompts[0].decoding
         for done in packing.decode(
@@ -113,20 +113,20 @@ class PackedTextModel(TextModel, BatchedModel):
         return list(chosen.tolist())
 
 
-def _as_group(prompts: Sequence[_Prompt]) -> packing.Group:
-    return packing.Group([prompt.tokens for prompt in prompts])
+def _as_group(prompts: Sequence[_TokenisedPrompt]) -> packing.PromptGroup:
+    return packing.PromptGroup([prompt.tokens for prompt in prompts])
 
 
-def _added(batch: Sequence[Sequence[_Prompt]]) -> int:
+def _added(batch: Sequence[Sequence[_TokenisedPrompt]]) -> int:
     """The most tokens that it comes to hold beyond those of its first prompt."""
     first = batch[0][0]
     max_tokens = first.job.request.max_tokens
     return sum(_as_group(group).room(max_tokens) for group in batch) - len(first.tokens) - max_tokens
 
 
-def _grouped(prompts: Sequence[_Prompt], most: int) -> list[list[_Prompt]]:
+def _grouped(prompts: Sequence[_TokenisedPrompt], most: int) -> list[list[_TokenisedPrompt]]:
     """Those that are decoded alike and begin alike for half their length, as far as they add at most `most` tokens."""
-    groups: list[list[_Prompt]] = []
+    groups: list[list[_TokenisedPrompt]] = []
     for prompt in sorted(prompts, key=lambda each: (each.decoding, each.tokens)):
         if groups and len(groups[-1]) < _GROUP and prompt.decoding == groups[-1][0].decoding:
             joined = [*groups[-1], prompt]

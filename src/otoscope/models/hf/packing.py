@@ -21,7 +21,7 @@ Token = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
-class Group:
+class PromptGroup:
     prompts: Sequence[list[int]]
 
     @cached_property
@@ -42,7 +42,7 @@ class Group:
         return self.common + sum(len(prompt) - self.common + max_tokens for prompt in self.prompts)
 
 
-class _Memory:
+class _KeyValueCache:
     """The keys and values of one group, layer by layer."""
 
     def __init__(self, room: int) -> None:
@@ -90,7 +90,7 @@ class Branch:
 
     number: int
     """Of its prompt, counted through all the groups."""
-    memory: _Memory
+    memory: _KeyValueCache
     place: int
     """In its group."""
     prompt: list[int]
@@ -113,7 +113,7 @@ def prepare(model: Any) -> None:
 
 def decode(
     model: Any,
-    groups: Sequence[Group],
+    groups: Sequence[PromptGroup],
     *,
     max_tokens: int,
     ends: Collection[int],
@@ -125,7 +125,9 @@ def decode(
     `choose` picks a token from each row of scores. `check` is called before each step, and may raise to give up.
     """
 
-    def step(fed: dict[_Memory, list[Token]], wanted: list[int], writing: list[Branch], paying: list[Branch]) -> None:
+    def step(
+        fed: dict[_KeyValueCache, list[Token]], wanted: list[int], writing: list[Branch], paying: list[Branch]
+    ) -> None:
         check()
         started = time.perf_counter()
         for branch, token in zip(writing, choose(_scores(model, fed, wanted)), strict=True):
@@ -135,7 +137,7 @@ def decode(
 
     going: list[Branch] = []
     for group in groups:
-        memory, tokens = _Memory(group.room(max_tokens)), group.tokens()
+        memory, tokens = _KeyValueCache(group.room(max_tokens)), group.tokens()
         own = [Branch(len(going) + place, memory, place, prompt) for place, prompt in enumerate(group.prompts)]
         for start in range(0, len(tokens), _CHUNK):
             chunk = tokens[start : start + _CHUNK]
@@ -151,14 +153,14 @@ def decode(
         yield from (branch for branch, over in zip(going, ended, strict=True) if over)
         if not (going := [branch for branch, over in zip(going, ended, strict=True) if not over]):
             return
-        fed: dict[_Memory, list[Token]] = {}
+        fed: dict[_KeyValueCache, list[Token]] = {}
         for branch in going:
             at = len(branch.prompt) + len(branch.written) - 1
             fed.setdefault(branch.memory, []).append((branch.written[-1], at, branch.place))
         step(fed, list(range(len(going))), going, going)
 
 
-def _scores(model: Any, fed: dict[_Memory, list[Token]], wanted: list[int]) -> Any:
+def _scores(model: Any, fed: dict[_KeyValueCache, list[Token]], wanted: list[int]) -> Any:
     """Those of the token that follows each of the `wanted` among all that are fed."""
     import torch
 

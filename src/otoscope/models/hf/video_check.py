@@ -13,7 +13,7 @@ _ROUNDING = 0.002
 """Seconds by which a step of the video may be off."""
 
 
-class Unseen(CallFailed):
+class FramesDropped(CallFailed):
     def __init__(self, fault: str) -> None:
         super().__init__(f"the picture would not reach the model as it is, so it gave no answer: {fault}")
 
@@ -22,18 +22,18 @@ def check_frames(inputs: Mapping[str, Any], video: Video, step: int) -> None:
     """`step` is the frames that the encoder takes together."""
     pixels = inputs.get("pixel_values_videos", inputs.get("pixel_values"))
     if pixels is None:
-        raise Unseen("the processor returned no pixels")
+        raise FramesDropped("the processor returned no pixels")
     if (grid := inputs.get("video_grid_thw")) is not None:
         frames = int(grid[:, 0].sum()) * step
     elif pixels.ndim > 3:
         frames = math.prod(pixels.shape[:-3])
     else:
-        raise Unseen("the frames in this processor's output cannot be counted; serve the model with vLLM")
+        raise FramesDropped("the frames in this processor's output cannot be counted; serve the model with vLLM")
     if frames != math.ceil(len(video.frames) / step) * step:
-        raise Unseen(f"the processor made {frames} frames of {len(video.frames)}")
+        raise FramesDropped(f"the processor made {frames} frames of {len(video.frames)}")
     for name in STEP_SECONDS:
         if name in inputs and abs((seconds := float(inputs[name][0])) - step / video.fps) > _ROUNDING:
-            raise Unseen(f"the processor took {video.fps:.3g} frames a second for {step / seconds:.3g}")
+            raise FramesDropped(f"the processor took {video.fps:.3g} frames a second for {step / seconds:.3g}")
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def pictures_must_arrive(model: Any, tokens: Any) -> Iterator[None]:
     marks = {getattr(model.config, name, None) for name in ("video_token_id", "image_token_id")}
     places = [at for at, token in enumerate(tokens.tolist()) if token in marks]
     if not places:
-        raise Unseen("the prompt has no place for the frames")
+        raise FramesDropped("the prompt has no place for the frames")
     empty: list[int] = []
 
     def look(_: Any, __: Any, given: Mapping[str, Any]) -> None:
@@ -57,4 +57,6 @@ def pictures_must_arrive(model: Any, tokens: Any) -> Iterator[None]:
     with model.get_decoder().register_forward_pre_hook(look, with_kwargs=True):
         yield
     if empty != [0]:
-        raise Unseen(f"{empty[0] if empty else 'all'} of the prompt's {len(places)} places for frames stayed empty")
+        raise FramesDropped(
+            f"{empty[0] if empty else 'all'} of the prompt's {len(places)} places for frames stayed empty"
+        )

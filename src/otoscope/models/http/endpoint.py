@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(r"[A-Za-z]{0,12}|[0-9]{0,10}")
 
 
 @dataclass(frozen=True)
-class Response:
+class HttpResponse:
     status: int
     headers: Mapping[str, str]
     """With lower-case names."""
@@ -107,7 +107,9 @@ class Endpoint:
                 text = text.replace(spelling, "[redacted]")
         return text
 
-    async def send(self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None) -> Response:
+    async def send(
+        self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None
+    ) -> HttpResponse:
         """`body` is bytes, an iterator of them or an `aiohttp.FormData`. Only no answer at all raises."""
         if self._session is None:
             self._session = aiohttp.ClientSession(
@@ -130,7 +132,7 @@ class Endpoint:
                         raise TransientFailure(f"{self.address} sent a response of over 64 MB")
                 received = {name.lower(): value for name, value in answer.headers.items()}
                 text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
-                return Response(answer.status, received, text, time.monotonic() - started, bytes(content))
+                return HttpResponse(answer.status, received, text, time.monotonic() - started, bytes(content))
         except aiohttp.ClientSSLError as error:
             raise RunStopped(self.redact(f"no secure connection to {self.address}: {error}")) from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
@@ -142,7 +144,7 @@ class Endpoint:
         except (aiohttp.ClientError, OSError) as error:
             raise TransientFailure(f"the connection to {self.address} broke ({type(error).__name__})") from None
 
-    async def post_json(self, path: str, body: JsonBody) -> Response:
+    async def post_json(self, path: str, body: JsonBody) -> HttpResponse:
         pieces = await asyncio.to_thread(body.pieces) if body.has_files else body.pieces()
         headers = {"Content-Type": "application/json", "Content-Length": str(body.size)}
         return await self.send("POST", self.url(path), _one_by_one(pieces), headers)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped, TooLong, TransientFailure
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 
 _SPENT = re.compile(r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded")
 _NO_SUCH_MODEL = re.compile(r"model_not_found|model.{0,80}(not exist|not found)|unknown model", re.I)
@@ -25,7 +25,7 @@ _NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is req
 _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
-def describe(response: Response) -> str:
+def describe(response: HttpResponse) -> str:
     """The status and the server's own words, on one short line."""
     error = error_object(response)
     words = str(error.get("message") or error.get("detail") or response.text)
@@ -33,12 +33,12 @@ def describe(response: Response) -> str:
     return f"HTTP {response.status}: {words[:300].rstrip('.') or 'no message'}"
 
 
-def error_codes(response: Response) -> str:
+def error_codes(response: HttpResponse) -> str:
     error = error_object(response)
     return f"{error.get('type')} {error.get('code')}"
 
 
-def failure(response: Response, key_variable: str) -> OtoscopeError:
+def failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
     """The error to raise for a response that holds no completion."""
     status, message = response.status, describe(response)
     said = f"{error_codes(response)} {message}"
@@ -76,7 +76,7 @@ def too_large(size: int, limit: int) -> TooLong:
     return TooLong(f"the request is {size / 1e6:.3g} MB and the limit {limit / 1e6:.3g} MB", excess=size / limit)
 
 
-def error_object(response: Response) -> dict[str, Any]:
+def error_object(response: HttpResponse) -> dict[str, Any]:
     body = response.json()
     if not isinstance(body, dict):
         return {}

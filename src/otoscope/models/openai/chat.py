@@ -13,13 +13,13 @@ from otoscope.core.request import Finish, Reply, Request
 from otoscope.core.video import Video
 from otoscope.media.wav import wav_bytes
 from otoscope.models.base import Identity, Model, ModelOptions
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import describe, error_codes, failure, too_large
 from otoscope.models.http.flac import FlacFiles
 from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.models.http.service import Service
 from otoscope.models.openai.completion import read_completion
-from otoscope.models.openai.video import Piece, Showing
+from otoscope.models.openai.video import Piece, VideoContent
 
 _BAD_FORMAT = re.compile(r"^(?!.*\b(video|image)).*(format|flac|decod)", re.I)
 
@@ -44,13 +44,13 @@ class ChatModel(Model):
         """The token limit and the sampling, in this dialect's words."""
 
     @abstractmethod
-    def show(self, video: Video, *, beside_clips: bool) -> Showing:
+    def show(self, video: Video, *, beside_clips: bool) -> VideoContent:
         """`video` in this dialect, for a request that may hold voice samples too. It is called in a thread."""
 
-    def check_viewer(self, response: Response) -> None:
+    def check_viewer(self, response: HttpResponse) -> None:
         """Raise if the server that sent `response` would not have taken a video as it was shown."""
 
-    def read(self, response: Response) -> Reply:
+    def read(self, response: HttpResponse) -> Reply:
         """The reply in a response, or the error that it means."""
         if reply := read_completion(response):
             return reply
@@ -69,30 +69,32 @@ class ChatModel(Model):
         return identity | {name: limit for name, limit in limits.items() if limit}
 
     async def reply(self, request: Request) -> Reply:
-        showing = Showing()
+        video_content = VideoContent()
         if request.video:
             beside_clips = any(isinstance(part, Audio) for part in request.parts)
-            showing = await asyncio.to_thread(self.show, request.video, beside_clips=beside_clips)
-        response, transport = await self._send(request, showing)
+            video_content = await asyncio.to_thread(self.show, request.video, beside_clips=beside_clips)
+        response, transport = await self._send(request, video_content)
         if request.video:
             self.check_viewer(response)
         reply = self.read(response)
-        warning = "; ".join(filter(None, (reply.warning, showing.warning))) or None
+        warning = "; ".join(filter(None, (reply.warning, video_content.warning))) or None
         return replace(reply, latency=response.seconds, transport=transport, warning=warning)
 
     async def close(self, *, complete: bool) -> None:
         await self.endpoint.close()
 
-    async def _send(self, request: Request, showing: Showing) -> tuple[Response, str | None]:
+    async def _send(self, request: Request, video_content: VideoContent) -> tuple[HttpResponse, str | None]:
         """The response, and how the clips travelled where it was not as WAV."""
-        clips = [piece for piece in _pieces(request, showing) if isinstance(piece, Audio)]
-        wav = self._body(request, showing, {clip: await asyncio.to_thread(wav_bytes, clip) for clip in clips}, "wav")
+        clips = [piece for piece in _pieces(request, video_content) if isinstance(piece, Audio)]
+        wav = self._body(
+            request, video_content, {clip: await asyncio.to_thread(wav_bytes, clip) for clip in clips}, "wav"
+        )
         limit = self.inline_limit
         if limit is None or wav.size <= limit:
             return await self.endpoint.post_json("chat/completions", wav), None
         if not (self.takes_flac and clips):
             raise too_large(wav.size, limit)
-        flac = self._body(request, showing, {clip: await self._flac.of(clip) for clip in clips}, "flac")
+        flac = self._body(request, video_content, {clip: await self._flac.of(clip) for clip in clips}, "flac")
         if flac.size > limit:
             raise too_large(flac.size, limit)
         response = await self.endpoint.post_json("chat/completions", flac)
@@ -102,12 +104,14 @@ class ChatModel(Model):
             raise TooLong(f"WAV is too large and FLAC was refused ({describe(response)})", excess=wav.size / limit)
         return response, "flac"
 
-    def _body(self, request: Request, showing: Showing, files: Mapping[Audio, bytes], sound_format: str) -> JsonBody:
+    def _body(
+        self, request: Request, video_content: VideoContent, files: Mapping[Audio, bytes], sound_format: str
+    ) -> JsonBody:
         bare = all(isinstance(part, str) for part in request.parts)
-        parts = [self._part(piece, files, sound_format) for piece in _pieces(request, showing)]
+        parts = [self._part(piece, files, sound_format) for piece in _pieces(request, video_content)]
         system = [{"role": "system", "content": request.system}] if request.system else []
         messages = [*system, {"role": "user", "content": request.text if bare else parts}]
-        settings = {**self.settings(request), **showing.settings}
+        settings = {**self.settings(request), **video_content.settings}
         return JsonBody({"model": self.name, "messages": messages, "modalities": ["text"], **settings})
 
     def _part(self, piece: Piece, files: Mapping[Audio, bytes], sound_format: str) -> dict[str, Any]:
@@ -119,6 +123,6 @@ class ChatModel(Model):
         return piece
 
 
-def _pieces(request: Request, showing: Showing) -> Iterator[Piece]:
+def _pieces(request: Request, video_content: VideoContent) -> Iterator[Piece]:
     for part in request.parts:
-        yield from showing.pieces if isinstance(part, Video) else [part]
+        yield from video_content.pieces if isinstance(part, Video) else [part]

@@ -7,14 +7,14 @@ from pydantic import BaseModel, Field, ValidationError
 
 from otoscope.core.errors import TransientFailure
 from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply, Usage
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 
 
 class _TextPart(BaseModel):
     text: str = ""
 
 
-class _Message(BaseModel):
+class _ChatMessage(BaseModel):
     content: str | list[_TextPart] | None = None
     refusal: str | None = None
     reasoning: str | None = None
@@ -29,48 +29,51 @@ class _Message(BaseModel):
         return self.reasoning or self.reasoning_content or ""
 
 
-class _Details(BaseModel):
+class _ChatTokenDetails(BaseModel):
     audio_tokens: int | None = None
     multimodal_tokens: dict[str, int] | None = None
     """vLLM's count of the sound is in here."""
     reasoning_tokens: int | None = None
 
 
-class _Usage(BaseModel):
+class _ChatUsage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
-    prompt_tokens_details: _Details | None = None
-    completion_tokens_details: _Details | None = None
+    prompt_tokens_details: _ChatTokenDetails | None = None
+    completion_tokens_details: _ChatTokenDetails | None = None
 
     def counted(self) -> Usage:
-        read, written = self.prompt_tokens_details or _Details(), self.completion_tokens_details or _Details()
+        read, written = (
+            self.prompt_tokens_details or _ChatTokenDetails(),
+            self.completion_tokens_details or _ChatTokenDetails(),
+        )
         audio = (read.multimodal_tokens or {}).get("audio", read.audio_tokens)
         return Usage(self.prompt_tokens, self.completion_tokens, audio, written.reasoning_tokens)
 
 
-class _Choice(BaseModel):
-    message: _Message
+class _ChatChoice(BaseModel):
+    message: _ChatMessage
     finish_reason: str | None = None
 
 
 class _Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    choices: list[_ChatChoice] = Field(min_length=1)
+    usage: _ChatUsage | None = None
     model: str | None = None
 
 
-class _Step(BaseModel):
-    delta: _Message | None = None
+class _ChunkChoice(BaseModel):
+    delta: _ChatMessage | None = None
     finish_reason: str | None = None
 
 
 class _Chunk(BaseModel):
-    choices: list[_Step] | None = None
-    usage: _Usage | None = None
+    choices: list[_ChunkChoice] | None = None
+    usage: _ChatUsage | None = None
     model: str | None = None
 
 
-def read_completion(response: Response) -> Reply | None:
+def read_completion(response: HttpResponse) -> Reply | None:
     """`None` where the response holds no completion."""
     try:
         completion = _Completion.model_validate(response.json())
@@ -79,7 +82,7 @@ def read_completion(response: Response) -> Reply | None:
     return _reply(completion) if response.status == 200 else None
 
 
-def read_stream(response: Response) -> Reply | Response:
+def read_stream(response: HttpResponse) -> Reply | HttpResponse:
     """The reply in a stream of server-sent events, or else the error to judge: it may come after the status."""
     events = _events(response.text) if response.status == 200 else []
     if not events:
@@ -98,13 +101,13 @@ def read_stream(response: Response) -> Reply | Response:
     reasons = [step.finish_reason for step in steps if step.finish_reason not in (None, "", "null")]
     deltas = [step.delta for step in steps if step.delta]
     texts = [delta.text for delta in deltas if delta.text is not None]
-    message = _Message(
+    message = _ChatMessage(
         content="".join(texts) if texts else None,
         refusal="".join(delta.refusal or "" for delta in deltas),
         reasoning="".join(delta.thinking for delta in deltas),
     )
     whole = _Completion(
-        choices=[_Choice(message=message, finish_reason=reasons[-1] if reasons else "abort")],
+        choices=[_ChatChoice(message=message, finish_reason=reasons[-1] if reasons else "abort")],
         usage=next((chunk.usage for chunk in reversed(chunks) if chunk.usage), None),
         model=next((chunk.model for chunk in chunks if chunk.model), None),
     )
@@ -131,7 +134,7 @@ def _reply(completion: _Completion) -> Reply | None:
         text or "",
         finish,
         message.thinking,
-        usage=(completion.usage or _Usage()).counted(),
+        usage=(completion.usage or _ChatUsage()).counted(),
         served_by=completion.model,
         warning=None if reason in FINISH_REASONS else f"the server ended a reply with '{reason[:40]}'",
     )

@@ -8,14 +8,14 @@ from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStop
 from otoscope.core.request import Capabilities, Finish, Reply, Request
 from otoscope.core.video import Video
 from otoscope.models.base import ModelOptions
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import describe, error_codes, failure
 from otoscope.models.http.service import Service
 from otoscope.models.known_limits import known_limits, named
 from otoscope.models.openai.chat import ChatModel
 from otoscope.models.openai.completion import read_stream
 from otoscope.models.openai.dashscope_video import fitted, sampling_rate
-from otoscope.models.openai.video import Showing, as_file
+from otoscope.models.openai.video import VideoContent, as_file
 
 # Where sources differ on video, the lower figure. The caps on frames are documented for lists of images, and
 # are kept for files too: thinning here is recorded, and the service's own would not be.
@@ -55,13 +55,15 @@ class DashScopeChat(ChatModel):
             "stream_options": {"include_usage": True},
         }
 
-    def show(self, video: Video, *, beside_clips: bool) -> Showing:
+    def show(self, video: Video, *, beside_clips: bool) -> VideoContent:
         if beside_clips and named(self.name, _ONE_MODALITY):
             raise CallFailed(f"{self.name} takes no voice samples beside a video; use a model from Qwen3.5-Omni on")
         video = fitted(video, self.accepts.max_video_seconds)
-        return Showing(as_file(video, self.cache, track_is_heard=named(self.name, "omni"), fps=sampling_rate(video)))
+        return VideoContent(
+            as_file(video, self.cache, track_is_heard=named(self.name, "omni"), fps=sampling_rate(video))
+        )
 
-    def read(self, response: Response) -> Reply:
+    def read(self, response: HttpResponse) -> Reply:
         found = read_stream(response)
         if isinstance(found, Reply):
             # An echoed key that came in pieces is whole only now.
@@ -71,7 +73,7 @@ class DashScopeChat(ChatModel):
             return Reply("", Finish.BLOCKED, warning=describe(found))
         raise self._failure(found)
 
-    def _failure(self, response: Response) -> OtoscopeError:
+    def _failure(self, response: HttpResponse) -> OtoscopeError:
         codes, message = error_codes(response), describe(response)
         if _UNPAID.search(f"{codes} {message}"):
             return RunStopped(f"the account is in arrears or its quota is spent ({message})")

@@ -10,7 +10,7 @@ from otoscope.models.base import Identity, ModelOptions
 from otoscope.models.http.service import Service
 from otoscope.models.known_limits import known_limits
 from otoscope.models.openai.chat import ChatModel
-from otoscope.models.openai.video import Showing, as_images
+from otoscope.models.openai.video import VideoContent, as_images
 
 OPENAI = Service("openai", ("OPENAI_API_KEY",), "https://api.openai.com/v1", "OPENAI_BASE_URL")
 _FIXED_TEMPERATURE = re.compile(r"o[1-9]|gpt-[5-9]")
@@ -35,5 +35,5 @@ class OpenAIChat(ChatModel):
         limit = {"max_completion_tokens": request.max_tokens}
         return limit if _FIXED_TEMPERATURE.match(self.name) else limit | {"temperature": request.temperature}
 
-    def show(self, video: Video, *, beside_clips: bool) -> Showing:
-        return Showing(as_images(video))
+    def show(self, video: Video, *, beside_clips: bool) -> VideoContent:
+        return VideoContent(as_images(video))

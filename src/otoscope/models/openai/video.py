@@ -17,7 +17,7 @@ Piece = str | Audio | dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Showing:
+class VideoContent:
     """What stands for a video in one dialect."""
 
     pieces: Sequence[Piece] = ()

@@ -8,11 +8,11 @@ from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Request
 from otoscope.core.video import Video
 from otoscope.models.base import Identity, ModelOptions
-from otoscope.models.http.endpoint import Response
+from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.service import Service
 from otoscope.models.known_limits import known_limits, named
 from otoscope.models.openai.chat import ChatModel
-from otoscope.models.openai.video import Showing, as_file
+from otoscope.models.openai.video import VideoContent, as_file
 from otoscope.storage.files import digest_of
 
 VLLM = Service("vllm", ("VLLM_API_KEY", "OPENAI_API_KEY"))
@@ -53,23 +53,23 @@ class VllmChat(ChatModel):
         # `max_tokens` is the one name that all three servers read.
         return {"max_tokens": request.max_tokens, "temperature": request.temperature, **_PLAIN_SAMPLING}
 
-    def show(self, video: Video, *, beside_clips: bool) -> Showing:
+    def show(self, video: Video, *, beside_clips: bool) -> VideoContent:
         # The default loader keeps 32 frames, and those that vLLM picks for some models ignore `num_frames`.
         loader = {"video_backend": "opencv", "num_frames": len(video.frames), "fps": -1}
         # Qwen's omni processors place frames in time by this rate alone, whatever the file says.
         processor = {"fps": video.fps, "do_sample_frames": False}
         settings = {"media_io_kwargs": {"video": loader}, "mm_processor_kwargs": processor}
         if not (video.sound and named(self.name, _INTERLEAVES)):
-            return Showing(as_file(video, self.cache, track_is_heard=False), settings)
+            return VideoContent(as_file(video, self.cache, track_is_heard=False), settings)
         if beside_clips:
             warning = "vLLM cannot interleave a video's sound beside voice samples, so the sound followed the picture"
-            return Showing(as_file(video, self.cache, track_is_heard=False), settings, warning)
+            return VideoContent(as_file(video, self.cache, track_is_heard=False), settings, warning)
         settings["mm_processor_kwargs"] = processor | {"use_audio_in_video": True}
         # The server caches picture and sound apart, and fails on a new picture whose sound it has met, as after
         # a mask. An id stands for both, and this one is as safe as the server's own hash.
-        return Showing(as_file(video, self.cache, track_is_heard=True, uuid=digest_of(video.key)), settings)
+        return VideoContent(as_file(video, self.cache, track_is_heard=True, uuid=digest_of(video.key)), settings)
 
-    def check_viewer(self, response: Response) -> None:
+    def check_viewer(self, response: HttpResponse) -> None:
         # Builds that take a video file answer as if all were well, though they read none of the settings above.
         if response.headers.get("server") == "llama.cpp":
             raise CallFailed(f"llama.cpp ignores the rate and sound settings of a video; use openai:{self.name}")

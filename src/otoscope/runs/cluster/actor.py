@@ -17,10 +17,10 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed, RunStopped, Unreachable
 from otoscope.core.request import Part, Reply, Request
 from otoscope.core.video import Video
-from otoscope.runs.cluster.placement import Place
+from otoscope.runs.cluster.bundle import ModelBundle, versions
+from otoscope.runs.cluster.placement import Placement
 from otoscope.runs.cluster.preparation import Preparation
-from otoscope.runs.cluster.recipe import Recipe, versions
-from otoscope.runs.cluster.worker import Raised, Worker
+from otoscope.runs.cluster.worker import ReturnedError, Worker
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import replacing
 
@@ -34,22 +34,22 @@ Medium = TypeVar("Medium", Audio, Video)
 class Actor:
     """One life of a worker process. Once it is `lost`, all that it was sent is gone, and another takes its place."""
 
-    def __init__(self, place: Place, run: str, node_lock: asyncio.Lock) -> None:
+    def __init__(self, placement: Placement, run: str, node_lock: asyncio.Lock) -> None:
         self.lost = False
-        self._node, self._node_lock = place.node, node_lock
-        self._beside_driver = place.node.id == ray.get_runtime_context().get_node_id()
+        self._node, self._node_lock = placement.node, node_lock
+        self._beside_driver = placement.node.id == ray.get_runtime_context().get_node_id()
         self._steps: dict[Hashable, asyncio.Task[None]] = {}
-        on_node = NodeAffinitySchedulingStrategy(place.node.id, soft=False)
+        on_node = NodeAffinitySchedulingStrategy(placement.node.id, soft=False)
         # No CPUs are reserved: on a shared cluster, a replica that asked for a node's worth might never start.
-        remote: Any = ray.remote(num_cpus=0, num_gpus=place.gpus, scheduling_strategy=on_node)(Worker)
-        self.handle = remote.remote(run, place.threads)
+        remote: Any = ray.remote(num_cpus=0, num_gpus=placement.gpus, scheduling_strategy=on_node)(Worker)
+        self.handle = remote.remote(run, placement.threads)
 
-    async def reply(self, number: int, recipe: Recipe, request: Request) -> Reply | Raised:
+    async def reply(self, number: int, bundle: ModelBundle, request: Request) -> Reply | ReturnedError:
         await self._once("start", self._start)
-        await self._once(number, partial(self._open, number, recipe))
+        await self._once(number, partial(self._open, number, bundle))
         brought = {part: await self._brought(part) for part in request.parts}
-        outcome: Reply | Raised = await self._call("reply", number, request.map_parts(brought.__getitem__))
-        if isinstance(outcome, Raised) and isinstance(outcome.error, RunStopped):
+        outcome: Reply | ReturnedError = await self._call("reply", number, request.map_parts(brought.__getitem__))
+        if isinstance(outcome, ReturnedError) and isinstance(outcome.error, RunStopped):
             raise RunStopped(f"on the node {self._node.host}, {outcome.error}")
         return outcome
 
@@ -83,16 +83,16 @@ class Actor:
                     "which could change the results; install the same version on both"
                 )
 
-    async def _open(self, number: int, recipe: Recipe) -> None:
-        if recipe.folder and not self._beside_driver:
+    async def _open(self, number: int, bundle: ModelBundle) -> None:
+        if bundle.folder and not self._beside_driver:
             # A node's replicas share its cache, so one of them brings the weights for all.
             async with self._node_lock:
-                if not await self._call("has_weights", recipe):
-                    for path in recipe.weights():
+                if not await self._call("has_weights", bundle):
+                    for path in bundle.weights():
                         await self._send(path, f"weights-{number}/{path.name}")
-                    await self._call("keep_weights", recipe, f"weights-{number}")
-        if obstacle := await self._call("open", number, recipe, self._beside_driver):
-            raise RunStopped(f"{recipe.name} cannot be used on the node {self._node.host}: {obstacle}")
+                    await self._call("keep_weights", bundle, f"weights-{number}")
+        if obstacle := await self._call("open", number, bundle, self._beside_driver):
+            raise RunStopped(f"{bundle.name} cannot be used on the node {self._node.host}: {obstacle}")
 
     async def _brought(self, part: Part) -> Part:
         if isinstance(part, Video):

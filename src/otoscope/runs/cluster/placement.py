@@ -15,23 +15,24 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Place:
+class Placement:
     node: Node
     gpus: float
     """A whole GPU, a share of one, or none."""
     threads: int
 
 
-def places(nodes: Sequence[Node], replicas: int | None, *, use_gpus: bool) -> list[Place]:
+def place_replicas(nodes: Sequence[Node], replicas: int | None, *, use_gpus: bool) -> list[Placement]:
     """By default one for each GPU, or without any, one for each node that offers CPUs."""
     most = max(node.gpus for node in nodes) if use_gpus else 0
     # Round by round, so that a few replicas land on different nodes.
-    seats = [node for gpu in range(most) for node in nodes if gpu < node.gpus]
-    seats = seats or [node for node in nodes if node.cpus] or list(nodes)
-    chosen = [seats[number % len(seats)] for number in range(replicas or len(seats))]
-    crowd = Counter(chosen)
+    candidates = [node for gpu in range(most) for node in nodes if gpu < node.gpus]
+    candidates = candidates or [node for node in nodes if node.cpus] or list(nodes)
+    chosen = [candidates[number % len(candidates)] for number in range(replicas or len(candidates))]
+    replicas_on = Counter(chosen)
     return [
-        Place(node, _share(crowd[node], node.gpus) if most else 0, max(1, node.cpus // crowd[node])) for node in chosen
+        Placement(node, _share(replicas_on[node], node.gpus) if most else 0, max(1, node.cpus // replicas_on[node]))
+        for node in chosen
     ]
 
 

@@ -14,39 +14,39 @@ from otoscope.core.errors import CallFailed, OtoscopeError, RunStopped
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.runs.cluster.actor import Actor
-from otoscope.runs.cluster.placement import Node, Place, places
+from otoscope.runs.cluster.bundle import ModelBundle, bundle_for
+from otoscope.runs.cluster.placement import Node, Placement, place_replicas
 from otoscope.runs.cluster.preparation import Preparation
-from otoscope.runs.cluster.recipe import Recipe, recipe_for
 from otoscope.runs.cluster.session import connected
-from otoscope.runs.cluster.worker import Raised
+from otoscope.runs.cluster.worker import ReturnedError
 from otoscope.runs.loop import drive
 from otoscope.runs.routing import Router
 from otoscope.storage.cache import Cache
 
 _QUEUE = 8
 """Requests that may wait for each slot, so that one busy replica does not hold up the others' work."""
-_FAREWELL_SECONDS = 10
+_CLOSE_SECONDS = 10
 
 
-class Pool:
+class ActorPool:
     """An actor starts at its first request, so a finished run starts none."""
 
-    def __init__(self, seats: Sequence[Place], say: Callable[[str], None]) -> None:
-        self.seats = seats
-        self._router = Router(((f"replica {seat + 1}", seat) for seat in range(len(seats))), say)
+    def __init__(self, placements: Sequence[Placement], say: Callable[[str], None]) -> None:
+        self.placements = placements
+        self._router = Router(((f"replica {replica + 1}", replica) for replica in range(len(placements))), say)
         self._actors: dict[int, Actor] = {}
         self._node_locks: dict[Node, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._run, self._numbers = secrets.token_hex(8), count()
 
     def host(self, model: Model, spec: str, options: ModelOptions, *, recogniser: bool) -> Model:
         """`model` is the driver's own, opened from the other arguments. It is never loaded."""
-        return _Hosted(self, next(self._numbers), model, recipe_for(model, spec, options, recogniser=recogniser))
+        return _Hosted(self, next(self._numbers), model, bundle_for(model, spec, options, recogniser=recogniser))
 
     def prepare(self, preparations: Sequence[Preparation], cache: Cache, done: Callable[[], None]) -> None:
         queue = iter(preparations)
 
-        async def prepare_on(preparation: Preparation, seat: int) -> None:
-            await self._actor(seat).prepare(preparation, cache)
+        async def prepare_on(preparation: Preparation, replica: int) -> None:
+            await self._actor(replica).prepare(preparation, cache)
 
         async def work() -> None:
             for preparation in queue:
@@ -56,15 +56,15 @@ class Pool:
                 done()
 
         async def supervise() -> None:
-            await asyncio.gather(*(work() for seat in self.seats for _ in range(min(seat.threads, 4) + 1)))
+            await asyncio.gather(*(work() for each in self.placements for _ in range(min(each.threads, 4) + 1)))
 
         drive(supervise())
 
-    async def reply(self, number: int, recipe: Recipe, request: Request) -> Reply:
+    async def reply(self, number: int, bundle: ModelBundle, request: Request) -> Reply:
         outcome = await self._router.send(
-            request.affinity, lambda seat: self._actor(seat).reply(number, recipe, request)
+            request.affinity, lambda replica: self._actor(replica).reply(number, bundle, request)
         )
-        if isinstance(outcome, Raised):
+        if isinstance(outcome, ReturnedError):
             raise outcome.error
         return outcome
 
@@ -72,36 +72,36 @@ class Pool:
         async def close(actor: Actor) -> None:
             # Every reply is stored by now, whatever becomes of the actor.
             with suppress(OtoscopeError, TimeoutError):
-                await asyncio.wait_for(actor.close(number, complete=complete), _FAREWELL_SECONDS)
+                await asyncio.wait_for(actor.close(number, complete=complete), _CLOSE_SECONDS)
 
         await asyncio.gather(*map(close, self._actors.values()))
 
     def end(self) -> None:
         # Where an actor died, a new one clears away the recordings that it left.
-        handles = [self._actor(seat).handle for seat in list(self._actors)]
+        handles = [self._actor(replica).handle for replica in list(self._actors)]
         if handles:
-            ray.wait([each.tidy.remote() for each in handles], num_returns=len(handles), timeout=_FAREWELL_SECONDS)
+            ray.wait([each.tidy.remote() for each in handles], num_returns=len(handles), timeout=_CLOSE_SECONDS)
         for handle in handles:
             ray.kill(handle)
 
-    def _actor(self, seat: int) -> Actor:
-        if seat not in self._actors or self._actors[seat].lost:
-            place = self.seats[seat]
-            self._actors[seat] = Actor(place, self._run, self._node_locks[place.node])
-        return self._actors[seat]
+    def _actor(self, replica: int) -> Actor:
+        if replica not in self._actors or self._actors[replica].lost:
+            placement = self.placements[replica]
+            self._actors[replica] = Actor(placement, self._run, self._node_locks[placement.node])
+        return self._actors[replica]
 
 
 class _Hosted(Model):
-    def __init__(self, pool: Pool, number: int, model: Model, recipe: Recipe) -> None:
-        self._pool, self._number, self._recipe = pool, number, recipe
+    def __init__(self, pool: ActorPool, number: int, model: Model, bundle: ModelBundle) -> None:
+        self._pool, self._number, self._bundle = pool, number, bundle
         self.accepts, self.shareable = model.accepts, model.shareable
-        self.slots = model.slots and model.slots * len(pool.seats) * _QUEUE
+        self.slots = model.slots and model.slots * len(pool.placements) * _QUEUE
 
     def identity(self) -> Identity:
-        return self._recipe.identity
+        return self._bundle.identity
 
     async def reply(self, request: Request) -> Reply:
-        return await self._pool.reply(self._number, self._recipe, request)
+        return await self._pool.reply(self._number, self._bundle, request)
 
     async def close(self, *, complete: bool) -> None:
         await self._pool.close(self._number, complete=complete)
@@ -110,9 +110,9 @@ class _Hosted(Model):
 @contextmanager
 def open_pool(
     address: str | None, replicas: int | None, *, use_gpus: bool, say: Callable[[str], None]
-) -> Iterator[Pool]:
+) -> Iterator[ActorPool]:
     with connected(address):
-        pool = Pool(places(_nodes(), replicas, use_gpus=use_gpus), say)
+        pool = ActorPool(place_replicas(_nodes(), replicas, use_gpus=use_gpus), say)
         try:
             yield pool
         finally:

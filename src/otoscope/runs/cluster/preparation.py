@@ -17,16 +17,16 @@ from otoscope.media.frames import prepare_frames
 from otoscope.storage.cache import Cache, Shelf
 
 
-class _Absent(Exception):
+class _NotCached(Exception):
     pass
 
 
-class _Finished(Cache):
+class _LookupOnlyCache(Cache):
     """Ends a preparation at the point where it finds that it has work to do."""
 
     def read(self, shelf: Shelf, key: str) -> Any:
         if (entry := super().read(shelf, key)) is None:
-            raise _Absent
+            raise _NotCached
         return entry
 
 
@@ -48,8 +48,8 @@ class Preparation:
     def is_needed(self, cache: Cache) -> bool:
         """Not for a file that is cached, missing, or a WAV in the form that models are sent."""
         try:
-            self.carry_out(_Finished(cache.root))
-        except _Absent:
+            self.carry_out(_LookupOnlyCache(cache.root))
+        except _NotCached:
             return True
         return False
 

@@ -17,21 +17,21 @@ from otoscope.core.request import Part, Reply, Request
 from otoscope.core.video import Video
 from otoscope.models.base import Model
 from otoscope.models.registry import open_model, open_recogniser
+from otoscope.runs.cluster.bundle import ModelBundle, versions
 from otoscope.runs.cluster.preparation import Preparation
-from otoscope.runs.cluster.recipe import Recipe, versions
 from otoscope.storage.cache import Cache, Shelf
 
 _KINDS = (errors.RateLimited, errors.Unreachable, errors.TransientFailure, errors.TooLong, errors.CallFailed)
 
 
 @dataclass(frozen=True)
-class Raised:
+class ReturnedError:
     """A model's own error, sent back as a value so that it is not taken for the loss of the actor."""
 
     error: OtoscopeError
 
     @classmethod
-    def of(cls, error: OtoscopeError) -> "Raised":
+    def of(cls, error: OtoscopeError) -> "ReturnedError":
         """As one of our own kinds, since a subclass may not survive pickling."""
         kind = next((kind for kind in (*_KINDS, InputError) if isinstance(error, kind)), RunStopped)
         plain = kind(str(error))
@@ -74,12 +74,12 @@ class Worker:
         made = (path for path in cache.root.rglob("*") if path.is_file())
         return {path.relative_to(cache.root).as_posix(): path.stat().st_size for path in made}
 
-    async def has_weights(self, recipe: Recipe) -> bool:
-        return self._weights(recipe).exists()
+    async def has_weights(self, bundle: ModelBundle) -> bool:
+        return self._weights(bundle).exists()
 
-    async def keep_weights(self, recipe: Recipe, name: str) -> None:
+    async def keep_weights(self, bundle: ModelBundle, name: str) -> None:
         """They outlast the run, so that they travel once."""
-        target = self._weights(recipe)
+        target = self._weights(bundle)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             (self._scratch / name).rename(target)
@@ -88,22 +88,22 @@ class Worker:
             if not target.exists():
                 raise
 
-    async def open(self, number: int, recipe: Recipe, beside_driver: bool) -> str | None:
+    async def open(self, number: int, bundle: ModelBundle, beside_driver: bool) -> str | None:
         """Returns why the model cannot be had here, if it cannot. `beside_driver`: the driver's files are at hand."""
         try:
-            model = await asyncio.to_thread(self._open, recipe, beside_driver)
+            model = await asyncio.to_thread(self._open, bundle, beside_driver)
         except OtoscopeError as error:
             return str(error)
         self._models[number] = model, asyncio.Semaphore(model.slots) if model.slots else nullcontext()
         return None
 
-    async def reply(self, number: int, request: Request) -> Reply | Raised:
+    async def reply(self, number: int, request: Request) -> Reply | ReturnedError:
         model, slots = self._models[number]
         try:
             async with slots:
                 return await model.reply(request.map_parts(self._found))
         except OtoscopeError as error:
-            return Raised.of(error)
+            return ReturnedError.of(error)
 
     async def close(self, number: int, complete: bool) -> None:
         if opened := self._models.get(number):
@@ -113,42 +113,42 @@ class Worker:
         """Recordings do not stay on a node. This also takes those of the run's actors that died here."""
         shutil.rmtree(self._scratch.parent, ignore_errors=True)
 
-    def _open(self, recipe: Recipe, beside_driver: bool) -> Model:
-        spec = recipe.spec
-        if recipe.folder:
-            spec = f"{spec.partition(':')[0]}:{recipe.folder if beside_driver else self._weights(recipe)}"
-        if recipe.roots:
-            self._make_importable(recipe, beside_driver)
-        options = replace(recipe.options, cache=self._cache)
-        model = (open_recogniser if recipe.recogniser else open_model)(spec, options)
-        mine, theirs = model.identity() | {"model": None}, recipe.identity | {"model": None}
+    def _open(self, bundle: ModelBundle, beside_driver: bool) -> Model:
+        spec = bundle.spec
+        if bundle.folder:
+            spec = f"{spec.partition(':')[0]}:{bundle.folder if beside_driver else self._weights(bundle)}"
+        if bundle.roots:
+            self._make_importable(bundle, beside_driver)
+        options = replace(bundle.options, cache=self._cache)
+        model = (open_recogniser if bundle.recogniser else open_model)(spec, options)
+        mine, theirs = model.identity() | {"model": None}, bundle.identity | {"model": None}
         if differing := [name for name in sorted(mine | theirs) if mine.get(name) != theirs.get(name)]:
             name = differing[0]
             raise RunStopped(f"its {name} is {mine.get(name)!r} there and {theirs.get(name)!r} here; make them alike")
-        if model.accepts != recipe.accepts:
+        if model.accepts != bundle.accepts:
             raise RunStopped("it accepts other input there than here; make them alike")
         # Its warnings and errors name it, and must read as they do under the local executor.
-        model.set_display_name(recipe.name)
+        model.set_display_name(bundle.name)
         return model
 
-    def _make_importable(self, recipe: Recipe, beside_driver: bool) -> None:
-        roots = recipe.roots if beside_driver else (self._scratch / "python",)
+    def _make_importable(self, bundle: ModelBundle, beside_driver: bool) -> None:
+        roots = bundle.roots if beside_driver else (self._scratch / "python",)
         if not beside_driver:
             roots[0].mkdir(parents=True, exist_ok=True)
-            for name, source in recipe.sources.items():
+            for name, source in bundle.sources.items():
                 (roots[0] / name).parent.mkdir(parents=True, exist_ok=True)
                 (roots[0] / name).write_bytes(source)
         # Ray puts the driver's working folder on every node's path, where it may hold something else.
-        sys.path[:] = [entry for entry in sys.path if entry != str(recipe.roots[0])]
+        sys.path[:] = [entry for entry in sys.path if entry != str(bundle.roots[0])]
         # Last, as on the driver, so that a stray file cannot stand in for an installed package.
         sys.path.extend(str(root) for root in reversed(roots))
         os.chdir(roots[0])
         invalidate_caches()
 
-    def _weights(self, recipe: Recipe) -> Path:
+    def _weights(self, bundle: ModelBundle) -> Path:
         """The folder keeps its name, by which a model's family and habits are told."""
-        assert recipe.folder
-        return self._cache.path(Shelf.MODELS, str(recipe.identity["revision"]), ".shipped") / recipe.folder.name
+        assert bundle.folder
+        return self._cache.path(Shelf.MODELS, str(bundle.identity["revision"]), ".shipped") / bundle.folder.name
 
     def _found(self, part: Part) -> Part:
         if isinstance(part, Video) and part.sound:

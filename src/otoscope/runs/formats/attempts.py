@@ -35,7 +35,7 @@ class StoredManifest:
 
 
 @dataclass(frozen=True, slots=True)
-class _Verdict:
+class _StoredAssessment:
     """A model's."""
 
     correct: bool | None = None
@@ -47,7 +47,7 @@ class _Verdict:
         return next((cls(each.correct, each.text, each.error) for each in attempt.assessed_by(assessor)), None)
 
 
-_NO_VERDICT = _Verdict()
+_NO_ASSESSMENT = _StoredAssessment()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,13 +80,13 @@ class StoredAttempt:
     warnings: tuple[str, ...] = ()
     purpose: Purpose | None = None
     """Where `variant` does not tell it."""
-    grader: _Verdict = _NO_VERDICT
+    grader: _StoredAssessment = _NO_ASSESSMENT
     measurements: Mapping[str, float] = field(default_factory=dict)
     """All but `bertscore`."""
 
     @classmethod
     def of(cls, attempt: Attempt) -> Self:
-        judge = _Verdict.on(attempt, Assessor.JUDGE) or _NO_VERDICT
+        judge = _StoredAssessment.on(attempt, Assessor.JUDGE) or _NO_ASSESSMENT
         return cls(
             id=attempt.id,
             condition=attempt.condition.name,
@@ -113,13 +113,13 @@ class StoredAttempt:
             latency=attempt.latency,
             warnings=attempt.warnings,
             purpose=None if attempt.purpose is _implied_by(attempt.variant) else attempt.purpose,
-            grader=_Verdict.on(attempt, Assessor.GRADER) or _NO_VERDICT,
+            grader=_StoredAssessment.on(attempt, Assessor.GRADER) or _NO_ASSESSMENT,
             measurements={name: value for name, value in attempt.measurements.items() if name != "bertscore"},
         )
 
     def load(self) -> Attempt:
         verdicts = {
-            Assessor.JUDGE: _Verdict(self.judgement, self.judge_reply, self.judge_error),
+            Assessor.JUDGE: _StoredAssessment(self.judgement, self.judge_reply, self.judge_error),
             Assessor.GRADER: self.grader,
         }
         return Attempt(
@@ -144,7 +144,7 @@ class StoredAttempt:
             assessments=tuple(
                 Assessment(by=by, correct=verdict.correct, text=verdict.text, error=verdict.error)
                 for by, verdict in verdicts.items()
-                if verdict != _NO_VERDICT
+                if verdict != _NO_ASSESSMENT
             ),
             measurements={**({} if self.bertscore is None else {"bertscore": self.bertscore}), **self.measurements},
             usage=self.usage.load(),

@@ -15,7 +15,7 @@ from otoscope.suites.targets import RowContext, form_of, target_row
 
 
 @dataclass(frozen=True, slots=True)
-class _Span:
+class _StoredSpan:
     start: float
     end: float
 
@@ -31,18 +31,18 @@ class _Span:
 class StoredTurn:
     text: str
     speaker: str | None = None
-    span: _Span | None = None
+    span: _StoredSpan | None = None
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
-        return cls(turn.text, turn.speaker, _Span.of(turn.span) if turn.span else None)
+        return cls(turn.text, turn.speaker, _StoredSpan.of(turn.span) if turn.span else None)
 
     def load(self) -> Turn:
         return Turn(self.text, self.speaker, self.span.load() if self.span else None)
 
 
 @dataclass(frozen=True, slots=True)
-class _Transcript:
+class _StoredTranscript:
     turns: tuple[StoredTurn, ...]
 
     @classmethod
@@ -54,30 +54,30 @@ class _Transcript:
 
 
 @dataclass(frozen=True, slots=True)
-class _Decoy:
+class _StoredDecoy:
     text: str
     kind: str = "decoy"
 
 
 @dataclass(frozen=True, slots=True)
-class _Clip:
+class _StoredClip:
     label: str
-    span: _Span
+    span: _StoredSpan
 
 
 @dataclass(frozen=True, slots=True)
-class _Evidence:
-    audio: tuple[_Span, ...] = ()
-    video: tuple[_Span, ...] = ()
+class _StoredEvidence:
+    audio: tuple[_StoredSpan, ...] = ()
+    video: tuple[_StoredSpan, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class _Key:
+class _StoredKey:
     answer: str
     options: tuple[str, ...]
 
 
-_NO_EVIDENCE = _Evidence()
+_NO_EVIDENCE = _StoredEvidence()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,20 +90,20 @@ class StoredItem:
     aliases: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     option_kinds: tuple[str, ...] = ()
-    decoys: tuple[_Decoy, ...] = ()
-    transcript: _Transcript | None = None
-    asr_transcript: _Transcript | None = None
+    decoys: tuple[_StoredDecoy, ...] = ()
+    transcript: _StoredTranscript | None = None
+    asr_transcript: _StoredTranscript | None = None
     cluster: str = ""
     pair: str | None = None
     text_sufficient: bool = True
-    clips: tuple[_Clip, ...] = ()
+    clips: tuple[_StoredClip, ...] = ()
     clips_only: bool = False
-    evidence: _Evidence = _NO_EVIDENCE
+    evidence: _StoredEvidence = _NO_EVIDENCE
     language: str = "en"
     condition: str | None = None
     tags: Mapping[str, str] = field(default_factory=dict)
     dimension_weight: float | None = None
-    published: _Key | None = None
+    published: _StoredKey | None = None
     target: dict[str, Any] | None = None
     """A kind that is neither a choice nor a short answer, as the fields of its row in a suite."""
 
@@ -118,23 +118,27 @@ class StoredItem:
             video=item.video,
             options=item.options,
             option_kinds=target.option_kinds if isinstance(target, Choice) else (),
-            transcript=_Transcript.of(item.transcript) if item.transcript else None,
-            asr_transcript=_Transcript.of(item.asr_transcript) if item.asr_transcript else None,
+            transcript=_StoredTranscript.of(item.transcript) if item.transcript else None,
+            asr_transcript=_StoredTranscript.of(item.asr_transcript) if item.asr_transcript else None,
             cluster=item.cluster,
             pair=item.pair,
             text_sufficient=item.text_sufficient,
-            clips=tuple(_Clip(clip.label, _Span.of(clip.span)) for clip in item.clips),
+            clips=tuple(_StoredClip(clip.label, _StoredSpan.of(clip.span)) for clip in item.clips),
             clips_only=item.clips_only,
-            evidence=_Evidence(tuple(map(_Span.of, evidence.audio)), tuple(map(_Span.of, evidence.video))),
+            evidence=_StoredEvidence(
+                tuple(map(_StoredSpan.of, evidence.audio)), tuple(map(_StoredSpan.of, evidence.video))
+            ),
             language=item.language,
             condition=item.condition,
             tags=item.tags,
             dimension_weight=item.dimension_weight,
-            published=_Key(item.published.answer, item.published.options) if item.published else None,
+            published=_StoredKey(item.published.answer, item.published.options) if item.published else None,
         )
         if not isinstance(target, TextTarget):
             return replace(stored, target=target_row(target))
-        return replace(stored, aliases=target.aliases, decoys=tuple(_Decoy(d.text, d.kind) for d in target.decoys))
+        return replace(
+            stored, aliases=target.aliases, decoys=tuple(_StoredDecoy(d.text, d.kind) for d in target.decoys)
+        )
 
     def load(self) -> Item:
         evidence = self.evidence
@@ -151,7 +155,9 @@ class StoredItem:
             text_sufficient=self.text_sufficient,
             clips=tuple(Clip(clip.label, clip.span.load()) for clip in self.clips),
             clips_only=self.clips_only,
-            evidence=Evidence(tuple(map(_Span.load, evidence.audio)), tuple(map(_Span.load, evidence.video))),
+            evidence=Evidence(
+                tuple(map(_StoredSpan.load, evidence.audio)), tuple(map(_StoredSpan.load, evidence.video))
+            ),
             language=self.language,
             condition=self.condition,
             tags=self.tags,

@@ -19,7 +19,7 @@ _TRAINING_STATE = (".pt", ".pth")
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ModelBundle:
     spec: str
     """A hub model's is pinned to the driver's revision."""
     options: ModelOptions
@@ -42,20 +42,20 @@ class Recipe:
         return sorted(path for path in files if path.is_file() and path.suffix not in _TRAINING_STATE)
 
 
-def recipe_for(model: Model, spec: str, options: ModelOptions, *, recogniser: bool) -> Recipe:
-    recipe = Recipe(spec, options, recogniser, model.identity(), model.accepts)
+def bundle_for(model: Model, spec: str, options: ModelOptions, *, recogniser: bool) -> ModelBundle:
+    bundle = ModelBundle(spec, options, recogniser, model.identity(), model.accepts)
     scheme, _, name = spec.partition(":")
     name_kind = back_end_of(spec).name_kind
     if name_kind is NameKind.MODULE:
         package = name.partition(":")[0].partition(".")[0]
         roots = tuple(dict.fromkeys([Path.cwd(), *(path.parent for path in _locations(package))]))
-        return replace(recipe, roots=roots, sources=dict(_sources(roots)))
+        return replace(bundle, roots=roots, sources=dict(_sources(roots)))
     if name_kind is NameKind.CHECKPOINT:
         checkpoint = find_checkpoint(name, options.cache)
         if Path(checkpoint.name).is_absolute():
-            return replace(recipe, folder=checkpoint.folder)
-        return replace(recipe, spec=f"{scheme}:{name.partition('@')[0]}@{checkpoint.revision}")
-    return recipe
+            return replace(bundle, folder=checkpoint.folder)
+        return replace(bundle, spec=f"{scheme}:{name.partition('@')[0]}@{checkpoint.revision}")
+    return bundle
 
 
 def versions() -> dict[str, str]:

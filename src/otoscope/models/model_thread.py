@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class _Worker:
+class _ModelThread:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="otoscope-model")
         self._unfinished: set[Future[Any]] = set()
@@ -28,4 +28,4 @@ class _Worker:
         self._unfinished.discard(future)
 
 
-WORKER = _Worker()
+MODEL_THREAD = _ModelThread()
