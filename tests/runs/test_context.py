@@ -8,7 +8,7 @@ from support.server import completion, error
 
 from otoscope import Capabilities, Reply, Request
 from otoscope.core.errors import CallFailed
-from otoscope.core.request import EventTimes, Message, MessageRole, Role, Tool, ToolCall, one_message
+from otoscope.core.request import EventTimes, Message, MessageRole, PinnedVoice, Role, Tool, ToolCall, one_message
 from otoscope.models.base import ModelOptions
 from otoscope.models.python import as_model
 from otoscope.models.registry import open_model
@@ -106,9 +106,16 @@ def test_requests_that_differ_in_any_message_or_tool_are_asked_apart():
     assert {reply.text for reply in replies} == {"Pay five.\n\npaid"}
 
 
-def test_all_of_a_reply_comes_back_from_the_journal_and_from_the_cache(tmp_path):
+def test_a_voice_does_not_hide_the_rest_of_a_request_from_its_key():
+    voices = (None, PinnedVoice("ann", "1"), PinnedVoice("ann", "2"))
+    requests = [replace(says("Hello."), voice=voice, system=system) for voice in voices for system in (None, "Shout.")]
+    assert ask_all(lambda request: "Hello.", requests)[1].sent == len(requests)
+
+
+@pytest.mark.parametrize("voice", [None, PinnedVoice("ann", "1")])
+def test_all_of_a_reply_comes_back_from_the_journal_and_from_the_cache(tmp_path, voice):
     whole = Reply("Paid.", latency=1.0, tool_calls=(CALL,), audio=bytes(range(256)), events=EventTimes(0.5), value=0.0)
-    ask = partial(ask_all, lambda request: whole, [says("Pay five.")])
+    ask = partial(ask_all, lambda request: whole, [replace(says("Pay five."), voice=voice)])
     assert ask(journal=tmp_path / "calls.jsonl") == ([whole], Traffic(sent=1))
     assert ask(journal=tmp_path / "calls.jsonl", no_cache=True) == ([whole], Traffic(from_folder=1))
     assert ask() == ([whole], Traffic(from_cache=1))

@@ -116,7 +116,7 @@ class Request:
     timed: bool = False
     """Asks a recogniser for `Reply.turns`."""
     voice: PinnedVoice | None = None
-    """Asks a synthesiser for the text as `Reply.audio`."""
+    """The voice in which to speak `Reply.audio`. A synthesiser needs one."""
     tools: tuple[Tool, ...] = ()
     affinity: str = field(default="", compare=False, repr=False)
     """A hash of the recording that it is about, which keeps it with one replica. It is no part of the cache key."""

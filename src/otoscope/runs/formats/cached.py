@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from otoscope.core.request import Reply, Request
-from otoscope.runs.formats.replies import StoredReply, dump_reply, load_reply
+from otoscope.runs.formats.replies import StoredReply, dump_reply, is_line_to_speak, load_reply
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import replacing
 
@@ -14,7 +14,7 @@ _REPLY = TypeAdapter(StoredReply)
 def read_cached(cache: Cache, key: str, request: Request) -> Reply | None:
     """`None` if it is absent or damaged."""
     try:
-        if request.voice:
+        if is_line_to_speak(request):
             return Reply(audio=np.load(cache.path(Shelf.REPLIES, key, ".npy")).astype(np.float32).tobytes())
         return load_reply(request, _REPLY.validate_python(cache.read(Shelf.REPLIES, key)))
     except (OSError, ValueError, EOFError):
@@ -22,7 +22,7 @@ def read_cached(cache: Cache, key: str, request: Request) -> Reply | None:
 
 
 def write_cached(cache: Cache, key: str, request: Request, reply: Reply) -> None:
-    if request.voice:
+    if is_line_to_speak(request):
         with replacing(cache.path(Shelf.REPLIES, key, ".npy")) as file:
             np.save(file, np.frombuffer(reply.audio, np.float32))
     else:

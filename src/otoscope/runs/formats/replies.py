@@ -14,17 +14,22 @@ from otoscope.storage.files import digest_of
 
 
 def request_key(identity: Identity, request: Request) -> str:
-    """Equal exactly when the same model is sent the same thing, in whichever role."""
-    if request.is_dialogue or request.tools:
+    """Equal exactly when the same model is sent the same thing, whether as listener, reader or judge."""
+    if request.voice and is_line_to_speak(request):
+        return digest_of(["speech", 1, identity, request.voice.revision, request.text])
+    if request.is_dialogue or request.tools or request.voice:
         sent = {
             "messages": list(map(_message, request.messages)),
             "tools": [[tool.name, tool.description, tool.parameters] for tool in request.tools],
             "voice": request.voice and request.voice.revision,
         }
         return digest_of([identity, sent, request_settings(request)])
-    if request.voice:
-        return digest_of(["speech", 1, identity, request.voice.revision, request.text])
     return digest_of([identity, list(map(_part, request.parts)), request_settings(request)])
+
+
+def is_line_to_speak(request: Request) -> bool:
+    """This format keys such a request by its voice and text alone, and caches only the samples of its reply."""
+    return request.role is Role.SYNTHESISER and not (request.is_dialogue or request.tools)
 
 
 def request_settings(request: Request) -> dict[str, object]:
