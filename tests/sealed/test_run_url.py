@@ -12,6 +12,7 @@ from support.watcher import NAME
 
 import otoscope
 from otoscope.core.errors import CallFailed
+from otoscope.core.request import ToolCall
 
 
 def hears(request):
@@ -115,6 +116,13 @@ def test_a_reply_too_long_to_submit_loses_its_thinking_or_is_counted(project, ow
     model.answer = lambda r: f"{filler}200" if hears(r) == "200" else f"<think>{filler}</think>{hears(r)}"
     done = owner.run()
     assert "4 item(s) have a reply of over" in done.out and project.summary()["conditions"]["audio"]["accuracy"] == 0.4
+
+
+@pytest.mark.parametrize("more", [{"tool_calls": (ToolCall("pay"),)}, {"audio": bytes(8)}, {"value": 0.0}])
+def test_what_a_reply_holds_beside_its_text_is_counted_as_not_submitted(project, owner, rows, model, more):
+    owner.publish(rows())
+    model.answer = lambda r: otoscope.Reply(hears(r), **more) if hears(r) == "200" else hears(r)
+    assert "4 item(s) have a reply with tool calls, sound or a value; only its text" in owner.run().out
 
 
 def test_what_cannot_be_scored_is_refused_before_any_call(project, owner, rows, model, monkeypatch):

@@ -180,6 +180,8 @@ def _remarks(attempt: Attempt) -> Iterator[str]:
         yield f"have a reply of over {REPLY_CHARACTERS:,} characters, which cannot be submitted and counts as wrong"
     if any(reply.finish is Finish.LENGTH for reply in replies):
         yield "ran out of tokens; see --max-tokens"
+    if any(reply.tool_calls or reply.audio or reply.value is not None for reply in replies):
+        yield "have a reply with tool calls, sound or a value; only its text is submitted and scored"
     if attempt.windows:
         yield "were answered from notes on parts"
     yield from (f"have a warning: {warning}" for warning in attempt.warnings)
