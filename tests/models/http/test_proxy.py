@@ -47,3 +47,12 @@ def test_a_proxy_is_not_shown_the_key(project, proxy, monkeypatch, variable, sui
     project.otoscope("run", suite, "--model", model, *flags)
     assert proxy and all(head.startswith("CONNECT service.test:443 ") for head in proxy)
     assert SECRET not in "".join(proxy)
+
+
+@pytest.mark.parametrize("address", [f"https://ada:{SECRET}@service.test", f"{ADDRESS}/v1?api-key={SECRET}"])
+def test_a_proxy_is_not_shown_a_secret_in_the_address(project, proxy, address):
+    project.tones(1)
+    flags = ["--base-url", address, "--conditions", "audio", "--retries", 0, "--out", "out"]
+    project.otoscope("run", "suite.jsonl", "--model", "vllm:stand-in", *flags)
+    assert proxy and all(head.startswith("CONNECT service.test:443 ") for head in proxy)
+    assert SECRET not in "".join(proxy) and "authorization" not in "".join(proxy).lower()

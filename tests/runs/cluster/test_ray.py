@@ -125,6 +125,59 @@ def assert_same(project, one, other):
     assert ours == theirs and our_settings.read_bytes() == their_settings.read_bytes()
 
 
+AGENT = """
+import otoscope
+from otoscope.core.request import EventTimes, ToolCall
+
+def answer(request):
+    said = otoscope.read_samples(request.audio[0]).tobytes()
+    calls = (ToolCall(request.tools[0].name, "{}", request.messages[-1].call_id), *request.messages[1].tool_calls)
+    roles = " ".join(message.role for message in request.messages)
+    return otoscope.Reply(roles, latency=1.0, tool_calls=calls, audio=said, events=EventTimes(0.5, 0.75), value=0.25)
+
+answer.accepts = otoscope.Capabilities(takes_dialogue=True, takes_tools=True)
+"""
+# No suite holds a dialogue, so this asks through the pool.
+DIALOGUE_DRIVER = """
+import sys
+from pathlib import Path
+from otoscope.runs.cluster.privacy import import_ray
+import_ray()
+from otoscope.core.request import Message, MessageRole, Request, Role, Tool, ToolCall
+from otoscope.media.decode import decode
+from otoscope.models.base import ModelOptions
+from otoscope.models.registry import open_model
+from otoscope.runs.cluster.pool import open_pool
+from otoscope.runs.loop import drive
+
+spec, options = "python:agent:answer", ModelOptions()
+messages = (
+    Message(MessageRole.USER, ("Pay.", decode(Path("said.wav").absolute(), options.cache).audio)),
+    Message(MessageRole.ASSISTANT, (), tool_calls=(ToolCall("pay", '{"amount": 5}', "call-1"),)),
+    Message(MessageRole.TOOL, ("paid",), call_id="call-1"),
+)
+request, replies = Request(Role.LISTENER, messages, tools=(Tool("refund"),)), []
+
+async def ask(*models):
+    replies.extend([await model.reply(request) for model in models])
+
+model = open_model(spec, options)
+with open_pool(sys.argv[1], 1, use_gpus=False, say=print) as pool:
+    drive(ask(model, pool.host(model, spec, options, recogniser=False)))
+here, there = replies
+print(here == there, there.text, len(there.tool_calls), len(there.audio))
+"""
+
+
+def test_a_dialogue_with_tools_reaches_a_node_and_all_of_its_reply_returns(project, cluster):
+    (project.folder / "agent.py").write_text(AGENT)
+    write_wav(project.folder / "said.wav", tone(200, 1))
+    done = subprocess.run(
+        [sys.executable, "-c", DIALOGUE_DRIVER, cluster.address], capture_output=True, text=True, timeout=240
+    )
+    assert done.stdout.strip() == "True user assistant tool 2 64000", done.stderr
+
+
 def test_results_equal_the_local_executors_with_no_shared_disk(project, cluster, notes):
     rows = project.tone_rows(4)
     write_encoded(project.folder / "call.flac", np.stack([tone(200, 1, 44100)] * 2), 44100, "flac")
