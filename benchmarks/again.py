@@ -14,7 +14,7 @@ if __name__ == "__main__":
         write_suite(folder, recordings=100, seconds=30, questions=10)
         with endpoint(latency=0) as url:
             first = measure(run_command(url), folder)
-        commands = {
+        commands: dict[str, list[object]] = {
             "run again": run_command(url),
             "report": [*OTOSCOPE, "report", "out"],
             "score": [*OTOSCOPE, "score", "suite.jsonl", "out/results.jsonl", "--out", "scored"],

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import wave
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,7 +26,7 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.cpu_seconds:.1f} CPU-s, {self.megabytes:.0f} MB"
 
 
-def measure(command: list[object], folder: Path) -> Cost:
+def measure(command: Sequence[object], folder: Path) -> Cost:
     """Run a command in `folder`, with every cache but the model hub's inside it."""
     homes = {name: str(folder / "cache") for name in ("OTOSCOPE_CACHE", "XDG_DATA_HOME", "INSPECT_CACHE_DIR")}
     with (folder / "log.txt").open("w") as log:
@@ -49,6 +49,7 @@ def endpoint(latency: float) -> Iterator[str]:
     """The address of a stand-in server in a process of its own, whose work is therefore not measured."""
     command = [sys.executable, str(Path(__file__).with_name("endpoint.py")), str(latency)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
         try:
             yield process.stdout.readline().strip()
         finally:
@@ -69,7 +70,7 @@ def write_suite(folder: Path, recordings: int, seconds: float, questions: int) -
     return write_rows(folder / "suite.jsonl", rows)
 
 
-def write_rows(path: Path, rows: Iterable[dict]) -> Path:
+def write_rows(path: Path, rows: Iterable[Mapping[str, object]]) -> Path:
     with path.open("w") as file:
         file.writelines(json.dumps(row) + "\n" for row in rows)
     return path

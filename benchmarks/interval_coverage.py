@@ -26,7 +26,8 @@ def draw_clusters(generator: np.random.Generator, recordings: int, longest: int 
 def draw_chances(generator: np.random.Generator, clusters: np.ndarray, accuracy: float) -> np.ndarray:
     """A beta-distributed accuracy for each recording gives exactly the correlation wanted."""
     total = 1 / CORRELATION - 1
-    return generator.beta(accuracy * total, (1 - accuracy) * total, clusters[-1] + 1)[clusters]
+    chances = generator.beta(accuracy * total, (1 - accuracy) * total, clusters[-1] + 1)
+    return np.take(chances, clusters)
 
 
 def accuracy_coverage(recordings: int, accuracy: float, trials: int, longest: int | None = None) -> float:

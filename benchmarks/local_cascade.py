@@ -23,7 +23,7 @@ def plain_loop(suite: str, dtype: str) -> None:
 
     import otoscope
     from otoscope.conditions.prompts import find_prompt
-    from otoscope.conditions.text_input import as_passage, words_only
+    from otoscope.conditions.text_input import as_text_input, words_only
     from otoscope.media.decode import decode
     from otoscope.storage.cache import Cache
 
@@ -31,11 +31,13 @@ def plain_loop(suite: str, dtype: str) -> None:
     answer = pipeline("text-generation", READER, dtype=dtype)
     heard, rows = {}, []
     for item in otoscope.load_suite(suite):
+        if not (item.audio and item.transcript):
+            sys.exit(f"{suite}, item {item.id}: give it audio and a transcript")
         if item.audio not in heard:
             samples = otoscope.read_samples(decode(item.audio, Cache.default()).audio)
             heard[item.audio] = recognise(samples, return_timestamps=True)["text"].strip()
         wording = find_prompt("direct").wording(item)
-        shown = {"audio": words_only(heard[item.audio], wording), "oracle": as_passage(item.transcript, wording)}
+        shown = {"audio": words_only(heard[item.audio], wording), "oracle": as_text_input(item.transcript, wording)}
         for condition, passage in shown.items():
             chat = [{"role": "user", "content": f"{passage}\n\n{wording.question(item)}"}]
             reply = answer(chat, max_new_tokens=64, do_sample=False)[0]["generated_text"][-1]["content"]
@@ -56,7 +58,8 @@ def correct(folder: Path) -> dict[str, int]:
 if __name__ == "__main__":
     suite = Path(sys.argv[1]).resolve()
     if sys.argv[2:3] == ["--plain"]:
-        sys.exit(plain_loop(str(suite), sys.argv[3]))
+        plain_loop(str(suite), sys.argv[3])
+        sys.exit()
     run = [*OTOSCOPE, "run", suite, "--model", f"whisper:{RECOGNISER}+hf:{READER}", "--conditions", "audio,oracle"]
     with scratch() as folder:
         print(f"Converting, once: {measure([*run, '--limit', 1, '--no-cache', '--out', 'first'], folder)}")

@@ -6,6 +6,7 @@ python benchmarks/long_audio.py BANK_CALLS_FOLDER OUT
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -46,9 +47,10 @@ def build(calls: Path, out: Path) -> Path:
 if __name__ == "__main__":
     calls, out = map(Path, sys.argv[1:3])
     suite = build(calls, out)
-    for name, settings in {
+    runs: dict[str, dict[str, Any]] = {
         "whole": {"conditions": "audio,oracle,blind"},
         "30 s windows": {"conditions": "audio", "max_audio_seconds": 30},
-    }.items():
+    }
+    for name, settings in runs.items():
         for row in otoscope.run(suite, MODEL, out=out / name, progress=False, **settings).results:
             print(f"{name}, {row['condition']}: {row['outcome']}, {row['reply']!r} from {row['windows']} parts")

@@ -7,10 +7,10 @@ Each item is asked under two conditions, and a recording has ten.
 
 import json
 
-from harness import OTOSCOPE, endpoint, measure, run_command, scratch, write_rows, write_suite
+from harness import OTOSCOPE, Cost, endpoint, measure, run_command, scratch, write_rows, write_suite
 
 
-def costs(results: int) -> dict:
+def costs(results: int) -> dict[str, Cost]:
     with scratch() as folder, endpoint(latency=0) as url:
         suite = write_suite(folder, recordings=results // 20, seconds=0.25, questions=10)
         rows = [json.loads(line) for line in suite.read_text().splitlines()]

@@ -11,11 +11,11 @@ from otoscope.authoring.synth.build import synthesise
 from otoscope.authoring.synth.dialogue import lay_out
 from otoscope.authoring.synth.output_files import Ledger
 from otoscope.authoring.synth.script import Line
-from otoscope.authoring.synth.speech_synthesis import Studio
+from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.core.errors import OtoscopeError
 from otoscope.media.encode import encode
+from otoscope.models.base import ModelOptions
 from otoscope.models.tts.piper import Piper
-from otoscope.storage.cache import Cache
 from otoscope.storage.files import replacing, to_json
 
 TOOLS = Path(__file__).resolve().parent
@@ -32,10 +32,10 @@ def build_probe(folder: Path) -> None:
     words = {word: f"words/{word}.opus" for word in source["words"]}
     filler = {f"filler/{number:02d}.opus": text for number, text in enumerate(source["filler"], 1)}
     clips = {name: source["carrier"].format(word=word) for word, name in words.items()} | filler
-    piper, voice = Piper(Cache.default()), source["voice"]
-    studio = Studio(piper, {voice: piper.voice(voice)})
+    piper, voice = Piper("", ModelOptions()), source["voice"]
+    synthesis = SpeechSynthesis(piper, {voice: piper.voice(voice)})
     for name, text in clips.items():
-        clip = lay_out(studio.say([Line(voice, text)]))
+        clip = lay_out(synthesis.say([Line(voice, text)]))
         with replacing(folder / name) as file:
             file.write(encode(clip.samples, "opus"))
     index = {"format": 1, "words": words, "filler": [{"file": n, "text": t} for n, t in filler.items()]}
