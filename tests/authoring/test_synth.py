@@ -206,7 +206,7 @@ def test_each_template_pair_differs_in_one_line_that_states_its_answer(language)
         (question,), text = script.questions, " ".join(line.text for line in script.lines).lower()
         (telling,) = script.supporting_lines(question)
         assert spell(int(question.answer)) in script.lines[telling].text.lower() and not re.search(r"[\d{}]", text)
-        for decoy in question.target.decoys:
+        for decoy in question.decoys:
             assert (spell(int(decoy.text)) in text) == (decoy.kind != "hallucination")
     assert 0.35 < np.mean([int(a.questions[0].answer) < int(b.questions[0].answer) for a, b in book.takes]) < 0.65
 
