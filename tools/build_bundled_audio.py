@@ -16,6 +16,8 @@ from otoscope.core.errors import OtoscopeError
 from otoscope.media.encode import encode
 from otoscope.models.base import ModelOptions
 from otoscope.models.tts.piper import Piper
+from otoscope.report.progress import Progress
+from otoscope.settings.authoring import SynthSettings
 from otoscope.storage.files import replacing, to_json
 
 TOOLS = Path(__file__).resolve().parent
@@ -24,7 +26,7 @@ DATA = TOOLS.parent / "src" / "otoscope" / "data"
 
 def build_starter(folder: Path) -> None:
     """`otoscope build synth tools/starter.toml`, without the ledger, which the package has no use for."""
-    Ledger(synthesise(TOOLS / "starter.toml", folder).suite).path.unlink()
+    Ledger(synthesise(SynthSettings(TOOLS / "starter.toml", out=folder), Progress()).suite).path.unlink()
 
 
 def build_probe(folder: Path) -> None:

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from otoscope.api.compare import compare as compare
     from otoscope.api.importing import import_benchmark as import_benchmark
     from otoscope.api.probe import probe as probe
-    from otoscope.api.rescore import rescore as rescore
     from otoscope.api.run import dry_run as dry_run
     from otoscope.api.run import run as run
+    from otoscope.api.score import rescore as rescore
     from otoscope.api.score import score as score
     from otoscope.api.suite import check as check
     from otoscope.api.suite import load_suite as load_suite
@@ -27,21 +27,20 @@ if TYPE_CHECKING:
     from otoscope.media.frames import read_pictures as read_pictures
     from otoscope.media.wav import read_samples as read_samples
     from otoscope.media.wav import wav_bytes as wav_bytes
-    from otoscope.pipeline.outputs import Run as Run
+    from otoscope.pipeline.run import Run as Run
 
 # Imported on first use, so that `otoscope --help` loads none of it.
 _EXPORTS = {
     "api.importing": ("import_benchmark",),
     "api.compare": ("compare",),
-    "api.rescore": ("rescore",),
     "api.probe": ("probe",),
     "api.run": ("dry_run", "run"),
-    "api.score": ("score",),
+    "api.score": ("rescore", "score"),
     "api.suite": ("check", "load_suite"),
     "core.errors": ("InputError", "OtoscopeError"),
     "core.request": ("Capabilities", "Reply", "Request"),
     "media.frames": ("read_pictures",),
-    "pipeline.outputs": ("Run",),
+    "pipeline.run": ("Run",),
     "media.wav": ("read_samples", "wav_bytes"),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -18,7 +18,7 @@ import otoscope
 from otoscope import Reply
 from otoscope.authoring.synth.phrasebook import phrasebook
 from otoscope.authoring.synth.script import read_scripts
-from otoscope.authoring.synth.variants import MOST_PAIRS, VARIANTS, template_book
+from otoscope.authoring.synth.variants import VARIANTS, template_book
 from otoscope.core.audio import RATE
 from otoscope.core.errors import BadFile
 from otoscope.core.span import Span
@@ -26,6 +26,7 @@ from otoscope.media.decode import decode
 from otoscope.media.noise import rms
 from otoscope.models.tts.base import Voice
 from otoscope.scoring.scorers import score_reply
+from otoscope.settings.authoring import MOST_PAIRS
 from otoscope.storage.cache import Cache
 
 SCRIPTS = """

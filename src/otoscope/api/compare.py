@@ -1,48 +1,14 @@
 """Comparing finished runs."""
 
-import math
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from otoscope.analysis.comparison import Comparison, compare_runs
-from otoscope.analysis.cost import Price, cost_per_audio_hour
-from otoscope.analysis.summary import Summary, summarise
-from otoscope.core.errors import InputError
-from otoscope.pipeline.outputs import Run, require_formats
-from otoscope.pipeline.settings import RescoreSettings
-from otoscope.report.comparison import Costs, comparison_files, comparison_json
-from otoscope.runs.folder import RunFolder
-from otoscope.storage.files import replacing
-
-Source = str | Path | Run
-
-
-@dataclass(frozen=True)
-class Compared:
-    analysis: Comparison
-    """The figures as typed values."""
-    costs: Costs
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        """As in `comparison.json`."""
-        return comparison_json(self.analysis, self.costs)
-
-    @property
-    def regressed(self) -> bool:
-        """Whether some run is worse than the first, beyond chance."""
-        return bool(self.analysis.regressions)
-
-    def __repr__(self) -> str:
-        return f"Compared({list(self.analysis.runs)}, regressed={self.regressed})"
+from otoscope.pipeline.comparison import Compared, compare_folders
+from otoscope.pipeline.run import Run
 
 
 def compare(
-    *runs: Source | Sequence[Source],
+    *runs: str | Path | Run | Sequence[str | Path | Run],
     prices: Mapping[str, Mapping[str, float]] | None = None,
     out: str | Path | None = None,
     export: str | Sequence[str] = (),
@@ -52,58 +18,6 @@ def compare(
     `prices` holds, under a run's or a model's name, what a million `input`, `output` and `audio` tokens and a
     `minute` of audio cost. `out` is a folder for the comparison, and `export` names formats for its tables.
     """
-    require_formats(formats := RescoreSettings.of({"export": export}).export)
-    if formats and out is None:
-        raise InputError("--export needs a folder to write to; add --out")
     given = [each for run in runs for each in ([run] if isinstance(run, str | Path | Run) else run)]
     folders = [each.folder if isinstance(each, Run) else Path(each) for each in given]
-    if len(folders) < 2:
-        raise InputError("a comparison needs two run folders or more; name the baseline first")
-    summaries = {}
-    for name, folder in zip(_names(folders), folders, strict=True):
-        record = RunFolder(folder).read()
-        summaries[name] = summarise(record.manifest, record.items, record.attempts)
-    comparison = compare_runs(summaries)
-    baseline, *others = summaries
-    # A run that is never set against the baseline would pass the gate unexamined.
-    met = {each.run for each in comparison.contrasts if each.against == baseline}
-    if apart := [name for name in others if name not in met]:
-        causes = "".join(f"\n- {mismatch}" for mismatch in comparison.mismatches)
-        raise InputError(
-            f"{baseline} and {apart[0]} share no scored item under one condition; run them on the same suite{causes}"
-        )
-    compared = Compared(comparison, _costs(summaries, prices or {}))
-    if out is not None:
-        for name, content in comparison_files(comparison, compared.costs, formats).items():
-            with replacing(Path(out) / name) as file:
-                file.write(content)
-    return compared
-
-
-def _names(folders: Sequence[Path]) -> list[str]:
-    """The folders' own names, or as much of their paths as tells them apart."""
-    paths = [folder.resolve() for folder in folders]
-    names = [path.name for path in paths]
-    if len(set(names)) < len(set(paths)):
-        names = [path.relative_to(os.path.commonpath(paths)).as_posix() for path in paths]
-    return [f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names)]
-
-
-def _costs(summaries: Mapping[str, Summary], prices: Mapping[str, Mapping[str, float]]) -> Costs:
-    costs = {}
-    kinds = [field.name for field in fields(Price)]
-    for target, amounts in prices.items():
-        if amounts.keys() - set(kinds) or not all(0 <= amount < math.inf for amount in amounts.values()):
-            raise InputError(f"--price {target}: give amounts of 0 or more for {', '.join(kinds)}")
-        names = [name for name, summary in summaries.items() if target in (name, summary.manifest.model_name)]
-        if not names:
-            raise InputError(f"--price {target}: no run or model has that name; choose among {', '.join(summaries)}")
-        for name in names:
-            attempts = [result.attempt for result in summaries[name].results]
-            costs[name] = {
-                condition: cost_per_audio_hour(
-                    (each for each in attempts if each.condition.name == condition), Price(**amounts)
-                )
-                for condition in summaries[name].conditions
-            }
-    return costs
+    return compare_folders(folders, prices or {}, None if out is None else Path(out), export or ())

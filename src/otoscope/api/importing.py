@@ -1,35 +1,9 @@
 """Turning a published benchmark into a suite."""
 
-import re
-from dataclasses import dataclass
 from pathlib import Path
 
-from otoscope.api.suite import load_suite
-from otoscope.core.errors import InputError, Problem
-from otoscope.core.suite import Suite
+from otoscope.pipeline.importing import Imported, import_release
 from otoscope.report.progress import Progress
-from otoscope.storage.cache import Cache
-from otoscope.storage.files import replacing, to_json
-from otoscope.suites.hub import DataSet, DownloadFailed
-from otoscope.suites.importers import find_importer
-from otoscope.suites.importers.base import Importer, import_items
-from otoscope.suites.importers.release import Release
-from otoscope.suites.write import write_suite
-
-_SOURCE = ".source.json"
-_FAULTS_SHOWN = 10
-"""Where nothing could be read, they nearly all have one cause."""
-
-
-@dataclass(frozen=True)
-class Imported:
-    suite: Suite
-    left_out: tuple[Problem, ...]
-    """One for each question that is not in the suite, and for each file whose questions could not be read."""
-    warnings: tuple[Problem, ...]
-    revision: str | None
-    """The data set's commit, where it was downloaded or lies in the hub's cache."""
-    terms: str
 
 
 def import_benchmark(
@@ -45,80 +19,5 @@ def import_benchmark(
 
     Raises `InputError`, and writes no suite, if no question can be read.
     """
-    importer, out, shown = find_importer(benchmark), Path(out), Progress(shown=progress)
-    if out.suffix.lower() != ".jsonl" or out.is_dir():
-        raise InputError(f"--out {out} must name a .jsonl file, such as {importer.name}.jsonl")
-    if folder is not None and (revision or mirror):
-        raise InputError("--revision and --mirror are for a download; leave out either them or the folder")
-    shown.say(f"Terms of {importer.name}: {importer.terms}")
-    source = _download(importer, revision, mirror, shown) if folder is None else Path(folder)
-    if not source.is_dir():
-        raise _without_data(importer, f"{source} is not a folder")
-    _require_spared(source, out)
-    items, problems = import_items(importer, Release(source, out.absolute().with_suffix(".media"), shown.say))
-    left_out = tuple(problem for problem in problems if not problem.warning)
-    if not items:
-        more = [f"and {len(left_out) - _FAULTS_SHOWN} more"] if len(left_out) > _FAULTS_SHOWN else []
-        # A damaged archive is only a warning, and may be that cause.
-        causes = [problem for problem in problems if problem.warning][:_FAULTS_SHOWN]
-        lines = [f"no question of {importer.name} could be read in {source}", *left_out[:_FAULTS_SHOWN], *more, *causes]
-        raise _without_data(importer, "\n".join(map(str, lines)))
-    write_suite(out, items)
-    warnings = tuple(problem for problem in problems if problem.warning)
-    imported = Imported(load_suite(out), left_out, warnings, _commit(source), importer.terms)
-    _record_source(importer, source, imported)
-    for problem in (*warnings, *left_out):
-        shown.say(str(problem) if problem.warning else f"{problem.place}: left out: {problem.message}")
-    if importer.scoring:
-        shown.say(f"{importer.scoring}.")
-    return imported
-
-
-def _require_spared(source: Path, out: Path) -> None:
-    """Some releases list their questions in a .jsonl file, which only an earlier import's record tells from a suite."""
-    inside = out.parent.resolve().is_relative_to(source.resolve())
-    if inside and out.exists() and not out.with_suffix(_SOURCE).exists():
-        raise InputError(f"{out} is a file of the benchmark's folder, and would be overwritten; choose another --out")
-
-
-def _download(importer: Importer, revision: str | None, mirror: str | None, shown: Progress) -> Path:
-    data_set = DataSet(importer.repo, mirror)
-    try:
-        snapshot = data_set.pin(revision, Cache.default())
-        shown.say(f"{importer.repo} at revision {snapshot.commit}")
-        return data_set.download(snapshot, importer.files, lambda names: shown.track("Downloading", names))
-    except DownloadFailed as error:
-        raise _without_data(
-            importer, f"{error}\nThe same command resumes; --mirror URL tries another server"
-        ) from error
-
-
-def _without_data(importer: Importer, cause: str) -> InputError:
-    return InputError(
-        f"{cause}\n"
-        f"To fetch the data yourself and import it:\n"
-        f"  hf download {importer.repo} --repo-type dataset --local-dir {importer.name}\n"
-        f"  otoscope import {importer.name} {importer.name} --out {importer.name}.jsonl\n"
-        f"Terms: {importer.terms} https://huggingface.co/datasets/{importer.repo}"
-    )
-
-
-def _commit(folder: Path) -> str | None:
-    real = folder.resolve()
-    return real.name if real.parent.name == "snapshots" and re.fullmatch("[0-9a-f]{40}", real.name) else None
-
-
-def _record_source(importer: Importer, folder: Path, imported: Imported) -> None:
-    record = {
-        "benchmark": importer.name,
-        "data_set": importer.repo,
-        "revision": imported.revision,
-        "folder": str(folder.absolute()),
-        "terms": importer.terms,
-        "scoring": importer.scoring,
-        "items": len(imported.suite),
-        "left_out": [str(problem) for problem in imported.left_out],
-        "warnings": [str(problem) for problem in imported.warnings],
-    }
-    with replacing(imported.suite.path.with_suffix(_SOURCE)) as file:
-        file.write(to_json(record, indent=2))
+    release = None if folder is None else Path(folder)
+    return import_release(benchmark, release, Path(out), revision, mirror, Progress(shown=progress))

@@ -1,53 +1,16 @@
 """A hearing test to run before trusting a model's results."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
-
-from otoscope.conditions.catalogue import find_procedure
-from otoscope.conditions.preflight import require_fit
-from otoscope.conditions.prompts import DEFAULT, find_prompt
-from otoscope.core.suite import Suite
-from otoscope.diagnosis.code_words import CodeWords
 from otoscope.diagnosis.finding import Finding
-from otoscope.diagnosis.hearing_test import CHECKS, HearingTest
-from otoscope.pipeline.models import open_models
-from otoscope.pipeline.settings import RunSettings
+from otoscope.diagnosis.probe import probe_model
 from otoscope.report.progress import Progress
-from otoscope.runs.context import RunContext
-from otoscope.runs.dispatch import Traffic
-from otoscope.storage.cache import Cache
+from otoscope.settings.base import takes
+from otoscope.settings.evaluation import ProbeSettings
 
 
-def probe(
-    model: str | None = None, *, config: str | Path | None = None, progress: bool = True, **settings: Any
-) -> list[Finding]:
-    """Test whether `model` hears, how far, and how it answers. `settings` and `config` are as for `run`.
+@takes(ProbeSettings)
+def probe(settings: ProbeSettings) -> list[Finding]:
+    """Test whether `model` hears, how far, and how it answers. The keywords and `config` are as for `run`.
 
     No stored reply is used: the test is of the server as it is now.
     """
-    chosen, shown = RunSettings.of(settings | {"model": model}, config), Progress(shown=progress)
-    models = open_models(chosen)
-    setup = models.setup(chosen, find_prompt((*chosen.prompt, DEFAULT)[0]))
-    require_fit(Suite(Path(), ()), [find_procedure("audio")], setup, chosen.model)
-    findings: list[Finding] = []
-    with (
-        TemporaryDirectory(prefix="otoscope-probe-") as folder,
-        RunContext(concurrency=chosen.concurrency, retries=chosen.retries, no_cache=True) as context,
-        shown.stage("Probing", len(CHECKS)) as advance,
-    ):
-        context.add(models.roles, journal=None)
-        context.mark_complete()
-        test = HearingTest(context.ask, setup, CodeWords(Path(folder), Cache.default()))
-
-        async def examine() -> None:
-            async for finding in test.findings():
-                findings.append(finding)
-                advance(False)
-
-        context.round([examine])
-    if context.stop:
-        raise context.stop
-    traffic = sum(context.ask.traffic.values(), Traffic())
-    shown.say(f"Requests: {traffic.sent}, with {traffic.audio_seconds / 60:.1f} minutes of audio")
-    return findings
+    return probe_model(settings.as_run(), Progress(shown=settings.progress))

@@ -1,89 +1,26 @@
-"""Scoring replies that were obtained elsewhere."""
+"""Scoring replies that are already there."""
 
-import time
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
-
-from otoscope.analysis.summary import models_behind
-from otoscope.conditions.catalogue import find_procedure
-from otoscope.core.errors import InputError
-from otoscope.core.manifest import Manifest
-from otoscope.core.suite import Suite
-from otoscope.pipeline.assessment import open_assessors
-from otoscope.pipeline.given_replies import read_replies
-from otoscope.pipeline.outputs import Run, publish, require_known_groups, require_spared
-from otoscope.pipeline.settings import ScoreSettings
-from otoscope.pipeline.suite_checks import require_valid
+from otoscope.pipeline.outputs import republish
+from otoscope.pipeline.run import Run
+from otoscope.pipeline.scoring import score_replies
 from otoscope.report.progress import Progress
-from otoscope.runs.context import RunContext
-from otoscope.runs.folder import Record, RunFolder
-from otoscope.runs.formats.items import suite_digest
-from otoscope.scoring.official import OWN, find_rules
-from otoscope.suites.check import whole_suite_problems
-from otoscope.suites.columns import ColumnMap
-from otoscope.suites.importers.text_key import as_published
-from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
-from otoscope.suites.tables.read import field_name, read_table
+from otoscope.settings.base import takes
+from otoscope.settings.evaluation import RescoreSettings, ScoreSettings
 
 
-def score(
-    suite: str | Path | Suite,
-    replies: str | Path | None = None,
-    *,
-    out: str | Path,
-    reply_field: str = "reply",
-    progress: bool = True,
-    **settings: Any,
-) -> Run:
+@takes(ScoreSettings)
+def score(settings: ScoreSettings) -> Run:
     """Score a file of replies, or those in the suite's own rows, with no model and no media.
 
-    `rules`, `evidence`, `by` and `weights` are as for `run`.
+    The keywords are the flags of `otoscope score`. `concurrency`, `retries`, `timeout` and `no_cache` are the judge's.
     """
-    chosen, folder, field = ScoreSettings.of(settings), RunFolder(Path(out)), field_name(reply_field)
-    if not isinstance(replies, str | Path | None):
-        raise InputError("replies must be a file's path; write the rows to a JSON Lines file")
-    path = suite.path if isinstance(suite, Suite) else Path(suite)
-    require_spared(folder.path, path, Path(replies or path))
-    rules = find_rules(chosen.rules) if chosen.rules else OWN
-    columns = ColumnMap.of(chosen.map)
-    field = columns.column("reply") or field
-    keys = [columns.column("reply_id") or "id", columns.column("id") or "id", "qa_id"]
-    table = read_table(Path(replies), keys) if replies else suite_table(path, columns)
-    if not (replies and isinstance(suite, Suite)):
-        rows = columns.on_suite(suite_table(path, columns) if replies else table, path)
-        ignore = {*REPLY_COLUMNS, *{field} - columns.columns.keys()}
-        suite = read_suite(path, as_published(rows) if rules.verbatim else rows, ignore=ignore, confine=chosen.confine)
-    require_valid([*suite.problems, *whole_suite_problems(suite)], Progress(shown=progress))
-    require_known_groups(suite.items, chosen)
-    citing = {item.id for item in suite if chosen.evidence or rules.cites or item.evidence.video}
-    read = read_replies(suite, columns.on_replies(table, Path(replies or path)), field, in_suite=not replies)
-    attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
-    for condition in dict.fromkeys(attempt.condition.name for attempt in attempts):
-        try:
-            find_procedure(condition)
-        except InputError as error:
-            Progress(shown=progress).say(
-                f"warning: '{condition}' is scored, but takes no part in the diagnosis: {error}"
-            )
-    manifest = Manifest(
-        suite=path.name,
-        suite_digest=suite_digest(suite, {}),
-        conditions=tuple(dict.fromkeys(attempt.condition.name for attempt in attempts)),
-        models=models_behind(
-            (str(row.values.get("condition")), str(name))
-            for row in table.rows
-            if (name := row.values.get("answered_by"))
-        ),
-        rules=chosen.rules and rules.name,
-        by=chosen.by,
-        weights=chosen.weights,
-    )
-    assessors = open_assessors(chosen)
-    with folder.locked():
-        if folder.has_replies:
-            raise InputError(f"{out} holds a model's run; choose another --out, or rescore it with otoscope report")
-        with RunContext.of(chosen) as context:
-            record = Record(manifest, suite.items, attempts)
-            record = assessors.assess(record, folder, context, Progress(shown=progress))
-        return publish(folder, record.stopped_by(context.stopped), chosen, scored_at=time.time())
+    return score_replies(settings, Progress(shown=settings.progress))
+
+
+@takes(RescoreSettings)
+def rescore(settings: RescoreSettings) -> Run:
+    """Score a run's stored replies again and rewrite its outputs, with no model, suite or media.
+
+    The keywords are the flags of `otoscope report`. To open a run and leave it as it is, use `Run.load`.
+    """
+    return republish(settings)

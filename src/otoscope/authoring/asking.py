@@ -6,37 +6,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import Field
-
 from otoscope.conditions.state import THINKING_BUDGET
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import Ask, Capabilities, Finish, Reply, Role
 from otoscope.models.base import Model, ModelOptions
-from otoscope.pipeline.settings import Settings
 from otoscope.report.progress import Progress
 from otoscope.runs.context import RunContext
 from otoscope.scoring.text.thinking import without_thinking
+from otoscope.settings.authoring import AskSettings
 from otoscope.storage.files import from_json
 
 T = TypeVar("T")
 
 
-class AskSettings(Settings):
-    model: str | None = None
-    base_url: str | None = None
-    concurrency: int = Field(8, ge=1, le=4096)
-    retries: int = Field(8, ge=0)
-    timeout: float = Field(120, gt=0)
-    max_tokens: int | None = Field(None, ge=1)
-    device: str = Field("auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
-    no_cache: bool = False
+def model_options(settings: AskSettings) -> ModelOptions:
+    return ModelOptions(base_url=settings.base_url, timeout=settings.timeout, device=settings.device)
 
-    @property
-    def options(self) -> ModelOptions:
-        return ModelOptions(base_url=self.base_url, timeout=self.timeout, device=self.device)
 
-    def budget(self, needed: int, accepts: Capabilities) -> int:
-        return self.max_tokens or needed + THINKING_BUDGET * accepts.thinks
+def token_budget(settings: AskSettings, needed: int, accepts: Capabilities) -> int:
+    return settings.max_tokens or needed + THINKING_BUDGET * accepts.thinks
 
 
 class Unusable(Exception):

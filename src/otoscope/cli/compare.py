@@ -1,6 +1,5 @@
 """`otoscope compare`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,8 +7,6 @@ import typer
 
 from otoscope.cli.shared import Status, text
 from otoscope.core.errors import InputError
-
-_MOST_DIMENSION_ROWS = 18
 
 
 def compare(
@@ -26,30 +23,18 @@ def compare(
 ) -> None:
     """Set runs side by side: a leaderboard, paired differences, flipped items, latency and cost."""
     from otoscope.api import compare as api
-    from otoscope.report.comparison import remarks, sentences, tables
-    from otoscope.report.terminal import plain_console, print_tables, printable
+    from otoscope.pipeline.display import print_comparison
+    from otoscope.report.terminal import printable
 
     compared = api.compare(folders, prices=dict(map(_price, price or ())), out=out, export=export)
-    comparison, console = compared.analysis, plain_console()
-    decided = [each for each in comparison.by_dimension if each.decided]
-    brief = len(comparison.by_dimension) > _MOST_DIMENSION_ROWS
-    print_tables(console, tables(replace(comparison, by_dimension=decided) if brief else comparison, compared.costs))
-    if brief:
-        console.print(
-            f"\nOf {len(comparison.by_dimension)} differences by dimension, {len(decided)} are decided; --out has all."
-        )
-    console.print()
-    for sentence in sentences(comparison):
-        console.print(printable(sentence), style="bold")
-    for remark in remarks(comparison):
-        console.print(printable(f"- {remark}"))
+    print_comparison(compared)
     if not fail_on_regression:
         return
-    for each in comparison.regressions:
+    for each in compared.analysis.regressions:
         typer.echo(printable(f"Regression: {each.run} is worse than {each.against} under {each.condition}"), err=True)
     if compared.regressed:
         raise typer.Exit(Status.CHECK_FAILED)
-    if unfinished := [name for name, run in comparison.runs.items() if run.errors]:
+    if unfinished := [name for name, run in compared.analysis.runs.items() if run.errors]:
         typer.echo(printable(f"The gate cannot pass while {unfinished[0]} is incomplete; resume it"), err=True)
         raise typer.Exit(Status.INCOMPLETE)
 

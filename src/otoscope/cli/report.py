@@ -1,29 +1,18 @@
 """`otoscope report`."""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
 from otoscope.cli import shared
+from otoscope.cli.options import command_of
+from otoscope.settings.evaluation import RescoreSettings
 
 
-def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
-    rules: shared.Rules = None,
-    by: shared.By = None,
-    weights: shared.Weights = None,
-    lang: shared.Lang = None,
-    no_media: shared.NoMedia = None,
-    export: Annotated[
-        list[str] | None, shared.text("md,csv,tex,svg", "Write the tables and charts to DIR/export/ in these formats.")
-    ] = None,
-) -> None:
+@command_of(RescoreSettings)
+def report(settings: RescoreSettings) -> None:
     """Score a run's stored replies again and rewrite its outputs, with no model."""
-    settings = dict(locals())
-    from otoscope.api.rescore import rescore
+    from otoscope.pipeline.outputs import republish
 
-    run = rescore(**settings)
-    if export:
+    run = republish(settings)
+    if "export" in settings.given:
         typer.echo(f"Exported to {run.exports}", err=True)
     shared.finish(run)

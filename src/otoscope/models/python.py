@@ -1,17 +1,20 @@
 """`python:MODULE:OBJECT`: the user's own function or object as a model."""
 
+import asyncio
 import inspect
 import json
 import pkgutil
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
-from otoscope.core.errors import CallFailed, InputError, OtoscopeError
+from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Capabilities, Reply, Request
 from otoscope.models.base import Identity, LocalModel, Model, ModelOptions
 from otoscope.storage.files import digest_of, from_json
@@ -43,19 +46,29 @@ def as_model(found: object, spec: str) -> Model:
         return found
     if not callable(found):
         raise InputError(f"{spec} must be a function or an object that can be called with a request")
-    if inspect.iscoroutinefunction(found) or inspect.iscoroutinefunction(type(found).__call__):
-        return _AsyncCallable(spec, found)
-    return _Callable(spec, found)
+    return CallableModel(spec, found)
 
 
-class _Callable(LocalModel):
+def declared_by(function: object, attribute: str) -> object:
+    """A callable's own attribute, or else that of what it is a `partial` of, or of the object whose method it is."""
+    if hasattr(function, attribute):
+        return getattr(function, attribute)
+    if isinstance(function, partial):
+        return declared_by(function.func, attribute)
+    return getattr(function.__self__, attribute, None) if inspect.ismethod(function) else None
+
+
+class CallableModel(LocalModel):
     def __init__(self, spec: str, function: Callable[[Request], object]) -> None:
         super().__init__(spec)
-        self._function = function
-        self.accepts = getattr(function, "accepts", Capabilities())
-        if not isinstance(self.accepts, Capabilities):
+        self._function, self._is_async = function, _is_async(function)
+        if self._is_async:
+            self.slots = None
+        accepts = declared_by(function, "accepts") or Capabilities()
+        if not isinstance(accepts, Capabilities):
             raise InputError(f"{spec}: `accepts` must be an otoscope.Capabilities")
-        revision = getattr(function, "revision", None)
+        self.accepts = accepts
+        revision = declared_by(function, "revision")
         self._revision = None if revision is None else str(revision)
         # Nothing else tells us when the weights behind a function change.
         self.shareable = revision is not None
@@ -66,8 +79,20 @@ class _Callable(LocalModel):
     def load(self) -> None:
         """Importing the module loaded it."""
 
+    async def reply(self, request: Request) -> Reply:
+        if not self._is_async:
+            self._loop = asyncio.get_running_loop()
+            return await super().reply(request)
+        self._load_once()
+        with self._failing_clearly():
+            return self._as_reply(await _awaited(self._function(request)))
+
     def generate(self, request: Request) -> Reply:
-        return self._as_reply(self._function(request))
+        returned = self._function(request)
+        if inspect.isawaitable(returned):
+            # As from a lambda around an `async def`.
+            returned = asyncio.run_coroutine_threadsafe(_awaited(returned), self._loop).result()
+        return self._as_reply(returned)
 
     def _as_reply(self, returned: object) -> Reply:
         if not isinstance(returned, str | Reply):
@@ -81,20 +106,14 @@ class _Callable(LocalModel):
             raise CallFailed(f"{self.name} returned an invalid Reply ({' '.join(str(error).split())[:200]})") from None
 
 
-class _AsyncCallable(_Callable):
-    slots = None
+def _is_async(function: object) -> bool:
+    if isinstance(function, partial):
+        return _is_async(function.func)
+    return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
 
-    def __init__(self, spec: str, function: Callable[[Request], Awaitable[object]]) -> None:
-        super().__init__(spec, function)
-        self._coroutine = function
 
-    async def reply(self, request: Request) -> Reply:
-        try:
-            return self._as_reply(await self._coroutine(request))
-        except OtoscopeError:
-            raise
-        except Exception as error:  # the user's code may raise anything
-            raise CallFailed(f"{self.name} failed ({type(error).__name__}: {error})") from error
+async def _awaited(returned: Any) -> object:
+    return await returned
 
 
 def _source_digest(spec: str, function: object) -> str | None:

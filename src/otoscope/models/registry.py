@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Literal
 
 from otoscope.core.errors import InputError
 from otoscope.models.base import Model, ModelOptions
+from otoscope.models.live import LiveModel
+from otoscope.models.python import as_model
 
 if TYPE_CHECKING:
     from otoscope.models.tts.base import Synthesiser
@@ -88,6 +90,8 @@ def split_cascade(spec: str) -> tuple[str | None, str]:
     >>> split_cascade("whisper:openai/whisper-base+hf:google/flan-t5-base")
     ('whisper:openai/whisper-base', 'hf:google/flan-t5-base')
     """
+    if isinstance(spec, LiveModel):
+        return None, spec
     *recognisers, model = re.split(r"\+(?=[a-z][\w-]*:)", spec.strip())
     if len(recognisers) > 1:
         raise InputError(f"'{spec}' has more than two stages; a cascade is RECOGNISER+MODEL")
@@ -123,8 +127,8 @@ def open_synthesiser(spec: str, options: ModelOptions) -> "Synthesiser":
 
 
 def _open(spec: str, options: ModelOptions, use: Literal["model", "recogniser"]) -> Model:
-    from otoscope.models.python import as_model
-
+    if isinstance(spec, LiveModel):
+        return spec.open()
     scheme, _, name = spec.partition(":")
     group = f"otoscope.{use}s"
     targets = {scheme: getattr(back_end, use) for scheme, back_end in _BACK_ENDS.items()}

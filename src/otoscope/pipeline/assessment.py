@@ -10,7 +10,6 @@ from otoscope.core.item import Item
 from otoscope.core.request import Ask, Reply, Role
 from otoscope.core.result import Attempt, Result
 from otoscope.models.base import Model, ModelOptions
-from otoscope.pipeline.settings import ScoreSettings
 from otoscope.report.progress import Progress
 from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
@@ -18,6 +17,7 @@ from otoscope.scoring.metrics.bertscore import BERTSCORE, ask_bertscore
 from otoscope.scoring.official import OWN, find_rules
 from otoscope.scoring.result import score_attempt
 from otoscope.scoring.scorers import scorer_for
+from otoscope.settings.evaluation import AssessSettings
 
 _NOT_ASKED = Assessment(by=Assessor.JUDGE, error="the judge was not asked before the run stopped")
 _UNDECIDED = "the judge said neither yes nor no; choose a stronger --judge"
@@ -78,7 +78,7 @@ def _with(attempt: Attempt, assessment: Assessment) -> Attempt:
     return replace(attempt, assessments=(*attempt.assessments, assessment))
 
 
-def open_assessors(settings: ScoreSettings, base_url: str | None = None) -> Assessors:
+def open_assessors(settings: AssessSettings, base_url: str | None = None) -> Assessors:
     """`base_url` is the judge's address unless it has its own."""
     judges_all = bool(settings.rules and find_rules(settings.rules).judged)
     if judges_all and not settings.judge:

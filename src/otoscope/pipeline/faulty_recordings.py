@@ -8,9 +8,9 @@ from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.core.video import Media
 from otoscope.pipeline.plan import Plan, plan
-from otoscope.pipeline.settings import RunSettings
 from otoscope.report.progress import Progress
 from otoscope.runs.execute import Task
+from otoscope.settings.evaluation import RunSettings
 from otoscope.suites.check import MediaFault
 
 
@@ -42,7 +42,7 @@ def plan_around_faults(suite: Suite, settings: RunSettings, progress: Progress) 
         progress.say(f"{fault.place}: skipped: {fault.message}")
     sound = replace(suite, items=tuple(item for item in suite if item.id not in causes))
     limit = settings.limit and len(items) - len(causes)
-    planned = plan(sound, settings.model_copy(update={"limit": limit}), progress)
+    planned = plan(sound, settings.changed(limit=limit), progress)
     pattern = [task for task in planned.tasks if task.item is planned.items[0]]
     skipped = [
         _Skipped(item, task.procedure, Media(), task.setup, task.purpose, task.variant, cause=causes[item.id])

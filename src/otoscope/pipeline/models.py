@@ -11,9 +11,9 @@ from otoscope.core.errors import InputError
 from otoscope.core.request import Role
 from otoscope.models.base import Identity, Model, ModelOptions, require
 from otoscope.models.registry import NameKind, back_end_of, open_model, open_recogniser, shares_address, split_cascade
-from otoscope.pipeline.settings import RunSettings
 from otoscope.runs.cluster.privacy import import_ray
 from otoscope.runs.replicas import Replicas
+from otoscope.settings.evaluation import RunSettings
 
 if TYPE_CHECKING:
     from otoscope.runs.cluster.pool import ActorPool

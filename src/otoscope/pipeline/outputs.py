@@ -1,17 +1,15 @@
-"""Writing a run folder's outputs from its record, and handing them to the caller."""
+"""Writing a run folder's outputs from its record."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from otoscope.analysis.accuracy import tag_of
-from otoscope.analysis.summary import Summary, summarise
+from otoscope.analysis.summary import summarise
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
-from otoscope.pipeline.settings import ReportSettings, RescoreSettings
+from otoscope.pipeline.run import Run
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
 from otoscope.report.html.media import Playlist, gather, identify, remove_stale
@@ -19,48 +17,16 @@ from otoscope.report.run_json import results_json, summary_json
 from otoscope.report.state import ReportState
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.official import find_rules
+from otoscope.settings.evaluation import ReportSettings, RescoreSettings
 from otoscope.storage.files import replacing, to_json
 
 OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "report.html")
 
 
-@dataclass(frozen=True)
-class Run:
-    """A run folder's contents."""
-
-    folder: Path
-    analysis: Summary
-    """The figures as typed values."""
-
-    @cached_property
-    def summary(self) -> dict[str, Any]:
-        """As in `summary.json`."""
-        return summary_json(self.analysis)
-
-    @cached_property
-    def results(self) -> list[dict[str, Any]]:
-        """As in `results.jsonl`."""
-        return results_json(self.analysis)
-
-    @property
-    def complete(self) -> bool:
-        return self.analysis.complete
-
-    @property
-    def report(self) -> Path:
-        return self.folder / "report.html"
-
-    @property
-    def exports(self) -> Path:
-        return self.folder / "export"
-
-    def __repr__(self) -> str:
-        return f"Run({str(self.folder)!r}, complete={self.complete})"
-
-
-def republish(folder: RunFolder, settings: RescoreSettings) -> Run:
+def republish(settings: RescoreSettings) -> Run:
     """Score the stored replies again, and rewrite the outputs."""
     require_formats(settings.export)
+    folder = RunFolder(settings.folder)
     folder.require_results()
     with folder.locked():
         record = folder.read()
@@ -90,14 +56,15 @@ def publish(
     """The caller holds the folder's lock. `scored_at` is when a new record's recordings were first read."""
     folder.write(record)
     record = folder.with_spot_checks(record)
-    run = Run(folder.path, summarise(record.manifest, record.items, record.attempts))
+    analysis = summarise(record.manifest, record.items, record.attempts)
+    run = Run(folder.path, summary_json(analysis), results_json(analysis), analysis)
     state = _remember(folder.path, record, settings, scored_at)
     playlist = None if state.no_media else gather(folder.path, record.items, state.sources)
     # Earlier exports are written again, or they would go on showing figures that no longer hold.
     earlier = [path for path in run.exports.glob("*.*") if path.name in state.exported]
     formats = [name for name in FORMATS if name in {*export, *(path.suffix[1:] for path in earlier)}]
-    edition = compose(run.analysis, state.lang, playlist, formats)
-    variants = results_json(run.analysis, variants=True)
+    edition = compose(analysis, state.lang, playlist, formats)
+    variants = results_json(analysis, variants=True)
     contents: dict[Path, Iterable[bytes]] = {
         folder.path / "summary.json": [to_json(run.summary, indent=2)],
         run.report: [edition.page],
@@ -124,7 +91,7 @@ def publish(
 def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at: float | None) -> ReportState:
     before, digest = ReportState.read(folder), record.manifest.suite_digest
     known = before.sources if scored_at is not None or before.suite_digest == digest else {}
-    changes = settings.model_dump(include={"lang", "no_media"}, exclude_none=True)
+    changes = {name: value for name, value in settings.given.items() if name in ("lang", "no_media")}
     state = before.model_copy(
         update=changes | {"suite_digest": digest, "sources": identify(record.items, known, scored_at)}
     )

@@ -20,15 +20,16 @@ from otoscope.core.suite import Suite
 from otoscope.media import frames
 from otoscope.media.container import Undecodable, is_media
 from otoscope.media.decode import PREPROCESSING, decode
+from otoscope.models.live import live_among
 from otoscope.pipeline.models import RunModels, open_models
 from otoscope.pipeline.outputs import require_known_groups
-from otoscope.pipeline.settings import RunSettings
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.runs.cluster.preparation import preparations
 from otoscope.runs.execute import Task
 from otoscope.runs.formats.items import suite_digest
 from otoscope.scoring.official import OWN, find_rules
+from otoscope.settings.evaluation import RunSettings
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 
@@ -76,6 +77,9 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         text_base_url=settings.text_base_url,
         say=progress.say,
     )
+    for live in live_among([settings.model, settings.asr, settings.text_model]):
+        if live.warning:
+            progress.say(live.warning)
     if settings.asr and "asr" not in models.identities:
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")
     if any(item.asr_transcript for item in suite) and any(each.sets_aside_given for each in procedures):
@@ -102,7 +106,8 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         for procedure in procedures
         for variant, each in setups.items()
     ]
-    decoding = settings.model_dump(include={"max_tokens", "temperature", "system", "max_audio_seconds", "max_frames"})
+    deciding = ("max_audio_seconds", "max_frames", "max_tokens", "temperature", "system")
+    decoding = {name: getattr(settings, name) for name in deciding}
     limit = settings.limit if len(suite) < len(whole) else None
     manifest = Manifest(
         suite=suite.path.name,

@@ -12,17 +12,20 @@ from otoscope.core.suite import Suite
 from otoscope.pipeline.assessment import open_assessors
 from otoscope.pipeline.faulty_recordings import plan_around_faults, with_recording_warnings
 from otoscope.pipeline.models import address_for, open_executor
-from otoscope.pipeline.outputs import Run, publish, require_spared
+from otoscope.pipeline.outputs import publish, require_spared
 from otoscope.pipeline.plan import Plan, prepare_media_on
-from otoscope.pipeline.settings import RunSettings
+from otoscope.pipeline.run import Run
 from otoscope.report.progress import Progress
 from otoscope.runs.context import INTERRUPTED, RunContext
 from otoscope.runs.dispatch import Traffic
 from otoscope.runs.execute import Task, execute
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.settings.evaluation import RunSettings
+from otoscope.suites.read import read_suite
 
 
-def run_suite(suite: Suite, settings: RunSettings, progress: Progress) -> Run:
+def run_suite(settings: RunSettings, progress: Progress) -> Run:
+    suite = _suite(settings)
     if settings.out is None:
         raise InputError("--out is missing; name a folder for the results")
     require_spared(settings.out, suite.path)
@@ -35,9 +38,9 @@ def run_suite(suite: Suite, settings: RunSettings, progress: Progress) -> Run:
         return _carry_out(planned, RunFolder(settings.out), settings, progress, started)
 
 
-def count_requests(suite: Suite, settings: RunSettings, progress: Progress) -> dict[str, Traffic]:
+def count_requests(settings: RunSettings, progress: Progress) -> dict[str, Traffic]:
     """What `run_suite` would send to each model, and what it has already."""
-    planned = plan_around_faults(suite, settings, progress)
+    planned = plan_around_faults(_suite(settings), settings, progress)
     folder = RunFolder(settings.out) if settings.out else None
     if folder:
         folder.require_same(planned.binding)
@@ -59,6 +62,16 @@ def ask_model(
     if not any(attempt.error for attempt in attempts):
         context.mark_complete()
     return with_recording_warnings(tasks, attempts)
+
+
+def _suite(settings: RunSettings) -> Suite:
+    if settings.suite is None:
+        raise InputError("SUITE is missing; name the file of questions")
+    if isinstance(settings.suite, str):
+        raise InputError("a sealed suite has no dry run; try it with --limit, which submits nothing")
+    if isinstance(settings.suite, Suite):
+        return settings.suite
+    return read_suite(settings.suite, map=settings.map, confine=settings.confine)
 
 
 def _carry_out(planned: Plan, folder: RunFolder, settings: RunSettings, progress: Progress, started: float) -> Run:

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeGuard
 
 from otoscope.core.errors import InputError, OtoscopeError
 from otoscope.core.request import Finish, Reply
@@ -15,7 +14,6 @@ from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.pipeline.plan import Plan, plan
 from otoscope.pipeline.runner import ask_model
-from otoscope.pipeline.settings import RunSettings
 from otoscope.report.progress import Progress
 from otoscope.runs.context import INTERRUPTED, RunContext
 from otoscope.runs.execute import Task
@@ -25,17 +23,13 @@ from otoscope.sealed.client import SealedClient
 from otoscope.sealed.outputs import SealedRun
 from otoscope.sealed.protocol import REPLY_CHARACTERS, Allowance, Paper, Question, Said, Scores, Submission
 from otoscope.sealed.scope import covered, replies_due, sealed_procedure, stand_in
+from otoscope.settings.evaluation import RunSettings
 from otoscope.storage.files import replacing
 
 _NEED_ANSWERS = ("rules", "judge", "bertscore", "by", "weights")
 
 
-def is_address(suite: object) -> TypeGuard[str]:
-    return isinstance(suite, str) and suite.lstrip().lower().startswith(("http://", "https://"))
-
-
-def run_sealed(address: str, given: dict[str, Any], config: str | Path | None, progress: Progress) -> SealedRun:
-    settings = RunSettings.of(given, config)
+def run_sealed(address: str, settings: RunSettings, progress: Progress) -> SealedRun:
     _require_possible(settings)
     if settings.out is None:
         raise InputError("--out is missing; name a folder for the results")
@@ -80,6 +74,8 @@ def run_sealed(address: str, given: dict[str, Any], config: str | Path | None, p
 
 
 def _require_possible(settings: RunSettings) -> None:
+    if settings.executor != "local" or settings.ray_address or settings.replicas:
+        raise InputError("a sealed suite does not run on Ray; leave out --executor and its settings")
     for name in _NEED_ANSWERS:
         if getattr(settings, name):
             raise InputError(f"--{name} needs the answers or tags, which a sealed suite withholds; leave it out")

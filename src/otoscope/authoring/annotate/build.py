@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from pydantic import Field
-
 from otoscope.authoring.annotate.annotation import Annotation, Segment, has_speakers
 from otoscope.authoring.annotate.cutting import LENGTHS, clip_spans
 from otoscope.authoring.annotate.listening import Listener
@@ -18,7 +16,7 @@ from otoscope.authoring.annotate.sidecars import Sidecars
 from otoscope.authoring.annotate.source import Source, open_sources
 from otoscope.authoring.annotate.speakers import assigned, channel_turns
 from otoscope.authoring.annotate.stored import Stored, annotation_files, is_edited, store
-from otoscope.authoring.asking import AskSettings, Unusable, ask_all
+from otoscope.authoring.asking import Unusable, ask_all, model_options
 from otoscope.conditions.gather import all_of
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Ask, Role
@@ -29,25 +27,10 @@ from otoscope.media.speech import utterances
 from otoscope.media.wav import read_samples
 from otoscope.models.base import Model
 from otoscope.models.registry import only_transcribes, open_model, open_recogniser, shares_address
-from otoscope.pipeline.settings import Names
 from otoscope.report.progress import Progress
+from otoscope.settings.authoring import AnnotateSettings
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of, replacing
-
-
-class AnnotateSettings(AskSettings):
-    folder: Path
-    out: Path
-    asr: str | None = None
-    asr_base_url: str | None = None
-    language: str | None = None
-    hotwords: str | None = None
-    transcripts: Path | None = None
-    rttm: Path | None = None
-    machine_made: bool = False
-    no_channels: bool = False
-    clips: Names = tuple(LENGTHS)
-    max_audio_seconds: float | None = Field(None, ge=1)
 
 
 @dataclass
@@ -123,14 +106,14 @@ def _open_models(settings: AnnotateSettings, sources: Sequence[Source]) -> dict[
         shared = settings.base_url if shares_address(settings.asr, settings.model or settings.asr) else None
         if settings.base_url and not (shared or settings.asr_base_url):
             raise InputError(f"--base-url is for {settings.model}; name the recogniser's server with --asr-base-url")
-        options = replace(settings.options, language=settings.language, hotwords=settings.hotwords)
+        options = replace(model_options(settings), language=settings.language, hotwords=settings.hotwords)
         models[Role.RECOGNISER] = open_recogniser(
             settings.asr, replace(options, base_url=settings.asr_base_url or shared)
         )
     if settings.model:
         if only_transcribes(settings.model):
             raise InputError(f"{settings.model} only transcribes; name it with --asr")
-        models[Role.LISTENER] = model = open_model(settings.model, settings.options)
+        models[Role.LISTENER] = model = open_model(settings.model, model_options(settings))
         if "audio" not in model.accepts.modalities:
             raise InputError(f"--model {settings.model} does not hear; name an audio model")
     return models

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from otoscope.authoring.annotate.annotation import LABELS, Annotation, Rating, Segment, has_speakers, labels_in
-from otoscope.authoring.asking import AskSettings, Unusable, json_in
+from otoscope.authoring.asking import Unusable, json_in, token_budget
 from otoscope.conditions.gather import all_of
 from otoscope.core.audio import Audio
 from otoscope.core.request import Ask, Capabilities, Request, Role, one_message
 from otoscope.media.speech import windows
+from otoscope.settings.authoring import AskSettings
 
 # Closed lists, because "happy" beside "joyful" would make a question with two right options.
 _CHOICES = {
@@ -100,7 +101,7 @@ class Listener:
             who = f"S{order.index(segment.speaker) + 1}: " if segment.speaker and "speaker" not in wanted else ""
             lines.append(f"{number}. [{max(0, time.start):.1f}-{time.end:.1f}] {who}{segment.text}")
         prompt = _PROMPT.format(turns="\n".join(lines), fields="\n".join(f'"{n}": {_ASKS[n]}' for n in wanted))
-        budget = self.settings.budget(_TOKENS + _TOKENS_A_TURN * len(places), self.accepts)
+        budget = token_budget(self.settings, _TOKENS + _TOKENS_A_TURN * len(places), self.accepts)
         content = json_in(await ask(Request(Role.LISTENER, one_message(part, prompt), max_tokens=budget)))
         turns = content.get("turns") if isinstance(content, dict) else None
         if not isinstance(turns, list) or not all(isinstance(turn, dict) for turn in turns):

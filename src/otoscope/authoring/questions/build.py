@@ -4,13 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from random import Random
 
-from pydantic import Field
-
 from otoscope.authoring.annotate.annotation import NO_SOUND
-from otoscope.authoring.asking import AskSettings, ask_all
+from otoscope.authoring.asking import ask_all, model_options
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import Draft, as_items
 from otoscope.authoring.questions.merge import Edition, Merged, work_folder
@@ -23,25 +20,11 @@ from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Role
 from otoscope.models.base import Model
 from otoscope.models.registry import open_model
-from otoscope.pipeline.settings import Names
 from otoscope.report.progress import Progress
+from otoscope.settings.authoring import QuestionSettings
 from otoscope.storage.files import replacing, to_json
 
 UNBALANCED = "proved, but it would tilt the answers; --unbalanced keeps it"
-
-
-class QuestionSettings(AskSettings):
-    folders: tuple[Path, ...]
-    out: Path
-    tasks: Names = ()
-    language: Names = ()
-    seed: int = 0
-    unbalanced: bool = False
-    min_rating: int = Field(1, ge=1, le=5)
-    machine_made: bool = False
-    per_recording: int | None = Field(None, ge=1)
-    per_task: int = Field(2, ge=1, le=20)
-    text_only: bool = False
 
 
 @dataclass
@@ -130,7 +113,7 @@ def _usable(talk: Conversation, settings: QuestionSettings, built: Built, progre
 
 
 def _open_writer(settings: QuestionSettings) -> Model | None:
-    model = open_model(settings.model, settings.options) if settings.model else None
+    model = open_model(settings.model, model_options(settings)) if settings.model else None
     if model and settings.text_only and model.accepts.needs_audio:
         raise InputError(f"--model {settings.model} refuses text alone; leave out --text-only")
     return model

@@ -9,7 +9,7 @@ from functools import partial
 from random import Random
 
 from otoscope.authoring.annotate.annotation import BURNT_IN_TEXT, NO_SOUND, Segment
-from otoscope.authoring.asking import AskSettings, Unusable, json_in
+from otoscope.authoring.asking import Unusable, json_in, token_budget
 from otoscope.authoring.questions.attributes import is_labelled
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import Draft
@@ -24,6 +24,7 @@ from otoscope.core.request import Ask, Capabilities, Part, Request, Role, one_me
 from otoscope.core.span import Span
 from otoscope.media.decode import decode
 from otoscope.media.frames import prepare_frames
+from otoscope.settings.authoring import AskSettings
 from otoscope.storage.cache import Cache
 
 _TOKENS_A_QUESTION = 384
@@ -81,7 +82,7 @@ class Writer:
 
     async def write(self, talk: Conversation, task: Task, language: str, ask: Ask) -> Written:
         media = await asyncio.to_thread(self._media, talk, task)
-        budget = self.settings.budget(_TOKENS_A_QUESTION * self.count, self.accepts)
+        budget = token_budget(self.settings, _TOKENS_A_QUESTION * self.count, self.accepts)
         request = Request(
             Role.LISTENER, one_message(*media, prompt_for(talk, task, language, self.count)), max_tokens=budget
         )

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from otoscope.authoring.screen.duplicates import Duplicate, find_duplicates
 from otoscope.authoring.screen.length import LengthCheck, check_lengths
 from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.authoring.screen.needs import Needs, needs_of
-from otoscope.authoring.screen.trials import ScreenSettings, Trials, hold_trials
+from otoscope.authoring.screen.trials import Trials, hold_trials, run_settings_by_model
 from otoscope.authoring.screen.verdicts import Verdict, judge
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
@@ -18,6 +17,7 @@ from otoscope.core.score import Outcome
 from otoscope.core.suite import Suite
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
+from otoscope.settings.authoring import ScreenSettings
 from otoscope.suites.read import read_suite
 
 STATES = ("repair", "too_easy", "unchecked", "passed")
@@ -57,19 +57,19 @@ class Screening:
         return sum(self.trials.of(*key).count(Outcome.ERROR) for key in self.trials.outcomes)
 
 
-def screen(suite_path: Path, out: Path | None = None, *, progress: bool = True, **settings: Any) -> Screening:
-    """`settings` are the verb's flags. Without a model, only duplicates and lengths are checked."""
-    panel, shown = ScreenSettings.of(settings).panel(), Progress(shown=progress)
+def screen(settings: ScreenSettings, progress: Progress) -> Screening:
+    """Without a model, only duplicates and lengths are checked."""
+    panel, out = run_settings_by_model(settings), settings.out
     if panel and out is None:
         raise InputError("--out is missing; name a .jsonl file for the marked suite, beside which the runs are kept")
-    suite, copy = read_suite(suite_path), out and MarkedCopy(out, "screen", _TAGS)
+    suite, copy = read_suite(settings.suite), out and MarkedCopy(out, "screen", _TAGS)
     if copy:
         copy.require_free(suite)
-    checked = check_for(suite, [find_procedure("blind")], shown)
-    require_valid(checked.problems, shown)
+    checked = check_for(suite, [find_procedure("blind")], progress)
+    require_valid(checked.problems, progress)
 
     needs = {item.id: needs_of(item, checked.media[item.id]) for item in suite}
-    trials = hold_trials(suite, needs, panel, out.with_suffix(".runs"), progress=progress) if out else Trials()
+    trials = hold_trials(suite, needs, panel, out.with_suffix(".runs"), progress) if out else Trials()
     found = Screening(
         suite,
         tuple(panel),

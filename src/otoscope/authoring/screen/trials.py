@@ -5,49 +5,33 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
-
-from pydantic import Field
 
 from otoscope.authoring.screen.needs import Needs
 from otoscope.core.errors import BadFile, InputError, RunStopped
 from otoscope.core.score import Outcome
 from otoscope.core.suite import Suite
 from otoscope.pipeline.runner import count_requests, run_suite
-from otoscope.pipeline.settings import RunSettings, Settings
 from otoscope.report.progress import Progress
+from otoscope.settings.authoring import ScreenSettings
+from otoscope.settings.evaluation import RunSettings
 from otoscope.storage.files import digest_of
 
 _OWN_ADDRESS = "default"
 
 
-class ScreenSettings(Settings):
-    model: tuple[str, ...] = ()
-    base_url: tuple[str, ...] = ()
-    repeats: int = Field(2, ge=1, le=1000)
-    seed: int | None = None
-    temperature: float | None = None
-    max_tokens: int | None = None
-    max_audio_seconds: float | None = None
-    max_frames: int | None = None
-    concurrency: int | None = None
-    retries: int | None = None
-    timeout: float | None = None
-    device: str | None = None
-
-    def panel(self) -> dict[str, dict[str, Any]]:
-        """The arguments of `run` for each model, under a name that tells it from the others."""
-        if len(self.base_url) not in (0, 1, len(self.model)) or (self.base_url and not self.model):
-            raise InputError(f"give --base-url once for all models or once for each, with '{_OWN_ADDRESS}' for none")
-        addresses = self.base_url if len(self.base_url) > 1 else (self.base_url or (_OWN_ADDRESS,)) * len(self.model)
-        if len(set(zip(self.model, addresses, strict=True))) < len(self.model):
-            raise InputError("a --model is named twice and would count as two; name it once, and see --repeats")
-        shared = self.model_dump(exclude={"model", "base_url"}, exclude_none=True)
-        return {
-            model + f" #{number}" * (self.model.count(model) > 1): shared
-            | {"model": model, "base_url": None if address == _OWN_ADDRESS else address}
-            for number, (model, address) in enumerate(zip(self.model, addresses, strict=True), 1)
-        }
+def run_settings_by_model(settings: ScreenSettings) -> dict[str, RunSettings]:
+    """Each under a name that tells its model from the others."""
+    models, given = settings.model, settings.base_url
+    if len(given) not in (0, 1, len(models)) or (given and not models):
+        raise InputError(f"give --base-url once for all models or once for each, with '{_OWN_ADDRESS}' for none")
+    addresses = given if len(given) > 1 else (given or (_OWN_ADDRESS,)) * len(models)
+    if len(set(zip(models, addresses, strict=True))) < len(models):
+        raise InputError("a --model is named twice and would count as two; name it once, and see --repeats")
+    runs = {}
+    for number, (model, address) in enumerate(zip(models, addresses, strict=True), 1):
+        name = model + f" #{number}" * (models.count(model) > 1)
+        runs[name] = settings.as_run(model, None if address == _OWN_ADDRESS else address)
+    return runs
 
 
 @dataclass
@@ -64,7 +48,7 @@ class Trials:
 
 
 def hold_trials(
-    suite: Suite, needs: Mapping[str, Needs], panel: Mapping[str, dict[str, Any]], folder: Path, *, progress: bool
+    suite: Suite, needs: Mapping[str, Needs], panel: Mapping[str, RunSettings], folder: Path, progress: Progress
 ) -> Trials:
     asked = defaultdict(list)
     for item in suite:
@@ -88,9 +72,9 @@ def hold_trials(
         trials.left_out += [(name, each, re.split(r"[.;] ", str(why))[0]) for each, why in refusals.items()]
 
     for (name, condition), out in trials.folders.items():
-        Progress(shown=progress).say(f"Screening with {name}: {condition}")
-        chosen = RunSettings.of(panel[name] | {"out": out, "conditions": [condition]})
-        done = run_suite(parts[condition], chosen, Progress(shown=progress)).analysis
+        progress.say(f"Screening with {name}: {condition}")
+        chosen = panel[name].changed(suite=parts[condition], out=out, conditions=[condition])
+        done = run_suite(chosen, progress).analysis
         if done.manifest.stopped:
             raise RunStopped(f"{name}: {done.manifest.stopped}. Nothing was marked; the same command resumes")
         for result in (*done.results, *done.variants):
@@ -100,24 +84,25 @@ def hold_trials(
     return trials
 
 
-def _refusal(part: Suite, condition: str, out: Path, settings: dict[str, Any]) -> InputError | None:
+def _refusal(part: Suite, condition: str, out: Path, settings: RunSettings) -> InputError | None:
     """Why the model cannot take the condition. Faults of the suite or the run folder are raised."""
-    asked, quiet = settings | {"conditions": [condition]}, Progress(shown=False)
+    asked, quiet = settings.changed(suite=part, conditions=[condition]), Progress(shown=False)
     try:
-        count_requests(part, RunSettings.of(asked), quiet)
+        count_requests(asked, quiet)
     except BadFile:
         raise
     except InputError as error:
         return error
     if out.exists():
-        count_requests(part, RunSettings.of(asked | {"out": out, "limit": 1}), quiet)
+        count_requests(asked.changed(out=out, limit=1), quiet)
     return None
 
 
-def _folder_name(settings: dict[str, Any]) -> str:
+def _folder_name(settings: RunSettings) -> str:
     """A run folder refuses other decoding settings, so each set of them has its own."""
     deciding = ("model", "base_url", "temperature", "max_tokens", "max_audio_seconds", "max_frames")
-    return f"{_safe(settings['model'])[-60:]}-{digest_of([settings.get(name) for name in deciding])[:8]}"
+    given = settings.given | {"base_url": next(iter(settings.base_url), None)}
+    return f"{_safe(settings.model)[-60:]}-{digest_of([given.get(name) for name in deciding])[:8]}"
 
 
 def _safe(name: str) -> str:

@@ -15,7 +15,6 @@ from otoscope.core.target import Decoy
 from otoscope.models.tts.base import Voice
 from otoscope.storage.files import digest_of
 
-MOST_PAIRS = 500
 _DIGITS = (2, 3, 5, 6, 7, 8, 9)
 """No 4: in one of Piper's voices, "forty-five" sounds like "four to five"."""
 _DEPTHS = {"early": 0.1, "middle": 0.5, "late": 0.9}

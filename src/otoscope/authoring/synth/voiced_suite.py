@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from otoscope.authoring.synth.dialogue import Dialogue, even_out, lay_out
 from otoscope.authoring.synth.script import Script
@@ -12,9 +11,8 @@ from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
 from otoscope.media.encode import encode
+from otoscope.settings.authoring import Codec
 from otoscope.storage.files import to_json
-
-Codec = Literal["opus", "flac"]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
-from otoscope.pipeline.outputs import Run
+from otoscope.pipeline.run import Run
 from otoscope.review.recordings import Library
 from otoscope.review.state.drafts import Drafts
 from otoscope.review.state.listening import Listening

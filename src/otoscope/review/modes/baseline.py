@@ -1,7 +1,7 @@
 """Answering a suite's questions. The page gets what a model would: the question, the options and the recording."""
 
 from otoscope.core.item import Item
-from otoscope.pipeline.outputs import Run
+from otoscope.pipeline.run import Run
 from otoscope.review.modes.base import Desk, Gone, Json
 from otoscope.review.recordings import Source
 from otoscope.review.state.baseline import Baseline

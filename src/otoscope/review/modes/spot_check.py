@@ -1,7 +1,7 @@
 """Judging a run's replies. The page learns neither the scorer's verdict nor the condition."""
 
 from otoscope.core.request import Finish
-from otoscope.pipeline.outputs import Run
+from otoscope.pipeline.run import Run
 from otoscope.review.modes.base import Desk, Gone, Json, clips_of, turns_of
 from otoscope.review.recordings import Source
 from otoscope.review.state.form import Strict

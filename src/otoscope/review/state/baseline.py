@@ -13,8 +13,8 @@ from otoscope.core.manifest import Manifest
 from otoscope.core.request import Reply
 from otoscope.core.result import Attempt
 from otoscope.core.target import LETTERS
-from otoscope.pipeline.outputs import Run, republish, require_spared
-from otoscope.pipeline.settings import RescoreSettings
+from otoscope.pipeline.outputs import republish, require_spared
+from otoscope.pipeline.run import Run
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.review.state.form import Marks
@@ -23,6 +23,7 @@ from otoscope.review.state.suite_files import SuiteFiles
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.runs.formats.items import suite_digest
 from otoscope.scoring.official import OWN
+from otoscope.settings.evaluation import RescoreSettings
 from otoscope.storage.files import digest_of
 from otoscope.storage.journal import Conflict, Entry, Journal
 from otoscope.suites.read import read_suite
@@ -109,7 +110,7 @@ class Baseline:
             if not self._journal.entries:
                 return None
             self._write()
-            return republish(self.folder, RescoreSettings.of({}))
+            return republish(RescoreSettings(self.folder.path))
 
     def _write(self) -> None:
         answers = self.answers()

@@ -11,10 +11,11 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Reply
 from otoscope.core.result import Purpose
-from otoscope.pipeline.outputs import Run, republish
-from otoscope.pipeline.settings import RescoreSettings
+from otoscope.pipeline.outputs import republish
+from otoscope.pipeline.run import Run
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.official import OWN
+from otoscope.settings.evaluation import RescoreSettings
 from otoscope.storage.files import digest_of
 from otoscope.storage.journal import Conflict, Entry, Journal
 
@@ -88,4 +89,4 @@ class Sample:
 
     def publish(self) -> Run | None:
         with self._journal.locked():
-            return republish(self.folder, RescoreSettings.of({})) if self._journal.entries else None
+            return republish(RescoreSettings(self.folder.path)) if self._journal.entries else None

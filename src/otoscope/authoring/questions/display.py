@@ -1,0 +1,31 @@
+"""What was written, and what was not, on the terminal."""
+
+from pathlib import Path
+
+from otoscope.authoring.questions.build import Built
+from otoscope.authoring.questions.merge import work_folder
+from otoscope.authoring.questions.tables import tables
+from otoscope.report.figures import count
+from otoscope.report.progress import Progress
+from otoscope.report.terminal import plain_console, print_tables
+
+
+def print_built(built: Built, model: str | None, out: Path, progress: Progress) -> None:
+    for recording, why in built.left_out.items():
+        progress.say(f"{recording} is left out: {why}")
+    for why, calls in built.failed.items():
+        progress.say(f"{count(calls, 'call')} failed, and the same command resumes: {why}")
+    print_tables(plain_console(), tables(built))
+    if model:
+        listed = f", listed in {work_folder(out) / 'rejected.jsonl'}" if built.rejected else ""
+        print(f"\n{model}: {count(built.accepted, 'question')} accepted, {built.rejected.total()} rejected{listed}")
+    if merged := built.merged:
+        changes = {
+            "kept as edited or reviewed": merged.kept,
+            "deleted earlier and not put back": merged.deleted,
+            "no longer made and removed": merged.removed,
+        }
+        told = "".join(f"; {number} {what}" for what, number in changes.items() if number)
+        print(f"\n{out}: {count(merged.items, 'item')}{told}")
+    else:
+        progress.say(f"no question could be made, so {out} was not written; the reasons are above")

@@ -1,0 +1,77 @@
+"""Scoring replies that were obtained elsewhere."""
+
+import time
+from dataclasses import replace
+
+from otoscope.analysis.summary import models_behind
+from otoscope.conditions.catalogue import find_procedure
+from otoscope.core.errors import InputError
+from otoscope.core.manifest import Manifest
+from otoscope.core.suite import Suite
+from otoscope.pipeline.assessment import open_assessors
+from otoscope.pipeline.given_replies import read_replies
+from otoscope.pipeline.outputs import publish, require_known_groups, require_spared
+from otoscope.pipeline.run import Run
+from otoscope.pipeline.suite_checks import require_valid
+from otoscope.report.progress import Progress
+from otoscope.runs.context import RunContext
+from otoscope.runs.folder import Record, RunFolder
+from otoscope.runs.formats.items import suite_digest
+from otoscope.scoring.official import OWN, find_rules
+from otoscope.settings.evaluation import ScoreSettings
+from otoscope.suites.check import whole_suite_problems
+from otoscope.suites.columns import ColumnMap
+from otoscope.suites.importers.text_key import as_published
+from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
+from otoscope.suites.tables.read import field_name, read_table
+
+
+def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
+    suite, replies = settings.suite, settings.replies
+    folder, field = RunFolder(settings.out), field_name(settings.reply_field)
+    path = suite.path if isinstance(suite, Suite) else suite
+    require_spared(folder.path, path, replies or path)
+    rules = find_rules(settings.rules) if settings.rules else OWN
+    columns = ColumnMap.of(settings.map)
+    field = columns.column("reply") or field
+    keys = [columns.column("reply_id") or "id", columns.column("id") or "id", "qa_id"]
+    table = read_table(replies, keys) if replies else suite_table(path, columns)
+    if not (replies and isinstance(suite, Suite)):
+        rows = columns.on_suite(suite_table(path, columns) if replies else table, path)
+        ignore = {*REPLY_COLUMNS, *{field} - columns.columns.keys()}
+        suite = read_suite(
+            path, as_published(rows) if rules.verbatim else rows, ignore=ignore, confine=settings.confine
+        )
+    require_valid([*suite.problems, *whole_suite_problems(suite)], progress)
+    require_known_groups(suite.items, settings)
+    citing = {item.id for item in suite if settings.evidence or rules.cites or item.evidence.video}
+    read = read_replies(suite, columns.on_replies(table, replies or path), field, in_suite=not replies)
+    attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
+    for condition in dict.fromkeys(attempt.condition.name for attempt in attempts):
+        try:
+            find_procedure(condition)
+        except InputError as error:
+            progress.say(f"warning: '{condition}' is scored, but takes no part in the diagnosis: {error}")
+    manifest = Manifest(
+        suite=path.name,
+        suite_digest=suite_digest(suite, {}),
+        conditions=tuple(dict.fromkeys(attempt.condition.name for attempt in attempts)),
+        models=models_behind(
+            (str(row.values.get("condition")), str(name))
+            for row in table.rows
+            if (name := row.values.get("answered_by"))
+        ),
+        rules=settings.rules and rules.name,
+        by=settings.by,
+        weights=settings.weights,
+    )
+    assessors = open_assessors(settings)
+    with folder.locked():
+        if folder.has_replies:
+            raise InputError(
+                f"{settings.out} holds a model's run; choose another --out, or rescore it with otoscope report"
+            )
+        with RunContext.of(settings) as context:
+            record = Record(manifest, suite.items, attempts)
+            record = assessors.assess(record, folder, context, progress)
+        return publish(folder, record.stopped_by(context.stopped), settings, scored_at=time.time())

@@ -1,0 +1,179 @@
+"""The types of settings that can be written in more than one way, such as `"a,b"` and `["a", "b"]`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ForwardRef,
+    Generic,
+    Literal,
+    Self,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    overload,
+)
+
+from otoscope.core.errors import InputError
+
+if TYPE_CHECKING:
+    from otoscope.core.request import Request
+    from otoscope.core.suite import Suite
+
+Given = TypeVar("Given")
+Value = TypeVar("Value")
+
+
+class Converted(Generic[Given, Value]):
+    """Tells type checkers that callers give a field as `Given`, and that it is read as `Value`."""
+
+    if TYPE_CHECKING:
+
+        @overload
+        def __get__(self, settings: None, owner: type) -> Self: ...
+        @overload
+        def __get__(self, settings: object, owner: type) -> Value: ...
+        def __get__(self, settings: object, owner: type) -> Any: ...
+        def __set__(self, settings: object, given: Given) -> None: ...
+
+
+@dataclass(frozen=True)
+class Conversion:
+    typed: Any
+    """The type that the command line reads."""
+    checked: Any
+    """The type that pydantic checks."""
+    before: Callable[[Any], Any] = lambda value: value
+    keeps: Callable[[Any], bool] = lambda value: False
+    """Whether a value is one that pydantic should leave as it is."""
+    in_config: Callable[[Any, Path], Any] = lambda value, folder: value
+    """Makes the paths in a value relative to the folder of the TOML file that holds it."""
+
+
+def conversion_of(annotation: Any) -> Conversion:
+    if get_origin(annotation) is Annotated:
+        return get_args(annotation)[1]  # type: ignore[no-any-return]
+    optional = get_origin(annotation) in (Union, UnionType)
+    (plain,) = set(get_args(annotation)) - {NoneType} if optional else (annotation,)
+    return Conversion(str if get_origin(plain) is Literal else plain, annotation)
+
+
+def given_type(annotation: Any) -> Any:
+    if get_origin(annotation) is not Annotated:
+        return annotation
+    given = get_args(get_args(annotation)[0])[0]
+    return given.__forward_arg__ if isinstance(given, ForwardRef) else given
+
+
+def split_names(value: Any) -> Any:
+    """`"a,b"`, `["a", "b"]` and `["a,b"]` are the same."""
+    if not isinstance(value, str | list | tuple):
+        return value
+    entries = [value] if isinstance(value, str) else value
+    return tuple(dict.fromkeys(name.strip() for entry in entries for name in str(entry).split(",") if name.strip()))
+
+
+def is_address(suite: object) -> bool:
+    return isinstance(suite, str) and suite.lstrip().lower().startswith(("http://", "https://"))
+
+
+def _as_weights(value: Any) -> Any:
+    if not isinstance(value, str | list | tuple):
+        return value
+    pairs = [entry.partition("=") for entry in split_names(value)]
+    if not all(equals for _, equals, _ in pairs):
+        raise ValueError("write DIMENSION=WEIGHT, such as knowledge=2")
+    return {name.strip(): weight for name, _, weight in pairs}
+
+
+def _as_addresses(value: Any) -> Any:
+    """One or several, in no user's order. A comma may be part of an address."""
+    entries = [value] if isinstance(value, str) else value
+    if not (isinstance(entries, list | tuple) and all(isinstance(entry, str) for entry in entries)):
+        return value
+    return tuple(sorted({entry.strip().rstrip("/"): entry for entry in entries if entry}.values()))
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | Path) else value
+
+
+def _as_replies(value: Any) -> Any:
+    if not isinstance(value, str | Path):
+        raise InputError("replies must be a file's path; write the rows to a JSON Lines file")
+    return value
+
+
+def _as_model_name(value: Any) -> Any:
+    from otoscope.models.live import LiveModel
+
+    return LiveModel(value) if callable(value) else value
+
+
+def _is_suite(value: Any) -> bool:
+    from otoscope.core.suite import Suite
+
+    return isinstance(value, Suite)
+
+
+def _path_in(value: Any, folder: Path) -> Any:
+    return folder / value if isinstance(value, str) else value
+
+
+def _paths_in(value: Any, folder: Path) -> Any:
+    return [folder / str(each) for each in _as_list(value)] if isinstance(value, str | list) else value
+
+
+def _files_among_names_in(value: Any, folder: Path) -> Any:
+    if not isinstance(names := split_names(value), tuple):
+        return value
+    return [str(folder / name) if (folder / name).is_file() else name for name in names]
+
+
+_STRINGS, _PATH = tuple[str, ...], Conversion(Path, Path, in_config=_path_in)
+# A live model is a subclass of `str`, which pydantic would turn into a plain one.
+_MODEL = Conversion(str, str, _as_model_name, keeps=lambda value: isinstance(value, str))
+
+Strings = Annotated[Converted[Sequence[str], tuple[str, ...]], Conversion(list[str], _STRINGS)]
+Names = Annotated[Converted[str | Sequence[str], tuple[str, ...]], Conversion(list[str], _STRINGS, split_names)]
+NamesOrFiles = Annotated[
+    Converted[str | Path | Sequence[str | Path], tuple[str, ...]],
+    Conversion(list[str], _STRINGS, lambda value: split_names(_as_list(value)), in_config=_files_among_names_in),
+]
+Addresses = Annotated[
+    Converted[str | Sequence[str] | None, tuple[str, ...]], Conversion(list[str], _STRINGS, _as_addresses)
+]
+OneAddress = Annotated[Converted[str | Sequence[str] | None, tuple[str, ...]], Conversion(str, _STRINGS, _as_addresses)]
+"""The command line takes only one."""
+Weights = Annotated[
+    Converted[Mapping[str, float] | str | Sequence[str], dict[str, float]],
+    Conversion(list[str], dict[str, float], _as_weights),
+]
+Columns = Annotated[
+    Converted[Mapping[str, str] | str | Sequence[str] | None, dict[str, str] | tuple[str, ...] | str],
+    Conversion(list[str], dict[str, str] | tuple[str, ...] | str),
+]
+
+OnePath = Annotated[Converted[str | Path, Path], _PATH]
+OptionalPath = Annotated[Converted[str | Path | None, Path | None], _PATH]
+Paths = Annotated[
+    Converted[str | Path | Sequence[str | Path], tuple[Path, ...]],
+    Conversion(list[Path], tuple[Path, ...], _as_list, in_config=_paths_in),
+]
+RepliesPath = Annotated[Converted[str | Path | None, Path | None], Conversion(Path, Path, _as_replies)]
+SuiteOrPath = Annotated[
+    Converted["str | Path | Suite", "Path | Suite"], Conversion(Path, Path, keeps=_is_suite, in_config=_path_in)
+]
+AnySuite = Annotated[
+    Converted["str | Path | Suite | None", "str | Path | Suite | None"],
+    Conversion(str, Path, keeps=lambda value: is_address(value) or _is_suite(value), in_config=_path_in),
+]
+"""It stays a string only if it is the address of a sealed suite."""
+
+ModelName = Annotated[Converted["str | Callable[[Request], object] | None", str], _MODEL]
+OptionalModelName = Annotated[Converted["str | Callable[[Request], object] | None", str | None], _MODEL]
