@@ -108,7 +108,7 @@ def test_a_dry_run_and_the_probe_take_one(project):
 def test_each_role_has_its_own_though_all_are_lambdas(project):
     project.tones(1)
     done = run(
-        lambda request: "it is hard to say which",
+        lambda request: "a low one",
         conditions="audio,asr",
         asr=lambda request: "two hundred hertz",
         text_model=lambda request: "200" if "two hundred hertz" in request.text else "0",
@@ -116,7 +116,7 @@ def test_each_role_has_its_own_though_all_are_lambdas(project):
     )
     heard, read = done.results
     assert (heard["judgement"], read["heard"], read["outcome"]) == (True, "two hundred hertz", "correct")
-    project.write("replies.jsonl", [{"id": "q0", "reply": "it is hard to say which"}])
+    project.write("replies.jsonl", [{"id": "q0", "reply": "a low one"}])
     scored = otoscope.score("suite.jsonl", "replies.jsonl", out="scored", judge=lambda request: "no", progress=False)
     assert scored.results[0]["judgement"] is False
 
