@@ -141,6 +141,7 @@ def revised(function):
 MAKERS = {
     "closure": closure,
     "array": lambda n: closure(np.array(n)),
+    "pattern": lambda n: cell(f"import re\nP = re.compile('{n}')\ndef model(request): return P.pattern"),
     "default": lambda n: lambda request, n=n: str(n),
     "partial": lambda n: functools.partial(say, str(n)),
     "object": Says,

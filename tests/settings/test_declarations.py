@@ -53,11 +53,11 @@ def test_a_toml_file_spells_what_python_does_and_its_paths_start_beside_it(proje
         ({"weights": "a=nan"}, "--weights: Input should be a finite number"),
         ({"weights": "a"}, "--weights: write DIMENSION=WEIGHT, such as knowledge=2"),
         ({"lang": "fr"}, "--lang: Input should be 'en' or 'zh'"),
-        ({"config": "run.toml"}, "run.toml: progress is not a setting; remove it"),
+        ({"config": "run.toml"}, "run.toml: config is not a setting; did you mean confine?"),
     ],
 )
 def test_a_bad_value_is_named_by_its_flag(project, given, message):
-    Path("run.toml").write_text("progress = false")
+    Path("run.toml").write_text("config = 'other.toml'")
     with pytest.raises(otoscope.InputError) as raised:
         otoscope.run("suite.jsonl", **{"model": "openai:x"} | given)
     assert str(raised.value) == message

@@ -1,5 +1,6 @@
 """Telling callables apart by their code and by all the values that it can reach."""
 
+import copyreg
 import dis
 import hashlib
 import sys
@@ -84,7 +85,8 @@ class _Reader:
             self.unread[_name(type(value))] = None
             plain = (*_SCALARS, PurePath)
             return [each for each in attributes.items() if each[0][:1] != "_" and isinstance(each[1], plain)]
-        reduced = value.__reduce_ex__(4)
+        registered = copyreg.dispatch_table.get(type(value))
+        reduced = registered(value) if registered else value.__reduce_ex__(4)
         if isinstance(reduced, str):
             # Known by name alone, as a function under `functools.cache` is.
             return [getattr(value, "__module__", None), reduced, getattr(value, "__wrapped__", None)]

@@ -21,7 +21,8 @@ def validate(settings: type[Settings], given: Mapping[str, Any]) -> tuple[dict[s
     unknown = [name for name in stored if name not in flags] + [name for name in given if name not in settings.fields]
 
     def place(name: str) -> str:
-        return f"{config}: {name}" if name in stored and name not in given else f"--{name.replace('_', '-')}"
+        overridden = name in given and name in flags
+        return f"{config}: {name}" if name in stored and not overridden else f"--{name.replace('_', '-')}"
 
     lines = [f"{place(name)} is not a setting; {_remedy(name, flags)}" for name in dict.fromkeys(unknown)]
     try:
