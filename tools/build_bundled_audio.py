@@ -9,8 +9,8 @@ from pathlib import Path
 
 from otoscope.authoring.synth.build import synthesise
 from otoscope.authoring.synth.dialogue import lay_out
-from otoscope.authoring.synth.output_files import Ledger
-from otoscope.authoring.synth.script import Line
+from otoscope.authoring.synth.output_files import OutputFiles
+from otoscope.authoring.synth.script import ScriptLine
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.core.errors import OtoscopeError
 from otoscope.media.encode import encode
@@ -25,8 +25,8 @@ DATA = TOOLS.parent / "src" / "otoscope" / "data"
 
 
 def build_starter(folder: Path) -> None:
-    """`otoscope build synth tools/starter.toml`, without the ledger, which the package has no use for."""
-    Ledger(synthesise(SynthSettings(TOOLS / "starter.toml", out=folder), Progress()).suite).path.unlink()
+    """`otoscope build synth tools/starter.toml`, without the list of its files, which the package has no use for."""
+    OutputFiles(synthesise(SynthSettings(TOOLS / "starter.toml", out=folder), Progress()).suite).path.unlink()
 
 
 def build_probe(folder: Path) -> None:
@@ -37,7 +37,7 @@ def build_probe(folder: Path) -> None:
     piper, voice = Piper("", ModelOptions()), source["voice"]
     synthesis = SpeechSynthesis(piper, {voice: piper.voice(voice)})
     for name, text in clips.items():
-        clip = lay_out(synthesis.say([Line(voice, text)]))
+        clip = lay_out(synthesis.say([ScriptLine(voice, text)]))
         with replacing(folder / name) as file:
             file.write(encode(clip.samples, "opus"))
     index = {"format": 1, "words": words, "filler": [{"file": n, "text": t} for n, t in filler.items()]}

@@ -11,7 +11,7 @@ import pytest
 
 import otoscope
 from otoscope.authoring.synth.dialogue import PAUSE_SECONDS
-from otoscope.authoring.synth.script import Question, read_scripts
+from otoscope.authoring.synth.script import ScriptQuestion, read_scripts
 
 TOOLS = Path(__file__).parents[2] / "tools"
 STARTER = Path(otoscope.__file__).parent / "data" / "starter"
@@ -128,8 +128,8 @@ def test_the_shipped_files_agree_with_the_script(script):
     for row, question in zip(rows, script.questions, strict=True):
         assert row["evidence"] == {"audio": [spans[at] for at in script.supporting_lines(question)]}
         assert row["tags"] == BOOK.tags | noise | question.tags | {"made_by": "script + piper", "review": "unreviewed"}
-        labels = {name: row[name] for name in Question.model_fields if name in row}
-        assert Question(**labels | {"evidence": question.evidence, "tags": question.tags}) == question
+        labels = {name: row[name] for name in ScriptQuestion.model_fields if name in row}
+        assert ScriptQuestion(**labels | {"evidence": question.evidence, "tags": question.tags}) == question
 
 
 def test_the_probe_material_is_small_and_agrees_with_its_source():

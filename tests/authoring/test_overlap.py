@@ -16,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import otoscope
-from otoscope.authoring.overlap.corpus import Source
+from otoscope.authoring.overlap.corpus import CorpusFile
 from otoscope.authoring.overlap.grams import Grams
 from otoscope.authoring.overlap.scan import BATCH, scan
 from otoscope.authoring.overlap.tokens import Tokens
@@ -195,7 +195,7 @@ def test_a_finished_file_is_not_scanned_again_until_it_changes(overlap, monkeypa
     monkeypatch.setattr("otoscope.authoring.overlap.search._WORTH_KEEPING", 0)
     write_corpus("c.jsonl", [FILLER, ENGLISH])
     first = overlap("c.jsonl").out
-    with patch.object(Source, "pieces", side_effect=AssertionError):
+    with patch.object(CorpusFile, "pieces", side_effect=AssertionError):
         assert overlap("c.jsonl").out == first
     write_corpus("c.jsonl", [CHINESE])
     assert overlap("c.jsonl") and found() == ["zh"]

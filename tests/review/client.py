@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from aiohttp import web
 
-from otoscope.review.launch import listen, open_desk
+from otoscope.review.launch import listen, open_mode
 from otoscope.review.server import make_app
 from otoscope.review.state.listening import Listening
 
@@ -25,13 +25,13 @@ class Notices(list):
 class InProcess:
     def __init__(self, target, reviewer, clock=None, **options):
         self.notices = Notices()
-        self.desk = open_desk(target, reviewer, progress=self.notices, **options)
-        self.desk.listening = Listening(clock or itertools.count(step=60).__next__)
+        self.mode = open_mode(target, reviewer, progress=self.notices, **options)
+        self.mode.listening = Listening(clock or itertools.count(step=60).__next__)
         self._loop, listener = asyncio.new_event_loop(), listen(0)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         self._thread = threading.Thread(target=self._loop.run_forever)
         self._thread.start()
-        self._runner = web.AppRunner(make_app(self.desk, self.notices.say), shutdown_timeout=0.1)
+        self._runner = web.AppRunner(make_app(self.mode, self.notices.say), shutdown_timeout=0.1)
         self._await(self._runner.setup())
         self._await(web.SockSite(self._runner, listener).start())
 
@@ -48,7 +48,7 @@ class InProcess:
     def finish(self):
         """What Ctrl-C does."""
         self.close()
-        return self.desk.publish()
+        return self.mode.publish()
 
 
 @dataclass

@@ -8,11 +8,11 @@ from otoscope.review.state.votes import Action, Vote, agreement, status
 
 def votes(script):
     """`1a 2e` is reviewer-1 accepting, then reviewer-2 editing."""
-    cast, text = [], 0
+    given, text = [], 0
     for reviewer, letter in script.split():
         text += letter == "e"
-        cast.append(Vote(f"reviewer-{reviewer}", next(each for each in Action if each[0] == letter), str(text)))
-    return cast
+        given.append(Vote(f"reviewer-{reviewer}", next(each for each in Action if each[0] == letter), str(text)))
+    return given
 
 
 @pytest.mark.parametrize(
@@ -71,4 +71,4 @@ def test_the_second_reviewer_is_blind_and_two_more_settle(project, rows, review)
     tags = lines(project.folder / "suite.rejected.jsonl")["q1"]["tags"]
     assert tags["reviewed_by"] == "reviewer-1, reviewer-2, reviewer-3, reviewer-4" and "q1" not in lines(suite)
     assert first.overview()["agreement"]["share"]["value"] == 0.5
-    assert "agreement 50.0%" in first.server.desk.closing_words()[2]
+    assert "agreement 50.0%" in first.server.mode.closing_words()[2]

@@ -43,7 +43,7 @@ def test_what_reached_only_the_journal_is_applied_at_the_next_start(project, sui
     )
     page.listen(task["media"])
     with monkeypatch.context() as patched:
-        patched.setattr(page.server.desk.ledger.files, "save", full)
+        patched.setattr(page.server.mode.review.files, "save", full)
         form = task["form"] | {"question": "New?", "answer": "yes"}
         assert page.decide(task, action="reject" if action == "reject" else "accept", form=form).status == 507
     review()

@@ -17,7 +17,7 @@ from otoscope.suites.fields import Fields
 from otoscope.suites.read import read_suite
 from otoscope.suites.tables.delimited import delimited_rows
 from otoscope.suites.tables.number_formats import shown
-from otoscope.suites.tables.rows import Row, Table
+from otoscope.suites.tables.rows import Row, TableRows
 
 seeded = settings(
     derandomize=True,
@@ -35,7 +35,7 @@ def strung(*pieces):
 
 
 def read(values):
-    return read_suite(Path("suite.csv"), Table((Row("suite.csv:2", ROW | values, ";"),), ()))
+    return read_suite(Path("suite.csv"), TableRows((Row("suite.csv:2", ROW | values, ";"),), ()))
 
 
 TEXTS = strung(*"[]{}\"',:;|-#/\\.\n\0 A1", "audio", "a.srt", "text", "start", "B. ", "0:13", "~", "1e999")

@@ -28,22 +28,22 @@ def review(
     """Write and check items, take a human baseline, or spot-check a run, in your browser."""
     from otoscope.report.progress import Progress
     from otoscope.report.terminal import printable
-    from otoscope.review.launch import listen, open_desk, serve
+    from otoscope.review.launch import listen, open_mode, serve
 
     progress = Progress()
     names = [name.strip().lower() for name in (conditions or "").split(",") if name.strip()]
 
     def ready(address: str) -> None:
         typer.echo(address)
-        progress.say(f"Open that address to work as {desk.reviewer}. Every step is saved at once; Ctrl-C ends")
+        progress.say(f"Open that address to work as {mode.reviewer}. Every step is saved at once; Ctrl-C ends")
         if browser:
             # A browser in the terminal would not return, and the page could then not be served.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with listen(port) as listener:
-        desk = open_desk(target, reviewer, baseline=baseline, sample=sample, seed=seed, conditions=names)
-        serve(desk, listener, ready, progress.say)
-    for line in desk.closing_words():
+        mode = open_mode(target, reviewer, baseline=baseline, sample=sample, seed=seed, conditions=names)
+        serve(mode, listener, ready, progress.say)
+    for line in mode.closing_words():
         typer.echo(printable(line))
-    if run := desk.publish():
+    if run := mode.publish():
         shared.finish(run)

@@ -32,26 +32,26 @@ def serve(
     from otoscope.sealed.client import is_loopback
     from otoscope.sealed.edition import vault_in
     from otoscope.sealed.passphrase import read_passphrase
-    from otoscope.sealed.tokens import Ledger
+    from otoscope.sealed.tokens import TokenStore
 
     vault_in(sealed)
-    ledger, log = Ledger(sealed), Progress()
+    store, log = TokenStore(sealed), Progress()
     if (issue is not None) + (revoke is not None) + tokens > 1 or (submissions is not None and issue is None):
         raise InputError("give one of --issue, --revoke and --tokens at a time, and --submissions only with --issue")
     if issue is not None:
-        typer.echo(ledger.issue(issue, _SUBMISSIONS if submissions is None else submissions))
+        typer.echo(store.issue(issue, _SUBMISSIONS if submissions is None else submissions))
         log.say("The token is shown only now. Its holder sets OTOSCOPE_TOKEN to it.")
     elif revoke is not None:
-        ledger.revoke(revoke)
+        store.revoke(revoke)
         typer.echo(f"Revoked {revoke}")
     elif tokens:
-        _print_accounts(ledger.accounts())
+        _print_accounts(store.accounts())
     else:
         from otoscope.sealed.routes import Routes
         from otoscope.sealed.server import listen, secure_context
 
         context, routes = secure_context(certificate, key), Routes(sealed, read_passphrase(passphrase_file), log)
-        if not ledger.accounts():
+        if not store.accounts():
             log.say(f"warning: no one has a token; run otoscope serve {sealed} --issue NAME")
         if host and not (context or is_loopback(host)):
             log.say("warning: tokens and recordings will travel unencrypted; give --certificate, or use an https proxy")

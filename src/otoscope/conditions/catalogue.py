@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from otoscope.conditions.modifiers import masks, perturbations
 from otoscope.conditions.modifiers.base import Modifier, Proceed
-from otoscope.conditions.state import Response, Setup, TaskState
+from otoscope.conditions.state import Setup, TaskOutput, TaskState
 from otoscope.conditions.views import asr, audio, blind, oracle, video
 from otoscope.conditions.views.base import View
 from otoscope.core.condition import Condition, Modification, Shown
@@ -78,7 +78,7 @@ class Procedure:
         reasons = [self.view.obstacle(self._as_shown(item), media, setup), *(m.obstacle(item) for m in self.modifiers)]
         return next(filter(None, reasons), None)
 
-    async def answer(self, state: TaskState) -> Response:
+    async def answer(self, state: TaskState) -> TaskOutput:
         proceed: Proceed = self.view.answer
         for modifier in reversed(self.modifiers):
             proceed = partial(modifier.answer, proceed=proceed)

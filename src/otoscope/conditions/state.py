@@ -63,7 +63,7 @@ class Inapplicable(Exception):
 
 
 @dataclass(frozen=True)
-class Response:
+class TaskOutput:
     """The model's reply to an item under a condition, and what happened on the way to it."""
 
     request: Request

@@ -12,7 +12,7 @@ from otoscope.conditions.gather import all_of
 from otoscope.conditions.media_input import MediaInput
 from otoscope.conditions.overflow import first_then_rest, passage_parts, shorter_window
 from otoscope.conditions.recognition import recognise_turns
-from otoscope.conditions.state import FailedAfterRecognition, Response, TaskState
+from otoscope.conditions.state import FailedAfterRecognition, TaskOutput, TaskState
 from otoscope.conditions.text_input import TextInput, as_text_input
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed, TooLong
@@ -25,7 +25,7 @@ _Note = tuple[Span | None, str]
 _Exchange = tuple[Request, Reply]
 
 
-async def respond(state: TaskState, samples: Sequence[Part], material: MediaInput | TextInput | None) -> Response:
+async def respond(state: TaskState, samples: Sequence[Part], material: MediaInput | TextInput | None) -> TaskOutput:
     """`samples` are the voice samples, which go before every part of the material."""
     return await _Asking(state, samples).about(material)
 
@@ -47,7 +47,7 @@ class _Asking:
         self._warnings: list[str] = []
         self._note_requests: list[Request] = []
 
-    async def about(self, material: MediaInput | TextInput | None) -> Response:
+    async def about(self, material: MediaInput | TextInput | None) -> TaskOutput:
         state, self._heard = self._state, None if material is None else material.heard
         try:
             if not isinstance(material, MediaInput):
@@ -64,7 +64,7 @@ class _Asking:
                 raise
             raise FailedAfterRecognition(failure, self._heard) from failure
         warnings = (*self._warnings, *["the recogniser found no speech"] * (self._heard == ""))
-        return Response(request, reply, state.media.seconds, state.stretch, self._heard, self._windows, (), warnings)
+        return TaskOutput(request, reply, state.media.seconds, state.stretch, self._heard, self._windows, (), warnings)
 
     async def _through_cascade(self, media: MediaInput) -> _Exchange:
         state, samples = self._state, self._samples

@@ -13,13 +13,13 @@ from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.suites import limits
 from otoscope.suites.cells import as_text, is_blank, keyword, unpack, without_colours
-from otoscope.suites.tables.rows import Table, doubts, field_name
+from otoscope.suites.tables.rows import TableRows, doubts, field_name
 
 _EVIDENCE = ("audio_evidence", "visual_evidence")
 """With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""
 
 
-def read_replies(suite: Suite, table: Table, reply_field: str, *, in_suite: bool) -> list[Attempt]:
+def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: bool) -> list[Attempt]:
     """An attempt for every item under every condition that the rows name. `in_suite`: they are the suite's own."""
     rows = [(row.place, {field_name(name): value for name, value in row.values.items()}) for row in table.rows]
     problems = list(table.problems)

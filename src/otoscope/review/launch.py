@@ -1,4 +1,4 @@
-"""From the command's arguments to a desk, and a server for it."""
+"""From the command's arguments to a review mode, and a server for it."""
 
 import asyncio
 import errno
@@ -14,10 +14,10 @@ from aiohttp import web
 from otoscope.core.errors import InputError
 from otoscope.media.container import is_media
 from otoscope.report.progress import Progress
-from otoscope.review.modes.base import Desk
-from otoscope.review.modes.baseline import BaselineDesk
-from otoscope.review.modes.spot_check import SampleDesk
-from otoscope.review.modes.suite import SuiteDesk
+from otoscope.review.modes.base import ReviewMode
+from otoscope.review.modes.baseline import BaselineMode
+from otoscope.review.modes.spot_check import SpotCheckMode
+from otoscope.review.modes.suite import SuiteMode
 from otoscope.review.server import make_app
 from otoscope.review.state.baseline import CONDITIONS, Baseline
 from otoscope.review.state.spot_check import Sample
@@ -28,7 +28,7 @@ PORT = 8377
 SAMPLE = 30
 
 
-def open_desk(
+def open_mode(
     target: Path,
     reviewer: str | None = None,
     *,
@@ -37,19 +37,19 @@ def open_desk(
     seed: int | None = None,
     conditions: Sequence[str] = (),
     progress: Progress | None = None,
-) -> Desk:
+) -> ReviewMode:
     name, progress = _name(reviewer), Progress() if progress is None else progress
     if _is_run(target):
         if baseline:
             raise InputError(f"{target} is a run folder; --baseline takes its questions from a suite")
-        return SampleDesk(Sample(target, name, sample or SAMPLE, seed or 0, conditions))
+        return SpotCheckMode(Sample(target, name, sample or SAMPLE, seed or 0, conditions))
     if sample is not None or seed is not None:
         raise InputError(f"--sample and --seed choose among a run's replies, and {target} is no run folder")
     source = target / "suite.jsonl" if target.is_dir() else target
     if baseline:
         if len(conditions) > 1 or not set(conditions) <= set(CONDITIONS):
             raise InputError(f"--conditions: a baseline is taken under one of {' and '.join(CONDITIONS)}")
-        return BaselineDesk(Baseline(source, baseline, name, next(iter(conditions), None), progress))
+        return BaselineMode(Baseline(source, baseline, name, next(iter(conditions), None), progress))
     if conditions:
         raise InputError("--conditions applies to a run folder or to --baseline; remove it")
     recordings = _recordings(target) if target.is_dir() else []
@@ -58,10 +58,10 @@ def open_desk(
         raise InputError(f"{target} holds no recordings, suite.jsonl or run; name a suite, or another folder")
     if not target.is_dir() and not files.suite.exists():
         read_start(files.source_file)
-    desk = SuiteDesk(files, recordings, name, progress.say)
+    mode = SuiteMode(files, recordings, name, progress.say)
     # A page that was left open asks for its recording before anything else.
-    desk.overview()
-    return desk
+    mode.overview()
+    return mode
 
 
 def _name(reviewer: str | None) -> str:
@@ -100,11 +100,11 @@ def listen(port: int | None) -> socket.socket:
         raise InputError(f"--port {port or PORT} cannot be used; choose another, or 0 for any") from None
 
 
-def serve(desk: Desk, listener: socket.socket, ready: Callable[[str], None], say: Callable[[str], None]) -> None:
+def serve(mode: ReviewMode, listener: socket.socket, ready: Callable[[str], None], say: Callable[[str], None]) -> None:
     """Until Ctrl-C. `ready` is called with the page's address."""
 
     async def until_interrupted() -> None:
-        runner = web.AppRunner(make_app(desk, say), access_log=None, shutdown_timeout=1)
+        runner = web.AppRunner(make_app(mode, say), access_log=None, shutdown_timeout=1)
         await runner.setup()
         try:
             await web.SockSite(runner, listener).start()

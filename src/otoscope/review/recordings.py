@@ -22,7 +22,7 @@ _PEAKS_A_SECOND = 100
 
 
 @dataclass(frozen=True)
-class Source:
+class MediaFiles:
     audio: Path | None
     video: Path | None
     cut: Span | None = None
@@ -56,10 +56,10 @@ class Playable:
 class Library:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, MediaFiles] = {}
         self._ready: dict[str, Playable] = {}
 
-    def add(self, source: Source) -> str | None:
+    def add(self, source: MediaFiles) -> str | None:
         if not (source.audio or source.video):
             return None
         self._sources[source.id] = source
@@ -75,7 +75,7 @@ class Library:
             self._ready[media] = ready = self._prepare(self._sources[media])
         return ready
 
-    def _prepare(self, source: Source) -> Playable:
+    def _prepare(self, source: MediaFiles) -> Playable:
         film, recording = source.video if source.sees else None, source.audio or source.video
         assert recording
         try:

@@ -1,4 +1,4 @@
-"""The routes between the page and a desk."""
+"""The routes between the page and a review mode."""
 
 import asyncio
 from collections.abc import Callable
@@ -14,9 +14,9 @@ from otoscope.core.errors import OtoscopeError
 from otoscope.core.span import Span, crop
 from otoscope.media.container import Undecodable
 from otoscope.review import guard
-from otoscope.review.modes.base import Desk, Gone, Json
+from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode
 from otoscope.review.recordings import Playable
-from otoscope.review.state.form import Strict, Time
+from otoscope.review.state.form import PageInput, Time
 from otoscope.review.state.listening import NotHeard
 from otoscope.storage.files import from_json
 from otoscope.storage.journal import Conflict
@@ -25,20 +25,20 @@ from otoscope.suites.cells import complaints
 T = TypeVar("T")
 
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
-_REFUSALS = {Conflict: (409, "conflict"), NotHeard: (403, "listen"), Gone: (404, "gone")}
+_REFUSALS = {Conflict: (409, "conflict"), NotHeard: (403, "listen"), NoSuchItem: (404, "gone")}
 
 
-class _Played(Strict):
+class _Played(PageInput):
     spans: list[tuple[Time, Time]]
 
 
-class _Draft(Strict):
+class _Draft(PageInput):
     revision: int
     draft: Json | None
 
 
-def make_app(desk: Desk, say: Callable[[str], None]) -> web.Application:
-    routes = _Routes(desk, say)
+def make_app(mode: ReviewMode, say: Callable[[str], None]) -> web.Application:
+    routes = _Routes(mode, say)
     app = web.Application(middlewares=[guard.same_origin, _explain])
     app.on_response_prepare.append(guard.add_headers)
     app.on_cleanup.append(routes.close)
@@ -76,9 +76,9 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
 
 
 class _Routes:
-    def __init__(self, desk: Desk, say: Callable[[str], None]) -> None:
-        self._desk, self._say = desk, say
-        # One thread takes the desk's work in order, and leaves the loop free to stream recordings.
+    def __init__(self, mode: ReviewMode, say: Callable[[str], None]) -> None:
+        self._mode, self._say = mode, say
+        # One thread takes the mode's work in order, and leaves the loop free to stream recordings.
         self._worker = ThreadPoolExecutor(1)
         self._static = {each.name: each.read_bytes() for each in (files(__package__) / "static").iterdir()}
 
@@ -94,13 +94,13 @@ class _Routes:
         return web.json_response(await self._work(self._overview))
 
     async def task(self, request: web.Request) -> web.Response:
-        desk, key = self._desk, request.match_info["key"]
-        task, (revision, draft) = await self._work(lambda: (desk.task(key), desk.drafts.get(key)))
+        mode, key = self._mode, request.match_info["key"]
+        task, (revision, draft) = await self._work(lambda: (mode.task(key), mode.drafts.get(key)))
         return web.json_response(task | {"key": key, "revision": revision, "draft": draft})
 
     async def decide(self, request: web.Request) -> web.Response:
         body = await self._body(request)
-        await self._work(lambda: self._desk.decide(request.match_info["key"], body))
+        await self._work(lambda: self._mode.decide(request.match_info["key"], body))
         overview = await self._work(self._overview)
         if not any(task["open"] for task in overview["tasks"]):
             self._worker.submit(self._publish)
@@ -108,7 +108,7 @@ class _Routes:
 
     async def keep_draft(self, request: web.Request) -> web.Response:
         sent, key = _Draft.model_validate(await self._body(request)), request.match_info["key"]
-        revision = await self._work(lambda: self._desk.drafts.put(key, sent.revision, sent.draft))
+        revision = await self._work(lambda: self._mode.drafts.put(key, sent.revision, sent.draft))
         return web.json_response({"revision": revision})
 
     async def describe(self, request: web.Request) -> web.Response:
@@ -133,27 +133,27 @@ class _Routes:
         return web.FileResponse(track.path, headers={"Content-Type": track.content_type})
 
     def _overview(self) -> Json:
-        desk = self._desk
-        return desk.overview() | {name: getattr(desk, name) for name in ("mode", "title", "reviewer", "session")}
+        mode = self._mode
+        return mode.overview() | {name: getattr(mode, name) for name in ("mode", "title", "reviewer", "session")}
 
     def _publish(self) -> None:
         try:
-            self._desk.publish()
+            self._mode.publish()
         except (OtoscopeError, OSError) as error:
             self._say(f"warning: all is saved, but the report is not up to date: {error}")
 
     def _hear(self, request: web.Request, spans: list[Span]) -> list[list[float]]:
-        heard = self._desk.listening.report(request.match_info["media"], spans)
+        heard = self._mode.listening.report(request.match_info["media"], spans)
         return [[span.start, span.end] for span in heard]
 
     async def _playable(self, request: web.Request) -> Playable:
-        if (media := request.match_info["media"]) not in self._desk.library:
+        if (media := request.match_info["media"]) not in self._mode.library:
             raise web.HTTPNotFound
-        return await asyncio.to_thread(self._desk.library.open, media)
+        return await asyncio.to_thread(self._mode.library.open, media)
 
     async def _body(self, request: web.Request) -> Json:
-        if request.headers.get("X-Session") != self._desk.session:
-            raise Gone
+        if request.headers.get("X-Session") != self._mode.session:
+            raise NoSuchItem
         try:
             body = from_json((await request.read()).decode(), parse_constant=lambda _: None)
         except ValueError:

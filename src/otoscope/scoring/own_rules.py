@@ -13,7 +13,7 @@ from otoscope.scoring.scorers import VERSION, score_reply
 from otoscope.scoring.text.citation import Modality, read_citation
 
 
-class Own(Rules):
+class OwnRules(Rules):
     name = "own"
     version = VERSION
 
@@ -43,4 +43,4 @@ def default_modality(item: Item, condition: Condition) -> Modality:
     return "video" if item.evidence.video and not item.evidence.audio else "audio"
 
 
-RULES = Own()
+RULES = OwnRules()

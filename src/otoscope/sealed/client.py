@@ -21,10 +21,10 @@ from otoscope.sealed.protocol import (
     REQUEST_BYTES,
     Allowance,
     MediaFile,
-    Message,
-    Paper,
+    QuestionSet,
     Receipt,
     Submission,
+    WireModel,
 )
 from otoscope.storage.files import file_digest, from_json, replacing, to_json
 
@@ -32,7 +32,7 @@ TOKEN_VARIABLE = "OTOSCOPE_TOKEN"
 
 _LARGEST_MESSAGE = 64 * 2**20
 _LONGEST_COMPLAINT = 400
-M = TypeVar("M", bound=Message)
+M = TypeVar("M", bound=WireModel)
 
 
 def is_loopback(host: str) -> bool:
@@ -59,8 +59,8 @@ class SealedClient:
         """Whether the token crosses a network unencrypted."""
         self._proxy = None if local or proxy_bypass(host) else getproxies().get(url.scheme)
 
-    def paper(self) -> Paper:
-        return drive(self._exchange("suite", Paper))
+    def question_set(self) -> QuestionSet:
+        return drive(self._exchange("suite", QuestionSet))
 
     def allowance(self) -> Allowance:
         return drive(self._exchange("allowance", Allowance))

@@ -9,15 +9,15 @@ from pydantic import BaseModel, Field, ValidationError
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.runs.formats.items import StoredItem
-from otoscope.sealed.protocol import Paper
+from otoscope.sealed.protocol import QuestionSet
 from otoscope.sealed.vault import Part, Vault
 
 VAULT = "suite.sealed"
 
 
-class Held(BaseModel):
+class HeldOutItem(BaseModel):
     id: str
-    """Its question's, in the paper."""
+    """Its question's, in the question set."""
     stored: StoredItem = Field(alias="item")
     """Its files are named as in `Edition.originals`."""
     seconds: float | None
@@ -28,8 +28,9 @@ class Held(BaseModel):
 
 
 class Edition(BaseModel):
-    paper: Paper
-    held: list[Held]
+    paper: QuestionSet
+    """Format 1 stores it under this name."""
+    held: list[HeldOutItem]
     """In the suite's own order."""
     by: str | None
     """The one tag that scores are broken down by."""

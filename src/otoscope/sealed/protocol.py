@@ -21,11 +21,11 @@ ConditionName = Annotated[str, Field(max_length=100)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class Message(BaseModel):
+class WireModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class VoiceSample(Message):
+class VoiceSample(WireModel):
     label: str
     start: float = Field(ge=0)
     end: float
@@ -37,7 +37,7 @@ class VoiceSample(Message):
         return self
 
 
-class Question(Message):
+class SealedQuestion(WireModel):
     """As much of an item as its request is made from."""
 
     id: Opaque
@@ -55,16 +55,16 @@ class Question(Message):
     silent: bool = False
 
 
-class MediaFile(Message):
+class MediaFile(WireModel):
     size: int = Field(gt=0, le=2**32)
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
-class Paper(Message):
+class QuestionSet(WireModel):
     """What a token holder is given of an edition."""
 
     edition: Opaque
-    questions: tuple[Question, ...] = Field(min_length=1)
+    questions: tuple[SealedQuestion, ...] = Field(min_length=1)
     media: dict[FileName, MediaFile]
 
     @model_validator(mode="after")
@@ -75,29 +75,29 @@ class Paper(Message):
         return self
 
 
-class Allowance(Message):
+class Allowance(WireModel):
     left: int
     submitted: tuple[ConditionName, ...]
     """The conditions that the token has paid for in this edition."""
 
 
-class Said(Message):
+class SubmittedReply(WireModel):
     text: str = Field(max_length=REPLY_CHARACTERS)
     finish: Finish = Finish.STOP
 
 
-class Submission(Message):
+class Submission(WireModel):
     """The replies under one condition."""
 
     edition: Opaque
     condition: ConditionName
     evidence: bool = False
     """Whether every question asked for intervals."""
-    replies: dict[Opaque, tuple[Said, ...]]
+    replies: dict[Opaque, tuple[SubmittedReply, ...]]
     """One for each question; under `@rotate`, one for each order of its options."""
 
 
-class Figure(Message):
+class Figure(WireModel):
     n: int
     value: Share
     step: Share
@@ -105,7 +105,7 @@ class Figure(Message):
     ci95: tuple[Share, Share]
 
 
-class Scores(Message):
+class Scores(WireModel):
     scorer: Annotated[str, Field(pattern=r"^[\w.-]{1,40}$")]
     accuracy: Figure
     cg: Figure | None = None
@@ -113,7 +113,7 @@ class Scores(Message):
     by: dict[str, dict[str, Figure]] = {}
 
 
-class Receipt(Message):
+class Receipt(WireModel):
     scores: Scores
     charged: bool
     left: int

@@ -16,12 +16,12 @@ from otoscope.sealed.protocol import (
     REPLY_CHARACTERS,
     REQUEST_BYTES,
     Allowance,
-    Message,
     Receipt,
     Submission,
+    WireModel,
 )
 from otoscope.sealed.submissions import accepted, mark
-from otoscope.sealed.tokens import Account, Ledger, Spent
+from otoscope.sealed.tokens import Account, NoSubmissionLeft, TokenStore
 from otoscope.sealed.vault import Vault
 
 _UPLOAD_SECONDS = 100
@@ -46,7 +46,7 @@ class _Opened:
 class Routes:
     def __init__(self, folder: Path, passphrase: str, log: Progress) -> None:
         self._folder, self._passphrase, self._log = folder, passphrase, log
-        self._ledger = Ledger(folder)
+        self._tokens = TokenStore(folder)
         self._opened = _Opened(self._stamp(), *open_edition(folder, passphrase))
         self._reopening = asyncio.Lock()
         self._unopenable: tuple[int, int] | None = None
@@ -118,15 +118,15 @@ class Routes:
             raise _Refused(400, str(error)) from None
         try:
             # Paid for before any answer is looked at, so that not even a crash tells anything for free.
-            scores, charged, left = self._ledger.charge(token, submission)
-        except Spent:
+            scores, charged, left = self._tokens.charge(token, submission)
+        except NoSubmissionLeft:
             raise _Refused(429, "the token has no submission left; ask the suite's owner for another") from None
         if scores is None:
-            self._ledger.keep(token, submission, scores := mark(submission, edition))
+            self._tokens.keep(token, submission, scores := mark(submission, edition))
         return Receipt(scores=scores, charged=charged, left=left)
 
     async def _account(self, request: web.Request) -> Account:
-        if account := await asyncio.to_thread(self._ledger.account, _token(request)):
+        if account := await asyncio.to_thread(self._tokens.account, _token(request)):
             return account
         raise _Refused(401, "the token is unknown or revoked; check OTOSCOPE_TOKEN, or ask the suite's owner for one")
 
@@ -175,5 +175,5 @@ async def _read_submission(request: web.Request) -> Submission:
         ) from None
 
 
-def _json(message: Message) -> web.Response:
+def _json(message: WireModel) -> web.Response:
     return web.json_response(text=message.model_dump_json(exclude_defaults=True), headers={"Cache-Control": "no-store"})

@@ -21,7 +21,15 @@ from otoscope.runs.folder import RunFolder
 from otoscope.scoring.text.thinking import without_thinking
 from otoscope.sealed.client import SealedClient
 from otoscope.sealed.outputs import SealedRun
-from otoscope.sealed.protocol import REPLY_CHARACTERS, Allowance, Paper, Question, Said, Scores, Submission
+from otoscope.sealed.protocol import (
+    REPLY_CHARACTERS,
+    Allowance,
+    QuestionSet,
+    Scores,
+    SealedQuestion,
+    Submission,
+    SubmittedReply,
+)
 from otoscope.sealed.scope import covered, replies_due, sealed_procedure, stand_in
 from otoscope.settings.evaluation import RunSettings
 from otoscope.storage.files import replacing
@@ -36,19 +44,23 @@ def run_sealed(address: str, settings: RunSettings, progress: Progress) -> Seale
     client, folder = SealedClient(address, settings.timeout), RunFolder(settings.out)
     if client.exposed:
         progress.say("warning: over http the token and the recordings travel unencrypted; ask the owner for https")
-    paper, allowance = client.paper(), client.allowance()
+    question_set, allowance = client.question_set(), client.allowance()
     with folder.locked():
-        _bind_edition(folder, paper.edition)
-        planned = plan(_download(client, paper, folder.path / "media", settings.limit, progress), settings, progress)
-        names, trial = planned.manifest.conditions, len(planned.items) < len(paper.questions)
-        scope = {name: {each.id: each for each in covered(paper.questions, sealed_procedure(name))} for name in names}
+        _bind_edition(folder, question_set.edition)
+        planned = plan(
+            _download(client, question_set, folder.path / "media", settings.limit, progress), settings, progress
+        )
+        names, trial = planned.manifest.conditions, len(planned.items) < len(question_set.questions)
+        scope = {
+            name: {each.id: each for each in covered(question_set.questions, sealed_procedure(name))} for name in names
+        }
         if not trial:
             _require_allowance(names, allowance)
         folder.bind(planned.binding)
         progress.say(f"Asking {settings.model} about {len(planned.items)} sealed items: {', '.join(names)}")
         with RunContext.of(settings) as context:
             attempts = ask_model(planned, _tasks(planned, scope), folder, context, progress)
-        notes = list(_notes(attempts, scope, len(paper.questions)))
+        notes = list(_notes(attempts, scope, len(question_set.questions)))
         scores: dict[str, Scores] = {}
         left = allowance.left
         if reason := _unfinished(attempts, context.stopped, trial=trial):
@@ -59,14 +71,18 @@ def run_sealed(address: str, settings: RunSettings, progress: Progress) -> Seale
                 for name in names:
                     replies = _replies(name, scope[name], attempts)
                     receipt = client.submit(
-                        Submission(edition=paper.edition, condition=name, evidence=settings.evidence, replies=replies)
+                        Submission(
+                            edition=question_set.edition, condition=name, evidence=settings.evidence, replies=replies
+                        )
                     )
                     scores[name], left = receipt.scores, receipt.left
                     progress.say(f"Submitted {name}" + ("" if receipt.charged else ": as before, and so free"))
             except OtoscopeError as error:
                 notes.append(f"{name} was not scored: {error}")
                 progress.say(f"error: {notes[-1]}")
-        run = SealedRun(folder.path, client.address, paper.edition, planned.manifest, attempts, scores, left, notes)
+        run = SealedRun(
+            folder.path, client.address, question_set.edition, planned.manifest, attempts, scores, left, notes
+        )
         run.write()
     if context.stopped == INTERRUPTED:
         raise KeyboardInterrupt
@@ -101,11 +117,18 @@ def _bind_edition(folder: RunFolder, edition: str) -> None:
         file.write(f"{edition}\n".encode())
 
 
-def _download(client: SealedClient, paper: Paper, media: Path, limit: int | None, progress: Progress) -> Suite:
-    files = {name: paper.media[name] for each in paper.questions[:limit] for name in (each.audio, each.video) if name}
+def _download(
+    client: SealedClient, question_set: QuestionSet, media: Path, limit: int | None, progress: Progress
+) -> Suite:
+    files = {
+        name: question_set.media[name]
+        for each in question_set.questions[:limit]
+        for name in (each.audio, each.video)
+        if name
+    }
     with progress.stage("Fetching recordings", len(files)) as advance:
-        client.download(paper.edition, files, media, lambda: advance(False))
-    return Suite(Path("the sealed suite"), tuple(stand_in(each, media.absolute()) for each in paper.questions))
+        client.download(question_set.edition, files, media, lambda: advance(False))
+    return Suite(Path("the sealed suite"), tuple(stand_in(each, media.absolute()) for each in question_set.questions))
 
 
 def _require_allowance(conditions: Sequence[str], allowance: Allowance) -> None:
@@ -117,7 +140,7 @@ def _require_allowance(conditions: Sequence[str], allowance: Allowance) -> None:
         )
 
 
-def _tasks(planned: Plan, scope: Mapping[str, Mapping[str, Question]]) -> list[Task]:
+def _tasks(planned: Plan, scope: Mapping[str, Mapping[str, SealedQuestion]]) -> list[Task]:
     return [
         replace(task, setup=replace(task.setup, evidence=True)) if question.cites else task
         for task in planned.tasks
@@ -134,22 +157,24 @@ def _unfinished(attempts: Sequence[Attempt], stopped: str | None, *, trial: bool
     return "Nothing was submitted, as --limit left questions out. Without it, the run goes on." if trial else None
 
 
-def _replies(name: str, questions: Mapping[str, Question], attempts: Sequence[Attempt]) -> dict[str, tuple[Said, ...]]:
+def _replies(
+    name: str, questions: Mapping[str, SealedQuestion], attempts: Sequence[Attempt]
+) -> dict[str, tuple[SubmittedReply, ...]]:
     condition = sealed_procedure(name)
     return {
         each.id: tuple(map(_said, (each.reply, *each.rotations)))
         if each.reply
-        else (Said(text=""),) * replies_due(questions[each.id], condition)
+        else (SubmittedReply(text=""),) * replies_due(questions[each.id], condition)
         for each in attempts
         if each.condition.name == name
     }
 
 
-def _said(reply: Reply) -> Said:
+def _said(reply: Reply) -> SubmittedReply:
     # Cutting a reply short could turn a retracted answer into the final one.
     if (text := _sendable(reply)) is None:
-        return Said(text="", finish=Finish.LENGTH)
-    return Said(text=text.encode("utf-8", "replace").decode(), finish=reply.finish)
+        return SubmittedReply(text="", finish=Finish.LENGTH)
+    return SubmittedReply(text=text.encode("utf-8", "replace").decode(), finish=reply.finish)
 
 
 def _sendable(reply: Reply) -> str | None:
@@ -157,7 +182,7 @@ def _sendable(reply: Reply) -> str | None:
     return text if len(text) <= REPLY_CHARACTERS else None
 
 
-def _notes(attempts: Sequence[Attempt], scope: Mapping[str, Mapping[str, Question]], total: int) -> Iterator[str]:
+def _notes(attempts: Sequence[Attempt], scope: Mapping[str, Mapping[str, SealedQuestion]], total: int) -> Iterator[str]:
     """What a reader of the scores should know, and the server cannot."""
     for name, questions in scope.items():
         if len(questions) < total:

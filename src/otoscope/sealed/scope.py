@@ -13,7 +13,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Clip, Item
 from otoscope.core.span import Span
 from otoscope.core.target import text_target
-from otoscope.sealed.protocol import SMALLEST_CELL, Question
+from otoscope.sealed.protocol import SMALLEST_CELL, SealedQuestion
 
 # What is allowed is listed, so that a new condition is refused until it is known to need nothing withheld.
 _VIEWS = ("audio", "asr", "blind", "video", "av", "video+asr")
@@ -32,7 +32,7 @@ def sealed_procedure(name: str) -> Procedure:
     return procedure
 
 
-def covered(questions: Sequence[Question], procedure: Procedure) -> list[Question]:
+def covered(questions: Sequence[SealedQuestion], procedure: Procedure) -> list[SealedQuestion]:
     found = [question for question in questions if _covers(procedure, question)]
     if len(found) < SMALLEST_CELL:
         raise InputError(
@@ -42,11 +42,11 @@ def covered(questions: Sequence[Question], procedure: Procedure) -> list[Questio
     return found
 
 
-def replies_due(question: Question, procedure: Procedure) -> int:
+def replies_due(question: SealedQuestion, procedure: Procedure) -> int:
     return len(question.options) if any(each.name == "rotate" for each in procedure.modifiers) else 1
 
 
-def stand_in(question: Question, media: Path = Path()) -> Item:
+def stand_in(question: SealedQuestion, media: Path = Path()) -> Item:
     """An item that gives the same request as the held-out one. It has no answer, and must never be scored."""
     return Item(
         id=question.id,
@@ -61,7 +61,7 @@ def stand_in(question: Question, media: Path = Path()) -> Item:
     )
 
 
-def _covers(procedure: Procedure, question: Question) -> bool:
+def _covers(procedure: Procedure, question: SealedQuestion) -> bool:
     condition, names = procedure.condition, {modifier.name for modifier in procedure.modifiers}
     obstacles = [
         question.condition not in (None, procedure.name),

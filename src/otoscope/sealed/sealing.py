@@ -23,8 +23,8 @@ from otoscope.runs.formats.items import StoredItem
 from otoscope.scoring.official import OWN
 from otoscope.sealed.copies import Copies, Copy, copies_of
 from otoscope.sealed.disclosure import bits_a_submission, cells, steps_for
-from otoscope.sealed.edition import VAULT, Edition, Held
-from otoscope.sealed.protocol import SMALLEST_CELL, MediaFile, Paper, Question, VoiceSample
+from otoscope.sealed.edition import VAULT, Edition, HeldOutItem
+from otoscope.sealed.protocol import SMALLEST_CELL, MediaFile, QuestionSet, SealedQuestion, VoiceSample
 from otoscope.sealed.sample import Published, choose_sample, quoting, write_sample
 from otoscope.sealed.scope import sealed_procedure
 from otoscope.sealed.vault import VaultWriter
@@ -143,7 +143,7 @@ def _encrypt(
             originals[places[path].as_posix()] = vault.add(file)
     questions = [_question(item, media[item.id], copies[item.id], names) for item in items]
     held = [
-        Held(
+        HeldOutItem(
             id=question.id,
             item=StoredItem.of(
                 replace(item, audio=item.audio and places[item.audio], video=item.video and places[item.video])
@@ -153,17 +153,17 @@ def _encrypt(
         for item, question in zip(items, questions, strict=True)
     ]
     # The ids are random, so their order is a shuffle.
-    paper = Paper(edition=_opaque(), questions=tuple(sorted(questions, key=lambda each: each.id)), media=listed)
+    paper = QuestionSet(edition=_opaque(), questions=tuple(sorted(questions, key=lambda each: each.id)), media=listed)
     edition = Edition(paper=paper, held=held, by=by, served=served, originals=originals)
     index = edition.model_dump_json(by_alias=True).encode()
     vault.finish(io.BytesIO(index), len(index))
     return paper.edition
 
 
-def _question(item: Item, media: Media, copies: Copies, names: Mapping[Copy, str]) -> Question:
+def _question(item: Item, media: Media, copies: Copies, names: Mapping[Copy, str]) -> SealedQuestion:
     audio, video = (names[copy] if copy else None for copy in copies)
     recording = media.recording
-    return Question(
+    return SealedQuestion(
         id=_opaque(),
         question=item.question,
         options=item.options,

@@ -10,15 +10,15 @@ from otoscope.core.result import Attempt, Result
 from otoscope.scoring.official import OWN
 from otoscope.scoring.result import score_attempt
 from otoscope.sealed.disclosure import cells, rounded_figure
-from otoscope.sealed.edition import Edition, Held
-from otoscope.sealed.protocol import SMALLEST_CELL, Figure, Paper, Scores, Submission
+from otoscope.sealed.edition import Edition, HeldOutItem
+from otoscope.sealed.protocol import SMALLEST_CELL, Figure, QuestionSet, Scores, Submission
 from otoscope.sealed.scope import covered, replies_due, sealed_procedure
 
 
-def accepted(submission: Submission, paper: Paper) -> Submission:
-    """Under its condition's own name. It sees only the paper, so a refusal, which is free, can tell nothing new."""
+def accepted(submission: Submission, question_set: QuestionSet) -> Submission:
+    """Under its condition's own name. It sees only what is public, so a refusal, which is free, tells nothing new."""
     condition = sealed_procedure(submission.condition)
-    due = {question.id: replies_due(question, condition) for question in covered(paper.questions, condition)}
+    due = {question.id: replies_due(question, condition) for question in covered(question_set.questions, condition)}
     if {key: len(replies) for key, replies in submission.replies.items()} != due:
         raise InputError(f"{condition.name} needs replies to exactly the {len(due)} questions that it covers")
     return submission.model_copy(update={"condition": condition.name})
@@ -39,7 +39,7 @@ def mark(submission: Submission, edition: Edition) -> Scores:
     )
 
 
-def _result(held: Held, submission: Submission) -> Result:
+def _result(held: HeldOutItem, submission: Submission) -> Result:
     reply, *rotations = (Reply(said.text, said.finish) for said in submission.replies[held.id])
     stretch = 1.0
     for modifier in sealed_procedure(submission.condition).modifiers:

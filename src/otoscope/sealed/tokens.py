@@ -42,11 +42,11 @@ class _Book(BaseModel):
     """By the SHA-256 of the token, which is random and long enough to need no slow hash."""
 
 
-class Spent(Exception):
+class NoSubmissionLeft(Exception):
     """The token has no submission left."""
 
 
-class Ledger:
+class TokenStore:
     def __init__(self, sealed: Path) -> None:
         self._path = sealed / "tokens.json"
 
@@ -84,7 +84,7 @@ class Ledger:
             account = book.accounts[_hashed(token)]
             if new := key not in account.charges:
                 if account.revoked or not account.left:
-                    raise Spent
+                    raise NoSubmissionLeft
                 now = datetime.now(UTC)
                 account.charges[key] = Charge(edition=submission.edition, condition=submission.condition, at=now)
             return account.charges[key].scores, new, account.left

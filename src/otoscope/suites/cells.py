@@ -17,7 +17,7 @@ _REQUIRED = ("question", "answer")
 _TIME = re.compile(r"((?:\d{1,6}:){0,2}(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s?(?:s|secs?|seconds?|秒)?", re.I)
 
 
-class Strict(BaseModel):
+class FieldGroup(BaseModel):
     """A group of fields that takes no others."""
 
     model_config = ConfigDict(extra="forbid")

@@ -11,7 +11,7 @@ from otoscope.core.errors import InputError
 from otoscope.suites.cells import is_blank
 from otoscope.suites.evidence import EVIDENCE_COLUMNS
 from otoscope.suites.fields import field_names, own_name
-from otoscope.suites.tables.rows import Table, field_name
+from otoscope.suites.tables.rows import TableRows, field_name
 from otoscope.suites.text import bad_file
 
 MapSpelling = Mapping[str, str] | Iterable[str] | str | None
@@ -51,10 +51,10 @@ class ColumnMap:
     def column(self, name: str) -> str | None:
         return field_name(self.columns[name]) if name in self.columns else None
 
-    def on_suite(self, table: Table, path: Path) -> Table:
+    def on_suite(self, table: TableRows, path: Path) -> TableRows:
         return _renamed(table, path, {name: each for name, each in self.columns.items() if name not in _REPLY_FIELDS})
 
-    def on_replies(self, table: Table, path: Path) -> Table:
+    def on_replies(self, table: TableRows, path: Path) -> TableRows:
         """The suite's own names for `id` and `condition` hold for replies that use them too."""
         present = _names(table)
         columns = {name: self.columns[name] for name in ("id", "condition") if self.column(name) in present}
@@ -63,11 +63,11 @@ class ColumnMap:
         return _renamed(table, path, columns)
 
 
-def _names(table: Table) -> dict[str, str]:
+def _names(table: TableRows) -> dict[str, str]:
     return {field_name(name): name for name in dict.fromkeys(name for row in table.rows for name in row.values)}
 
 
-def _renamed(table: Table, path: Path, columns: Mapping[str, str]) -> Table:
+def _renamed(table: TableRows, path: Path, columns: Mapping[str, str]) -> TableRows:
     """A column that only bears the name of a mapped field is left out: the user has said where that field is."""
     if not columns or not table.rows:
         return table

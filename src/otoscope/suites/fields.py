@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field
 from otoscope.core.item import Key
 from otoscope.core.target import LETTERS
 from otoscope.media.container import has_media_suffix
-from otoscope.suites.cells import Interval, Seconds, Strict, Text, as_list, as_text, is_blank, keyword, unpack
-from otoscope.suites.tables.embedded import Stored
+from otoscope.suites.cells import FieldGroup, Interval, Seconds, Text, as_list, as_text, is_blank, keyword, unpack
+from otoscope.suites.tables.embedded import EmbeddedPath
 from otoscope.suites.tables.rows import field_name
 from otoscope.suites.targets import FORMS, form_of
 
@@ -33,13 +33,13 @@ _FILE_COLUMNS = ("audio_file", "audio_filepath", "file_name", "filename", "file"
 _TASK_COLUMNS = ("task_type", "type")
 
 
-class ClipFields(Strict):
+class ClipFields(FieldGroup):
     label: Text
     start: Seconds
     end: Seconds
 
 
-class EvidenceFields(Strict):
+class EvidenceFields(FieldGroup):
     audio: tuple[Interval, ...] = ()
     video: tuple[Interval, ...] = ()
 
@@ -74,7 +74,7 @@ Number = Annotated[
 ]
 
 
-class Fields(Strict):
+class Fields(FieldGroup):
     """Those of every kind of item. `suites.targets` has the rest."""
 
     id: Text | None = None
@@ -122,7 +122,7 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
         elif fields.setdefault(name, value) != value:
             raise ValueError(f"gives {name} twice, once as '{typed}'; keep one")
     if not {"audio", "video"} & fields.keys():
-        embedded = [name for name, value in others.items() if isinstance(value, Stored)]
+        embedded = [name for name, value in others.items() if isinstance(value, EmbeddedPath)]
         named = [name for name in _FILE_COLUMNS if name in others and has_media_suffix(str(others[name]))]
         if len(found := embedded or named) == 1:
             fields["audio"] = others.pop(found[0])

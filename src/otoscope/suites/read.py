@@ -24,8 +24,8 @@ from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.evidence import gather_evidence
 from otoscope.suites.fields import QUESTION_COLUMNS, Fields, field_names, own_name, sort_columns
 from otoscope.suites.paths import Folder, real
-from otoscope.suites.tables.embedded import Stored
-from otoscope.suites.tables.read import Row, Table, read_table
+from otoscope.suites.tables.embedded import EmbeddedPath
+from otoscope.suites.tables.read import Row, TableRows, read_table
 from otoscope.suites.tables.rows import doubts
 from otoscope.suites.targets import RowContext, TargetFields, form_of
 from otoscope.suites.text import bad_file
@@ -38,7 +38,7 @@ _DIMENSIONS = "acoustic_perception language_reference pragmatic_reasoning logica
 _M = TypeVar("_M", bound=BaseModel)
 
 
-def suite_table(path: Path, columns: ColumnMap | None = None, *, embedded: Path | None = None) -> Table:
+def suite_table(path: Path, columns: ColumnMap | None = None, *, embedded: Path | None = None) -> TableRows:
     """The file's rows under the names that they have in it."""
     question = columns and columns.column("question")
     return read_table(path, [question] if question else QUESTION_COLUMNS, embedded=embedded)
@@ -46,7 +46,7 @@ def suite_table(path: Path, columns: ColumnMap | None = None, *, embedded: Path 
 
 def read_suite(
     path: Path,
-    table: Table | None = None,
+    table: TableRows | None = None,
     *,
     ignore: Collection[str] = REPLY_COLUMNS,
     map: MapSpelling = None,
@@ -153,7 +153,7 @@ class _RowReader:
     def _recording(self, typed: str | None, cell: object) -> _Recording | None:
         if not typed:
             return None
-        if isinstance(cell[0] if isinstance(cell, list) else cell, Stored):
+        if isinstance(cell[0] if isinstance(cell, list) else cell, EmbeddedPath):
             return _Recording(Path(typed), Path(typed), Path(typed).name, Path(typed).name)
         if typed not in self._recordings:
             path = real(named := self._folder.locate(typed))

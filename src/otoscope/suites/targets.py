@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Protocol
 from pydantic import BeforeValidator
 
 from otoscope.core.target import LETTERS, Choice, Decoy, Target, TextTarget, text_target
-from otoscope.suites.cells import Strict, Text, Texts, as_list, with_decimal_point
+from otoscope.suites.cells import FieldGroup, Text, Texts, as_list, with_decimal_point
 from otoscope.suites.options import as_options, named_option
 
 
@@ -28,7 +28,7 @@ class RowContext:
     """Whether the row has a `published_key`."""
 
 
-class TargetFields(Strict):
+class TargetFields(FieldGroup):
     """One way to state a target. To add one, subclass this and list it in `FORMS`."""
 
     key: ClassVar[str]
@@ -48,7 +48,7 @@ class TargetFields(Strict):
         return self.model_dump()
 
 
-class _DecoyFields(Strict):
+class _DecoyFields(FieldGroup):
     text: Text
     kind: Text = "decoy"
 

@@ -13,9 +13,9 @@ from otoscope.authoring.annotate.cutting import LENGTHS, clip_spans
 from otoscope.authoring.annotate.listening import Listener
 from otoscope.authoring.annotate.recognising import transcribe
 from otoscope.authoring.annotate.sidecars import Sidecars
-from otoscope.authoring.annotate.source import Source, open_sources
+from otoscope.authoring.annotate.source import SourceRecording, open_sources
 from otoscope.authoring.annotate.speakers import assigned, channel_turns
-from otoscope.authoring.annotate.stored import Stored, annotation_files, is_edited, store
+from otoscope.authoring.annotate.stored import ClipFiles, annotation_files, is_edited, store
 from otoscope.authoring.asking import Unusable, ask_all, model_options
 from otoscope.conditions.gather import all_of
 from otoscope.core.errors import CallFailed, InputError
@@ -60,7 +60,7 @@ def annotate(settings: AnnotateSettings, progress: Progress) -> Annotated:
             progress.say(f"{folder}: a subfolder is not read; annotate it by itself")
     if not sidecars.recordings:
         raise InputError(f"{settings.folder} holds no recording; name the folder that has the audio or video files")
-    stored = {each.name: each for each in map(Stored, annotation_files(settings.out))}
+    stored = {each.name: each for each in map(ClipFiles, annotation_files(settings.out))}
     recordings = progress.track("Reading", sidecars.recordings)
     sources = open_sources(sidecars, recordings, split_channels=not settings.no_channels)
     for source in sources:
@@ -82,7 +82,7 @@ def _same_file(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-def _require_own_names(sources: Sequence[Source], stored: dict[str, Stored], out: Path) -> None:
+def _require_own_names(sources: Sequence[SourceRecording], stored: dict[str, ClipFiles], out: Path) -> None:
     """Several folders may be annotated into one, as long as no recording takes another's place."""
     by_stem = {source.name: source for source in sources}
     for each in stored.values():
@@ -93,11 +93,11 @@ def _require_own_names(sources: Sequence[Source], stored: dict[str, Stored], out
             )
 
 
-def _needs_words(source: Source) -> bool:
+def _needs_words(source: SourceRecording) -> bool:
     return source.given.segments is None and not source.silent(Span(0, source.seconds))
 
 
-def _open_models(settings: AnnotateSettings, sources: Sequence[Source]) -> dict[Role, Model]:
+def _open_models(settings: AnnotateSettings, sources: Sequence[SourceRecording]) -> dict[Role, Model]:
     models = {}
     if lacking := [source for source in sources if _needs_words(source)]:
         if not settings.asr:
@@ -121,12 +121,12 @@ def _open_models(settings: AnnotateSettings, sources: Sequence[Source]) -> dict[
 
 class _Annotator:
     def __init__(
-        self, settings: AnnotateSettings, models: dict[Role, Model], stored: dict[str, Stored], progress: Progress
+        self, settings: AnnotateSettings, models: dict[Role, Model], stored: dict[str, ClipFiles], progress: Progress
     ) -> None:
         self.done = Annotated()
         self._settings, self._models, self._stored, self._progress = settings, models, stored, progress
 
-    async def annotate(self, source: Source, ask: Ask) -> None:
+    async def annotate(self, source: SourceRecording, ask: Ask) -> None:
         """Nothing of a recording is written until every call for it has succeeded."""
         segments, words_by = await self._turns(source, ask)
         spans = await asyncio.to_thread(self._spans, source, segments)
@@ -152,7 +152,7 @@ class _Annotator:
                 each.remove()
                 self.done.removed += 1
 
-    async def _turns(self, source: Source, ask: Ask) -> tuple[Sequence[Segment], str | None]:
+    async def _turns(self, source: SourceRecording, ask: Ask) -> tuple[Sequence[Segment], str | None]:
         given, recording = source.given, source.recording
         named = given.speakers or has_speakers(given.segments or ())
         by_channel = []
@@ -167,7 +167,7 @@ class _Annotator:
         accepts, speakers = self._models[Role.RECOGNISER].accepts, given.speakers or by_channel
         return await transcribe(ask, accepts, recording, speakers, by_channel=bool(by_channel)), self._settings.asr
 
-    def _spans(self, source: Source, segments: Sequence[Segment]) -> dict[str, Span]:
+    def _spans(self, source: SourceRecording, segments: Sequence[Segment]) -> dict[str, Span]:
         whole, kinds = Span(0, source.seconds), [kind for kind in self._settings.clips if kind != "none"]
         busy = [[segment.span for segment in segments]]
         if source.recording and any(source.seconds > LENGTHS[kind][1] for kind in kinds):
@@ -180,7 +180,9 @@ class _Annotator:
             for span in spans
         }
 
-    def _clip(self, source: Source, name: str, span: Span, segments: Sequence[Segment], by: str | None) -> Annotation:
+    def _clip(
+        self, source: SourceRecording, name: str, span: Span, segments: Sequence[Segment], by: str | None
+    ) -> Annotation:
         if span == Span(0, source.seconds):
             return source.clip(name, source.path, span, segments, by)
         sound = source.recording.audio.cut(span) if source.recording else None
@@ -197,7 +199,7 @@ class _Annotator:
                     file.write(encode(read_samples(sound), "flac"))
         return source.clip(name, path, span, segments, by)
 
-    async def _labelled(self, clip: Annotation, source: Source, ask: Ask) -> Annotation:
+    async def _labelled(self, clip: Annotation, source: SourceRecording, ask: Ask) -> Annotation:
         settings = self._settings
         if not (settings.model and source.recording and any(segment.spoken for segment in clip.segments)):
             return clip

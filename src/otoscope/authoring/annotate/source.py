@@ -26,7 +26,7 @@ _LITTLE_SPEECH = 0.05
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceRecording:
     name: str
     path: Path
     recording: Recording | None
@@ -69,14 +69,14 @@ class Source:
             yield BURNT_IN_TEXT
 
 
-def open_sources(sidecars: Sidecars, paths: Iterable[Path], *, split_channels: bool) -> list[Source]:
+def open_sources(sidecars: Sidecars, paths: Iterable[Path], *, split_channels: bool) -> list[SourceRecording]:
     """Raises one `InputError` that lists every file with a fault."""
     sources, faults = [], []
     for path in paths:
         try:
             recording, video = _media(path, split_channels)
             seconds = max(each.seconds for each in (recording and recording.audio, video) if each)
-            sources.append(Source(sidecars.names[path], path, recording, video, sidecars.read(path, seconds)))
+            sources.append(SourceRecording(sidecars.names[path], path, recording, video, sidecars.read(path, seconds)))
         except Undecodable as error:
             faults.append(f"{path} {error}")
         except InputError as error:

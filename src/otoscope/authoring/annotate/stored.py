@@ -45,7 +45,7 @@ class _Record(BaseModel):
         return digest_of([self.model_dump(mode="json", exclude={"written"}), hashlib.sha256(transcript).hexdigest()])
 
 
-class Stored:
+class ClipFiles:
     """One clip's files."""
 
     def __init__(self, path: Path) -> None:
@@ -104,7 +104,7 @@ def is_edited(folder: Path, name: str) -> bool:
     """By the files as they are now. One that cannot be read is in somebody's hands."""
     path = folder / f"{name}{SUFFIX}"
     try:
-        return path.exists() and Stored(path).edited
+        return path.exists() and ClipFiles(path).edited
     except InputError:
         return True
 

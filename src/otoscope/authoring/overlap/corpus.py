@@ -28,7 +28,7 @@ _PARQUET_ROWS = 128
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusFile:
     path: Path
     format: str
     fields: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class Source:
             yield from _READERS[self.format](self, file)
 
 
-def find_sources(paths: Sequence[Path], format: str | None = None, fields: Sequence[str] = ()) -> list[Source]:
+def find_sources(paths: Sequence[Path], format: str | None = None, fields: Sequence[str] = ()) -> list[CorpusFile]:
     """The files among `paths` and under those that are folders, each once."""
     if format is not None and format not in UNITS:
         raise InputError(f"--format {format}: choose among {', '.join(UNITS)}")
@@ -56,7 +56,7 @@ def find_sources(paths: Sequence[Path], format: str | None = None, fields: Seque
             raise InputError(f"the corpus folder {path} holds no files; name another")
         for file in within:
             files.setdefault(file.resolve(), file)
-    sources = [Source(file, _format_of(file, format), tuple(fields)) for file in files.values()]
+    sources = [CorpusFile(file, _format_of(file, format), tuple(fields)) for file in files.values()]
     if fields and not any(source.format in ("jsonl", "parquet") for source in sources):
         raise InputError("--field applies to JSON Lines and Parquet, and no corpus file is either; leave it out")
     return sources
@@ -125,11 +125,11 @@ def _decoded(file: IO[bytes], number: int, length: int | None = None) -> Iterato
             return
 
 
-def _text(source: Source, file: IO[bytes]) -> Iterator[Piece]:
+def _text(source: CorpusFile, file: IO[bytes]) -> Iterator[Piece]:
     return _decoded(file, 1)
 
 
-def _lines(source: Source, file: IO[bytes]) -> Iterator[Piece]:
+def _lines(source: CorpusFile, file: IO[bytes]) -> Iterator[Piece]:
     number = 1
     for _, text, goes_on in _decoded(file, 1):
         *whole, rest = text.split("\n")
@@ -139,7 +139,7 @@ def _lines(source: Source, file: IO[bytes]) -> Iterator[Piece]:
         yield number, rest, goes_on
 
 
-def _json_lines(source: Source, file: IO[bytes]) -> Iterator[Piece]:
+def _json_lines(source: CorpusFile, file: IO[bytes]) -> Iterator[Piece]:
     parse = json.JSONDecoder(strict=False).decode
     for number, line in enumerate(file, 1):
         text = line.decode("utf-8", "replace").lstrip("\ufeff")
@@ -161,7 +161,7 @@ def _json_lines(source: Source, file: IO[bytes]) -> Iterator[Piece]:
             yield number, string, False
 
 
-def _parquet(source: Source, file: IO[bytes]) -> Iterator[Piece]:
+def _parquet(source: CorpusFile, file: IO[bytes]) -> Iterator[Piece]:
     # With a buffer, a row group is read page by page and not whole.
     table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
     textual = [column.name for column in table.schema_arrow if _holds_strings(column.type)]
@@ -182,7 +182,7 @@ def _parquet(source: Source, file: IO[bytes]) -> Iterator[Piece]:
                     yield number, string, False
 
 
-def _wet(source: Source, file: IO[bytes]) -> Iterator[Piece]:
+def _wet(source: CorpusFile, file: IO[bytes]) -> Iterator[Piece]:
     number = 0
     while line := file.readline(BATCH):
         if line.isspace():
@@ -231,7 +231,7 @@ def _no_field(place: str, wanted: Sequence[str], present: Sequence[str]) -> Inpu
     return InputError(f"{place} has no text field{' ' * bool(wanted)}{' or '.join(wanted)}; {remedy}")
 
 
-_READERS: dict[str, Callable[[Source, IO[bytes]], Iterator[Piece]]] = {
+_READERS: dict[str, Callable[[CorpusFile, IO[bytes]], Iterator[Piece]]] = {
     "text": _text,
     "lines": _lines,
     "jsonl": _json_lines,

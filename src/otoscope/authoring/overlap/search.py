@@ -6,7 +6,7 @@ from dataclasses import asdict
 from multiprocessing import get_context
 
 from otoscope.authoring.overlap import tokens
-from otoscope.authoring.overlap.corpus import Source
+from otoscope.authoring.overlap.corpus import CorpusFile
 from otoscope.authoring.overlap.grams import Grams
 from otoscope.authoring.overlap.scan import Scan, scan
 from otoscope.core.errors import InputError
@@ -21,7 +21,7 @@ _MOST_GARBLED = 0.02
 _in_worker: tuple[Grams, str, Cache]
 
 
-def search(grams: Grams, sources: Sequence[Source], cache: Cache, *, jobs: int = 1) -> Iterator[Scan]:
+def search(grams: Grams, sources: Sequence[CorpusFile], cache: Cache, *, jobs: int = 1) -> Iterator[Scan]:
     """One scan for each source, in their order."""
     shared = grams, digest_of([tokens.VERSION, grams.size, list(grams.texts)]), cache
     if min(jobs, len(sources)) == 1:
@@ -38,11 +38,11 @@ def _start_worker(grams: Grams, suite: str, cache: Cache) -> None:
     _in_worker = grams, suite, cache
 
 
-def _work(source: Source) -> Scan:
+def _work(source: CorpusFile) -> Scan:
     return _scan_file(source, *_in_worker)
 
 
-def _scan_file(source: Source, grams: Grams, suite: str, cache: Cache) -> Scan:
+def _scan_file(source: CorpusFile, grams: Grams, suite: str, cache: Cache) -> Scan:
     # Hashing a corpus would take a good part of the time that a scan does.
     stat = source.path.stat()
     file = [str(source.path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]

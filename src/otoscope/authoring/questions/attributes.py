@@ -9,7 +9,7 @@ from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER, Draft
 from otoscope.authoring.questions.references import Anchor, draw_anchor
 from otoscope.authoring.questions.tasks import TASKS
-from otoscope.authoring.questions.wording import Wording, capitalised
+from otoscope.authoring.questions.wording import QuestionPhrases, capitalised
 from otoscope.authoring.questions.words import holds, plain, tokens
 from otoscope.core.target import Decoy
 
@@ -28,7 +28,7 @@ _AGES = ((60, "60 or over"), (40, "40 to 59"), (18, "18 to 39"), (0, "under 18")
 _GENDERS = {"male": ("m", "man", "男", "男性"), "female": ("f", "woman", "女", "女性")}
 
 
-def attributes(code: str, talks: Sequence[Conversation], wording: Wording, balance: Balance) -> None:
+def attributes(code: str, talks: Sequence[Conversation], wording: QuestionPhrases, balance: Balance) -> None:
     label, facts = LABEL_OF[code], []
     parts: dict[str, dict[str, str]] = {}
     for talk in talks:
@@ -123,7 +123,7 @@ def _schemes(anchor: Anchor, label: str, value: str) -> tuple[str, ...]:
 
 
 def _drafts(
-    code: str, anchor: Anchor, value: str, schemes: Sequence[str], wording: Wording, wrong: Sequence[str]
+    code: str, anchor: Anchor, value: str, schemes: Sequence[str], wording: QuestionPhrases, wrong: Sequence[str]
 ) -> list[Draft]:
     talk, label = anchor.talk, LABEL_OF[code]
     others = [speaker for speaker in talk.speakers if speaker != anchor.speaker]

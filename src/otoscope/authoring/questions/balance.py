@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from otoscope.authoring.questions.conversation import Line
+from otoscope.authoring.questions.conversation import KnownTurn
 from otoscope.authoring.questions.draft import Draft
 from otoscope.authoring.questions.shortcuts import gains
 
@@ -23,7 +23,7 @@ TRIES = 16
 @dataclass(frozen=True)
 class Block:
     drafts: Sequence[Draft]
-    lines: Sequence[Line] = ()
+    lines: Sequence[KnownTurn] = ()
     """Those that it asks about, and uses up."""
     cues: Mapping[str, float] = field(default_factory=dict)
     """What further ways of guessing gain on it, in questions."""

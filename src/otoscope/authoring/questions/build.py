@@ -10,10 +10,10 @@ from otoscope.authoring.annotate.annotation import NO_SOUND
 from otoscope.authoring.asking import ask_all, model_options
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import Draft, as_items
-from otoscope.authoring.questions.merge import Edition, Merged, work_folder
+from otoscope.authoring.questions.merge import ExistingSuite, Merged, work_folder
 from otoscope.authoring.questions.rules import BY_RULE, derive
 from otoscope.authoring.questions.sources import read_folders
-from otoscope.authoring.questions.tasks import Task, find_tasks
+from otoscope.authoring.questions.tasks import QuestionType, find_tasks
 from otoscope.authoring.questions.wording import WORDINGS
 from otoscope.authoring.questions.writer import Writer
 from otoscope.core.errors import CallFailed, InputError
@@ -28,7 +28,7 @@ UNBALANCED = "proved, but it would tilt the answers; --unbalanced keeps it"
 
 
 @dataclass
-class Built:
+class QuestionsReport:
     drafts: list[Draft] = field(default_factory=list)
     merged: Merged | None = None
     """`None` if there was nothing to write."""
@@ -42,7 +42,7 @@ class Built:
     """Calls that the same command would try again."""
 
 
-def build_questions(settings: QuestionSettings, progress: Progress) -> Built:
+def build_questions(settings: QuestionSettings, progress: Progress) -> QuestionsReport:
     tasks = find_tasks(settings.tasks)
     if unknown := [language for language in settings.language if language not in WORDINGS]:
         raise InputError(f"--language: questions are not written in '{unknown[0]}'; choose from en and zh")
@@ -50,10 +50,10 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Built:
     needy = [task for task in tasks if task.code not in BY_RULE and named & {task.code.casefold(), task.family}]
     if needy and not settings.model:
         raise InputError(f"--tasks: no rule writes {needy[0].code}; name a model with --model")
-    Edition(settings.out)
+    ExistingSuite(settings.out)
     talks, left_out = read_folders(settings.folders, machine_made=settings.machine_made, progress=progress)
     model = _open_writer(settings)
-    built = Built(left_out=left_out)
+    built = QuestionsReport(left_out=left_out)
     talks = [talk for talk in talks if _usable(talk, settings, built, progress)]
     groups = {
         language: [talk for talk in talks if language in (settings.language or [talk.language])]
@@ -78,11 +78,11 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Built:
             progress.say(f"{talk.annotation.recording}: gave no question")
     if built.drafts:
         # Opened again: somebody may have reviewed items while the model wrote.
-        built.merged = Edition(settings.out).write(as_items(built.drafts, Random(settings.seed)))
+        built.merged = ExistingSuite(settings.out).write(as_items(built.drafts, Random(settings.seed)))
     return built
 
 
-def _at_most(most: int, built: Built, random: Random) -> list[Draft]:
+def _at_most(most: int, built: QuestionsReport, random: Random) -> list[Draft]:
     """Facts are drawn blind to their answers, and each keeps all its schemes, so that they can still be compared."""
     facts: dict[tuple[Conversation, str, str, str], list[Draft]] = {}
     for draft in built.drafts:
@@ -98,7 +98,7 @@ def _at_most(most: int, built: Built, random: Random) -> list[Draft]:
     return [draft for draft in built.drafts if draft.id in kept]
 
 
-def _usable(talk: Conversation, settings: QuestionSettings, built: Built, progress: Progress) -> bool:
+def _usable(talk: Conversation, settings: QuestionSettings, built: QuestionsReport, progress: Progress) -> bool:
     annotation = talk.annotation
     if NO_SOUND in annotation.flags:
         progress.say(f"{annotation.recording}: is silent, so nothing is asked about it")
@@ -122,9 +122,9 @@ def _open_writer(settings: QuestionSettings) -> Model | None:
 def _have_written(
     model: Model,
     groups: dict[str, list[Conversation]],
-    tasks: Sequence[Task],
+    tasks: Sequence[QuestionType],
     settings: QuestionSettings,
-    built: Built,
+    built: QuestionsReport,
     progress: Progress,
 ) -> None:
     writer = Writer(settings.model or "", model.accepts, settings, settings.per_task, settings.seed, settings.text_only)

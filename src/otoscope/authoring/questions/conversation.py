@@ -32,7 +32,7 @@ _INTRODUCED = re.compile(r"(?:name is|name's|this is|mr|mrs|ms|miss|dr) (\S+)(?:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class KnownTurn:
     """A whole turn by a known speaker, and the ways in which it can be pointed at."""
 
     segment: Segment
@@ -70,15 +70,15 @@ class Conversation:
         return annotation.transcript(speakers=bool(annotation.words_by) or not annotation.speakers_by)
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[KnownTurn]:
         lines = (
-            Line(segment, segment.speaker, self._quotation(at), self._alone(segment))
+            KnownTurn(segment, segment.speaker, self._quotation(at), self._alone(segment))
             for at, segment in enumerate(self.spoken)
             if segment.speaker and not segment.cut and real_words(segment.text)
         )
         return [line for line in lines if line.quotation or line.alone]
 
-    def lines_of(self, speaker: str) -> list[Line]:
+    def lines_of(self, speaker: str) -> list[KnownTurn]:
         return [line for line in self.lines if line.speaker == speaker]
 
     @cached_property

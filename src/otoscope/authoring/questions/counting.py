@@ -12,7 +12,7 @@ from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER, Draft
 from otoscope.authoring.questions.references import sample_names
 from otoscope.authoring.questions.tasks import TASKS
-from otoscope.authoring.questions.wording import Wording
+from otoscope.authoring.questions.wording import QuestionPhrases
 from otoscope.core.item import Clip
 from otoscope.core.span import Span
 from otoscope.core.target import Decoy
@@ -22,7 +22,7 @@ _STEP = 1.25
 """Stretches are balanced against those within this factor of their length, since a longer one holds more people."""
 
 
-def counting(talks: Sequence[Conversation], wording: Wording, balance: Balance) -> None:
+def counting(talks: Sequence[Conversation], wording: QuestionPhrases, balance: Balance) -> None:
     facts = []
     for talk in talks:
         whole = Span(0, math.inf)
@@ -36,7 +36,7 @@ def counting(talks: Sequence[Conversation], wording: Wording, balance: Balance) 
     balance.take_evenly("SC", facts, lambda value: [str(n) for n in (int(value) - 1 or 3, int(value) + 1)])
 
 
-def _stretches(talk: Conversation, wording: Wording, random: Random) -> Iterator[Fact]:
+def _stretches(talk: Conversation, wording: QuestionPhrases, random: Random) -> Iterator[Fact]:
     """From a turn's start to a turn's end. Those that look alike and have one answer share no time."""
     quotations = {line.segment.span: line.quotation for line in talk.lines}
     edges = [
@@ -70,7 +70,7 @@ def _only(talk: Conversation, edge: Segment, span: Span, count: int) -> bool:
     return not others or (inner.duration > 0 and talk.speakers_in(inner) == count)
 
 
-def _questions(span: Span, first: str | None, last: str | None, wording: Wording) -> dict[str | None, str]:
+def _questions(span: Span, first: str | None, last: str | None, wording: QuestionPhrases) -> dict[str | None, str]:
     questions: dict[str | None, str] = {
         "no_index": wording.ask("SC no_index", sample=sample_names(wording)[1]),
         "time_index": wording.ask("SC time_index", time=wording.during(span)),
@@ -83,7 +83,12 @@ def _questions(span: Span, first: str | None, last: str | None, wording: Wording
 
 
 def _drafts(
-    talk: Conversation, span: Span, count: int, questions: dict[str | None, str], wording: Wording, wrong: Sequence[str]
+    talk: Conversation,
+    span: Span,
+    count: int,
+    questions: dict[str | None, str],
+    wording: QuestionPhrases,
+    wrong: Sequence[str],
 ) -> list[Draft]:
     heard = [segment for segment in talk.spoken if segment.span.overlap(span)]
     firsts = {segment.speaker: segment.span for segment in reversed(heard)}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from otoscope.authoring.questions.build import Built
+from otoscope.authoring.questions.build import QuestionsReport
 from otoscope.authoring.questions.merge import work_folder
 from otoscope.authoring.questions.tables import tables
 from otoscope.report.figures import count
@@ -10,7 +10,7 @@ from otoscope.report.progress import Progress
 from otoscope.report.terminal import plain_console, print_tables
 
 
-def print_built(built: Built, model: str | None, out: Path, progress: Progress) -> None:
+def print_built(built: QuestionsReport, model: str | None, out: Path, progress: Progress) -> None:
     for recording, why in built.left_out.items():
         progress.say(f"{recording} is left out: {why}")
     for why, calls in built.failed.items():

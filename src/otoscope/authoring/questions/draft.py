@@ -7,7 +7,7 @@ from itertools import permutations
 from random import Random
 
 from otoscope.authoring.questions.conversation import Conversation
-from otoscope.authoring.questions.tasks import Task
+from otoscope.authoring.questions.tasks import QuestionType
 from otoscope.authoring.questions.wording import WORDINGS
 from otoscope.core.item import Clip, Evidence, Item
 from otoscope.core.span import Span, crop
@@ -21,7 +21,7 @@ CORRECT, WRONG_SPEAKER, HALLUCINATION, UNKNOWN = "correct", "wrong_speaker", "ha
 @dataclass(frozen=True, kw_only=True)
 class Draft:
     talk: Conversation
-    task: Task
+    task: QuestionType
     language: str
     fact: str
     """Equal for the drafts of a recording and task that ask one thing under several schemes."""

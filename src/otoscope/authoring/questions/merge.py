@@ -1,7 +1,7 @@
 """Writing a suite over an earlier one without losing what a person has done to it.
 
-A ledger holds the hash of each row as it was written. A row that differs from it, or is not in it, is somebody's
-work and stays; a row that has gone was deleted on purpose, and does not come back.
+`questions.json` holds the hash of each row as it was written. A row that differs from it, or is not in it, is
+somebody's work and stays; a row that has gone was deleted on purpose, and does not come back.
 """
 
 from collections.abc import Sequence
@@ -40,24 +40,24 @@ def work_folder(suite: Path) -> Path:
     return suite.with_suffix(".build")
 
 
-class Edition:
+class ExistingSuite:
     """A suite as it stands. Opening it finds what would keep it from being written."""
 
     def __init__(self, path: Path) -> None:
         if path.suffix.lower() != ".jsonl" or path.is_dir():
             raise InputError(f"--out {path} must be a .jsonl file, such as suite.jsonl")
-        self._path, self._ledger = path, work_folder(path) / "questions.json"
+        self._path, self._hashes = path, work_folder(path) / "questions.json"
         self._rows = _rows(path) if path.exists() else []
-        self._written = self._read_ledger() if path.exists() and self._ledger.exists() else {}
+        self._written = self._read_hashes() if path.exists() and self._hashes.exists() else {}
 
-    def _read_ledger(self) -> dict[str, str]:
+    def _read_hashes(self) -> dict[str, str]:
         try:
-            ledger = from_json(read_text(self._ledger))
-            if ledger["format"] == FORMAT:
-                return dict(ledger["rows"])
+            stored = from_json(read_text(self._hashes))
+            if stored["format"] == FORMAT:
+                return dict(stored["rows"])
         except (ValueError, KeyError, TypeError):
             pass
-        raise bad_file(self._ledger, f"is damaged or not of format {FORMAT}; delete it, and every row will be kept")
+        raise bad_file(self._hashes, f"is damaged or not of format {FORMAT}; delete it, and every row will be kept")
 
     def write(self, items: Sequence[Item]) -> Merged:
         # Beside the suite and with its stem, so that the paths in its rows hold for the suite too.
@@ -77,7 +77,7 @@ class Edition:
         with replacing(self._path) as file:
             file.writelines(f"{row.line}\n".encode("utf-8", "replace") for row in rows)
         # After the suite: were it first, a crash between the two would make every new row look deleted.
-        with replacing(self._ledger) as file:
+        with replacing(self._hashes) as file:
             remembered = {name: self._written[name] for name in sorted(deleted)}
             file.write(to_json({"format": FORMAT, "rows": remembered | hashes}, indent=0))
         removed = present - fresh.keys() - in_place.keys()

@@ -2,7 +2,7 @@
 
 from otoscope.authoring.annotate.annotation import Segment
 from otoscope.authoring.questions.conversation import Conversation
-from otoscope.authoring.questions.tasks import Task
+from otoscope.authoring.questions.tasks import QuestionType
 
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 _FRAME = """\
@@ -37,7 +37,7 @@ _FAMILIES = {
 }
 
 
-def prompt_for(talk: Conversation, task: Task, language: str, count: int) -> str:
+def prompt_for(talk: Conversation, task: QuestionType, language: str, count: int) -> str:
     """The transcript comes first, so that a server's prefix cache serves every task."""
     rules, fields = _FAMILIES[task.family]
     return _FRAME.format(

@@ -10,7 +10,7 @@ from otoscope.authoring.annotate.annotation import Segment
 from otoscope.authoring.asking import Unusable
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER
-from otoscope.authoring.questions.tasks import Task
+from otoscope.authoring.questions.tasks import QuestionType
 from otoscope.authoring.questions.wording import WORDINGS
 from otoscope.authoring.questions.words import holds, plain, tokens
 from otoscope.core.language import detect_language
@@ -57,7 +57,7 @@ class Proposal(BaseModel):
     decoys: list[_Decoy] = []
     seen: list[_Interval] = []
 
-    def distractors(self, task: Task) -> tuple[Decoy, ...]:
+    def distractors(self, task: QuestionType) -> tuple[Decoy, ...]:
         if task.short_answer:
             return tuple(Decoy(d.text, "superseded" if d.kind == "superseded" else "decoy") for d in self.decoys)
         if task.sees:
@@ -75,7 +75,7 @@ def gist(text: str) -> str:
     return plain(SPEAKER.sub(r"S\1\2", text)) or text
 
 
-def checked(value: Any, talk: Conversation, task: Task, language: str) -> tuple[Proposal, list[Segment]]:
+def checked(value: Any, talk: Conversation, task: QuestionType, language: str) -> tuple[Proposal, list[Segment]]:
     """The proposal and the turns that it cites. Raises `Unusable` with the first check that it fails."""
     try:
         proposal = Proposal.model_validate(value)
@@ -123,7 +123,7 @@ def _annotated(span: Span, segments: Sequence[Segment]) -> bool:
     )
 
 
-def _form(proposal: Proposal, talk: Conversation, task: Task, cited: Sequence[Segment]) -> Iterator[str]:
+def _form(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
     wrong = [distractor.text for distractor in proposal.distractors(task)]
     right = {gist(text) for text in (proposal.answer, *proposal.aliases)}
     if not all(any(char.isalnum() for char in text) for text in (proposal.question, proposal.answer, *wrong)):
@@ -153,7 +153,7 @@ def _form(proposal: Proposal, talk: Conversation, task: Task, cited: Sequence[Se
         yield "an interval is not in the video"
 
 
-def _people(proposal: Proposal, talk: Conversation, task: Task, cited: Sequence[Segment]) -> Iterator[str]:
+def _people(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
     texts = [proposal.question, proposal.answer, *proposal.aliases, *(d.text for d in proposal.distractors(task))]
     numbers = {number for text in texts for number in speakers_in(text)}
     if any(talk.betrayed_by(SPEAKER.sub(" ", text)) for text in texts):
@@ -171,7 +171,7 @@ def _people(proposal: Proposal, talk: Conversation, task: Task, cited: Sequence[
             yield "its evidence is another speaker's"
 
 
-def _quotations(proposal: Proposal, talk: Conversation, task: Task, cited: Sequence[Segment]) -> Iterator[str]:
+def _quotations(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
     """Wrong options may be made up, and a video's answer may be read off the screen."""
     texts = [proposal.question, *[proposal.answer] * (not task.sees), proposal.wrong_speaker or ""]
     for position, text in enumerate(texts):
@@ -183,7 +183,7 @@ def _quotations(proposal: Proposal, talk: Conversation, task: Task, cited: Seque
                 yield "it quotes words that two people say"
 
 
-def _times(proposal: Proposal, talk: Conversation, task: Task, cited: Sequence[Segment]) -> Iterator[str]:
+def _times(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
     for span in _spans(_QUOTED.sub("", proposal.question), talk):
         heard = {s.speaker for s in talk.voiced if s.span.start < span.end and s.span.end > span.start}
         if span.end > talk.annotation.seconds + _SLACK or not (task.sees or _annotated(span, talk.annotation.segments)):

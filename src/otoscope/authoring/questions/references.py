@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import groupby
 from random import Random
 
-from otoscope.authoring.questions.conversation import Conversation, Line
-from otoscope.authoring.questions.wording import Wording
+from otoscope.authoring.questions.conversation import Conversation, KnownTurn
+from otoscope.authoring.questions.wording import QuestionPhrases
 from otoscope.core.item import Clip
 from otoscope.core.span import Span
 
@@ -27,7 +27,7 @@ class Anchor:
 
     talk: Conversation
     speaker: str
-    line: Line | None
+    line: KnownTurn | None
 
     @cached_property
     def schemes(self) -> tuple[str, ...]:
@@ -41,14 +41,16 @@ class Anchor:
         }
         return tuple(scheme for scheme in SCHEMES if possible[scheme])
 
-    def to_speaker(self, scheme: str, wording: Wording, number: int | None = None) -> Reference:
+    def to_speaker(self, scheme: str, wording: QuestionPhrases, number: int | None = None) -> Reference:
         """`number` tells its voice sample from the item's others."""
         return self._reference(wording.speaker, scheme, wording, number)
 
-    def to_turn(self, scheme: str, wording: Wording) -> Reference:
+    def to_turn(self, scheme: str, wording: QuestionPhrases) -> Reference:
         return self._reference(wording.turn, scheme, wording, None)
 
-    def _reference(self, forms: Mapping[str, str], scheme: str, wording: Wording, number: int | None) -> Reference:
+    def _reference(
+        self, forms: Mapping[str, str], scheme: str, wording: QuestionPhrases, number: int | None
+    ) -> Reference:
         if scheme == "speaker_index":
             ordinal = wording.ordinals[self.talk.ranks[self.speaker] - 1]
             return Reference(forms[scheme].format(ordinal=ordinal), self.talk.first_turn(self.speaker).span)
@@ -64,14 +66,14 @@ class Anchor:
         return Reference(text, line.segment.span, clips)
 
 
-def sample_names(wording: Wording, number: int | None = None) -> tuple[str, str]:
+def sample_names(wording: QuestionPhrases, number: int | None = None) -> tuple[str, str]:
     """A voice sample's label, and what a sentence calls it."""
     lone, numbered = wording.samples
     label = numbered.format(number) if number else lone
     return label, f"the {label.lower()}" if wording.language == "en" and not number else label.lower()
 
 
-def draw_anchor(talk: Conversation, speaker: str, random: Random, *, avoid: Collection[Line] = ()) -> Anchor:
+def draw_anchor(talk: Conversation, speaker: str, random: Random, *, avoid: Collection[KnownTurn] = ()) -> Anchor:
     """One of those that serve the most schemes."""
     for anchors in _anchors(talk, speaker):
         if usable := [anchor for anchor in anchors if anchor.line not in avoid]:

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 
 from otoscope.authoring.questions.balance import ANSWERABLE, TRIES, Balance, Block, fullest
-from otoscope.authoring.questions.conversation import Conversation, Line
+from otoscope.authoring.questions.conversation import Conversation, KnownTurn
 from otoscope.authoring.questions.draft import WRONG_SPEAKER, Draft
 from otoscope.authoring.questions.references import Anchor, draw_anchor, shared_schemes
 from otoscope.authoring.questions.statements import Statements
 from otoscope.authoring.questions.tasks import TASKS
-from otoscope.authoring.questions.wording import Wording, capitalised
+from otoscope.authoring.questions.wording import QuestionPhrases, capitalised
 from otoscope.core.target import Decoy
 
 NO_REFERENCE = "nothing else picks out the speaker, or a second one"
 
 
-def retrieval(talks: Sequence[Conversation], statements: Statements, wording: Wording, balance: Balance) -> None:
+def retrieval(
+    talks: Sequence[Conversation], statements: Statements, wording: QuestionPhrases, balance: Balance
+) -> None:
     for talk in talks:
         pools = statements.of(talk)
         while len(speakers := fullest(pools)) > 1:
@@ -28,7 +30,7 @@ def retrieval(talks: Sequence[Conversation], statements: Statements, wording: Wo
         _spare(talk, [line for pool in pools.values() for line in pool], wording, balance)
 
 
-def _spare(talk: Conversation, lines: Sequence[Line], wording: Wording, balance: Balance) -> None:
+def _spare(talk: Conversation, lines: Sequence[KnownTurn], wording: QuestionPhrases, balance: Balance) -> None:
     for line in lines:
         others = [other for other in talk.speakers if other != line.speaker and talk.lines_of(other)]
         drafts = _block(talk, [line], [line.speaker, *others[: ANSWERABLE - 1]], wording, balance).drafts
@@ -39,7 +41,7 @@ def _spare(talk: Conversation, lines: Sequence[Line], wording: Wording, balance:
 
 
 def _block(
-    talk: Conversation, lines: Sequence[Line], speakers: Sequence[str], wording: Wording, balance: Balance
+    talk: Conversation, lines: Sequence[KnownTurn], speakers: Sequence[str], wording: QuestionPhrases, balance: Balance
 ) -> Block:
     """The same options for a line of each speaker."""
     order = balance.random.sample(speakers, len(speakers))
@@ -50,13 +52,15 @@ def _block(
     return Block(drafts, lines, {"nearest in time": nearest})
 
 
-def _nearest(line: Line, anchors: Sequence[Anchor]) -> float:
+def _nearest(line: KnownTurn, anchors: Sequence[Anchor]) -> float:
     """Whether the option that is nearest in the talk is the answer, less chance."""
     gaps = {a.speaker: abs(a.line.segment.span.start - line.segment.span.start) for a in anchors if a.line}
     return (min(gaps, key=gaps.__getitem__) == line.speaker) - 1 / len(anchors) if len(gaps) == len(anchors) else 0
 
 
-def _draft(talk: Conversation, line: Line, anchors: Sequence[Anchor], scheme: str, wording: Wording) -> Draft:
+def _draft(
+    talk: Conversation, line: KnownTurn, anchors: Sequence[Anchor], scheme: str, wording: QuestionPhrases
+) -> Draft:
     assert line.quotation
     named = {a.speaker: a.to_speaker(scheme, wording, number) for number, a in enumerate(anchors, 1)}
     return Draft(

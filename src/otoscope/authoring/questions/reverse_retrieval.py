@@ -7,30 +7,30 @@ speaker's once, and once a hallucination, which so sounds as real as the rest.
 from collections.abc import Iterable, Sequence
 
 from otoscope.authoring.questions.balance import ANSWERABLE, TRIES, Balance, Block, fullest
-from otoscope.authoring.questions.conversation import Conversation, Line
+from otoscope.authoring.questions.conversation import Conversation, KnownTurn
 from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER, Draft
 from otoscope.authoring.questions.references import draw_anchor, shared_schemes
 from otoscope.authoring.questions.retrieval import NO_REFERENCE
 from otoscope.authoring.questions.statements import Statements
 from otoscope.authoring.questions.tasks import TASKS
-from otoscope.authoring.questions.wording import Wording
+from otoscope.authoring.questions.wording import QuestionPhrases
 from otoscope.authoring.questions.words import holds, tokens
 from otoscope.core.target import Decoy
 
-_Question = tuple[Conversation, Line, Sequence[Line]]
+_Question = tuple[Conversation, KnownTurn, Sequence[KnownTurn]]
 """A recording, the answer, and the lines that are wrong."""
 
 _DRAWS = 10 * TRIES
 
 
 def reverse_retrieval(
-    talks: Sequence[Conversation], statements: Statements, wording: Wording, balance: Balance
+    talks: Sequence[Conversation], statements: Statements, wording: QuestionPhrases, balance: Balance
 ) -> None:
     random = balance.random
     pools = {talk: statements.of(talk) for talk in talks}
     owners = {line: talk for talk in talks for line in talk.lines}
 
-    def draw(talk: Conversation, most: int = 2) -> list[Line]:
+    def draw(talk: Conversation, most: int = 2) -> list[KnownTurn]:
         return random.sample(lines := [random.choice(pools[talk][s]) for s in fullest(pools[talk], most)], len(lines))
 
     def lent(talk: Conversation, partners: Sequence[Conversation]) -> list[Block]:
@@ -82,7 +82,7 @@ def _akin(talk: Conversation, other: Conversation) -> bool:
     return ours == theirs and talk.cluster != other.cluster
 
 
-def _foreign(line: Line, source: Conversation, host: Conversation) -> bool:
+def _foreign(line: KnownTurn, source: Conversation, host: Conversation) -> bool:
     """Whether `host` certainly does not say the line, and the line brings no stranger's name into it."""
     assert line.quotation
     names = source.names.intersection(tokens(line.quotation))
@@ -93,7 +93,7 @@ def _foreign(line: Line, source: Conversation, host: Conversation) -> bool:
     )
 
 
-def _block(asked: Sequence[_Question], wording: Wording, balance: Balance) -> Block:
+def _block(asked: Sequence[_Question], wording: QuestionPhrases, balance: Balance) -> Block:
     anchors = [draw_anchor(talk, line.speaker, balance.random, avoid=[line, *wrong]) for talk, line, wrong in asked]
     drafts = []
     for (talk, line, wrong), anchor in zip(asked, anchors, strict=True):

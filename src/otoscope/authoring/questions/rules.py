@@ -11,12 +11,12 @@ from otoscope.authoring.questions.retrieval import retrieval
 from otoscope.authoring.questions.reverse_retrieval import reverse_retrieval
 from otoscope.authoring.questions.statements import Statements
 from otoscope.authoring.questions.verification import verification
-from otoscope.authoring.questions.wording import Wording
+from otoscope.authoring.questions.wording import QuestionPhrases
 
 BY_RULE = ("SC", "SV", "SR", "RSR", *LABEL_OF)
 
 
-def derive(talks: Sequence[Conversation], codes: Collection[str], wording: Wording, seed: int) -> Balance:
+def derive(talks: Sequence[Conversation], codes: Collection[str], wording: QuestionPhrases, seed: int) -> Balance:
     balance, statements = Balance(Random()), Statements(talks)
     for code in (code for code in BY_RULE if code in codes):
         # Seeded by task, so that asking for fewer tasks leaves the others' questions as they were.

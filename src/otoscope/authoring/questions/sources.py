@@ -9,7 +9,7 @@ from pathlib import Path
 from otoscope.authoring.annotate.annotation import Annotation
 from otoscope.authoring.annotate.sidecars import Sidecars, require_folder
 from otoscope.authoring.annotate.source import open_sources
-from otoscope.authoring.annotate.stored import Stored, annotation_files
+from otoscope.authoring.annotate.stored import ClipFiles, annotation_files
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.core.errors import InputError
 from otoscope.core.span import Span
@@ -40,7 +40,7 @@ def _annotated(folder: Path, faults: list[str]) -> list[Annotation]:
     annotations, files = [], annotation_files(folder)
     for path in files:
         try:
-            annotations.append(Stored(path).read())
+            annotations.append(ClipFiles(path).read())
         except InputError as error:
             faults.append(str(error))
     if files and not annotations:

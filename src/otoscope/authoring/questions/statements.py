@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from otoscope.authoring.questions.conversation import Conversation, Line
+from otoscope.authoring.questions.conversation import Conversation, KnownTurn
 from otoscope.authoring.questions.words import tokens
 
-Pools = dict[str, list[Line]]
+Pools = dict[str, list[KnownTurn]]
 """Lines by speaker."""
 
 _RUN, _FEWEST_RECORDINGS, _SHARE_OF_RECORDINGS = 4, 3, 0.25
@@ -22,7 +22,7 @@ class Statements:
                 for run in _runs(said):
                     heard_in[run].add(talk.cluster)
         often = max(_FEWEST_RECORDINGS, _SHARE_OF_RECORDINGS * len({talk.cluster for talk in talks}))
-        self.stock: set[Line] = set()
+        self.stock: set[KnownTurn] = set()
         for line in (line for talk in talks for line in talk.lines):
             runs = _runs(line.quotation or "")
             if sum(len(heard_in[run]) >= often for run in runs) > 2 / 3 * len(runs):

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from otoscope.authoring.questions.build import Built
+from otoscope.authoring.questions.build import QuestionsReport
 from otoscope.authoring.questions.draft import Draft
 from otoscope.authoring.questions.shortcuts import best_shortcut
 from otoscope.report.tables import Table
 
 
-def tables(built: Built) -> list[Table]:
+def tables(built: QuestionsReport) -> list[Table]:
     groups: dict[tuple[str, str], list[Draft]] = defaultdict(list)
     for draft in built.drafts:
         groups[draft.task.code, draft.made_by].append(draft)

@@ -9,7 +9,7 @@ from otoscope.suites.importers.msu_tasks import find_task
 
 
 @dataclass(frozen=True, kw_only=True)
-class Task:
+class QuestionType:
     code: str
     family: str
     tags: Mapping[str, str] = field(compare=False)
@@ -37,21 +37,21 @@ class Task:
         return self.family == "speaker"
 
 
-def _speaker(code: str, brief: str | None = None, *, one: bool = False) -> Task:
+def _speaker(code: str, brief: str | None = None, *, one: bool = False) -> QuestionType:
     known = find_task(code)
     assert known
     tags = {"task": code, "tier": str(known.tier), "capability": known.capability}
-    return Task(code=code, family="speaker", tags=tags, brief=brief, hears=known.needs_voice, one_speaker=one)
+    return QuestionType(code=code, family="speaker", tags=tags, brief=brief, hears=known.needs_voice, one_speaker=one)
 
 
-def _spoken(code: str, dimension: str, brief: str, *, extractive: bool = False, shortest: float = 0) -> Task:
+def _spoken(code: str, dimension: str, brief: str, *, extractive: bool = False, shortest: float = 0) -> QuestionType:
     tags = {"task": code, "dimension": dimension}
-    return Task(code=code, family="spoken", tags=tags, brief=brief, extractive=extractive, shortest=shortest)
+    return QuestionType(code=code, family="spoken", tags=tags, brief=brief, extractive=extractive, shortest=shortest)
 
 
-def _av(level: int, capability: str, brief: str) -> Task:
+def _av(level: int, capability: str, brief: str) -> QuestionType:
     code = capability.lower().replace(" ", "_").replace("-", "_")
-    return Task(code=code, family="av", tags={"level": str(level), "capability": capability}, brief=brief)
+    return QuestionType(code=code, family="av", tags={"level": str(level), "capability": capability}, brief=brief)
 
 
 _ALL = (
@@ -108,7 +108,7 @@ _ALL = (
 TASKS = {task.code: task for task in _ALL}
 
 
-def find_tasks(names: Sequence[str]) -> list[Task]:
+def find_tasks(names: Sequence[str]) -> list[QuestionType]:
     """By code or family; all of them if there are no names."""
     known = {name.casefold(): name for task in _ALL for name in (task.code, task.family)}
     wanted = {name.casefold() for name in names}

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from otoscope.authoring.questions.balance import TRIES, Balance, Block
-from otoscope.authoring.questions.conversation import Conversation, Line
+from otoscope.authoring.questions.conversation import Conversation, KnownTurn
 from otoscope.authoring.questions.draft import WRONG_SPEAKER, Draft
 from otoscope.authoring.questions.references import Anchor, shared_schemes
 from otoscope.authoring.questions.tasks import TASKS
-from otoscope.authoring.questions.wording import Wording
+from otoscope.authoring.questions.wording import QuestionPhrases
 from otoscope.authoring.questions.words import tokens
 from otoscope.core.target import Decoy
 
 
-def verification(talks: Sequence[Conversation], wording: Wording, balance: Balance) -> None:
+def verification(talks: Sequence[Conversation], wording: QuestionPhrases, balance: Balance) -> None:
     """Each line is compared once with a line of its own speaker, and once with another's."""
     random = balance.random
     for talk in talks:
-        compared: set[frozenset[Line]] = set()
+        compared: set[frozenset[KnownTurn]] = set()
         for line in random.sample(talk.lines, len(talk.lines)):
             fresh = [other for other in talk.lines if other is not line and frozenset((line, other)) not in compared]
             same = [other for other in fresh if other.speaker == line.speaker]
@@ -31,7 +31,7 @@ def verification(talks: Sequence[Conversation], wording: Wording, balance: Balan
                 balance.passed_over["SV", "no other turn is left to compare it with"] += 1
 
 
-def _block(talk: Conversation, line: Line, others: Sequence[Line], wording: Wording) -> Block:
+def _block(talk: Conversation, line: KnownTurn, others: Sequence[KnownTurn], wording: QuestionPhrases) -> Block:
     anchors = [Anchor(talk, each.speaker, each) for each in (line, *others)]
     # Only one side can be named by its order: two ordinals would answer the question themselves.
     by_order = "speaker_index" in shared_schemes(anchors[1:]) and line.alone is not None
@@ -45,7 +45,7 @@ def _block(talk: Conversation, line: Line, others: Sequence[Line], wording: Word
     return Block(drafts, others, cues)
 
 
-def _cues(line: Line, other: Line) -> dict[str, float]:
+def _cues(line: KnownTurn, other: KnownTurn) -> dict[str, float]:
     """What a guesser might take for a sign of one speaker."""
     ours, theirs = (set(tokens(each.quotation or "")) for each in (line, other))
     return {
@@ -56,7 +56,7 @@ def _cues(line: Line, other: Line) -> dict[str, float]:
     }
 
 
-def _draft(anchor: Anchor, other: Anchor, scheme: str, wording: Wording) -> Draft:
+def _draft(anchor: Anchor, other: Anchor, scheme: str, wording: QuestionPhrases) -> Draft:
     assert anchor.line and other.line
     first = anchor.to_speaker("time_index" if scheme == "speaker_index" else scheme, wording, 1)
     second = other.to_speaker(scheme, wording, 2)

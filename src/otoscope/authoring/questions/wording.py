@@ -7,7 +7,7 @@ from otoscope.core.span import Span
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wording:
+class QuestionPhrases:
     language: str
     unknown: str
     yes: str
@@ -40,7 +40,7 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-_ENGLISH = Wording(
+_ENGLISH = QuestionPhrases(
     language="en",
     unknown="It cannot be determined",
     yes="Yes",
@@ -94,7 +94,7 @@ _CHINESE_VALUES = """
     thanks=感谢; apology=道歉; farewell=告别; backchannel=附和
 """
 
-_CHINESE = Wording(
+_CHINESE = QuestionPhrases(
     language="zh",
     unknown="无法判断",
     yes="是",

@@ -16,7 +16,7 @@ from otoscope.authoring.questions.draft import Draft
 from otoscope.authoring.questions.prompt import prompt_for, shown_labels
 from otoscope.authoring.questions.proposal import SPEAKER, Proposal, checked, gist, speakers_in
 from otoscope.authoring.questions.references import Reference, draw_anchor, shared_schemes
-from otoscope.authoring.questions.tasks import Task
+from otoscope.authoring.questions.tasks import QuestionType
 from otoscope.authoring.questions.wording import WORDINGS, capitalised
 from otoscope.authoring.questions.words import holds, plain
 from otoscope.core.errors import TooLong
@@ -48,7 +48,7 @@ class Writer:
     seed: int
     text_only: bool
 
-    def obstacle(self, talk: Conversation, task: Task) -> str | None:
+    def obstacle(self, talk: Conversation, task: QuestionType) -> str | None:
         """Why the model is not asked, if it is not."""
         annotation, accepts = talk.annotation, self.accepts
         longest = min(filter(None, (accepts.max_audio_seconds, accepts.max_request_seconds)), default=None)
@@ -75,12 +75,12 @@ class Writer:
             return "the video is longer than the model takes"
         return None
 
-    def _sends_sound(self, task: Task) -> bool:
+    def _sends_sound(self, task: QuestionType) -> bool:
         """Only where the words are not enough: it costs more, and the recording is private."""
         helps = task.hears or task.sees or task.code in ("EIR", "pragmatics") or self.accepts.needs_audio
         return helps and "audio" in self.accepts.modalities and not self.text_only
 
-    async def write(self, talk: Conversation, task: Task, language: str, ask: Ask) -> Written:
+    async def write(self, talk: Conversation, task: QuestionType, language: str, ask: Ask) -> Written:
         media = await asyncio.to_thread(self._media, talk, task)
         budget = token_budget(self.settings, _TOKENS_A_QUESTION * self.count, self.accepts)
         request = Request(
@@ -112,7 +112,7 @@ class Writer:
                 written.rejected.append((str(reason), value))
         return written
 
-    def _media(self, talk: Conversation, task: Task) -> tuple[Part, ...]:
+    def _media(self, talk: Conversation, task: QuestionType) -> tuple[Part, ...]:
         path, cache = talk.annotation.recording, Cache.default()
         sound = decode(path, cache).audio if self._sends_sound(task) else None
         if task.sees:
@@ -125,7 +125,7 @@ class Writer:
         proposal: Proposal,
         cited: Sequence[Segment],
         talk: Conversation,
-        task: Task,
+        task: QuestionType,
         language: str,
         random: Random,
     ) -> Iterator[Draft]:

@@ -10,7 +10,7 @@ from otoscope.authoring.screen.length import LengthCheck, check_lengths
 from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.authoring.screen.needs import Needs, needs_of
 from otoscope.authoring.screen.trials import Trials, hold_trials, run_settings_by_model
-from otoscope.authoring.screen.verdicts import Verdict, judge
+from otoscope.authoring.screen.verdicts import ItemScreening, judge
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
 from otoscope.core.score import Outcome
@@ -30,7 +30,7 @@ class Screening:
     models: tuple[str, ...]
     needs: Mapping[str, Needs]
     trials: Trials
-    verdicts: Mapping[str, Verdict]
+    verdicts: Mapping[str, ItemScreening]
     duplicates: Mapping[str, Duplicate]
     lengths: LengthCheck
     record: Path | None
@@ -59,8 +59,8 @@ class Screening:
 
 def screen(settings: ScreenSettings, progress: Progress) -> Screening:
     """Without a model, only duplicates and lengths are checked."""
-    panel, out = run_settings_by_model(settings), settings.out
-    if panel and out is None:
+    by_model, out = run_settings_by_model(settings), settings.out
+    if by_model and out is None:
         raise InputError("--out is missing; name a .jsonl file for the marked suite, beside which the runs are kept")
     suite, copy = read_suite(settings.suite), out and MarkedCopy(out, "screen", _TAGS)
     if copy:
@@ -69,10 +69,10 @@ def screen(settings: ScreenSettings, progress: Progress) -> Screening:
     require_valid(checked.problems, progress)
 
     needs = {item.id: needs_of(item, checked.media[item.id]) for item in suite}
-    trials = hold_trials(suite, needs, panel, out.with_suffix(".runs"), progress) if out else Trials()
+    trials = hold_trials(suite, needs, by_model, out.with_suffix(".runs"), progress) if out else Trials()
     found = Screening(
         suite,
-        tuple(panel),
+        tuple(by_model),
         needs,
         trials,
         {item_id: judge(item_id, own, trials) for item_id, own in needs.items()},

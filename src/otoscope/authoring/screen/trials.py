@@ -48,7 +48,7 @@ class Trials:
 
 
 def hold_trials(
-    suite: Suite, needs: Mapping[str, Needs], panel: Mapping[str, RunSettings], folder: Path, progress: Progress
+    suite: Suite, needs: Mapping[str, Needs], by_model: Mapping[str, RunSettings], folder: Path, progress: Progress
 ) -> Trials:
     asked = defaultdict(list)
     for item in suite:
@@ -58,7 +58,7 @@ def hold_trials(
 
     trials = Trials()
     # Every run is rehearsed first, so that bad input is found before any call.
-    for name, settings in panel.items():
+    for name, settings in by_model.items():
         refusals = {}
         for condition, part in parts.items():
             out = folder / _folder_name(settings) / _safe(condition)
@@ -73,7 +73,7 @@ def hold_trials(
 
     for (name, condition), out in trials.folders.items():
         progress.say(f"Screening with {name}: {condition}")
-        chosen = panel[name].changed(suite=parts[condition], out=out, conditions=[condition])
+        chosen = by_model[name].changed(suite=parts[condition], out=out, conditions=[condition])
         done = run_suite(chosen, progress).analysis
         if done.manifest.stopped:
             raise RunStopped(f"{name}: {done.manifest.stopped}. Nothing was marked; the same command resumes")

@@ -11,7 +11,7 @@ DIFFICULTIES = ("all_right", "most_right", "half_right", "few_right", "none_righ
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ItemScreening:
     shortcuts: tuple[str, ...]
     """The lesser conditions under which every run was right."""
     difficulty: str | None
@@ -20,12 +20,12 @@ class Verdict:
     """The conditions that no model could take, or that failed calls left open."""
 
 
-def judge(item_id: str, needs: Needs, trials: Trials) -> Verdict:
+def judge(item_id: str, needs: Needs, trials: Trials) -> ItemScreening:
     always = {condition: always_right(trials.of(item_id, condition)) for condition in needs.lesser}
     difficulty = _difficulty(trials.of(item_id, needs.whole))
     undecided = [condition for condition, right in always.items() if right is None]
     undecided += [needs.whole] * (difficulty is None)
-    return Verdict(tuple(condition for condition, right in always.items() if right), difficulty, tuple(undecided))
+    return ItemScreening(tuple(condition for condition, right in always.items() if right), difficulty, tuple(undecided))
 
 
 def always_right(outcomes: Sequence[Outcome]) -> bool | None:

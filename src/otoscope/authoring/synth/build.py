@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from otoscope.authoring.synth.output_files import Ledger
+from otoscope.authoring.synth.output_files import OutputFiles
 from otoscope.authoring.synth.script import ScriptBook, read_scripts
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.authoring.synth.variants import VARIANTS, duos, template_book
@@ -19,7 +19,7 @@ from otoscope.storage.files import to_json
 
 
 @dataclass(frozen=True)
-class Built:
+class SynthReport:
     suite: Path
     items: int
     pairs: int
@@ -27,15 +27,15 @@ class Built:
     seconds: float
 
 
-def synthesise(settings: SynthSettings, progress: Progress) -> Built:
+def synthesise(settings: SynthSettings, progress: Progress) -> SynthReport:
     """`out` is the suite, whose recordings go beside it, or a folder for both."""
     scripts, out = settings.scripts, settings.out
     synthesiser = open_synthesiser(settings.tts, ModelOptions(base_url=settings.base_url, timeout=settings.timeout))
     book, voices = _own(scripts, synthesiser, settings) if scripts else _templates(synthesiser, settings, progress)
     if out.suffix != ".jsonl" and out.is_file():
         raise InputError(f"--out {out} is a file; name a folder or a .jsonl suite")
-    ledger = Ledger(out if out.suffix == ".jsonl" else out / "suite.jsonl")
-    ledger.require_free(
+    output = OutputFiles(out if out.suffix == ".jsonl" else out / "suite.jsonl")
+    output.require_free(
         f"{script.name}.{ending}" for script in book.scripts for ending in (settings.codec, "seglst.json")
     )
     revisions = {name: synthesiser.revision(voice.name) for name, voice in voices.items()}
@@ -54,13 +54,13 @@ def synthesise(settings: SynthSettings, progress: Progress) -> Built:
     progress.say(f"Lines: {synthesis.voiced} voiced now, {len(synthesis.used) - synthesis.voiced} cached")
 
     rows = [row for each in voiced for row in each.rows]
-    cast = {name: {"voice": v.name, "locale": v.locale, "revision": revisions[name]} for name, v in voices.items()}
-    recipe = {"synthesiser": synthesiser.identity(), "voices": cast, "seed": settings.seed}
+    described = {name: {"voice": v.name, "locale": v.locale, "revision": revisions[name]} for name, v in voices.items()}
+    recipe = {"synthesiser": synthesiser.identity(), "voices": described, "seed": settings.seed}
     files = {name: content for each in voiced for name, content in each.files.items()}
-    if unused := ledger.write(files, b"".join(map(to_json, rows)), recipe):
+    if unused := output.write(files, b"".join(map(to_json, rows)), recipe):
         progress.say(f"{len(unused)} files of an earlier build, such as {unused[0]}, are no longer used and were left")
     pairs = len({row["pair"] for row in rows if "pair" in row})
-    return Built(ledger.suite, len(rows), pairs, len(voiced), sum(each.seconds for each in voiced))
+    return SynthReport(output.suite, len(rows), pairs, len(voiced), sum(each.seconds for each in voiced))
 
 
 def _own(path: Path, synthesiser: Synthesiser, settings: SynthSettings) -> tuple[ScriptBook, dict[str, Voice]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from otoscope.authoring.synth.script import Line, Noise
+from otoscope.authoring.synth.script import BackgroundNoise, ScriptLine
 from otoscope.core.audio import RATE
 from otoscope.core.errors import InputError
 from otoscope.core.span import Span
@@ -25,8 +25,8 @@ _MOST_UNEQUAL = 1.5
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
-    line: Line
+class SpokenLine:
+    line: ScriptLine
     samples: Samples
 
 
@@ -51,7 +51,7 @@ def tidy(samples: Samples) -> Samples:
     return speech * np.float32(_LEVEL / rms(speech))
 
 
-def even_out(first: Said, second: Said) -> tuple[Said, Said]:
+def even_out(first: SpokenLine, second: SpokenLine) -> tuple[SpokenLine, SpokenLine]:
     """A pair's two forms of a line, equally long. Padding the shorter would let its silence give the answer away."""
     shorter, longer = sorted((len(first.samples), len(second.samples)))
     if shorter == longer:
@@ -68,7 +68,7 @@ def even_out(first: Said, second: Said) -> tuple[Said, Said]:
     return one, other
 
 
-def place(lines: Sequence[Said]) -> tuple[list[int], int]:
+def place(lines: Sequence[SpokenLine]) -> tuple[list[int], int]:
     """The sample at which each line starts, and the recording's length."""
     pause = round(PAUSE_SECONDS * RATE)
     starts: list[int] = []
@@ -84,14 +84,14 @@ def place(lines: Sequence[Said]) -> tuple[list[int], int]:
     return starts, max(busy_until.values()) + pause
 
 
-def lay_out(lines: Sequence[Said], noise: Noise | None = None, *, seed: int = 0) -> Dialogue:
-    cast = list(dict.fromkeys(said.line.voice for said in lines))
+def lay_out(lines: Sequence[SpokenLine], noise: BackgroundNoise | None = None, *, seed: int = 0) -> Dialogue:
+    speakers = list(dict.fromkeys(said.line.voice for said in lines))
     starts, length = place(lines)
     samples, turns = np.zeros(length, np.float32), []
     for said, start in zip(lines, starts, strict=True):
         end = start + len(said.samples)
         samples[start:end] += said.samples
-        speaker = f"Speaker {cast.index(said.line.voice) + 1}"
+        speaker = f"Speaker {speakers.index(said.line.voice) + 1}"
         turns.append(VoicedTurn(speaker, said.line.text, Span(start / RATE, end / RATE)))
     samples = without_clipping(samples)
     if noise:

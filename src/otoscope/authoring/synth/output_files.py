@@ -10,7 +10,7 @@ from otoscope.storage.files import file_digest, from_json, replacing, to_json
 FORMAT = 1
 
 
-class Ledger:
+class OutputFiles:
     """`NAME.synth.json`, beside the suite: how it was built, and the hash of each file that was written."""
 
     def __init__(self, suite: Path) -> None:

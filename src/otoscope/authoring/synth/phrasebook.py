@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from otoscope.authoring.synth.script import Line
+from otoscope.authoring.synth.script import ScriptLine
 
 
 class _Table(BaseModel):
@@ -27,7 +27,7 @@ class Phrasebook(_Table):
     units: tuple[str, ...]
     """From two."""
     scenes: tuple[Scene, ...]
-    forms: dict[str, tuple[tuple[Line, ...], ...]]
+    forms: dict[str, tuple[tuple[ScriptLine, ...], ...]]
     """The dialogues of each variant."""
     topics: tuple[str, ...]
     small_talk: tuple[tuple[str, ...], ...]

@@ -21,14 +21,14 @@ class _Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Line(NamedTuple):
+class ScriptLine(NamedTuple):
     voice: str
     text: Words
     overlap: Annotated[float, Field(ge=0, lt=1)] = 0
     """The share of the line before that is still to come when this one begins."""
 
 
-class Burial(_Table):
+class SmallTalk(_Table):
     """Small talk around a script's lines."""
 
     seconds: float = Field(default=300, gt=0, le=3600)
@@ -37,13 +37,13 @@ class Burial(_Table):
     """The share of the small talk that comes first."""
 
 
-class Noise(_Table):
+class BackgroundNoise(_Table):
     kind: Literal["pink", "babble"]
     snr: float = Field(allow_inf_nan=False)
     """Decibels by which the speech is louder."""
 
 
-class Question(_Table):
+class ScriptQuestion(_Table):
     """The fields of a suite's row, except that `evidence` quotes lines, whose times are not yet known."""
 
     question: Words
@@ -78,19 +78,19 @@ class Script(_Table):
 
     name: str = Field(pattern=_NAME)
     """The stem of its files and of its items' ids."""
-    lines: tuple[Line, ...] = Field(min_length=1)
-    questions: tuple[Question, ...] = ()
-    noise: Noise | None = None
-    buried: Burial | None = None
+    lines: tuple[ScriptLine, ...] = Field(min_length=1)
+    questions: tuple[ScriptQuestion, ...] = ()
+    noise: BackgroundNoise | None = None
+    buried: SmallTalk | None = None
     pair: str | None = Field(default=None, pattern=_NAME)
     """Shared with the one other script that differs from it in one fact."""
 
     @property
-    def cast(self) -> list[str]:
+    def speakers(self) -> list[str]:
         """In the order in which they first speak."""
         return list(dict.fromkeys(line.voice for line in self.lines))
 
-    def supporting_lines(self, question: Question) -> list[int]:
+    def supporting_lines(self, question: ScriptQuestion) -> list[int]:
         """The positions of the lines that `question` quotes, in order."""
         return sorted({self._line_with(quote) for quote in question.evidence})
 

@@ -3,17 +3,17 @@
 import random
 from collections.abc import Iterator, Sequence
 
-from otoscope.authoring.synth.dialogue import PAUSE_SECONDS, Said, place
+from otoscope.authoring.synth.dialogue import PAUSE_SECONDS, SpokenLine, place
 from otoscope.authoring.synth.phrasebook import phrasebook
-from otoscope.authoring.synth.script import Line, Script
+from otoscope.authoring.synth.script import Script, ScriptLine
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.authoring.synth.voices import language_of
 from otoscope.core.audio import RATE
 
 
 def talk_around(
-    script: Script, said: Sequence[Said], synthesis: SpeechSynthesis, *, seed: int
-) -> tuple[list[Said], list[Said]]:
+    script: Script, said: Sequence[SpokenLine], synthesis: SpeechSynthesis, *, seed: int
+) -> tuple[list[SpokenLine], list[SpokenLine]]:
     """What comes before and after the script's own lines. Only voicing tells how much is enough."""
     if script.buried is None:
         return [], []
@@ -29,13 +29,15 @@ def talk_around(
     return before, after
 
 
-def _exchanges(script: Script, chance: random.Random) -> Iterator[list[Line]]:
+def _exchanges(script: Script, chance: random.Random) -> Iterator[list[ScriptLine]]:
     book = phrasebook(language_of(script))
     # In the script's own order, so that "the second speaker" stays who it was.
-    speakers = script.cast[:2]
+    speakers = script.speakers[:2]
     topics, turns = _dealt(book.topics, chance), [_dealt(wordings, chance) for wordings in book.small_talk]
     for topic in topics:
-        yield [Line(speakers[at % len(speakers)], next(turn).format(topic=topic)) for at, turn in enumerate(turns)]
+        yield [
+            ScriptLine(speakers[at % len(speakers)], next(turn).format(topic=topic)) for at, turn in enumerate(turns)
+        ]
 
 
 def _dealt(texts: Sequence[str], chance: random.Random) -> Iterator[str]:

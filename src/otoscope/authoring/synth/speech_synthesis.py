@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from otoscope.authoring.synth.dialogue import Said, tidy
-from otoscope.authoring.synth.script import Line
+from otoscope.authoring.synth.dialogue import SpokenLine, tidy
+from otoscope.authoring.synth.script import ScriptLine
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import Ask, PinnedVoice, Request, Role, one_message
 from otoscope.models.tts.base import Synthesiser, Voice
@@ -24,7 +24,7 @@ class SpeechSynthesis:
         self.voiced = 0
         """Those of them that were not in the cache."""
 
-    def say(self, lines: Sequence[Line]) -> list[Said]:
+    def say(self, lines: Sequence[ScriptLine]) -> list[SpokenLine]:
         # A context holds its replies until it closes, so one for the whole build would hold hours of sound.
         with RunContext(concurrency=self._concurrency, retries=self._retries) as context:
             context.add({Role.SYNTHESISER: self._synthesiser}, journal=None)
@@ -39,7 +39,7 @@ class SpeechSynthesis:
             said.append(outcome)
         return said
 
-    async def _say(self, line: Line, ask: Ask) -> Said | CallFailed:
+    async def _say(self, line: ScriptLine, ask: Ask) -> SpokenLine | CallFailed:
         """A failure is returned, so that the lines in flight, which are paid for, are finished and kept."""
         name = self._voices[line.voice].name
         self.used.add((name, line.text))
@@ -48,4 +48,4 @@ class SpeechSynthesis:
             reply = await ask(Request(Role.SYNTHESISER, one_message(line.text), voice=voice))
         except CallFailed as failure:
             return CallFailed(f"{name} could not say {line.text!r}: {failure}")
-        return Said(line, tidy(np.frombuffer(reply.audio, np.float32)))
+        return SpokenLine(line, tidy(np.frombuffer(reply.audio, np.float32)))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, islice, permutations, product
 
 from otoscope.authoring.synth.phrasebook import phrasebook
-from otoscope.authoring.synth.script import Burial, Line, Question, Script, ScriptBook
+from otoscope.authoring.synth.script import Script, ScriptBook, ScriptLine, ScriptQuestion, SmallTalk
 from otoscope.core.target import Decoy
 from otoscope.models.tts.base import Voice
 from otoscope.storage.files import digest_of
@@ -57,7 +57,9 @@ def template_book(
     return ScriptBook(scripts=tuple(scripts), tags={"labels": "by rule"})
 
 
-def _pairs(variant: str, cast: Sequence[tuple[Voice, Voice]], language: str, seed: int) -> Iterator[list[Script]]:
+def _pairs(
+    variant: str, voice_pairs: Sequence[tuple[Voice, Voice]], language: str, seed: int
+) -> Iterator[list[Script]]:
     # A stream for each variant: asking for more pairs or other variants changes no earlier pair.
     chance, book, kind = random.Random(f"{seed} {variant}"), phrasebook(language), VARIANTS[variant]
     subjects = [(scene, thing) for scene in book.scenes for thing in scene.things]
@@ -65,7 +67,7 @@ def _pairs(variant: str, cast: Sequence[tuple[Voice, Voice]], language: str, see
     chance.shuffle(facts)
     for turn, ((scene, thing), digits) in enumerate(facts):
         form = book.forms[variant][turn % len(book.forms[variant])]
-        duo = dict(zip("AB", chance.choice(cast), strict=True))
+        duo = dict(zip("AB", chance.choice(voice_pairs), strict=True))
         other_thing = chance.choice([each for each in scene.things if each != thing])
         other = _number(chance.sample([digit for digit in _DIGITS if digit not in digits], 2))
         numbers = chance.sample([_number(digits), _number(digits[::-1])], 2)
@@ -87,17 +89,17 @@ def _pairs(variant: str, cast: Sequence[tuple[Voice, Voice]], language: str, see
                 "reverse": book.spell(reverse),
                 "other": book.spell(other),
             }
-            lines = tuple(Line(duo[line.voice].name, _sentences(line.text, words), line.overlap) for line in form)
+            lines = tuple(ScriptLine(duo[line.voice].name, _sentences(line.text, words), line.overlap) for line in form)
             decoys = [Decoy(str(reverse), kind.decoys.get("reverse", "hallucination"))]
             decoys += [Decoy(str(other), kind.decoys["other"])] if "other" in kind.decoys else []
             telling = [line.text for line, raw in zip(lines, form, strict=True) if re.search("{(fact|key)}", raw.text)]
-            question = Question(
+            question = ScriptQuestion(
                 question=words["question"], answer=str(key), decoys=tuple(decoys), evidence=tuple(telling), tags=tags
             )
             scripts.append((lines, question))
         # Named by content, so that another seed's sound never takes the place of this one's.
         pair = f"{variant.replace('_', '-')}-{digest_of([seed, [lines for lines, _ in scripts]])[:8]}"
-        buried = Burial(at=_DEPTHS[depth]) if variant == "buried" else None
+        buried = SmallTalk(at=_DEPTHS[depth]) if variant == "buried" else None
         yield [
             Script(name=f"{pair}-{side}", pair=pair, lines=lines, questions=(question,), buried=buried)
             for side, (lines, question) in zip("ab", scripts, strict=True)

@@ -42,16 +42,16 @@ def template_voices(synthesiser: Synthesiser, typed: Sequence[str], language: st
 
 
 def script_voices(synthesiser: Synthesiser, book: ScriptBook, typed: Sequence[str], path: Path) -> dict[str, Voice]:
-    cast = dict.fromkeys(name for script in book.scripts for name in script.cast)
+    speakers = dict.fromkeys(name for script in book.scripts for name in script.speakers)
     # The file's own paths start at the file.
     chosen = {name: str(path.parent / v) if ".onnx" in v and v[0] != "~" else v for name, v in book.voices.items()}
     for entry in typed:
         name, _, voice = entry.partition("=")
-        if name not in cast or not voice:
-            raise InputError(f"--voice {entry}: write NAME=VOICE, where NAME is one of {', '.join(cast)}")
+        if name not in speakers or not voice:
+            raise InputError(f"--voice {entry}: write NAME=VOICE, where NAME is one of {', '.join(speakers)}")
         chosen[name] = voice
     voices, problems = {}, []
-    for name in cast:
+    for name in speakers:
         try:
             voices[name] = find_voice(synthesiser, chosen.get(name, name))
         except InputError as error:
@@ -69,7 +69,7 @@ def language_of(script: Script) -> str:
 
 
 def _miscast(script: Script, voices: dict[str, Voice]) -> str | None:
-    if len({voices[name].name for name in script.cast}) < len(script.cast):
+    if len({voices[name].name for name in script.speakers}) < len(script.speakers):
         return "two speakers have one voice, so nobody could tell them apart; give each its own"
     for number, line in enumerate(script.lines, 1):
         voice = voices[line.voice]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from otoscope.conditions.state import Response, TaskState
+from otoscope.conditions.state import TaskOutput, TaskState
 from otoscope.core.audio import Audio, Recording
 from otoscope.core.condition import Condition, Effect
 from otoscope.core.errors import InputError, RunStopped
@@ -15,7 +15,7 @@ from otoscope.media.wav import Samples
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 
-Proceed = Callable[[TaskState], Awaitable[Response]]
+Proceed = Callable[[TaskState], Awaitable[TaskOutput]]
 
 VERSION = 1
 """Of what modifiers do to media. It is in their cache keys and in the signature."""
@@ -41,7 +41,7 @@ class Modifier(ABC):
         return None
 
     @abstractmethod
-    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+    async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
         """`proceed` with the rest of the condition, on a changed copy of the state."""
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from otoscope.conditions.modifiers.base import Modifier, Proceed, change_sound, seed_for
 from otoscope.conditions.references import depends_on_speaker_order
-from otoscope.conditions.state import FailedAfterRecognition, Inapplicable, Response, TaskState
+from otoscope.conditions.state import FailedAfterRecognition, Inapplicable, TaskOutput, TaskState
 from otoscope.core.condition import Effect
 from otoscope.core.errors import CallFailed
 from otoscope.core.item import Evidence, Item
@@ -30,7 +30,7 @@ class _Mask(Modifier):
     async def hidden(self, state: TaskState, proceed: Proceed) -> Evidence:
         """The intervals to silence and to blank."""
 
-    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+    async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
         # Against the whole reference, the words of a masked recording would count as the recogniser's errors.
         try:
             return replace(await proceed(await self._masked(state, proceed)), heard=None)

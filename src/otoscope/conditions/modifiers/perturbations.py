@@ -8,7 +8,7 @@ from dataclasses import replace
 from otoscope.conditions.gather import all_of
 from otoscope.conditions.modifiers.base import Modifier, Proceed, change_sound, seed_for
 from otoscope.conditions.references import clock_in, refers_to_options
-from otoscope.conditions.state import Inapplicable, Response, TaskState
+from otoscope.conditions.state import Inapplicable, TaskOutput, TaskState
 from otoscope.core.audio import Audio
 from otoscope.core.condition import Effect
 from otoscope.core.errors import InputError
@@ -35,7 +35,7 @@ class _Perturbation(Modifier):
         """What the change depends on, beside its name, the sound and the seed."""
         return None
 
-    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+    async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
         def change(audio: Audio) -> Samples:
             # Not seeded by the level, so that an audiogram's points differ in nothing else.
             return self.change(state, audio, seed_for(state, self.name, audio.digest))
@@ -142,7 +142,7 @@ class Speed(_Perturbation):
     def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
         return change_tempo(read_samples(audio), self.factor)
 
-    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+    async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
         if clock_in(state.item, state.media.seconds):
             raise Inapplicable("the question names times, which another speed would make false")
         state = replace(state, item=state.item.stretched(1 / self.factor), stretch=state.stretch / self.factor)
@@ -157,7 +157,7 @@ class Afresh(Modifier):
 
     effect = Effect.KEEPS
 
-    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+    async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
         return await proceed(state)
 
 
@@ -170,7 +170,7 @@ class Rotate(Modifier):
             return "no options to rotate"
         return "an option refers to others by their place" if refers_to_options(item) else None
 
-    async def answer(self, state: TaskState, proceed: Proceed) -> Response:
+    async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
         others = [replace(state, item=state.item.rotated(steps)) for steps in range(1, len(state.item.options))]
         first, *rest = await all_of(map(proceed, [state, *others]))
         warnings = tuple(warning for each in (first, *rest) for warning in each.warnings)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from otoscope.conditions.gather import all_of
 from otoscope.conditions.media_input import MediaInput
-from otoscope.conditions.state import Response, Setup, TaskState
+from otoscope.conditions.state import Setup, TaskOutput, TaskState
 from otoscope.conditions.text_input import TextInput
 from otoscope.conditions.windows import respond
 from otoscope.core.audio import Audio
@@ -35,7 +35,7 @@ class View(ABC):
     async def material(self, state: TaskState) -> MediaInput | TextInput | None:
         """What stands for the recording."""
 
-    async def answer(self, state: TaskState) -> Response:
+    async def answer(self, state: TaskState) -> TaskOutput:
         item = state.item
         shown = await all_of(self.sample(state, clip) for clip in item.clips)
         labelled = [(clip.label, part) for clip, part in zip(item.clips, shown, strict=True) if part is not None]

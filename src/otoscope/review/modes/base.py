@@ -16,12 +16,12 @@ from otoscope.storage.files import digest_of
 Json = dict[str, Any]
 
 
-class Gone(InputError):
+class NoSuchItem(InputError):
     def __init__(self) -> None:
         super().__init__("there is no such item any more; reload the page")
 
 
-class Desk(ABC):
+class ReviewMode(ABC):
     """A task is one screen of work. Its key is opaque, since an id can give the answer away."""
 
     mode: str

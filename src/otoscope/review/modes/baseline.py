@@ -2,20 +2,20 @@
 
 from otoscope.core.item import Item
 from otoscope.pipeline.run import Run
-from otoscope.review.modes.base import Desk, Gone, Json
-from otoscope.review.recordings import Source
+from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode
+from otoscope.review.recordings import MediaFiles
 from otoscope.review.state.baseline import Baseline
-from otoscope.review.state.form import Marks, Strict, Text
+from otoscope.review.state.form import Marks, PageInput, Text
 
 
-class _Answer(Strict):
+class _Answer(PageInput):
     version: int
     option: int | None = None
     text: Text = ""
     evidence: Marks = Marks()
 
 
-class BaselineDesk(Desk):
+class BaselineMode(ReviewMode):
     mode = "baseline"
 
     def __init__(self, baseline: Baseline) -> None:
@@ -63,11 +63,11 @@ class BaselineDesk(Desk):
 
     def _find(self, key: str) -> Item:
         if key not in self._items:
-            raise Gone
+            raise NoSuchItem
         return self._items[key]
 
     def _media(self, item: Item) -> tuple[str | None, list[str | None]]:
         """Voice samples are files of their own, as their place in the recording could tell whose they are."""
-        whole = Source(item.audio, item.video, sees=self._baseline.sees(item.id))
-        clips = [self.library.add(Source(item.audio, item.video, clip.span, sees=False)) for clip in item.clips]
+        whole = MediaFiles(item.audio, item.video, sees=self._baseline.sees(item.id))
+        clips = [self.library.add(MediaFiles(item.audio, item.video, clip.span, sees=False)) for clip in item.clips]
         return None if item.clips_only else self.library.add(whole), clips

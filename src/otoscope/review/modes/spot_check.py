@@ -2,19 +2,19 @@
 
 from otoscope.core.request import Finish
 from otoscope.pipeline.run import Run
-from otoscope.review.modes.base import Desk, Gone, Json, clips_of, turns_of
-from otoscope.review.recordings import Source
-from otoscope.review.state.form import Strict
+from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode, clips_of, turns_of
+from otoscope.review.recordings import MediaFiles
+from otoscope.review.state.form import PageInput
 from otoscope.review.state.spot_check import Case, Sample
 
 
-class _Verdict(Strict):
+class _Verdict(PageInput):
     version: int
     correct: bool
     satisfied: bool
 
 
-class SampleDesk(Desk):
+class SpotCheckMode(ReviewMode):
     mode = "sample"
 
     def __init__(self, sample: Sample) -> None:
@@ -24,7 +24,7 @@ class SampleDesk(Desk):
         self._sample = sample
         self._cases = {self.key(case.item.id, case.subject): case for case in sample.cases}
         for case in sample.cases:
-            self.library.add(Source.of(case.item))
+            self.library.add(MediaFiles.of(case.item))
 
     def overview(self) -> Json:
         with self._sample.current():
@@ -54,7 +54,7 @@ class SampleDesk(Desk):
             "accepted": item.target.accepted,
             "reply": case.reply.text,
             "cut_off": case.reply.finish is Finish.LENGTH,
-            "media": self.library.add(Source.of(item)),
+            "media": self.library.add(MediaFiles.of(item)),
             "clips": clips_of(item),
             "turns": turns_of(item),
         }
@@ -69,5 +69,5 @@ class SampleDesk(Desk):
 
     def _find(self, key: str) -> Case:
         if key not in self._cases:
-            raise Gone
+            raise NoSuchItem
         return self._cases[key]

@@ -12,55 +12,55 @@ from otoscope.core.item import Item
 from otoscope.core.target import ShortAnswer
 from otoscope.media.container import Undecodable
 from otoscope.report.figures import with_interval
-from otoscope.review.modes.base import Desk, Gone, Json, clips_of, turns_of
-from otoscope.review.recordings import Source, has_picture
-from otoscope.review.state.form import Form, Strict, Text
+from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode, clips_of, turns_of
+from otoscope.review.recordings import MediaFiles, has_picture
+from otoscope.review.state.form import Form, PageInput, Text
 from otoscope.review.state.listening import to_hear
-from otoscope.review.state.suite import Ledger
+from otoscope.review.state.suite import SuiteReview
 from otoscope.review.state.suite_files import SuiteFiles
-from otoscope.review.state.votes import Status
+from otoscope.review.state.votes import ReviewStatus
 
 _TELLING_TAGS = ("review", "reviewed_by", "dimension", "task")
 """Those that the form shows, or that would tell a cross-checker the first verdict."""
 
 
-class _Decision(Strict):
+class _Decision(PageInput):
     version: str
     action: Literal["accept", "reject"]
     form: Form | None = None
     note: Text = ""
 
 
-class SuiteDesk(Desk):
+class SuiteMode(ReviewMode):
     mode = "suite"
 
     def __init__(
         self, files: SuiteFiles, recordings: Sequence[Path], reviewer: str, say: Callable[[str], None]
     ) -> None:
         super().__init__(files.suite.name, reviewer, files.folder / "drafts.jsonl")
-        self.ledger = Ledger(files, reviewer, say)
+        self.review = SuiteReview(files, reviewer, say)
         self._recordings = [_blank(path.resolve()) for path in recordings]
         self._items: dict[str, Item] = {}
         self._blanks: dict[str, Item] = {}
         """For each recording, an item that lends its files and transcript to a new one."""
 
     def overview(self) -> Json:
-        with self.ledger.current():
+        with self.review.current():
             self._index()
             tasks = [self._listed(key, item) for key, item in (self._items | self._blanks).items()]
             tasks.sort(key=lambda task: (_natural(task["group"]), task["state"] == "new", _natural(task["id"])))
             values = {tag: {item.tags.get(tag, "") for item in self._items.values()} for tag in ("dimension", "task")}
             return {
                 "tasks": tasks,
-                "agreement": asdict(self.ledger.agreement()),
+                "agreement": asdict(self.review.agreement()),
                 "dimensions": sorted((values["dimension"] | LAYERS.keys()) - {""}),
                 "task_types": sorted(values["task"] - {""}),
             }
 
     def task(self, key: str) -> Json:
-        with self.ledger.current():
+        with self.review.current():
             item = self._find(key)
-            source = Source.of(item)
+            source = MediaFiles.of(item)
             shared = {"media": self.library.add(source), "turns": turns_of(item), "new_key": self._new_key(item)}
             if key in self._blanks:
                 return shared | {"new": True, "version": "", "form": Form().model_dump(), "clips": []}
@@ -68,7 +68,7 @@ class SuiteDesk(Desk):
             fields = ("reviewer", "action", "note", "time", "was_form")
             return shared | {
                 "id": item.id,
-                "version": self.ledger.version(item.id),
+                "version": self.review.version(item.id),
                 "state": state,
                 "form": Form.of(item).model_dump(),
                 "clips": clips_of(item),
@@ -76,7 +76,7 @@ class SuiteDesk(Desk):
                 "tags": {name: tag for name, tag in item.tags.items() if name not in _TELLING_TAGS},
                 "history": [
                     {name: entry.get(name) for name in fields}
-                    for entry in ([] if state == "check" else self.ledger.history(item.id))
+                    for entry in ([] if state == "check" else self.review.history(item.id))
                 ],
             }
 
@@ -84,23 +84,23 @@ class SuiteDesk(Desk):
         decision = _Decision.model_validate(body)
         reject = decision.action == "reject"
         form = None if reject else decision.form
-        with self.ledger.current():
+        with self.review.current():
             item = self._find(key)
             if key not in self._blanks:
-                line = self.ledger.require(item.id, decision.version)
+                line = self.review.require(item.id, decision.version)
                 heard = self._heard(item, item, form, reject=reject)
-                self.ledger.decide(line, form, reject=reject, note=decision.note, heard=heard)
+                self.review.decide(line, form, reject=reject, note=decision.note, heard=heard)
             elif form and decision.version:
                 heard = self._heard(item, None, form, reject=False)
-                self.ledger.write(item, form, token=decision.version, note=decision.note, heard=heard)
+                self.review.write(item, form, token=decision.version, note=decision.note, heard=heard)
             else:
                 raise InputError("write a question and its answer first")
 
     def closing_words(self) -> list[str]:
-        with self.ledger.current():
-            counts, agreement, files = self.ledger.counts(), self.ledger.agreement(), self.ledger.files
+        with self.review.current():
+            counts, agreement, files = self.review.counts(), self.review.agreement(), self.review.files
         words = [f"{files.suite}: " + ", ".join(f"{count} {status}" for status, count in counts.items())]
-        if counts[Status.REJECTED]:
+        if counts[ReviewStatus.REJECTED]:
             words.append(f"Rejected items are in {files.rejected}")
         if share := agreement.share:
             kappa = agreement.kappa
@@ -111,7 +111,7 @@ class SuiteDesk(Desk):
         return words
 
     def _heard(self, media: Item, item: Item | None, form: Form | None, *, reject: bool) -> float:
-        if (recording := self.library.add(Source.of(media))) is None:
+        if (recording := self.library.add(MediaFiles.of(media))) is None:
             return 0
         try:
             seconds = self.library.open(recording).seconds
@@ -127,37 +127,37 @@ class SuiteDesk(Desk):
         self._index()
         if item := self._items.get(key) or self._blanks.get(key):
             return item
-        raise Gone
+        raise NoSuchItem
 
     def _index(self) -> None:
-        items = [line.item for line in self.ledger.lines.values()]
+        items = [line.item for line in self.review.lines.values()]
         self._items = {self.key("item", item.id): item for item in items}
         used = {path for item in items for path in (item.audio, item.video)}
         lenders = [*(blank for blank in self._recordings if blank.recording not in used), *reversed(items)]
         self._blanks = {self._new_key(item): item for item in lenders if item.recording}
         for item in self._blanks.values():
-            self.library.add(Source.of(item))
+            self.library.add(MediaFiles.of(item))
 
     def _new_key(self, item: Item) -> str:
         return self.key("new", str(item.audio), str(item.video))
 
     def _listed(self, key: str, item: Item) -> Json:
-        folder, path = self.ledger.files.suite.absolute().parent.resolve(), item.recording
+        folder, path = self.review.files.suite.absolute().parent.resolve(), item.recording
         group = "" if path is None else str(path.relative_to(folder)) if path.is_relative_to(folder) else path.name
         if key in self._blanks:
             return {"key": key, "id": "", "group": group, "label": "", "state": "new", "open": not item.id}
         state, own = self._state(item), self._has_voted(item)
-        is_open = state in ("check", Status.UNREVIEWED) or (state == Status.DISPUTED and not own)
+        is_open = state in ("check", ReviewStatus.UNREVIEWED) or (state == ReviewStatus.DISPUTED and not own)
         return {"key": key, "id": item.id, "group": group, "label": item.question, "state": state, "open": is_open}
 
     def _has_voted(self, item: Item) -> bool:
-        return any(vote.voter == self.reviewer.casefold() for vote in self.ledger.votes_on(item.id))
+        return any(vote.voter == self.reviewer.casefold() for vote in self.review.votes_on(item.id))
 
     def _state(self, item: Item) -> str:
         """The status, except to a cross-checker, who is told the first verdict only after giving the second."""
-        if len({vote.voter for vote in self.ledger.votes_on(item.id)}) == 1 and not self._has_voted(item):
+        if len({vote.voter for vote in self.review.votes_on(item.id)}) == 1 and not self._has_voted(item):
             return "check"
-        return self.ledger.status(item.id)
+        return self.review.status(item.id)
 
 
 def _blank(path: Path) -> Item:

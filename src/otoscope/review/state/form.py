@@ -22,11 +22,11 @@ _SLACK = 1.0
 """Seconds by which evidence may pass the end, as in a suite's check."""
 
 
-class Strict(BaseModel):
+class PageInput(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Marks(Strict):
+class Marks(PageInput):
     audio: list[tuple[Time, Time]] = []
     video: list[tuple[Time, Time]] = []
 
@@ -40,12 +40,12 @@ class Marks(Strict):
                 raise InputError(f"evidence [{start:g}, {end:g}] is empty or outside the recording ({seconds:.1f} s)")
 
 
-class Option(Strict):
+class Option(PageInput):
     text: Text
     kind: Text = ""
 
 
-class Form(Strict):
+class Form(PageInput):
     question: Text = ""
     options: list[Option] = Field(default=[], max_length=len(LETTERS))
     right: int | None = Field(default=None, ge=0)

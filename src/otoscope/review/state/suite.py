@@ -14,8 +14,8 @@ from otoscope.core.target import ShortAnswer
 from otoscope.review.state import votes
 from otoscope.review.state.form import Form, filled, text_of
 from otoscope.review.state.lines import Values, parse, with_field, with_tags
-from otoscope.review.state.suite_files import Line, SuiteFiles
-from otoscope.review.state.votes import Action, Agreement, Status, Vote
+from otoscope.review.state.suite_files import SuiteFiles, SuiteLine
+from otoscope.review.state.votes import Action, Agreement, ReviewStatus, Vote
 from otoscope.storage.journal import Conflict, Entry, Journal
 from otoscope.suites.tables.rows import field_name
 
@@ -28,10 +28,10 @@ _CHANGED = "changed"
 """An entry for a reviewed item that was edited elsewhere, which voids the votes on it."""
 
 
-class Ledger:
+class SuiteReview:
     def __init__(self, files: SuiteFiles, reviewer: str, say: Callable[[str], None]) -> None:
         self.files, self.reviewer, self._say = files, reviewer, say
-        self.lines: dict[str, Line] = {}
+        self.lines: dict[str, SuiteLine] = {}
         self._journal = Journal(files.journal)
         self._history: dict[str, list[Entry]] = {}
         self._seen: object = None
@@ -55,12 +55,12 @@ class Ledger:
         first = max((at + 1 for at, entry in enumerate(entries) if entry["action"] == _CHANGED), default=0)
         return [Vote(entry["reviewer"], Action(entry["action"]), entry["text"]) for entry in entries[first:]]
 
-    def status(self, item_id: str) -> Status:
+    def status(self, item_id: str) -> ReviewStatus:
         if item_id in self._history:
             return votes.status(self.votes_on(item_id))
         line = self.lines[item_id]
-        tag = Status.REJECTED if line.rejected else line.item.tags.get("review", "")
-        return Status(tag) if tag in list(Status) else Status.UNREVIEWED
+        tag = ReviewStatus.REJECTED if line.rejected else line.item.tags.get("review", "")
+        return ReviewStatus(tag) if tag in list(ReviewStatus) else ReviewStatus.UNREVIEWED
 
     def history(self, item_id: str) -> list[Entry]:
         return self._history.get(item_id, [])
@@ -70,19 +70,19 @@ class Ledger:
         own = [each for each in self.history(item_id) if each.get("reviewer", "").casefold() == self._voter]
         return f"{text_of(self.lines[item_id].item)}-{len(own)}"
 
-    def counts(self) -> dict[Status, int]:
+    def counts(self) -> dict[ReviewStatus, int]:
         found = Counter(map(self.status, self.lines))
-        return {status: found[status] for status in Status}
+        return {status: found[status] for status in ReviewStatus}
 
     def agreement(self) -> Agreement:
         return votes.agreement((self.votes_on(key), line.item.cluster) for key, line in self.lines.items())
 
-    def require(self, item_id: str, version: str) -> Line:
+    def require(self, item_id: str, version: str) -> SuiteLine:
         if item_id not in self.lines or self.version(item_id) != version:
             raise Conflict("this item was changed in another tab, by another reviewer or in the file")
         return self.lines[item_id]
 
-    def decide(self, line: Line, form: Form | None, *, reject: bool, note: str, heard: float) -> None:
+    def decide(self, line: SuiteLine, form: Form | None, *, reject: bool, note: str, heard: float) -> None:
         """Accept the item, with the changes in `form` if there are any, or reject it."""
         item, values = line.item, with_field(line.values, "id", line.item.id)
         if form and not reject and form != Form.of(item):
@@ -123,7 +123,7 @@ class Ledger:
                 values = with_field(values, name, cells.get(name))
         return values
 
-    def _vote(self, line: Line, action: Action, **more: object) -> None:
+    def _vote(self, line: SuiteLine, action: Action, **more: object) -> None:
         item_id, text = line.item.id, text_of(line.item)
         line = self._marked(line, [*self.votes_on(item_id), Vote(self.reviewer, action, text)])
         # Until the files are written too, what is in memory is not to be trusted.
@@ -131,22 +131,22 @@ class Ledger:
         self._record(line, action=action, reviewer=self.reviewer, **more)
         self._save()
 
-    def _record(self, line: Line, **fields: object) -> None:
+    def _record(self, line: SuiteLine, **fields: object) -> None:
         entry = self._journal.append(id=line.item.id, **fields, text=text_of(line.item), row=line.text)
         self._history.setdefault(line.item.id, []).append(entry)
         self.lines[line.item.id] = line
 
-    def _marked(self, line: Line, cast: list[Vote]) -> Line:
+    def _marked(self, line: SuiteLine, given: list[Vote]) -> SuiteLine:
         """With the tags, and in the file, that the votes call for. Whoever has seen the answer stays named."""
-        status = votes.status(cast)
+        status = votes.status(given)
         earlier = [entry["reviewer"] for entry in self.history(line.item.id) if "reviewer" in entry]
         names: dict[str, str] = {}
-        for name in (*names_in(line.item.tags.get("reviewed_by", "")), *earlier, *(vote.reviewer for vote in cast)):
+        for name in (*names_in(line.item.tags.get("reviewed_by", "")), *earlier, *(vote.reviewer for vote in given)):
             names.setdefault(name.casefold(), name)
         tags = {"review": str(status), "reviewed_by": ", ".join(names.values())}
         if any(line.item.tags.get(name) != tag for name, tag in tags.items()):
             line = self.files.line(with_tags(with_field(line.values, "id", line.item.id), tags))
-        return replace(line, rejected=status is Status.REJECTED)
+        return replace(line, rejected=status is ReviewStatus.REJECTED)
 
     def _save(self) -> None:
         self.files.save(self.lines.values())
@@ -179,7 +179,7 @@ class Ledger:
             line = self.files.line(parse(entries[-1]["row"]))
         elif (text := text_of(line.item)) != entries[-1]["text"]:
             earlier = text in {entry.get("before") for entry in entries}
-            unmarked = line.item.tags.get("review", Status.UNREVIEWED) == Status.UNREVIEWED
+            unmarked = line.item.tags.get("review", ReviewStatus.UNREVIEWED) == ReviewStatus.UNREVIEWED
             if earlier and (unsaved or (unmarked and self.votes_on(item_id))):
                 # A crash came before the files were written, or the suite was generated anew.
                 line = self._restored(line, entries[-1])
@@ -190,7 +190,7 @@ class Ledger:
                 self._record(line, action=_CHANGED)
         self.lines[item_id] = self._marked(line, self.votes_on(item_id))
 
-    def _restored(self, line: Line, entry: Entry) -> Line:
+    def _restored(self, line: SuiteLine, entry: Entry) -> SuiteLine:
         """The journal's edits on the file's row, which may have gained tags since."""
         recorded = self.files.line(parse(entry["row"]))
         self._say(f"Restored the review's edit of '{line.item.id}' from {self.files.journal}")

@@ -13,12 +13,12 @@ from otoscope.pipeline.suite_checks import require_valid
 from otoscope.review.state.lines import Values, parse, spell
 from otoscope.storage.files import replacing, sync_folder
 from otoscope.suites.read import read_suite, suite_table
-from otoscope.suites.tables.rows import Row, Table, field_name
+from otoscope.suites.tables.rows import Row, TableRows, field_name
 from otoscope.suites.text import read_start, read_text
 
 
 @dataclass(frozen=True)
-class Line:
+class SuiteLine:
     text: str
     item: Item
     rejected: bool = False
@@ -71,14 +71,14 @@ class SuiteFiles:
         found = (path.stat() if path.exists() else None for path in (self.suite, self.rejected))
         return [each and (each.st_ino, each.st_size, each.st_mtime_ns) for each in found]
 
-    def load(self) -> dict[str, Line]:
+    def load(self) -> dict[str, SuiteLine]:
         """By id. A fault in the suite is raised, as writing it back would lose the row."""
         lines = {}
         if texts := _texts(self.suite):
             table = suite_table(self.suite)
             suite = read_suite(self.suite, table)
             require_valid(suite.problems)
-            lines = {item.id: Line(text, item) for text, item in zip(texts, suite.items, strict=True)}
+            lines = {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
         self._shadowed = []
         for text in reversed(_texts(self.rejected)):
             try:
@@ -92,15 +92,15 @@ class SuiteFiles:
                 self._shadowed.insert(0, text)
         return lines
 
-    def line(self, values: Values, *, rejected: bool = False) -> Line:
+    def line(self, values: Values, *, rejected: bool = False) -> SuiteLine:
         """Read as a run would read it. Raises `InputError` with what is wrong."""
         text = spell(values)
-        suite = read_suite(self.suite, Table((Row("", parse(text)),), ()))
+        suite = read_suite(self.suite, TableRows((Row("", parse(text)),), ()))
         if faults := [problem.message for problem in suite.problems if not problem.warning]:
             raise InputError("; ".join(re.sub(r"^item '.*?': ", "", fault) for fault in faults))
-        return Line(text, suite.items[0], rejected)
+        return SuiteLine(text, suite.items[0], rejected)
 
-    def save(self, lines: Iterable[Line]) -> None:
+    def save(self, lines: Iterable[SuiteLine]) -> None:
         lines = list(lines)
         rejected = [*self._shadowed, *sorted(_named(line) for line in lines if line.rejected)]
         if rejected or self.rejected.exists():
@@ -123,7 +123,7 @@ def _gist(item: Item) -> object:
     return item.question, item.answer, item.options, item.recording
 
 
-def _named(line: Line) -> str:
+def _named(line: SuiteLine) -> str:
     """With its id written out: one that is derived from the content would change with an edit."""
     start = f'{{"id": {spell(line.item.id)},'
     if line.text.startswith(start):

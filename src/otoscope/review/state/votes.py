@@ -9,7 +9,7 @@ from statistics import fmean
 from otoscope.analysis.intervals import Estimate, proportion
 
 
-class Status(StrEnum):
+class ReviewStatus(StrEnum):
     UNREVIEWED = "unreviewed"
     ACCEPTED = "accepted"
     EDITED = "edited"
@@ -41,20 +41,20 @@ class Vote:
         return None if self.action is Action.REJECT else self.text
 
 
-def status(votes: Sequence[Vote]) -> Status:
+def status(votes: Sequence[Vote]) -> ReviewStatus:
     """Each reviewer's last vote counts. Once one differs, two further reviewers must agree with each other."""
     if not votes:
-        return Status.UNREVIEWED
+        return ReviewStatus.UNREVIEWED
     stands = list({vote.voter: vote.stand for vote in votes}.values())
     outcome = stands[0]
     if dissent := next((at for at, stand in enumerate(stands) if stand != outcome), None):
         ranked = [*Counter(stands[dissent + 1 :]).most_common(2), (None, 0), (None, 0)]
         (outcome, most), (_, next_most) = ranked[:2]
         if most < 2 or most == next_most or outcome not in (None, votes[-1].text):
-            return Status.DISPUTED
+            return ReviewStatus.DISPUTED
     if outcome is None:
-        return Status.REJECTED
-    return Status.EDITED if any(vote.action is Action.EDIT for vote in votes) else Status.ACCEPTED
+        return ReviewStatus.REJECTED
+    return ReviewStatus.EDITED if any(vote.action is Action.EDIT for vote in votes) else ReviewStatus.ACCEPTED
 
 
 @dataclass(frozen=True)

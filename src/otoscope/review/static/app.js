@@ -63,24 +63,24 @@ async function show(key, { focus = false, renew = false } = {}) {
   task = await get(`tasks/${key}`);
   if (renew && task.new && task.draft) task.draft.version = crypto.randomUUID();
   draft = new Draft(task, (state) => (typeof state === "string" ? showSaving(state) : explain(state)));
-  desk.view = VIEWS[desk.overview.mode](task, task.draft, desk);
-  fill(byId("work"), desk.view.nodes);
-  notify(desk.view.stale && say("This changed elsewhere since your draft. Compare the two before you save."));
+  app.view = VIEWS[app.overview.mode](task, task.draft, app);
+  fill(byId("work"), app.view.nodes);
+  notify(app.view.stale && say("This changed elsewhere since your draft. Compare the two before you save."));
   markCurrent(key);
   history.replaceState(null, "", `#${key}`);
-  if (focus) desk.view.focus();
-  desk.stage.show(task, desk.view).catch(explain);
+  if (focus) app.view.focus();
+  app.stage.show(task, app.view).catch(explain);
 }
 
 function list(overview) {
-  desk.overview = overview;
-  showOverview(overview, task?.key, desk.open);
+  app.overview = overview;
+  showOverview(overview, task?.key, app.open);
 }
 
-const position = () => desk.overview.tasks.findIndex((each) => each.key === task?.key);
+const position = () => app.overview.tasks.findIndex((each) => each.key === task?.key);
 
 function firstOpen() {
-  const { tasks } = desk.overview;
+  const { tasks } = app.overview;
   return [...tasks.slice(position() + 1), ...tasks].find((each) => each.open);
 }
 
@@ -90,10 +90,10 @@ async function moveOn() {
   if (!next) notify(say("Nothing is left. Press Ctrl-C in the terminal to finish."), "good");
 }
 
-const desk = {
+const app = {
   stage: new Stage(),
   open: exclusive(show),
-  step: exclusive((steps) => show((desk.overview.tasks[position() + steps] ?? task).key)),
+  step: exclusive((steps) => show((app.overview.tasks[position() + steps] ?? task).key)),
 
   nextOpen: exclusive(async () => {
     list(await get("overview"));
@@ -102,8 +102,8 @@ const desk = {
 
   keep(changed) {
     draft.set(changed);
-    desk.stage.waveform.draw();
-    desk.stage.refresh();
+    app.stage.waveform.draw();
+    app.stage.refresh();
   },
 
   discard: exclusive(async () => {
@@ -112,7 +112,7 @@ const desk = {
   }),
 
   decide: exclusive(async (decision) => {
-    await Promise.all([draft.flush(), desk.stage.report()]);
+    await Promise.all([draft.flush(), app.stage.report()]);
     try {
       list(await post(`tasks/${task.key}`, decision));
     } catch (failure) {
@@ -129,7 +129,7 @@ const desk = {
 
 await exclusive(async () => {
   list(await get("overview"));
-  const { mode, title, reviewer, tasks } = desk.overview;
+  const { mode, title, reviewer, tasks } = app.overview;
   document.documentElement.lang = language;
   fill(byId("mode"), { suite: say("review"), baseline: say("human baseline"), sample: say("spot check") }[mode]);
   fill(byId("title"), title);
@@ -139,7 +139,7 @@ await exclusive(async () => {
     switchLanguage();
   });
   fill(byId("show-help"), say("Keys"), el("kbd", {}, "?")).onclick = () => showHelp(mode);
-  bindKeys(desk);
+  bindKeys(app);
   addEventListener("beforeunload", (event) => draft?.unsaved && event.preventDefault());
   const first = tasks.find((each) => `#${each.key}` === location.hash) ?? firstOpen() ?? tasks[0];
   if (first) await show(first.key);

@@ -3,10 +3,10 @@
 import { button, el, letter, same } from "./dom.js";
 import { say } from "./words.js";
 
-export function baselineView(task, draft, desk) {
+export function baselineView(task, draft, app) {
   const form = structuredClone(draft?.form ?? task.form);
-  const edited = () => desk.keep(same(form, task.form) ? null : { version: task.version, form });
-  const submit = () => task.taken || desk.decide({ version: task.version, ...form });
+  const edited = () => app.keep(same(form, task.form) ? null : { version: task.version, form });
+  const submit = () => task.taken || app.decide({ version: task.version, ...form });
   const pick = (position) => {
     radios[position].checked = true;
     form.option = position;
@@ -26,7 +26,7 @@ export function baselineView(task, draft, desk) {
     edited,
     submitsOnEnter: true,
     evidence: form.evidence,
-    keys: { ...Object.fromEntries(radios.map((_, at) => [at + 1, () => pick(at)])), e: focus, u: desk.discard },
+    keys: { ...Object.fromEntries(radios.map((_, at) => [at + 1, () => pick(at)])), e: focus, u: app.discard },
     nodes: el("div.card", {},
       el("h2.asked", {}, task.question),
       task.taken

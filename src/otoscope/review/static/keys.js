@@ -6,8 +6,8 @@ import { say } from "./words.js";
 // These may be held down. A decision must not run on into the next item.
 const REPEATING = new Set(["arrowleft", "arrowright", "j", "k"]);
 
-export function bindKeys(desk) {
-  const { stage } = desk;
+export function bindKeys(app) {
+  const { stage } = app;
   const { waveform } = stage;
   const skip = (sign) => (event) => stage.player?.seek(stage.player.time + sign * (event.shiftKey ? 10 : 2));
   const common = {
@@ -31,21 +31,21 @@ export function bindKeys(desk) {
     backspace: () => waveform.remove(),
     escape: () => waveform.deselect(),
     t: () => byId("transcript")?.toggleAttribute("open"),
-    j: () => desk.step(1),
-    k: () => desk.step(-1),
-    g: () => desk.nextOpen(),
-    "?": () => showHelp(desk.overview.mode),
+    j: () => app.step(1),
+    k: () => app.step(-1),
+    g: () => app.nextOpen(),
+    "?": () => showHelp(app.overview.mode),
   };
 
   document.addEventListener("keydown", (event) => {
     // While Chinese is being composed, Enter and Escape belong to the input method.
-    if (event.isComposing || event.keyCode === 229 || byId("help").open || !desk.view) return;
+    if (event.isComposing || event.keyCode === 229 || byId("help").open || !app.view) return;
     const { target, ctrlKey, metaKey, altKey } = event;
     const key = event.key?.toLowerCase();
     const onControl = target.matches("button, summary, input[type=radio]");
-    let action = desk.view.keys[key] ?? common[key];
-    if (key === "enter" && (ctrlKey || metaKey || (desk.view.submitsOnEnter && !target.matches("button")))) {
-      action = desk.view.submit;
+    let action = app.view.keys[key] ?? common[key];
+    if (key === "enter" && (ctrlKey || metaKey || (app.view.submitsOnEnter && !target.matches("button")))) {
+      action = app.view.submit;
     } else if (target.matches("textarea, input:not([type=radio])")) {
       action = key === "escape" && (() => target.blur());
     } else if (ctrlKey || metaKey || altKey || (onControl && (key === " " || key.startsWith("arrow")))) {

@@ -4,14 +4,14 @@ import { button, el, letter, same } from "./dom.js";
 import { transcript } from "./stage.js";
 import { say } from "./words.js";
 
-export function sampleView(task, draft, desk) {
+export function sampleView(task, draft, app) {
   const verdicts = [
     [say("Right, satisfying"), { correct: true, satisfied: true }],
     [say("Right, not satisfying"), { correct: true, satisfied: false }],
     [say("Wrong, not satisfying"), { correct: false, satisfied: false }],
     [say("Wrong, yet satisfying"), { correct: false, satisfied: true }],
   ];
-  const give = verdicts.map(([, verdict]) => () => desk.decide({ version: task.version, ...verdict }));
+  const give = verdicts.map(([, verdict]) => () => app.decide({ version: task.version, ...verdict }));
   const buttons = verdicts.map(([label, verdict], at) =>
     button(label, at + 1, give[at], same(verdict, task.verdict) ? "button.primary" : "button"));
 
@@ -29,7 +29,7 @@ export function sampleView(task, draft, desk) {
         task.cut_off && el("p.hint", {}, say("The reply was cut off.")),
         el("h3", {}, say("Is the reply right, and would it satisfy the asker?")),
         el("div.actions", {}, buttons)),
-      el("div.beside", {}, transcript(task.turns, desk.stage)),
+      el("div.beside", {}, transcript(task.turns, app.stage)),
     ],
   };
 }

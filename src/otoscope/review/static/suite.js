@@ -7,19 +7,19 @@ import { say } from "./words.js";
 const KINDS = ["wrong_speaker", "hallucination", "unknown"];
 const MOST_OPTIONS = 26;
 
-export function suiteView(task, draft, desk) {
+export function suiteView(task, draft, app) {
   const form = structuredClone(draft?.form ?? task.form);
   // For a new item the version is a token, by which a save that is sent twice makes one item.
   const version = (task.new && (draft?.version ?? crypto.randomUUID())) || task.version;
   const remark = { note: draft?.note ?? "" };
   const dirty = () => !same(form, task.form);
-  const accept = () => desk.decide({ version, action: "accept", form: dirty() ? form : null, ...remark });
-  const reject = () => task.new || desk.decide({ version, action: "reject", ...remark });
-  const write = () => desk.open(task.new_key, { focus: true });
+  const accept = () => app.decide({ version, action: "accept", form: dirty() ? form : null, ...remark });
+  const reject = () => task.new || app.decide({ version, action: "reject", ...remark });
+  const write = () => app.open(task.new_key, { focus: true });
   const actions = el("div.actions");
 
   function edited() {
-    desk.keep(dirty() || remark.note ? { version: draft && !task.new ? draft.version : version, form, ...remark } : null);
+    app.keep(dirty() || remark.note ? { version: draft && !task.new ? draft.version : version, form, ...remark } : null);
     offer();
   }
 
@@ -30,7 +30,7 @@ export function suiteView(task, draft, desk) {
       button(say("Edit"), "E", focus),
       !task.new && button(say("Reject"), "R", reject, "button.danger"),
       !task.new && task.media && button(say("New item"), "N", write),
-      (dirty() || remark.note) && button(say("Discard draft"), "U", desk.discard));
+      (dirty() || remark.note) && button(say("Discard draft"), "U", app.discard));
   }
 
   function field(label, holder, name, { tag = "textarea", lines = false, choices } = {}) {
@@ -68,7 +68,7 @@ export function suiteView(task, draft, desk) {
       const clips = task.clips.map((clip) => clip.span);
       return [...clips, ...(old.length || task.clips_only ? old : [[0, seconds]]), ...marked];
     },
-    keys: { a: accept, r: reject, e: focus, n: () => task.media && write(), u: desk.discard },
+    keys: { a: accept, r: reject, e: focus, n: () => task.media && write(), u: app.discard },
     nodes: [
       el("div.card", {},
         el("div.heading", {},
@@ -79,14 +79,14 @@ export function suiteView(task, draft, desk) {
         el("div.pair", {},
           field(say("Other accepted answers, one a line"), form, "aliases", { lines: true }), decoys),
         el("div.pair", {},
-          field(say("Dimension"), form, "dimension", { tag: "input", choices: desk.overview.dimensions }),
-          field(say("Task"), form, "task", { tag: "input", choices: desk.overview.task_types }),
+          field(say("Dimension"), form, "dimension", { tag: "input", choices: app.overview.dimensions }),
+          field(say("Task"), form, "task", { tag: "input", choices: app.overview.task_types }),
           field(say("Note for other reviewers"), remark, "note", { tag: "input" })),
         actions),
       el("div.beside", {},
         stale && el("div.card.standing", {}, el("h3", {}, say("As it now stands")), spelt(task.form)),
         task.history?.length > 0 && el("div.card", { id: "history" }, el("h3", {}, say("History")), task.history.map(step)),
-        transcript(task.turns, desk.stage)),
+        transcript(task.turns, app.stage)),
     ],
   };
 }

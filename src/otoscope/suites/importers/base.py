@@ -8,12 +8,12 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Item
 from otoscope.suites.importers.release import Release
 from otoscope.suites.read import read_suite
-from otoscope.suites.tables.read import Row, Table
+from otoscope.suites.tables.read import Row, TableRows
 from otoscope.suites.write import as_row
 
 
 @dataclass(frozen=True)
-class Question:
+class ImportedQuestion:
     place: str
     """The release's file, and the question's position in it."""
     item: Item
@@ -28,7 +28,7 @@ class Importer:
     """Patterns of those that are needed, in which `*` also matches `/`."""
     terms: str
     """The data's licence, as far as its authors state it."""
-    read: Callable[[Release], Iterable[Question | Problem]]
+    read: Callable[[Release], Iterable[ImportedQuestion | Problem]]
     """A problem that is no warning stands for a question, or a whole file, that was left out."""
     scoring: str | None = None
     """What must be known about scoring it, where `--rules` with its name is not enough."""
@@ -37,11 +37,11 @@ class Importer:
 def import_items(importer: Importer, release: Release) -> tuple[list[Item], list[Problem]]:
     """The items that the suite reader accepts, so that one bad question cannot spoil the suite."""
     found = list(importer.read(release))
-    questions = [each for each in found if isinstance(each, Question)]
+    questions = [each for each in found if isinstance(each, ImportedQuestion)]
     problems = [each for each in found if isinstance(each, Problem)]
     # Without their transcripts, which are shared and were checked as they were read.
     rows = (Row(each.place, as_row(replace(each.item, transcript=None), Path())) for each in questions)
-    refusals = read_suite(Path("suite.jsonl"), Table(tuple(rows), ())).problems
+    refusals = read_suite(Path("suite.jsonl"), TableRows(tuple(rows), ())).problems
     faults = {problem.place: problem for problem in reversed(refusals) if not problem.warning}
     problems += [problem for problem in refusals if faults.get(problem.place, problem) is problem]
     return [each.item for each in questions if each.place not in faults], problems

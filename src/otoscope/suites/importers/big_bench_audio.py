@@ -8,7 +8,7 @@ from otoscope.core.item import Item
 from otoscope.core.target import ShortAnswer
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.suites.cells import is_blank
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.listing import questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import tags_of, text_of
@@ -19,10 +19,10 @@ _QUESTION = "Answer the question that the speaker asks."
 """The same for every item: the puzzle itself must come only through the sound or its transcript."""
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings, untranscribed = Recordings(release), 0
     for found in questions(records(release, _LAYOUTS), lambda record: _item(record, recordings)):
-        untranscribed += isinstance(found, Question) and found.item.transcript is None
+        untranscribed += isinstance(found, ImportedQuestion) and found.item.transcript is None
         yield found
     if untranscribed:
         message = f"has no transcript for {untranscribed} of the questions, which oracle will skip"

@@ -8,7 +8,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Item
 from otoscope.core.target import text_target
 from otoscope.storage.files import digest_of
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.listing import questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import keyed_kinds, keyed_position, options_of, tags_of, text_of
@@ -17,10 +17,10 @@ from otoscope.suites.importers.release import Release
 _QUESTIONS, _ARCHIVE = "qa.json", "Videos.tar"
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings, without_wav = Recordings(release, [_ARCHIVE]), 0
     for found in questions(records(release, [_QUESTIONS]), lambda record: _item(record, recordings)):
-        without_wav += isinstance(found, Question) and found.item.audio is None
+        without_wav += isinstance(found, ImportedQuestion) and found.item.audio is None
         yield found
     yield from recordings.problems
     if without_wav:

@@ -9,14 +9,14 @@ from otoscope.core.language import detect_language
 from otoscope.core.span import Span
 from otoscope.core.target import text_target
 from otoscope.scoring.official.evaomni import read_interval
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.record import as_record, keyed_kinds, keyed_position, options_of, text_of
 from otoscope.suites.importers.release import Release
 
 _QUESTIONS = "test_file.json"
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     try:
         records = release.json(_QUESTIONS)
         if not isinstance(records, list) or not records:
@@ -33,7 +33,7 @@ def _read(release: Release) -> Iterator[Question | Problem]:
         except ValueError as error:
             yield Problem(place, str(error))
             continue
-        yield Question(place, item)
+        yield ImportedQuestion(place, item)
         raw += bool(item.video and item.video.parent.name == "rawvideo")
         for name, spans in (("audio", item.evidence.audio), ("visual", item.evidence.video)):
             if not spans:

@@ -9,7 +9,7 @@ from typing import Any
 from otoscope.core.errors import BadFile, Problem
 from otoscope.core.item import Item
 from otoscope.storage.files import from_json
-from otoscope.suites.importers.base import Question
+from otoscope.suites.importers.base import ImportedQuestion
 from otoscope.suites.importers.record import as_record
 from otoscope.suites.importers.release import Release
 from otoscope.suites.tables.parquet import parquet_records
@@ -38,7 +38,7 @@ def records(release: Release, layouts: Sequence[str]) -> Iterator[Placed | Probl
 
 def questions(
     placed: Iterable[Placed | Problem], item_of: Callable[[dict[str, Any]], Item]
-) -> Iterator[Question | Problem]:
+) -> Iterator[ImportedQuestion | Problem]:
     """`item_of` raises `ValueError` for a record that must be left out."""
     seen: Counter[str] = Counter()
     for each in placed:
@@ -57,7 +57,7 @@ def questions(
         if (count := seen[item.id]) > 1:
             yield Problem(place, f"repeats the id {item.id}, and counts again as {item.id}-{count}", warning=True)
             item = replace(item, id=f"{item.id}-{count}")
-        yield Question(place, item)
+        yield ImportedQuestion(place, item)
 
 
 def _read(release: Release, name: str) -> Iterable[object]:

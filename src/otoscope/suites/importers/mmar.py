@@ -7,7 +7,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Item, Key
 from otoscope.core.language import detect_language
 from otoscope.core.target import text_target
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.listing import questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import tags_of, text_of
@@ -17,7 +17,7 @@ from otoscope.suites.importers.text_key import choices_of, keyed
 _ARCHIVE = "mmar-audio.tar.gz"
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings = Recordings(release, [_ARCHIVE])
     listed = records(release, ["MMAR-meta.json", "MMAR-meta.jsonl"])
     yield from questions(listed, lambda record: _item(record, recordings))

@@ -8,7 +8,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Item, Key
 from otoscope.core.target import LETTERS, text_target
 from otoscope.suites.cells import unpack
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.listing import questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import tags_of, text_of
@@ -18,7 +18,7 @@ from otoscope.suites.importers.text_key import choices_of, keyed
 _LAYOUTS = ("test_mini*.parquet", "data/test_mini*.parquet", "mmau-test-mini.json")
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings = Recordings(release, ["test-mini-audios.t*", "test-mini-audios.zip"])
     yield from questions(records(release, _LAYOUTS), lambda record: _item(record, recordings))
     yield from recordings.problems

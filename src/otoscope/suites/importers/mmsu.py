@@ -6,7 +6,7 @@ from typing import Any
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item, Key
 from otoscope.core.target import text_target
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.listing import questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import tags_of, text_of
@@ -18,11 +18,11 @@ _GAP = "(no option)"
 """Stands for an empty choice before a filled one, which keeps its letter."""
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings = Recordings(release)
     for found in questions(records(release, _LAYOUTS), lambda record: _item(record, recordings)):
         yield found
-        if isinstance(found, Question) and (key := found.item.published):
+        if isinstance(found, ImportedQuestion) and (key := found.item.published):
             if _GAP in found.item.options:
                 yield Problem(found.place, f"an empty choice before a filled one is shown as {_GAP}", warning=True)
             if found.item.choice.right_options and key.answer not in key.options:

@@ -14,7 +14,7 @@ from otoscope.core.target import LETTERS, text_target
 from otoscope.core.transcript import Transcript
 from otoscope.storage.files import digest_of
 from otoscope.suites.cells import as_span
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.msu_annotations import read_annotation
 from otoscope.suites.importers.msu_pairs import Asked, find_pairs
 from otoscope.suites.importers.msu_tasks import find_task
@@ -39,7 +39,7 @@ _KINDS = (
 )
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     warnings: list[Problem] = []
 
     @cache
@@ -84,7 +84,7 @@ class _File:
             raise ValueError("qa_result is missing or holds no question")
         self._language = "zh" if path["view"] == "cn" else "en"
 
-    def questions(self, transcript: Callable[[str], Transcript | None]) -> Iterator[Question | Problem]:
+    def questions(self, transcript: Callable[[str], Transcript | None]) -> Iterator[ImportedQuestion | Problem]:
         found: dict[str, Asked] = {}
         seen: Counter[str] = Counter()
         for number, record in enumerate(self._records, 1):
@@ -101,7 +101,9 @@ class _File:
             found[place] = Asked(item, _compared(record))
             yield from (Problem(place, doubt, warning=True) for doubt in _doubts(record, item))
         pairs = find_pairs(list(found.values()), self._speakers)
-        yield from (Question(place, replace(each.item, pair=pairs.get(each.item.id))) for place, each in found.items())
+        yield from (
+            ImportedQuestion(place, replace(each.item, pair=pairs.get(each.item.id))) for place, each in found.items()
+        )
 
     def _item(self, record: dict[str, Any], transcript: Callable[[str], Transcript | None]) -> Item:
         if not (task := find_task(self._path["stem"])):

@@ -8,7 +8,7 @@ from otoscope.core.target import LETTERS
 from otoscope.suites.cells import as_text, is_blank, unpack
 from otoscope.suites.importers.record import as_tag
 from otoscope.suites.options import named_option
-from otoscope.suites.tables.read import Table, field_name
+from otoscope.suites.tables.read import TableRows, field_name
 
 
 def choices_of(value: object) -> tuple[str, ...]:
@@ -27,7 +27,7 @@ def keyed(item: Item, key: Key) -> Item:
     return replace(item, target=replace(item.target, answer=answer), published=None if told else key)
 
 
-def as_published(table: Table) -> Table:
+def as_published(table: TableRows) -> TableRows:
     """Rows in MMAU's form, with `choices` and `answer` also as they stand, which the suite reader would tidy."""
     return replace(table, rows=tuple(replace(row, values=_with_key(row.values)) for row in table.rows))
 

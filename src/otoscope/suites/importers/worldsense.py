@@ -9,7 +9,7 @@ from otoscope.core.item import Item
 from otoscope.core.target import text_target
 from otoscope.core.transcript import Transcript
 from otoscope.scoring.official.worldsense import UNCONFIRMED
-from otoscope.suites.importers.base import Importer, Question
+from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.listing import Placed, questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import as_record, keyed_kinds, keyed_position, options_of, tags_of, text_of
@@ -20,7 +20,7 @@ _MIRROR, _AUTHORS = "data/test-*.parquet", "worldsense_qa.json"
 _VIDEOS, _SUBTITLES = "*video*.zip", "*subtitle*.zip"
 
 
-def _read(release: Release) -> Iterator[Question | Problem]:
+def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     videos, subtitles = Recordings(release, [_VIDEOS]), Recordings(release, [_SUBTITLES])
     warnings: list[Problem] = []
 

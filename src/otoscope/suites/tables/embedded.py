@@ -19,7 +19,7 @@ _SIGNATURES = {
 }
 
 
-class Stored(str):
+class EmbeddedPath(str):
     """The path of a recording that was embedded in its row. No suite can spell one: only the readers make them."""
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from otoscope.core.errors import Problem
 from otoscope.suites import limits
-from otoscope.suites.tables.embedded import Stored, embedded_bytes, embedded_name, store_embedded
+from otoscope.suites.tables.embedded import EmbeddedPath, embedded_bytes, embedded_name, store_embedded
 from otoscope.suites.tables.rows import Row, require_distinct
 from otoscope.suites.text import bad_file, read_start
 
@@ -69,7 +69,7 @@ def _plain(value: Any, embedded: Path | None) -> Any:
     if isinstance(value, bytes) and (text := _as_text(value)) is not None:
         return text
     if (content := embedded_bytes(value)) is not None:
-        return Stored(store_embedded(content, embedded.absolute()) if embedded else embedded_name(content))
+        return EmbeddedPath(store_embedded(content, embedded.absolute()) if embedded else embedded_name(content))
     if isinstance(value, dict):
         if value.keys() == {"bytes", "path"}:
             return value["path"]

@@ -10,16 +10,16 @@ from otoscope.suites import limits
 from otoscope.suites.tables.delimited import delimited_rows
 from otoscope.suites.tables.json_rows import json_rows
 from otoscope.suites.tables.parquet import parquet_rows
-from otoscope.suites.tables.rows import Row, Table, field_name
+from otoscope.suites.tables.rows import Row, TableRows, field_name
 from otoscope.suites.tables.workbook import workbook_rows
 from otoscope.suites.text import bad_file, read_text
 
-__all__ = ["Row", "Table", "field_name", "read_table"]
+__all__ = ["Row", "TableRows", "field_name", "read_table"]
 
 _TEXT = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", "")
 
 
-def read_table(path: Path, key_columns: Collection[str], *, embedded: Path | None = None) -> Table:
+def read_table(path: Path, key_columns: Collection[str], *, embedded: Path | None = None) -> TableRows:
     """A spreadsheet's header is the first row that has one of `key_columns`. `book.xlsx#Sheet` chooses a sheet.
 
     Recordings within a Parquet file are stored in the folder `embedded`, and their cells become those files' paths.
@@ -29,7 +29,7 @@ def read_table(path: Path, key_columns: Collection[str], *, embedded: Path | Non
         raise bad_file(path, "holds no rows")
     if len(found) > limits.ROWS:
         raise bad_file(path, limits.TOO_MANY_ROWS)
-    return Table(
+    return TableRows(
         tuple(row for row in found if isinstance(row, Row)),
         tuple(problem for problem in found if isinstance(problem, Problem)),
     )

@@ -28,7 +28,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableRows:
     rows: tuple[Row, ...]
     problems: tuple[Problem, ...]
     """Rows that could not be read, and warnings."""
