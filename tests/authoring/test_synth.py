@@ -252,8 +252,8 @@ def test_reports_give_the_share_of_pairs_with_both_right(synth, watcher):
     synth(PAIR, out="suite.jsonl")
     watcher.answer = lambda request: "9"
     found = otoscope.run("suite.jsonl", "python:support.watcher:model", out="run", conditions="audio", progress=False)
-    figures = found.analysis.conditions["audio"]
-    assert (figures.accuracy.value, figures.pairs_right.value) == (0.5, 0)
+    figures = found.summary["conditions"]["audio"]
+    assert (figures["accuracy"], figures["pairs_right"]["value"]) == (0.5, 0)
 
 
 def test_mixed_accents_are_never_claimed_for_unknown_voices(synth, monkeypatch):

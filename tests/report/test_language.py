@@ -9,7 +9,7 @@ from jinja2 import Environment, nodes
 
 import otoscope.report
 from otoscope.analysis.accuracy import LAYERS
-from otoscope.analysis.diagnosis import Flag, Verdict
+from otoscope.analysis.causes import Method
 from otoscope.core.score import Outcome
 from otoscope.report.language import catalogue
 
@@ -41,7 +41,8 @@ def test_a_translation_has_the_fields_of_its_message():
 
 
 def test_every_standard_name_has_a_translation():
-    assert {*Verdict, *Flag, *Outcome, *LAYERS, *LAYERS.values()} <= ZH["terms"].keys()
+    causes = [*Method.ORACLE.keys.values(), *Method.CONDITIONS.keys.values()]
+    assert {*causes, *Outcome, *LAYERS, *LAYERS.values()} <= ZH["terms"].keys()
 
 
 def test_the_page_is_chinese_and_the_folder_remembers_it(project, everything):

@@ -5,7 +5,7 @@ from html import unescape
 
 import pytest
 
-from otoscope.report.html.differences import differences
+from otoscope.report.html.word_diff import differences
 
 
 def parts(project):

@@ -12,12 +12,11 @@ from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 
 ALPHA = 0.05
-Columns = dict[str, list[Result]]
-"""By run."""
+ByRun = dict[str, list[Result]]
 
 
 @dataclass(frozen=True)
-class Standing:
+class LeaderboardRow:
     """One run under one condition, on the items that every run with that condition scored."""
 
     run: str
@@ -52,26 +51,29 @@ class Contrast:
 class Comparison:
     runs: dict[str, Summary]
     """The first is the baseline."""
-    leaderboards: dict[str, list[Standing]]
+    leaderboards: dict[str, list[LeaderboardRow]]
     contrasts: list[Contrast]
     by_dimension: list[Contrast]
     always_right: dict[str, tuple[str, ...]]
     """For each condition, the items that tell no run from another because all get them right."""
     mismatches: list[str]
 
+    def is_blind(self, condition: str) -> bool:
+        return any(run.conditions[condition].blind for run in self.runs.values() if condition in run.conditions)
+
     @property
     def regressions(self) -> list[Contrast]:
         """Where a run is worse than the baseline beyond chance. Guessing worse is no regression."""
         baseline = next(iter(self.runs))
         worse = (each for each in self.contrasts if each.decided and each.difference.value < 0)
-        return [each for each in worse if each.against == baseline and not each.condition.startswith("blind")]
+        return [each for each in worse if each.against == baseline and not self.is_blind(each.condition)]
 
 
 def compare_runs(runs: Mapping[str, Summary]) -> Comparison:
     noted, edited = list(mismatches(runs)), edited_items(runs)
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
-        runs = {name: summary.own_rules or summary for name, summary in runs.items()}
-    conditions: dict[str, Columns] = {}
+        runs = {name: summary.own for name, summary in runs.items()}
+    conditions: dict[str, ByRun] = {}
     for name, summary in runs.items():
         for result in summary.results:
             # An official rule scores a failed call as wrong, but that is no evidence against the model.
@@ -92,7 +94,7 @@ def compare_runs(runs: Mapping[str, Summary]) -> Comparison:
     )
 
 
-def _leaderboard(names: Sequence[str], rows: Sequence[tuple[Result, ...]]) -> list[Standing]:
+def _leaderboard(names: Sequence[str], rows: Sequence[tuple[Result, ...]]) -> list[LeaderboardRow]:
     columns = dict(zip(names, zip(*rows, strict=True), strict=True))
     accuracies = {name: estimate for name, column in columns.items() if (estimate := accuracy(column))}
     evidence = {name: figures for name, column in columns.items() if (figures := evidence_figures(column))}
@@ -107,11 +109,11 @@ def _leaderboard(names: Sequence[str], rows: Sequence[tuple[Result, ...]]) -> li
             for scale, values in scales.items()
         }
 
-    standings = [Standing(name, accuracies[name], evidence.get(name), ranks(name)) for name in names]
+    standings = [LeaderboardRow(name, accuracies[name], evidence.get(name), ranks(name)) for name in names]
     return sorted(standings, key=lambda standing: standing.ranks["accuracy"])
 
 
-def _contrasts(condition: str, columns: Columns, dimension: str | None) -> Iterator[Contrast]:
+def _contrasts(condition: str, columns: ByRun, dimension: str | None) -> Iterator[Contrast]:
     for against, run in combinations(columns, 2):
         rows = aligned(columns[run], columns[against])
         if gap := difference(columns[run], columns[against]):
@@ -122,7 +124,7 @@ def _contrasts(condition: str, columns: Columns, dimension: str | None) -> Itera
             )
 
 
-def _dimension_contrasts(condition: str, columns: Columns) -> Iterator[Contrast]:
+def _dimension_contrasts(condition: str, columns: ByRun) -> Iterator[Contrast]:
     groups = {name: grouped(column, "dimension") for name, column in columns.items()}
     for dimension in dict.fromkeys(dimension for own in groups.values() for dimension in own):
         yield from _contrasts(condition, {name: own.get(dimension, []) for name, own in groups.items()}, dimension)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from otoscope.core.condition import Shown
 from otoscope.core.result import Attempt
 
 
@@ -26,7 +27,7 @@ def cost_per_audio_hour(attempts: Iterable[Attempt], price: Price) -> float | No
         if attempt.reply is None:
             continue
         usage = attempt.usage
-        heard = price.audio is not None and attempt.condition.name.startswith(("audio", "av")) and attempt.heard is None
+        heard = price.audio is not None and attempt.condition.hears and attempt.heard is None
         needed = [(price.input, usage.input_tokens), (price.output, usage.output_tokens), (heard, usage.audio_tokens)]
         if attempt.seconds is None or any(priced and count is None for priced, count in needed):
             return None
@@ -34,10 +35,7 @@ def cost_per_audio_hour(attempts: Iterable[Attempt], price: Price) -> float | No
         tokens = ((usage.input_tokens or sound) - sound) * price.input + (usage.output_tokens or 0) * price.output
         tokens += sound * (price.input if price.audio is None else price.audio)
         cost += tokens / 10**6
-        if (
-            not attempt.condition.name.startswith(("oracle", "blind"))
-            and attempt.condition.name.partition("@")[0] != "video"
-        ):
+        if not attempt.condition.speechless and Shown.REFERENCE not in attempt.condition.shows:
             cost += attempt.seconds / 60 * price.minute
         seconds += attempt.seconds
     return cost / seconds * 3600 if seconds else None

@@ -1,77 +1,96 @@
 """Where each item failed, from its outcomes under several conditions."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 
-from otoscope.analysis.accuracy import LAYERS
+from otoscope.analysis.accuracy import LAYERS, aligned
+from otoscope.analysis.causes import Attribution, Cause, Method, attribute
+from otoscope.analysis.deltas import deltas
+from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.recognition import heard_in
+from otoscope.analysis.summary import ItemResults, Summary
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
 from otoscope.scoring.text.short_answer import mentions_answer
 
 
-class Verdict(StrEnum):
-    SOLVED = "solved"
-    PERCEPTION = "perception"
-    UNDERSTANDING = "understanding"
-    REASONING = "reasoning"
-    ACOUSTIC_GAIN = "acoustic_gain"
-    PARALINGUISTIC = "paralinguistic"
-    NO_ANSWER = "no_answer"
+@dataclass(frozen=True)
+class VerdictShare:
+    """The items with one verdict."""
+
+    estimate: Estimate
+    """Among all that have one."""
+    right: int
+    wrong: int
+    """Like `right`, under `audio`."""
 
 
-class Flag(StrEnum):
-    NEEDS_SPEAKERS = "needs_speakers"
-    ASR_LOSS = "asr_loss"
-    ANSWER_MISHEARD = "answer_misheard"
-    ASR_RECOVERED = "asr_recovered"
-    GUESSABLE = "guessable"
-    WINDOWED = "windowed"
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Diagnosis:
-    verdict: Verdict | None
-    """`None` unless the item was scored under both `audio` and `oracle`."""
-    flags: tuple[Flag, ...]
+    verdicts: dict[Cause, Attribution]
+    flags: dict[Cause, Attribution]
+    verdict_of: dict[str, Cause]
+    """For each item that was scored under both `audio` and `oracle`."""
+    flags_of: dict[str, list[Cause]]
+    shares: dict[Cause, VerdictShare]
+    recovered: int
+    """The items that are not right under `audio`, and are right under `oracle`."""
+    bottleneck: bool
+    """Whether audio trails the oracle beyond chance, also among the replies that were answers."""
 
 
-def diagnose(results: Mapping[str, Result]) -> Diagnosis:
-    """`results` are one item's, by condition."""
-    return Diagnosis(_verdict(results.get("audio"), results.get("oracle")), _flags(results))
+def diagnose(summary: Summary) -> Diagnosis:
+    pairs = aligned(summary.columns.get("audio", ()), summary.columns.get("oracle", ()))
+    verdict_of = {audio.item.id: _verdict(audio, oracle) for audio, oracle in pairs}
+    flags_of = {item_id: _flags(row) for item_id, row in summary.rows.items()}
+    verdicts = attribute(summary, Method.ORACLE, ((cause, None, key) for key, cause in verdict_of.items()))
+    flags = attribute(summary, Method.CONDITIONS, ((each, None, key) for key, own in flags_of.items() for each in own))
+
+    def share(verdict: Attribution) -> VerdictShare:
+        holds = [float(cause is verdict.cause) for cause in verdict_of.values()]
+        right = sum(summary.rows[item_id]["audio"].correct for item_id in verdict.ids)
+        estimate = proportion(holds, [audio.item.cluster for audio, _ in pairs])
+        return VerdictShare(estimate, right, len(verdict.ids) - right)
+
+    gaps = summary.figures(deltas)
+    return Diagnosis(
+        verdicts,
+        flags,
+        verdict_of,
+        flags_of,
+        shares={cause: share(verdict) for cause, verdict in verdicts.items()},
+        recovered=sum(oracle.correct and not audio.correct for audio, oracle in pairs),
+        bottleneck=all(gap and gap.ci95[1] < 0 for gap in (gaps.oracle, gaps.oracle_answered)),
+    )
 
 
-def _verdict(audio: Result | None, oracle: Result | None) -> Verdict | None:
-    if not (audio and oracle and audio.outcome.scored and oracle.outcome.scored):
-        return None
+def _verdict(audio: Result, oracle: Result) -> Cause:
     if not audio.outcome.answered:
-        return Verdict.NO_ANSWER
+        return Cause.NO_ANSWER
     if not audio.item.text_sufficient:
-        return Verdict.ACOUSTIC_GAIN if audio.correct else Verdict.PARALINGUISTIC
+        return Cause.ACOUSTIC_GAIN if audio.correct else Cause.MISSED_TONE
     if not oracle.outcome.answered:
-        return Verdict.NO_ANSWER
+        return Cause.NO_ANSWER
     if audio.correct:
-        return Verdict.SOLVED if oracle.correct else Verdict.ACOUSTIC_GAIN
+        return Cause.SOLVED if oracle.correct else Cause.ACOUSTIC_GAIN
     if oracle.correct:
-        return Verdict.PERCEPTION
+        return Cause.PERCEPTION
     layer = LAYERS.get(audio.item.tags.get("dimension", ""))
-    return Verdict.UNDERSTANDING if layer == "understanding" else Verdict.REASONING
+    return Cause.UNDERSTANDING if layer == "understanding" else Cause.REASONING
 
 
-def _flags(results: Mapping[str, Result]) -> tuple[Flag, ...]:
+def _flags(results: ItemResults) -> list[Cause]:
     right = {condition for condition, result in results.items() if result.correct}
     wrong = {condition for condition, result in results.items() if result.outcome is Outcome.WRONG}
     same_words = "oracle@plain" if "oracle@plain" in results else "oracle"
     raised = {
-        Flag.NEEDS_SPEAKERS: "oracle" in right and "oracle@plain" in wrong,
-        Flag.ASR_LOSS: same_words in right and "asr" in wrong,
-        Flag.ANSWER_MISHEARD: _misheard(results.get("asr") or results.get("audio")),
-        Flag.ASR_RECOVERED: "audio" in right and "asr" in wrong,
-        Flag.GUESSABLE: "blind" in right,
-        Flag.WINDOWED: any(result.attempt.windows for result in results.values()),
+        Cause.WRONG_SPEAKER: "oracle" in right and "oracle@plain" in wrong,
+        Cause.ASR_LOSS: same_words in right and "asr" in wrong,
+        Cause.MISHEARD: _misheard(results.get("asr") or results.get("audio")),
+        Cause.ASR_RECOVERED: "audio" in right and "asr" in wrong,
+        Cause.GUESSABLE: "blind" in right,
+        Cause.WINDOWED: any(result.attempt.windows for result in results.values()),
     }
-    return tuple(flag for flag, holds in raised.items() if holds)
+    return [cause for cause, holds in raised.items() if holds]
 
 
 def _misheard(result: Result | None) -> bool:

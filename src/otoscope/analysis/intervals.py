@@ -34,6 +34,10 @@ class Difference(Estimate):
     def decided(self) -> bool:
         return self.ci95[0] > 0 or self.ci95[1] < 0
 
+    def decided_among(self, tests: int) -> bool:
+        """The largest of many gaps often excludes zero by chance, so Bonferroni's correction applies."""
+        return self.p * tests < 0.05
+
 
 def proportion(values: Sequence[float], clusters: Sequence[str], weights: Sequence[float] | None = None) -> Estimate:
     """The (weighted) mean of values from 0 to 1, with Wilson's interval on the effective sample size."""

@@ -40,10 +40,10 @@ def mismatches(runs: Mapping[str, Summary]) -> Iterator[str]:
             )
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
         yield "the runs were scored by different rules, so all are compared by Otoscope's own"
-        runs = {name: summary.own_rules or summary for name, summary in runs.items()}
-    everywhere = set.intersection(*(set(summary.diagnoses) for summary in runs.values()))
+        runs = {name: summary.own for name, summary in runs.items()}
+    everywhere = set.intersection(*(set(summary.rows) for summary in runs.values()))
     for name, summary in runs.items():
-        if extra := summary.diagnoses.keys() - everywhere:
+        if extra := summary.rows.keys() - everywhere:
             yield f"the item sets differ: {name} has {_listed(extra)} that not every run has"
         for condition, ids in _skipped_alone(summary, runs.values()).items():
             yield f"under {condition}, {name} skips {_listed(ids)} that another run scored, so they are not compared"

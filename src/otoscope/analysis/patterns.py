@@ -4,16 +4,18 @@ A match is a lead to listen to. The rules would rather miss a case than name one
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import lru_cache
 
 from otoscope.analysis.accuracy import accuracy
-from otoscope.analysis.diagnosis import Verdict
+from otoscope.analysis.causes import Attribution, Cause, Method, attribute
+from otoscope.analysis.diagnosis import diagnose
 from otoscope.analysis.recognition import heard_in
-from otoscope.analysis.summary import Summary
+from otoscope.analysis.run_setup import has_text_model
+from otoscope.analysis.stability import stability
+from otoscope.analysis.summary import ItemResults, Summary
+from otoscope.core.condition import Condition, Effect, Shown
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
 from otoscope.core.result import Result
@@ -30,34 +32,6 @@ from otoscope.scoring.text.yes_no import polarity
 
 LONG_SECONDS = 120
 
-
-class Pattern(StrEnum):
-    RETRACTED_NUMBER = "retracted_number"
-    TANGLED_NAMES = "tangled_names"
-    MISSED_TONE = "missed_tone"
-    INVENTED_DIGITS = "invented_digits"
-    NARRATION = "narration"
-    UNSTABLE = "unstable"
-    LONG_UNFINISHED = "long_unfinished"
-    LONG_FAILING = "long_failing"
-    HEARD_BUT_WRONG = "heard_but_wrong"
-    AUDIO_BEATS_ORACLE = "audio_beats_oracle"
-    ALWAYS_RIGHT = "always_right"
-
-
-@dataclass(frozen=True)
-class Matches:
-    ids: tuple[str, ...]
-    """Each item once, in the suite's order."""
-    conditions: dict[str, tuple[str, ...]]
-    """Those under each condition."""
-
-
-_Row = Mapping[str, Result]
-"""One item's results, by condition."""
-
-_WITHHOLDS = re.compile(r"^(?:blind|video)(?:@|$)|@(?:no-evidence|no-cited|random-mask)")
-"""Conditions that keep speech from the model, under which a failure shows no pattern."""
 _NEAR = 120
 """Characters within which two numbers belong to one correction."""
 _CORRECTION = cue(
@@ -77,7 +51,6 @@ _ASKS_THE_TONE = cue(
     r"sarcas|\biron(?:y|ic)|\b(?:his|her|their|[a-z]+'s) tone\b|\btone of\b|\b(?:sincere|emotion|mood\b|attitude)"
     r"|讽刺|反话|反讽|语气|情绪|态度"
 )
-_SPOILT = re.compile(r"@(?:noise|babble|burst|phone|reverb)[^@]*")
 _NO_NOISE = ("", "no", "none", "false", "0", "clean", "quiet", "无", "否", "安静")
 _SOUND = "(?:audio(?: clip| recording| file)?|recording|clip|conversation|video)"
 _DESCRIBES = cue(
@@ -91,68 +64,53 @@ _RECITAL = 12
 _RAN_OUT = re.compile(r"--timeout|timed? ?out|HTTP 50[48]|HTTP 408|too long|longer context", re.I)
 
 
-def find_patterns(summary: Summary) -> dict[Pattern, Matches]:
-    """Those that occur. Like the diagnosis, they go by Otoscope's rules and not by a benchmark's."""
-    own = summary.own_rules or summary
-    found: dict[Pattern, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for pattern, condition, item_id in _matches(own):
-        found[pattern][condition].append(item_id)
-
-    def matches(by_condition: Mapping[str, Sequence[str]]) -> Matches:
-        every = {item_id for ids in by_condition.values() for item_id in ids}
-        return Matches(
-            tuple(item_id for item_id in own.diagnoses if item_id in every),
-            {name: tuple(by_condition[name]) for name in own.conditions if name in by_condition},
-        )
-
-    return {pattern: matches(found[pattern]) for pattern in Pattern if pattern in found}
+def find_patterns(summary: Summary) -> dict[Cause, Attribution]:
+    """Those that occur."""
+    return attribute(summary, Method.RULES, _matches(summary))
 
 
-def _matches(summary: Summary) -> Iterator[tuple[Pattern, str, str]]:
-    rows: dict[str, dict[str, Result]] = defaultdict(dict)
-    for result in summary.results:
-        rows[result.item.id][result.attempt.condition.name] = result
-    for item_id, row in rows.items():
+def _matches(summary: Summary) -> Iterator[tuple[Cause, str, str]]:
+    verdict_of = summary.figures(diagnose).verdict_of
+    for item_id, row in summary.rows.items():
         for name, result in row.items():
-            if not result.correct and not _WITHHOLDS.search(name):
-                yield from ((pattern, name, item_id) for pattern, holds in _RULES.items() if holds(result, row))
+            if not result.correct and _shows_speech(result.attempt.condition):
+                yield from ((cause, name, item_id) for cause, holds in _RULES.items() if holds(result, row))
         if _always_right(row):
-            yield Pattern.ALWAYS_RIGHT, "blind", item_id
-        gained = summary.diagnoses[item_id].verdict is Verdict.ACOUSTIC_GAIN and row["audio"].item.text_sufficient
-        if gained and "text_model" not in summary.manifest.models:
-            yield Pattern.AUDIO_BEATS_ORACLE, "audio", item_id
-    lengths = {item_id: _seconds(row) for item_id, row in rows.items()}
+            yield Cause.GUESSABLE, "blind", item_id
+        gained = verdict_of.get(item_id) is Cause.ACOUSTIC_GAIN and row["audio"].item.text_sufficient
+        if gained and not has_text_model(summary.manifest):
+            yield Cause.ACOUSTIC_GAIN, "audio", item_id
+    for name, found in summary.figures(stability).items():
+        yield from ((Cause.UNSTABLE, name, item_id) for item_id in found.unstable)
+    lengths = {item_id: _seconds(row) for item_id, row in summary.rows.items()}
     for name, condition in summary.conditions.items():
-        if condition.stability:
-            yield from ((Pattern.UNSTABLE, name, item_id) for item_id in condition.stability.unstable)
-        if not _WITHHOLDS.search(name):
-            column = [row[name] for row in rows.values() if name in row]
-            yield from ((pattern, name, result.item.id) for pattern, result in _long_items(column, lengths))
+        if _shows_speech(condition):
+            column = [row[name] for row in summary.rows.values() if name in row]
+            yield from ((cause, name, result.item.id) for cause, result in _long_items(column, lengths))
+
+
+def _shows_speech(condition: Condition) -> bool:
+    """Where speech is kept from the model, a failure shows no pattern."""
+    return not (condition.speechless or condition.has(Effect.HIDES))
 
 
 @dataclass(frozen=True)
-class _Said:
-    """A reference transcript, folded."""
-
+class _FoldedTranscript:
     text: str
     tokens: list[Token]
     numbers: list[Token]
 
 
 @lru_cache(maxsize=64)
-def _said(transcript: Transcript | None) -> _Said:
+def _said(transcript: Transcript | None) -> _FoldedTranscript:
     # A line a turn, so that a turn's first word is not taken to stand inside a sentence.
     text = fold("\n".join(turn.text for turn in transcript.spoken().turns) if transcript else "")
     tokens = tokenise(text)
-    return _Said(text, tokens, _numbers(tokens))
+    return _FoldedTranscript(text, tokens, _numbers(tokens))
 
 
 def _numbers(tokens: Sequence[Token]) -> list[Token]:
     return [token for token in tokens if token.quantity]
-
-
-def _view(result: Result) -> str:
-    return result.attempt.condition.name.partition("@")[0]
 
 
 def _given(result: Result) -> str:
@@ -178,7 +136,7 @@ def _wrong_number(result: Result) -> tuple[Token, list[Token]] | None:
     return (given[0], places) if places else None
 
 
-def _retracted_number(result: Result, _: _Row) -> bool:
+def _retracted_number(result: Result, _: ItemResults) -> bool:
     if kind := result.score.error_kind:
         return kind == "superseded"
     if not (found := _wrong_number(result)):
@@ -192,7 +150,7 @@ def _retracted_number(result: Result, _: _Row) -> bool:
     return given.equals(said.numbers[-1])
 
 
-def _tangled_names(result: Result, _: _Row) -> bool:
+def _tangled_names(result: Result, _: ItemResults) -> bool:
     item, given = result.item, fold(_given(result))
     if not (given and _ASKS_A_NAME.search(fold(item.question))):
         return False
@@ -214,22 +172,22 @@ def _is_name(token: Token, text: str) -> bool:
     return bool(_INTRODUCED.search(before) or (text[token.start].isupper() and _MID_SENTENCE.search(before)))
 
 
-def _missed_tone(result: Result, _: _Row) -> bool:
-    if result.outcome is not Outcome.WRONG or _view(result) not in ("audio", "av"):
+def _missed_tone(result: Result, _: ItemResults) -> bool:
+    if result.outcome is not Outcome.WRONG or not result.attempt.condition.hears:
         return False
     item = result.item
     in_the_voice = not item.text_sufficient and item.tags.get("dimension") == "pragmatic_reasoning"
     return in_the_voice or result.score.error_kind == "literal" or bool(_ASKS_THE_TONE.search(fold(item.question)))
 
 
-def _invented_digits(result: Result, row: _Row) -> bool:
-    name = result.attempt.condition.name
-    if _view(result) == "oracle" or not (_SPOILT.search(name) or _is_noisy(result.item)):
+def _invented_digits(result: Result, row: ItemResults) -> bool:
+    condition = result.attempt.condition
+    if Shown.REFERENCE in condition.shows or not (condition.has(Effect.DEGRADES) or _is_noisy(result.item)):
         return False
     if not (found := _wrong_number(result)):
         return False
     given = found[0]
-    if (clean := _SPOILT.sub("", name)) != name and clean in row:
+    if condition.has(Effect.DEGRADES) and (clean := condition.without(Effect.DEGRADES)) in row:
         before = _wrong_number(row[clean])
         if before and before[0].equals(given):
             return False
@@ -246,7 +204,7 @@ def _digits(token: Token) -> str:
     return str(token.quantity.value) if token.quantity and token.quantity.value is not None else ""
 
 
-def _narration(result: Result, _: _Row) -> bool:
+def _narration(result: Result, _: ItemResults) -> bool:
     reply = result.attempt.reply
     if reply is None or result.outcome is Outcome.REFUSED or result.score.error_kind not in (None, "format"):
         return False
@@ -268,7 +226,7 @@ def _runs(tokens: Sequence[Token]) -> list[tuple[str, ...]]:
     return list(zip(keys, keys[1:], keys[2:], strict=False))
 
 
-def _heard_but_wrong(result: Result, _: _Row) -> bool:
+def _heard_but_wrong(result: Result, _: ItemResults) -> bool:
     # Every option, and yes and no, may well be in a transcript whatever the answer is.
     free = isinstance(result.item.target, ShortAnswer) and polarity(result.item.answer) is None
     if result.outcome is not Outcome.WRONG or not free:
@@ -277,23 +235,23 @@ def _heard_but_wrong(result: Result, _: _Row) -> bool:
     return heard is not None and mentions_answer(result.item.target, heard)
 
 
-_RULES: dict[Pattern, Callable[[Result, _Row], bool]] = {
-    Pattern.RETRACTED_NUMBER: _retracted_number,
-    Pattern.TANGLED_NAMES: _tangled_names,
-    Pattern.MISSED_TONE: _missed_tone,
-    Pattern.INVENTED_DIGITS: _invented_digits,
-    Pattern.NARRATION: _narration,
-    Pattern.HEARD_BUT_WRONG: _heard_but_wrong,
+_RULES: dict[Cause, Callable[[Result, ItemResults], bool]] = {
+    Cause.RETRACTED_NUMBER: _retracted_number,
+    Cause.WRONG_SPEAKER: _tangled_names,
+    Cause.MISSED_TONE: _missed_tone,
+    Cause.MISHEARD: _invented_digits,
+    Cause.NO_ANSWER: _narration,
+    Cause.HEARD_BUT_WRONG: _heard_but_wrong,
 }
 
 
-def _always_right(row: _Row) -> bool:
+def _always_right(row: ItemResults) -> bool:
     asked = {name: result for name, result in row.items() if result.outcome is not Outcome.SKIPPED}
-    shown = any(_view(result) != "blind" for result in asked.values())
+    shown = any(not result.attempt.condition.blind for result in asked.values())
     return shown and "blind" in asked and all(result.correct for result in asked.values())
 
 
-def _seconds(row: _Row) -> float | None:
+def _seconds(row: ItemResults) -> float | None:
     """The recording's length, or else how long its transcript goes on."""
     for result in row.values():
         if result.attempt.seconds:
@@ -302,12 +260,12 @@ def _seconds(row: _Row) -> float | None:
     return max((turn.span.end for turn in transcript.turns if turn.span), default=None) if transcript else None
 
 
-def _long_items(column: Sequence[Result], lengths: Mapping[str, float | None]) -> Iterator[tuple[Pattern, Result]]:
+def _long_items(column: Sequence[Result], lengths: Mapping[str, float | None]) -> Iterator[tuple[Cause, Result]]:
     known = [(result, seconds) for result in column if (seconds := lengths[result.item.id])]
     long = [result for result, seconds in known if seconds > LONG_SECONDS]
     for result in long:
         if result.outcome is Outcome.TRUNCATED or _RAN_OUT.search(result.attempt.error or ""):
-            yield Pattern.LONG_UNFINISHED, result
+            yield Cause.LONG_UNFINISHED, result
     on_long, on_short = accuracy(long), accuracy(result for result, seconds in known if seconds <= LONG_SECONDS)
     if on_long and on_short and on_long.ci95[1] < on_short.ci95[0]:
-        yield from ((Pattern.LONG_FAILING, result) for result in long if result.outcome.scored and not result.correct)
+        yield from ((Cause.LONG_FAILING, result) for result in long if result.outcome.scored and not result.correct)

@@ -28,7 +28,7 @@ class Ruling:
 
 
 @dataclass(frozen=True)
-class SpotChecked:
+class SpotCheckFigures:
     """Of one condition. The three shares are of the sample alone."""
 
     rules_accuracy: Estimate | None
@@ -95,7 +95,7 @@ def by_the_rules(result: Result) -> Result:
     return replace(result, score=result.overruled, overruled=None) if result.overruled else result
 
 
-def spot_checked(results: Sequence[Result]) -> SpotChecked | None:
+def spot_check_figures(results: Sequence[Result]) -> SpotCheckFigures | None:
     """`results` are one condition's."""
     checks = [check for result in results for check in result.attempt.assessed_by(Assessor.PERSON)]
     if not checks:
@@ -108,7 +108,7 @@ def spot_checked(results: Sequence[Result]) -> SpotChecked | None:
     ]
     decided = [each for each in sample if each.attempt.verdict_of(Assessor.PERSON) is not None]
     columns = [bool(each.attempt.verdict_of(Assessor.PERSON)) for each in decided], [each.correct for each in decided]
-    return SpotChecked(
+    return SpotCheckFigures(
         rules_accuracy=accuracy(ruled),
         satisfaction=accuracy(
             sample, lambda each: fmean(check.satisfied for check in each.attempt.assessed_by(Assessor.PERSON))

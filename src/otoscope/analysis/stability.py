@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from otoscope.analysis.accuracy import accuracy, difference
 from otoscope.analysis.intervals import Difference, Estimate
+from otoscope.analysis.spot_check import by_the_rules
+from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 
 HEADLINE = "headline"
@@ -23,7 +25,16 @@ class Stability:
     """Items that were right in some variants and not in others."""
 
 
-def stability(results: Sequence[Result]) -> Stability | None:
+def stability(summary: Summary) -> dict[str, Stability]:
+    """For each condition that was run with further prompts or repeats."""
+    every_variant: dict[str, list[Result]] = {name: [] for name in summary.conditions}
+    for result in (*summary.results, *summary.variants):
+        # Only the headline's replies are spot-checked, and a correction is no instability.
+        every_variant[result.attempt.condition.name].append(by_the_rules(result))
+    return {name: found for name, results in every_variant.items() if (found := _stability(results))}
+
+
+def _stability(results: Sequence[Result]) -> Stability | None:
     """`results` are one condition's, of every variant."""
     names = list(dict.fromkeys(result.attempt.variant or HEADLINE for result in results))
     by_item: dict[str, dict[str, Result]] = defaultdict(dict)

@@ -79,6 +79,11 @@ class Condition:
         """The name of the condition that this one differs from by its last part alone."""
         return self.name.rpartition("@")[0] or None
 
+    @property
+    def last_modification(self) -> Modification | None:
+        """The one by which it differs from `parent`; `None` where that part of the name belongs to the view."""
+        return next((each for each in self.modifications[-1:] if self.name.endswith(str(each))), None)
+
     def has(self, effect: Effect) -> bool:
         return any(each.effect is effect for each in self.modifications)
 

@@ -13,8 +13,9 @@ from otoscope.pipeline.run import Run
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
 from otoscope.report.html.media import Playlist, gather, identify, remove_stale
-from otoscope.report.run_json import results_json, summary_json
+from otoscope.report.results_json import results_json
 from otoscope.report.state import ReportState
+from otoscope.report.summary_json import summary_json
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.official import find_rules
 from otoscope.settings.evaluation import ReportSettings, RescoreSettings

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from otoscope.analysis.summary import models_behind
+from otoscope.analysis.run_setup import models_behind
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from otoscope.analysis.comparison import Comparison, Contrast
+from otoscope.analysis.usage import UsageFigures, usage_figures
 from otoscope.report.charts.forest import Chart, forest
 from otoscope.report.exports import export_files
 from otoscope.report.figures import ABSENT, compact, count, points
 from otoscope.report.html.page import render_page
-from otoscope.report.run_json import figure
+from otoscope.report.json_values import figure
 from otoscope.report.tables import Table
 from otoscope.storage.files import to_json
 
@@ -37,7 +38,7 @@ def sentences(comparison: Comparison) -> Iterator[str]:
 def remarks(comparison: Comparison) -> Iterator[str]:
     yield from (f"{mismatch}." for mismatch in comparison.mismatches)
     for condition, ids in comparison.always_right.items():
-        if ids and not condition.startswith("blind"):
+        if ids and not comparison.is_blind(condition):
             yield f"{condition}: every run gets {count(len(ids), 'item')} right; consider harder ones."
 
 
@@ -84,7 +85,7 @@ def _leaderboard(comparison: Comparison, costs: Costs) -> Table:
     rows = []
     for condition, standings in comparison.leaderboards.items():
         for standing in standings:
-            own, evidence = comparison.runs[standing.run].conditions[condition], standing.evidence
+            own, evidence = _usage(comparison, standing.run, condition), standing.evidence
             cost = costs.get(standing.run, {}).get(condition)
             rows.append(
                 {
@@ -128,6 +129,10 @@ def _differences(title: str, contrasts: Sequence[Contrast]) -> Table:
     return Table(title, ["condition", "runs", "difference and 95% interval", "corrected p", "verdict"], rows)
 
 
+def _usage(comparison: Comparison, run: str, condition: str) -> UsageFigures:
+    return comparison.runs[run].per_condition(usage_figures)[condition]
+
+
 def _pair(contrast: Contrast) -> str:
     return f"{contrast.run} - {contrast.against}"
 
@@ -156,8 +161,8 @@ def comparison_json(comparison: Comparison, costs: Costs) -> dict[str, Any]:
                     "accuracy": figure(standing.accuracy),
                     "cg": figure(standing.evidence.cg if standing.evidence else None),
                     "bg": figure(standing.evidence.bg if standing.evidence else None),
-                    "median_latency": comparison.runs[standing.run].conditions[condition].median_latency,
-                    "p95_latency": comparison.runs[standing.run].conditions[condition].p95_latency,
+                    "median_latency": _usage(comparison, standing.run, condition).median_latency,
+                    "p95_latency": _usage(comparison, standing.run, condition).p95_latency,
                     "cost_per_audio_hour": costs.get(standing.run, {}).get(condition),
                 }
                 for standing in standings

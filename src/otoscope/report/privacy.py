@@ -1,36 +1,23 @@
-"""A run without the free text that could quote a recording, for a report of figures only."""
+"""A run's settings without the free text that could quote a recording, for a report of figures only.
+
+`sections/__init__.py` says what such a report shows of the sections.
+"""
 
 from dataclasses import replace
 
-from otoscope.analysis.condition import ConditionSummary
-from otoscope.analysis.summary import Summary
-from otoscope.core.manifest import Settings
-from otoscope.core.score import Outcome
+from otoscope.core.manifest import Manifest, Settings
 from otoscope.report.language import say
 
 _WORDING = ("system", "hotwords")
 
 
-def figures_only(summary: Summary) -> Summary:
-    """A server's error message may repeat the request, so those go too. The items are the page's to leave out."""
-    withheld, manifest = say("see results.jsonl"), summary.manifest
-
-    def counted(condition: ConditionSummary) -> ConditionSummary:
-        reasons = {
-            outcome: {withheld: sum(counts.values())} if outcome is Outcome.ERROR else counts
-            for outcome, counts in condition.reasons.items()
-        }
-        return replace(condition, reasons=reasons)
-
+def without_text(manifest: Manifest) -> Manifest:
+    """Why the run stopped goes too, since a server's error message may repeat the request."""
     return replace(
-        summary,
-        manifest=replace(
-            manifest,
-            models={option: _unworded(identity) for option, identity in manifest.models.items()},
-            settings=_unworded(manifest.settings),
-            stopped=manifest.stopped and say("see summary.json"),
-        ),
-        conditions={name: counted(condition) for name, condition in summary.conditions.items()},
+        manifest,
+        models={option: _unworded(identity) for option, identity in manifest.models.items()},
+        settings=_unworded(manifest.settings),
+        stopped=manifest.stopped and say("see summary.json"),
     )
 
 

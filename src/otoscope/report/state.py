@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from otoscope.core.errors import InputError
-from otoscope.report.html.media import Source
+from otoscope.report.html.media import ScoredFile
 from otoscope.storage.files import replacing, to_json
 
 
@@ -16,7 +16,7 @@ class ReportState(BaseModel):
     """Remembered, so that a later command without the flag cannot put private recordings back."""
     suite_digest: str = ""
     """Of the record that `sources` belong to."""
-    sources: dict[str, Source] = {}
+    sources: dict[str, ScoredFile] = {}
     exported: list[str] = []
     """The files in `export/` that are ours to rewrite and remove."""
 

@@ -9,8 +9,9 @@ from rich.console import Console
 from rich.table import Table as RichTable
 
 from otoscope.analysis.summary import Summary
-from otoscope.report.findings import findings, notes
-from otoscope.report.tables import Table, headline_tables
+from otoscope.report.completeness import incompleteness
+from otoscope.report.layout import Layout
+from otoscope.report.tables import Table
 
 _UNLIMITED = 400
 _FIGURE, _PROSE, _GAP = 30, 14, 3
@@ -32,13 +33,13 @@ def printable(text: str) -> str:
 
 def print_summary(summary: Summary) -> None:
     console = plain_console()
-    manifest = summary.manifest
+    manifest, layout = summary.manifest, Layout(summary)
     console.print(printable(f"{manifest.model_name or 'Replies'} on {manifest.suite}"), style="bold")
-    print_tables(console, headline_tables(summary))
+    print_tables(console, layout.terminal_tables())
     console.print()
-    for sentence in findings(summary):
+    for sentence in filter(None, [incompleteness(summary, manifest), *layout.terminal_sentences()]):
         console.print(printable(sentence), style="bold")
-    for note in notes(summary):
+    for note in layout.notes():
         console.print(printable(f"- {note}"))
     console.print(f"Signature: {summary.signature}", style="dim", soft_wrap=True)
 

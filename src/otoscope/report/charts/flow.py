@@ -1,73 +1,53 @@
-"""The flow of items from their outcome under `audio` to their verdicts."""
+"""Items that flow from a few origins on the left to their destinations on the right."""
 
-from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 
-from otoscope.analysis.diagnosis import Verdict
-from otoscope.analysis.intervals import proportion
-from otoscope.analysis.summary import Summary
+from otoscope.analysis.intervals import Estimate
 from otoscope.report.charts import svg
 from otoscope.report.charts.forest import Chart
-from otoscope.report.figures import count
-from otoscope.report.language import say, term
 
-_COLOURS = {
-    Verdict.SOLVED: svg.GREEN,
-    Verdict.ACOUSTIC_GAIN: svg.TEAL,
-    Verdict.NO_ANSWER: svg.GREY,
-    Verdict.PERCEPTION: svg.RED,
-    Verdict.PARALINGUISTIC: svg.BLUE,
-    Verdict.UNDERSTANDING: svg.AMBER,
-    Verdict.REASONING: svg.PURPLE,
-}
-"""In the order in which no two bands cross."""
 _LEFT, _RIGHT, _NODE = 100, 192, 7
 _ALL_ITEMS, _GAP, _LABEL = 100, 5, 16
 
 
-def flow_chart(summary: Summary) -> Chart | None:
-    judged = [
-        (result, verdict)
-        for result in summary.results
-        if result.attempt.condition.name == "audio" and (verdict := summary.diagnoses[result.item.id].verdict)
-    ]
-    if not judged:
-        return None
-    bands = Counter((result.correct, verdict) for result, verdict in judged)
-    sizes = {verdict: size for verdict in _COLOURS if (size := bands[True, verdict] + bands[False, verdict])}
-    unit, clusters = _ALL_ITEMS / len(judged), [result.item.cluster for result, _ in judged]
-    slots = [max(_LABEL, size * unit) for size in sizes.values()]
+@dataclass(frozen=True)
+class Destination:
+    label: str
+    colour: str
+    share: Estimate
+    counts: tuple[int, ...]
+    """The items that come from each origin."""
+
+
+def flow_chart(title: str, origins: Sequence[str], destinations: Sequence[Destination], caption: str = "") -> Chart:
+    sizes = [sum(each.counts) for each in destinations]
+    unit = _ALL_ITEMS / sum(sizes)
+    slots = [max(_LABEL, size * unit) for size in sizes]
     *tops, height = accumulate((slot + _GAP for slot in slots), initial=float(_GAP))
-    parts, arrivals = [], {}
-    for (verdict, size), top, slot in zip(sizes.items(), tops, slots, strict=True):
+    parts, arrivals = [], []
+    for each, size, top, slot in zip(destinations, sizes, tops, slots, strict=True):
         middle = top + slot / 2
-        arrivals[verdict] = middle - size * unit / 2
-        share = proportion([float(each is verdict) for _, each in judged], clusters)
-        figure = "{:.0%} [{:.0f}, {:.0f}]".format(share.value, *(100 * end for end in share.ci95))
+        arrivals.append(middle - size * unit / 2)
+        figure = "{:.0%} [{:.0f}, {:.0f}]".format(each.share.value, *(100 * end for end in each.share.ci95))
         parts += [
-            _node(_RIGHT, arrivals[verdict], size * unit, _COLOURS[verdict]),
-            svg.text(_RIGHT + 13, middle, f"{size} {term(verdict)}", font_weight="600"),
+            _node(_RIGHT, arrivals[-1], size * unit, each.colour),
+            svg.text(_RIGHT + 13, middle, f"{size} {each.label}", font_weight="600"),
             svg.text(svg.WIDTH, middle, figure, text_anchor="end"),
         ]
     departure = (height - _ALL_ITEMS - _LABEL) / 2
-    for right, name in ((True, say("right")), (False, say("not right"))):
-        if not (size := sum(bands[right, verdict] for verdict in sizes)):
+    for origin, name in enumerate(origins):
+        if not (size := sum(each.counts[origin] for each in destinations)):
             continue
         parts.append(_node(_LEFT, departure, size * unit, svg.GREY))
         parts.append(svg.text(_LEFT - 5, departure + size * unit / 2, f"{size} {name}", text_anchor="end"))
-        for verdict in sizes:
-            if thickness := bands[right, verdict] * unit:
-                parts.append(_band(departure, arrivals[verdict], thickness, _COLOURS[verdict]))
+        for at, each in enumerate(destinations):
+            if thickness := each.counts[origin] * unit:
+                parts.append(_band(departure, arrivals[at], thickness, each.colour))
                 departure += thickness
-                arrivals[verdict] += thickness
+                arrivals[at] += thickness
         departure += _LABEL
-    title = say("From audio to verdicts")
-    caption = say(
-        "{items} scored under both audio and oracle. One item's verdict is only a lead.",
-        items=count(len(judged), "item"),
-    )
-    if "text_model" in summary.manifest.models:
-        caption += say(" Another model answered the oracle, so these verdicts compare two models.")
     return Chart(title, svg.document(title, max(height, _ALL_ITEMS + 2 * _LABEL), parts), caption)
 
 

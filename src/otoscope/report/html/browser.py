@@ -1,11 +1,13 @@
 """The data of the page's item browser. Items refer to texts, transcripts and comparisons by their position."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
-from otoscope.analysis.diagnosis import Verdict
-from otoscope.analysis.patterns import Matches, Pattern
+from otoscope.analysis.breakdowns import reported_tags
+from otoscope.analysis.causes import Method
+from otoscope.analysis.diagnosis import diagnose
+from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.recognition import heard_in
 from otoscope.analysis.summary import Summary
 from otoscope.core.item import Evidence, Item
@@ -14,20 +16,19 @@ from otoscope.core.score import Outcome
 from otoscope.core.span import Span
 from otoscope.core.target import Choice
 from otoscope.core.transcript import Transcript
-from otoscope.report.html.differences import differences
 from otoscope.report.html.media import Absence, Playlist
+from otoscope.report.html.word_diff import differences
+from otoscope.report.json_values import Json
 from otoscope.report.language import say, term
-from otoscope.report.opening import lead_condition
-from otoscope.report.remedies import advice
-from otoscope.report.tables import meanings
+from otoscope.report.sections.base import ItemFilter
+from otoscope.report.sections.diagnosis import meanings
 from otoscope.scoring.own_rules import default_modality
 from otoscope.scoring.text.citation import read_citation
 
-Json = dict[str, Any]
 T = TypeVar("T", bound=Hashable)
 
 
-class _Pool(Generic[T]):
+class _Interned(Generic[T]):
     """Values that many items share, each kept once."""
 
     def __init__(self) -> None:
@@ -37,8 +38,10 @@ class _Pool(Generic[T]):
         return self.places.setdefault(value, len(self.places))
 
 
-def browser_data(summary: Summary, patterns: Mapping[Pattern, Matches], playlist: Playlist) -> Json:
-    own, lead = summary.own_rules or summary, lead_condition(summary)
+def browser_data(summary: Summary, filters: Sequence[ItemFilter], playlist: Playlist) -> Json:
+    own, lead = summary.own, lead_condition(summary)
+    diagnosis = own.figures(diagnose)
+    verdicts = {item_id: Method.ORACLE.keys[cause] for item_id, cause in diagnosis.verdict_of.items()}
     rows: dict[str, list[tuple[Result, Result]]] = defaultdict(list)
     for result, ours in zip((*summary.results, *summary.variants), (*own.results, *own.variants), strict=True):
         rows[result.item.id].append((result, ours))
@@ -49,7 +52,7 @@ def browser_data(summary: Summary, patterns: Mapping[Pattern, Matches], playlist
     }
     order = sorted(rows, key=lambda item_id: item_id not in failed)
     packer = _Packer(playlist)
-    items = [packer.item(rows[item_id], own.diagnoses[item_id].verdict) for item_id in order]
+    items = [packer.item(rows[item_id], verdicts.get(item_id)) for item_id in order]
     places = {item_id: place for place, item_id in enumerate(order)}
     texts = list(packer.texts.places)
     transcripts = [transcript.spoken() for transcript in packer.transcripts.places]
@@ -62,15 +65,21 @@ def browser_data(summary: Summary, patterns: Mapping[Pattern, Matches], playlist
             for said, heard in packer.comparisons.places
         ],
         "conditions": list(summary.conditions),
-        "tags": list(dict.fromkeys(tag for condition in summary.conditions.values() for tag in condition.by)),
+        "tags": summary.figures(reported_tags),
         "sets": [
-            {"key": key, "group": group, "label": label, "items": sorted(places[item_id] for item_id in ids)}
-            for key, group, label, ids in _sets(own, patterns)
-            if ids
+            {
+                "key": each.key,
+                "group": each.group,
+                "label": each.label,
+                "items": sorted(places[key] for key in each.ids),
+            }
+            for each in filters
         ],
-        "example": _example(own, order[: len(failed)] or order, dict(zip(order, items, strict=True))),
+        "example": _example(
+            Counter(verdicts.values()), order[: len(failed)] or order, dict(zip(order, items, strict=True))
+        ),
         "terms": {name: term(name) for name in _names(summary) if term(name) != name},
-        "meanings": {str(verdict): meanings()[verdict] for verdict in own.verdicts},
+        "meanings": {each.key: meanings()[cause] for cause, each in diagnosis.verdicts.items()},
         "words": _words(),
     }
 
@@ -78,9 +87,13 @@ def browser_data(summary: Summary, patterns: Mapping[Pattern, Matches], playlist
 class _Packer:
     def __init__(self, playlist: Playlist) -> None:
         self.playlist = playlist
-        self.texts, self.transcripts, self.comparisons = _Pool[str](), _Pool[Transcript](), _Pool[tuple[int, int]]()
+        self.texts, self.transcripts, self.comparisons = (
+            _Interned[str](),
+            _Interned[Transcript](),
+            _Interned[tuple[int, int]](),
+        )
 
-    def item(self, pairs: Sequence[tuple[Result, Result]], verdict: Verdict | None) -> Json:
+    def item(self, pairs: Sequence[tuple[Result, Result]], verdict: str | None) -> Json:
         first = pairs[0][0]
         # The player has the recording as it is, so times are taken back from any change of speed.
         item = first.item if first.attempt.stretch == 1 else first.item.stretched(1 / first.attempt.stretch)
@@ -169,33 +182,14 @@ def _present(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value not in (None, (), [], {})}
 
 
-def _sets(summary: Summary, patterns: Mapping[Pattern, Matches]) -> Iterable[tuple[str, str, str, Sequence[str]]]:
-    """The groups of items that can be linked to and filtered by."""
-    diagnoses, advised = summary.diagnoses.items(), advice()
-    for verdict in summary.verdicts:
-        yield verdict, say("Diagnosis"), term(verdict), [key for key, each in diagnoses if each.verdict is verdict]
-    for pattern, matches in patterns.items():
-        yield pattern, say("Patterns"), advised[pattern].title, matches.ids
-    for flag in summary.flags:
-        yield flag, say("Flags"), term(flag), [key for key, each in diagnoses if flag in each.flags]
-    for name, ablation in summary.ablations.items():
-        for key, label, share in (
-            ("not_found", say("did not find the moment"), ablation.not_found),
-            ("without_evidence", say("right without its evidence"), ablation.without_evidence),
-            ("rests_on_citation", say("rests on its citation"), ablation.rests_on_citation),
-        ):
-            yield f"{key}:{name}", say("Taking the evidence away"), f"{name}: {label}", share.ids if share else ()
-
-
-def _example(summary: Summary, candidates: Sequence[str], items: Mapping[str, Json]) -> int | None:
+def _example(sizes: Mapping[str, int], candidates: Sequence[str], items: Mapping[str, Json]) -> int | None:
     """The place of a failure that can be played, with the commonest verdict of any."""
-    sizes = summary.verdicts
     playable = [(at, items[key]) for at, key in enumerate(candidates) if {"sound", "video"} & items[key].keys()]
     return max(playable, key=lambda pair: sizes.get(pair[1].get("verdict", ""), 0))[0] if playable else None
 
 
 def _names(summary: Summary) -> list[str]:
-    names: set[str] = {*Outcome, *Verdict}
+    names: set[str] = {*Outcome, *Method.ORACLE.keys.values()}
     for result in summary.results:
         names.update(result.item.tags, result.item.tags.values(), _option_kinds(result.item))
         names.add(result.score.error_kind or "")

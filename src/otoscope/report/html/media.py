@@ -20,7 +20,7 @@ _OURS = re.compile(r"(otoscope-[0-9a-f]{20}-(?:sound|video))\.[a-z0-9]+|\.otosco
 
 
 @dataclass(frozen=True)
-class Source:
+class ScoredFile:
     """A recording as it was when it was scored."""
 
     digest: str | None
@@ -46,31 +46,31 @@ def recordings(items: Iterable[Item]) -> list[Path]:
     return list(dict.fromkeys(path for item in items for path in (item.audio, item.video) if path))
 
 
-def identify(items: Iterable[Item], known: Mapping[str, Source], scored_at: float | None) -> dict[str, Source]:
+def identify(items: Iterable[Item], known: Mapping[str, ScoredFile], scored_at: float | None) -> dict[str, ScoredFile]:
     """With `scored_at`, the files as they have stood since then are the scored ones. Otherwise `known` holds."""
     sources = {}
     for path in recordings(items):
         before = known.get(str(path))
         now = None if before and scored_at is None else _source(path, before)
         if now and scored_at is not None and scored_at < now.stamp[1] / 1e9 <= time.time():
-            now = Source(None)
+            now = ScoredFile(None)
         if source := now or before:
             sources[str(path)] = source
     return sources
 
 
-def _source(path: Path, before: Source | None) -> Source | None:
+def _source(path: Path, before: ScoredFile | None) -> ScoredFile | None:
     try:
         status = path.stat()
         stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         if before and before.stamp == stamp:
             return before
-        return Source(file_digest(path), stamp) if path.is_file() else None
+        return ScoredFile(file_digest(path), stamp) if path.is_file() else None
     except OSError:
         return None
 
 
-def gather(run_folder: Path, items: Iterable[Item], sources: Mapping[str, Source]) -> Playlist:
+def gather(run_folder: Path, items: Iterable[Item], sources: Mapping[str, ScoredFile]) -> Playlist:
     """Copy or convert what is not there yet."""
     folder, playlist = run_folder / FOLDER, Playlist()
     there = {match[1]: path.name for path in _ours(folder) if (match := _OURS.fullmatch(path.name))}

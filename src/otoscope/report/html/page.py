@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -10,46 +10,46 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from otoscope.analysis.patterns import Matches, Pattern
-from otoscope.analysis.summary import Summary
+from otoscope.core.manifest import Manifest
 from otoscope.report.charts.forest import Chart
+from otoscope.report.completeness import incompleteness
 from otoscope.report.figures import count
-from otoscope.report.findings import incompleteness, notes
 from otoscope.report.html.browser import browser_data
 from otoscope.report.html.media import Playlist
 from otoscope.report.language import current, listed, say, term
-from otoscope.report.opening import opening
-from otoscope.report.remedies import advice
+from otoscope.report.layout import Layout
+from otoscope.report.sections.patterns import advised_patterns
 from otoscope.report.tables import Table
 
 _SCRIPTS = ("data.js", "player.js", "timeline.js", "transcripts.js", "detail.js", "list.js")
 
 
 def render_report(
-    summary: Summary,
+    layout: Layout,
+    manifest: Manifest,
     *,
-    patterns: Mapping[Pattern, Matches],
     overview: Sequence[Chart],
     charts: Sequence[Chart],
     tables: Sequence[Table],
     playlist: Playlist | None,
 ) -> str:
-    """Without a `playlist` the page has no items and no script."""
-    data = None if playlist is None else browser_data(summary, patterns, playlist)
+    """`manifest` is the run's, as far as it may be shown. Without a `playlist` the page has no items and no script."""
+    summary = layout.summary
+    data = None if playlist is None else browser_data(summary, layout.filters(), playlist)
     script = Markup("\n").join(map(_asset, _SCRIPTS))
-    manifest = summary.manifest
     page = _environment().get_template("report.html")
     return page.render(
         title=say("{model} on {suite}", model=manifest.model_name or say("Replies"), suite=manifest.suite),
-        summary=summary,
-        incomplete=incompleteness(summary),
-        sentences=opening(summary),
-        notes=notes(summary),
+        signature=summary.signature,
+        manifest=manifest,
+        item_count=len(summary.rows),
+        incomplete=incompleteness(summary, manifest),
+        sentences=layout.sentences(),
+        notes=layout.notes(),
         overview=overview,
         charts=charts,
         tables=tables,
-        patterns=patterns,
-        advice=advice(),
+        patterns=advised_patterns(summary),
         browser=data,
         # As the escaped text of an inert element, nothing in the data can end it or be run.
         data=Markup(escape(json.dumps(data, ensure_ascii=False, separators=(",", ":")), quote=False)),

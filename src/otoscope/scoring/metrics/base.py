@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from otoscope.core.result import Result
 from otoscope.core.target import ShortAnswer
 
+SHORT_ANSWER_TABLE = "Auxiliary figures for short answers"
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -17,6 +19,8 @@ class Metric:
     """Its column's heading."""
     measure: Callable[[Result], float | None]
     """From 0 to 1, or `None` where it does not apply."""
+    table: str = "Further metrics"
+    """The title of the table that has its column. `[terms]` in a report's locale may translate both."""
 
 
 def short_answer_given(result: Result) -> str | None:

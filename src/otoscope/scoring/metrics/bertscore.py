@@ -2,9 +2,11 @@
 
 from otoscope.core.request import Ask, Request, Role, one_message
 from otoscope.core.result import Result
-from otoscope.scoring.metrics.base import Metric, short_answer_given
+from otoscope.scoring.metrics.base import SHORT_ANSWER_TABLE, Metric, short_answer_given
 
-BERTSCORE = Metric("bertscore", "BERTScore", lambda result: result.attempt.measurements.get("bertscore"))
+BERTSCORE = Metric(
+    "bertscore", "BERTScore", lambda result: result.attempt.measurements.get("bertscore"), SHORT_ANSWER_TABLE
+)
 
 
 async def ask_bertscore(result: Result, ask: Ask) -> float | None:

@@ -4,7 +4,7 @@ import regex
 from rapidfuzz.distance import LCSseq
 
 from otoscope.core.result import Result
-from otoscope.scoring.metrics.base import Metric, short_answer_given
+from otoscope.scoring.metrics.base import SHORT_ANSWER_TABLE, Metric, short_answer_given
 from otoscope.scoring.text.normalise import fold_script
 
 _UNIT = regex.compile(r"\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.V1)
@@ -25,4 +25,4 @@ def _measure(result: Result) -> float | None:
     return None if given is None else max(rouge_l(given, answer) for answer in result.item.target.accepted)
 
 
-ROUGE_L = Metric("rouge_l", "ROUGE-L", _measure)
+ROUGE_L = Metric("rouge_l", "ROUGE-L", _measure, SHORT_ANSWER_TABLE)

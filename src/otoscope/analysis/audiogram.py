@@ -1,19 +1,19 @@
-"""Accuracy against noise, and against the place of the right option."""
+"""Accuracy against noise."""
 
 import math
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from otoscope.analysis.accuracy import aligned
-from otoscope.analysis.intervals import Difference, Estimate, paired_difference, proportion
-from otoscope.core.result import Result
-from otoscope.core.target import LETTERS
+from otoscope.analysis.intervals import Estimate, paired_difference, proportion
+from otoscope.analysis.run_setup import baselines
+from otoscope.analysis.summary import ByCondition, Summary
 
-_LEVEL = re.compile(r"(?P<clean>.+)@(?P<kind>noise|babble):(?P<snr>[^@]+?)(db)?")
+_NOISES = ("noise", "babble")
 
 
 @dataclass(frozen=True)
@@ -33,24 +33,24 @@ class Audiogram:
     threshold_ci95: tuple[float, float] | None
 
 
-def audiograms(columns: Mapping[str, Sequence[Result]]) -> dict[str, Audiogram]:
+def audiograms(summary: Summary) -> dict[str, Audiogram]:
     """Under names such as `audio@noise`, for each kind of noise that was run at several levels."""
     series: dict[tuple[str, str], dict[float, str]] = defaultdict(dict)
-    for name in columns:
-        if match := _LEVEL.fullmatch(name):
-            try:
-                series[match["clean"], match["kind"]][float(match["snr"])] = name
-            except ValueError:
-                continue
+    for name, condition in summary.conditions.items():
+        added = condition.last_modification
+        if condition.parent and added and added.name in _NOISES and added.argument:
+            # Replies that were obtained elsewhere may give any argument.
+            with suppress(ValueError):
+                series[condition.parent, added.name][float(added.argument.removesuffix("db"))] = name
     found = {
-        f"{clean}@{kind}": _audiogram(columns, clean, names)
+        f"{clean}@{kind}": _audiogram(summary.figures(baselines), clean, names)
         for (clean, kind), names in series.items()
         if len(names) > 1
     }
     return {name: audiogram for name, audiogram in found.items() if audiogram}
 
 
-def _audiogram(columns: Mapping[str, Sequence[Result]], clean: str, names: dict[float, str]) -> Audiogram | None:
+def _audiogram(columns: ByCondition, clean: str, names: dict[float, str]) -> Audiogram | None:
     snrs = sorted(names, reverse=True)
     order = [*(names[snr] for snr in snrs), *(name for name in (clean, "blind") if name in columns)]
     rows = aligned(*(columns[name] for name in order))
@@ -80,37 +80,3 @@ def _first_zero(snrs: Sequence[float], margins: Sequence[float]) -> float:
                 return math.inf if margin < -1e-12 else snrs[0]
             return round(snrs[at] + (snrs[at - 1] - snrs[at]) * margin / (margin - margins[at - 1]), 9)
     return -math.inf
-
-
-@dataclass(frozen=True)
-class PositionBias:
-    """By letter. A model without bias picks each place equally, since every option visits every place."""
-
-    mean_accuracy: Estimate
-    """Over the rotations, where the condition's own accuracy asks for all of them."""
-    accuracy: dict[str, Estimate]
-    """With the right option in that place."""
-    picked: dict[str, Estimate]
-    excess: dict[str, Difference]
-    """The share of picks less the share that no bias would give."""
-
-
-def position_bias(results: Sequence[Result]) -> PositionBias | None:
-    rotated = [result for result in results if result.rotations and result.outcome.scored]
-    # A published answer may be none of the options, and so has no place.
-    rotated = [result for result in rotated if result.item.choice.right_options]
-    if not rotated:
-        return None
-    accuracy, picked, excess = {}, {}, {}
-    for place, letter in enumerate(LETTERS[: max(len(result.rotations) for result in rotated)]):
-        having = [result for result in rotated if place < len(result.rotations)]
-        clusters = [result.item.cluster for result in having]
-        there = [each.rotations[(min(each.item.choice.right_options) - place) % len(each.rotations)] for each in having]
-        shares = [
-            np.mean([s.outcome.answered and s.extracted == letter for s in each.rotations]).item() for each in having
-        ]
-        fair = [sum(s.outcome.answered for s in each.rotations) / len(each.rotations) ** 2 for each in having]
-        accuracy[letter] = proportion([float(score.correct) for score in there], clusters)
-        picked[letter], excess[letter] = proportion(shares, clusters), paired_difference(shares, fair, clusters)
-    means = [np.mean([score.correct for score in result.rotations]).item() for result in rotated]
-    return PositionBias(proportion(means, [result.item.cluster for result in rotated]), accuracy, picked, excess)

@@ -1,20 +1,89 @@
 """Accuracy against noise, between the clean score and the blind one."""
 
 import math
+from collections.abc import Iterator
 
+from otoscope.analysis.audiogram import Audiogram, audiograms
 from otoscope.analysis.intervals import Estimate
-from otoscope.analysis.robustness import Audiogram
+from otoscope.analysis.summary import Summary
 from otoscope.report.charts import svg
 from otoscope.report.charts.forest import Chart
-from otoscope.report.figures import compact
+from otoscope.report.figures import compact, level
+from otoscope.report.json_values import (
+    Json,
+    accuracy_json,
+)
 from otoscope.report.language import say
-from otoscope.report.tables import threshold_of
+from otoscope.report.sections.base import Section
+from otoscope.report.tables import Table
 
 _TOP, _BOTTOM, _AXIS = 10, 190, 38
 _CLEAN, _FIRST, _LAST, _BLIND = 64, 122, 352, 410
 
 
-def audiogram_chart(series: str, audiogram: Audiogram) -> Chart:
+def _json(summary: Summary) -> Json:
+    return {"audiograms": {name: _series_json(each) for name, each in summary.figures(audiograms).items()}}
+
+
+def _series_json(audiogram: Audiogram) -> Json:
+    def finite(level: float | None) -> float | None:
+        return level if level is not None and math.isfinite(level) else None
+
+    return {
+        "levels": [{"snr": snr} | accuracy_json(estimate) for snr, estimate in audiogram.levels.items()],
+        "clean": accuracy_json(audiogram.clean),
+        "blind": accuracy_json(audiogram.blind),
+        "threshold": finite(audiogram.threshold),
+        "threshold_ci95": audiogram.threshold_ci95 and list(map(finite, audiogram.threshold_ci95)),
+        "threshold_beyond": {math.inf: "above", -math.inf: "below"}.get(audiogram.threshold or 0),
+    }
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    rows = []
+    for name, audiogram in summary.figures(audiograms).items():
+        rows += [[name, f"{snr:g} dB", compact(estimate)] for snr, estimate in audiogram.levels.items()]
+        half = _threshold(audiogram) or say("needs the clean condition and blind, with the first above the second")
+        rows.append([name, say("half lost at"), half])
+    yield Table(say("Audiogram"), [say("series"), "SNR", say("accuracy")], rows)
+
+
+def _threshold(audiogram: Audiogram) -> str | None:
+    """With its interval."""
+    if audiogram.threshold is None or audiogram.threshold_ci95 is None:
+        return None
+    return "{} [{}, {}]".format(
+        *(level(snr, audiogram.levels) for snr in (audiogram.threshold, *audiogram.threshold_ci95))
+    )
+
+
+def _sentences(summary: Summary) -> Iterator[str]:
+    for name, audiogram in summary.figures(audiograms).items():
+        ends = audiogram.threshold_ci95
+        if ends is None:
+            yield say(
+                "The audiogram of {series} has no threshold: that needs the clean condition and blind, "
+                "with the first above the second.",
+                series=name,
+            )
+        elif ends == (-math.inf, math.inf):
+            yield say(
+                "These items do not locate the noise level at which {series} loses half of its lead over blind.",
+                series=name,
+            )
+        else:
+            yield say(
+                "Under {series}, the SNR at which half of the clean accuracy above blind is lost is {threshold}.",
+                series=name,
+                threshold=_threshold(audiogram),
+            )
+
+
+def _charts(summary: Summary) -> list[Chart]:
+    return [_chart(name, audiogram) for name, audiogram in summary.figures(audiograms).items()]
+
+
+def _chart(series: str, audiogram: Audiogram) -> Chart:
     """The noise grows to the right."""
     quietest, loudest = max(audiogram.levels), min(audiogram.levels)
 
@@ -49,7 +118,7 @@ def audiogram_chart(series: str, audiogram: Audiogram) -> Chart:
     ]
     parts.append(svg.text((_FIRST + _LAST) / 2, _BOTTOM + 30, say("SNR in dB"), text_anchor="middle", opacity=0.65))
     height = _BOTTOM + 42
-    if located := threshold_of(audiogram):
+    if located := _threshold(audiogram):
         parts.append(svg.text(0, height + 8, say("Threshold: {threshold}", threshold=located), font_weight="600"))
         height += 20
     title = say("Audiogram of {series}", series=series)
@@ -69,3 +138,8 @@ def _point(x: float, name: str, estimate: Estimate, colour: str) -> str:
         )
         + svg.text(x, _BOTTOM + 13, name, text_anchor="middle")
     )
+
+
+SECTION = FIGURES_ONLY = Section(
+    figure_keys={40: _json}, tables={120: _tables}, sentences={70: _sentences}, charts={40: _charts}
+)

@@ -7,11 +7,11 @@ import jiwer
 from otoscope.scoring.text.normalise import fold_script
 from otoscope.scoring.text.tokens import Token, tokenise
 
-Marks = list[tuple[int, int]]
+CharacterRanges = list[tuple[int, int]]
 """Ranges of characters."""
 
 
-def differences(reference: str, heard: str) -> tuple[Marks, Marks]:
+def differences(reference: str, heard: str) -> tuple[CharacterRanges, CharacterRanges]:
     """Case, punctuation, script and the spelling of a number make no difference."""
     said, written = _tokens(reference), _tokens(heard)
     if not said or not written:
@@ -44,8 +44,8 @@ def _key(token: Token) -> str:
     return "".join(f"#{sorted(token.quantity.times) if token.quantity.value is None else token.quantity.value}".split())
 
 
-def _marks(tokens: list[Token]) -> Marks:
-    marks: Marks = []
+def _marks(tokens: list[Token]) -> CharacterRanges:
+    marks: CharacterRanges = []
     for token in tokens:
         if marks and token.start == marks[-1][1]:
             marks[-1] = (marks[-1][0], token.end)

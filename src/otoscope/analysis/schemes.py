@@ -1,22 +1,11 @@
-"""Who said what: which kinds of error are made, and which ways of pointing at a speaker are harder."""
+"""Which ways of pointing at a speaker are harder."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
-from otoscope.analysis.intervals import Difference, Estimate, paired_difference, proportion
+from otoscope.analysis.intervals import Difference, paired_difference
 from otoscope.core.result import Result
-
-_KINDS = ("wrong_speaker", "hallucination", "unknown", "format")
-
-
-def error_shares(results: Iterable[Result]) -> dict[str, Estimate]:
-    """Of the scored results that are not correct, the share of each kind. The shares add up to 1."""
-    failures = [result for result in results if result.outcome.scored and not result.correct]
-    kinds = [result.score.error_kind or ("other" if result.outcome.answered else "format") for result in failures]
-    clusters = [result.item.cluster for result in failures]
-    names = dict.fromkeys([*_KINDS, *sorted(kinds)]) if failures else ()
-    return {name: proportion([float(kind == name) for kind in kinds], clusters) for name in names}
 
 
 def scheme_contrasts(results: Sequence[Result]) -> dict[tuple[str, str], Difference]:

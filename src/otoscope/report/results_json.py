@@ -1,0 +1,72 @@
+"""The lines of `results.jsonl` and `variants.jsonl`."""
+
+from dataclasses import asdict
+
+from otoscope.analysis.run_setup import answered_by
+from otoscope.analysis.summary import Summary
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.result import Result
+from otoscope.report.json_values import Json, merged, score_json
+from otoscope.report.layout import Layout
+
+
+def results_json(summary: Summary, *, variants: bool = False) -> list[Json]:
+    if variants:
+        rows = [_result(summary, result, {"variant": result.attempt.variant}) for result in summary.variants]
+    else:
+        layout = Layout(summary)
+        rows = [_result(summary, result, layout.result_keys(result)) for result in summary.results]
+    if own := summary.own_rules:
+        for row, ours in zip(rows, own.variants if variants else own.results, strict=True):
+            row["own_rules"] = score_json(ours.score)
+    return rows
+
+
+def _result(summary: Summary, result: Result, further: Json) -> Json:
+    item, attempt, reply = result.item, result.attempt, result.attempt.reply
+    row: Json = {
+        "id": item.id,
+        "condition": attempt.condition.name,
+        **score_json(result.score),
+        "reply": reply.text if reply else None,
+        "tags": dict(item.tags),
+        "question": item.question,
+        "answer": item.answer,
+        "cluster": item.cluster,
+        "windows": attempt.windows,
+    }
+    judge = next(iter(attempt.assessed_by(Assessor.JUDGE)), None)
+    of_reply = {
+        "reason": attempt.error or attempt.skipped,
+        "finish_reason": reply and str(reply.finish),
+        "thinking": (reply and reply.thinking) or None,
+        "transport": reply and reply.transport,
+        "served_by": reply and reply.served_by,
+        "prompt": attempt.prompt,
+        "heard": attempt.heard,
+        "answered_by": answered_by(summary.manifest, attempt.condition),
+        "cites": attempt.cites or None,
+        "seconds": attempt.seconds,
+        "stretch": None if attempt.stretch == 1 else attempt.stretch,
+        "frame_times": list(attempt.frames) or None,
+        "fps": round(len(attempt.frames) / attempt.seconds, 3) if attempt.frames and attempt.seconds else None,
+        "rotations": [{"reply": each.text, "finish_reason": str(each.finish)} for each in attempt.rotations] or None,
+    }
+    of_checks = {
+        "judgement": judge and judge.correct,
+        "judge_reply": judge and judge.text,
+        "judge_error": judge and judge.error,
+        "spot_checks": list(map(_person, attempt.assessed_by(Assessor.PERSON))) or None,
+        "rules_outcome": result.overruled and str(result.overruled.outcome),
+        "warnings": list(attempt.warnings) or None,
+        "latency": attempt.latency,
+        **asdict(attempt.usage),
+    }
+    optional = merged(of_reply, result.score.metrics, of_checks)
+    return merged(row, further, {name: value for name, value in optional.items() if value is not None})
+
+
+def _person(check: Assessment) -> Json:
+    return {"reviewer": check.name} | {
+        name: getattr(check, name) for name in ("correct", "satisfied", "sampled", "lapsed")
+    }

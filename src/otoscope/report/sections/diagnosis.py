@@ -1,0 +1,171 @@
+"""Each item's verdict and flags, and whether hearing is the bottleneck."""
+
+from collections.abc import Iterator
+
+from otoscope.analysis.causes import Cause, Method
+from otoscope.analysis.deltas import deltas
+from otoscope.analysis.diagnosis import diagnose
+from otoscope.analysis.run_setup import has_text_model
+from otoscope.analysis.summary import Summary
+from otoscope.core.result import Result
+from otoscope.report.charts import svg
+from otoscope.report.charts.flow import Destination, flow_chart
+from otoscope.report.charts.forest import Chart
+from otoscope.report.figures import count
+from otoscope.report.json_values import (
+    Json,
+)
+from otoscope.report.language import say, term
+from otoscope.report.sections.base import ItemFilter, Section
+from otoscope.report.tables import Table
+
+_COLOURS = {
+    Cause.SOLVED: svg.GREEN,
+    Cause.ACOUSTIC_GAIN: svg.TEAL,
+    Cause.NO_ANSWER: svg.GREY,
+    Cause.PERCEPTION: svg.RED,
+    Cause.MISSED_TONE: svg.BLUE,
+    Cause.UNDERSTANDING: svg.AMBER,
+    Cause.REASONING: svg.PURPLE,
+}
+"""In the order in which no two bands cross."""
+
+
+def meanings() -> dict[Cause, str]:
+    return {
+        Cause.SOLVED: say("right from the sound and from the transcript"),
+        Cause.PERCEPTION: say("wrong from the sound, right from the transcript"),
+        Cause.UNDERSTANDING: say("wrong from both, on reference or intent"),
+        Cause.REASONING: say("wrong from both"),
+        Cause.ACOUSTIC_GAIN: say("right from the sound, where the words did not suffice"),
+        Cause.MISSED_TONE: say("wrong where only the voice holds the answer"),
+        Cause.NO_ANSWER: say("unreadable, refused or truncated"),
+        Cause.WRONG_SPEAKER: say("right only with speaker labels"),
+        Cause.ASR_LOSS: say("right from the reference words, wrong from the recogniser's"),
+        Cause.MISHEARD: say("the recogniser's text lacks the answer"),
+        Cause.ASR_RECOVERED: say("right from the sound, wrong from the recogniser's text"),
+        Cause.GUESSABLE: say("right with no recording at all"),
+        Cause.WINDOWED: say("answered from notes on parts"),
+    }
+
+
+def _json(summary: Summary) -> Json:
+    found = summary.figures(diagnose)
+    return {
+        "diagnosis": {each.key: len(each.ids) for each in found.verdicts.values()},
+        "flags": {each.key: len(each.ids) for each in found.flags.values()},
+        "bottleneck": Method.ORACLE.keys[Cause.PERCEPTION] if found.bottleneck else None,
+    }
+
+
+def _result_json(summary: Summary, result: Result) -> Json:
+    found = summary.figures(diagnose)
+    verdict = found.verdict_of.get(result.item.id)
+    return {
+        "verdict": verdict and Method.ORACLE.keys[verdict],
+        "flags": [Method.CONDITIONS.keys[cause] for cause in found.flags_of[result.item.id]],
+    }
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    found = summary.own.figures(diagnose)
+    for title, noun, causes in (
+        (say("Diagnosis"), say("verdict"), found.verdicts),
+        (say("Flags"), say("flag"), found.flags),
+    ):
+        rows = [[term(each.key), str(len(each.ids)), meanings()[cause]] for cause, each in causes.items()]
+        yield Table(title, [noun, say("items"), say("meaning")], rows)
+
+
+def _sentences(summary: Summary) -> list[str]:
+    return [sentence for sentence in (_failures(summary.own), _gap(summary.own)) if sentence]
+
+
+def _before_score(summary: Summary) -> list[str]:
+    """A bottleneck is the page's headline."""
+    return _sentences(summary)[::-1] if summary.own.figures(diagnose).bottleneck else []
+
+
+def _after_score(summary: Summary) -> list[str]:
+    return [] if summary.own.figures(diagnose).bottleneck else _sentences(summary)
+
+
+def _failures(summary: Summary) -> str | None:
+    verdicts = {cause: len(each.ids) for cause, each in summary.figures(diagnose).verdicts.items()}
+    if not verdicts or has_text_model(summary.manifest):
+        return None
+    sentence = say(
+        "Of {items}, {perception} failed at perception, {understanding} at understanding and {reasoning} at reasoning.",
+        items=count(sum(verdicts.values()), "item"),
+        perception=verdicts.get(Cause.PERCEPTION, 0),
+        understanding=verdicts.get(Cause.UNDERSTANDING, 0),
+        reasoning=verdicts.get(Cause.REASONING, 0),
+    )
+    if missed := verdicts.get(Cause.MISSED_TONE):
+        sentence += say(" In {n} the model missed what only the voice carries.", n=missed)
+    if unanswered := verdicts.get(Cause.NO_ANSWER):
+        sentence += say(" In {n} it gave no usable answer.", n=unanswered)
+    return sentence
+
+
+def _gap(summary: Summary) -> str | None:
+    gap = summary.figures(deltas).oracle
+    if gap is None:
+        if not {"audio", "oracle"} & summary.conditions.keys():
+            return None
+        if not {"audio", "oracle"} <= summary.conditions.keys():
+            return say("To learn whether failures come from hearing or from reasoning, run both audio and oracle.")
+        if has_text_model(summary.manifest):
+            return None
+        return say("No item was scored under both audio and oracle, so there is no Delta-Oracle and no diagnosis.")
+    if (found := summary.figures(diagnose)).bottleneck:
+        return say(
+            "Hearing is a bottleneck: of {failures} failures under audio, {recovered} are answered from the "
+            "reference transcript, and the gap is beyond chance.",
+            failures=sum(share.wrong for share in found.shares.values()),
+            recovered=found.recovered,
+        )
+    if gap.ci95[1] < 0:
+        return say("Audio trails the oracle, but not beyond chance once replies that were no answer are left out.")
+    if gap.ci95[0] > 0:
+        return say("The model does better from the sound than from the reference transcript, beyond chance.")
+    return say("The interval of Delta-Oracle includes zero, so these items do not show that hearing limits the model.")
+
+
+def _charts(summary: Summary) -> Iterator[Chart]:
+    found = summary.own.figures(diagnose)
+    if not found.verdicts:
+        return
+    destinations = [
+        Destination(term(found.verdicts[cause].key), colour, share.estimate, (share.right, share.wrong))
+        for cause, colour in _COLOURS.items()
+        if (share := found.shares.get(cause))
+    ]
+    caption = say(
+        "{items} scored under both audio and oracle. One item's verdict is only a lead.",
+        items=count(len(found.verdict_of), "item"),
+    )
+    if has_text_model(summary.manifest):
+        caption += say(" Another model answered the oracle, so these verdicts compare two models.")
+    yield flow_chart(say("From audio to verdicts"), (say("right"), say("not right")), destinations, caption)
+
+
+def _verdict_filters(summary: Summary) -> Iterator[ItemFilter]:
+    for each in summary.own.figures(diagnose).verdicts.values():
+        yield ItemFilter(each.key, say("Diagnosis"), term(each.key), each.ids)
+
+
+def _flag_filters(summary: Summary) -> Iterator[ItemFilter]:
+    for each in summary.own.figures(diagnose).flags.values():
+        yield ItemFilter(each.key, say("Flags"), term(each.key), each.ids)
+
+
+SECTION = FIGURES_ONLY = Section(
+    figure_keys={20: _json},
+    result_keys={10: _result_json},
+    tables={100: _tables},
+    sentences={10: _before_score, 30: _after_score},
+    terminal_sentences={10: _sentences},
+    overview_charts={20: _charts},
+    filters={10: _verdict_filters, 30: _flag_filters},
+)

@@ -1,0 +1,68 @@
+"""How well the cited intervals match the reference's."""
+
+from collections.abc import Iterator
+
+from otoscope.analysis.evidence import THRESHOLDS, EvidenceFigures, evidence_figures
+from otoscope.analysis.summary import Summary
+from otoscope.report.charts.conditions import main_conditions
+from otoscope.report.charts.forest import Chart, grouped_forest
+from otoscope.report.figures import compact
+from otoscope.report.json_values import (
+    Json,
+    figure,
+)
+from otoscope.report.language import say
+from otoscope.report.sections.base import Section, by_own_rules
+from otoscope.report.tables import Table
+
+
+def evidence_json(found: EvidenceFigures | None) -> Json:
+    if found is None:
+        return {}
+    means = {"cg": found.cg, "bg": found.bg, "mean_iou": found.mean_iou}
+    return {
+        **{name: estimate.value for name, estimate in means.items()},
+        **{f"{name}_ci95": list(estimate.ci95) for name, estimate in means.items()},
+        "iou_at": {str(threshold): figure(estimate) for threshold, estimate in found.iou_at.items()},
+        "evidence_n": found.cg.n,
+        "bad_intervals": found.bad_intervals,
+    }
+
+
+def evidence_columns() -> list[str]:
+    return ["C.G.", "B.G.", say("mean IoU"), *(f"IoU >= {threshold}" for threshold in THRESHOLDS), say("bad intervals")]
+
+
+def evidence_cells(found: EvidenceFigures) -> list[str]:
+    return [
+        *map(compact, [found.cg, found.bg, found.mean_iou, *found.iou_at.values()]),
+        str(found.bad_intervals),
+    ]
+
+
+def _json(summary: Summary, name: str) -> Json:
+    return evidence_json(summary.per_condition(evidence_figures).get(name))
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    rows = [[name, *evidence_cells(found)] for name, found in summary.per_condition(evidence_figures).items()]
+    yield Table(say("Evidence"), [say("condition"), *evidence_columns()], rows)
+
+
+def _charts(summary: Summary) -> Iterator[Chart]:
+    groups = {
+        name: {"Acc": found.accuracy, "C.G.": found.cg, "B.G.": found.bg}
+        for name in main_conditions(summary)
+        if (found := summary.per_condition(evidence_figures).get(name))
+    }
+    if groups:
+        caption = say(
+            "All three on the items with reference evidence. C.G. credits a right answer with the share of the "
+            "reference intervals that it cites, and B.G. with its lowest modality's IoU."
+        )
+        yield grouped_forest(say("Acc against C.G. and B.G."), groups, caption=caption)
+
+
+SECTION = FIGURES_ONLY = Section(
+    condition_keys={90: _json}, tables={20: _tables, 40: by_own_rules(_tables)}, charts={80: _charts}
+)

@@ -1,0 +1,141 @@
+"""Each condition's accuracy, and what became of the replies that were not right."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from otoscope.analysis.accuracy import accuracy
+from otoscope.analysis.outcomes import lead_condition, outcome_figures
+from otoscope.analysis.summary import Summary
+from otoscope.core.score import Outcome
+from otoscope.report.charts import svg
+from otoscope.report.charts.conditions import main_conditions
+from otoscope.report.charts.forest import Chart, grouped_forest
+from otoscope.report.figures import count, interval, percent, with_interval
+from otoscope.report.json_values import (
+    Json,
+    accuracy_json,
+    figure,
+)
+from otoscope.report.language import listed, say, term
+from otoscope.report.sections.base import Section, by_own_rules
+from otoscope.report.tables import Table
+
+_TITLES = {"audio": "Audio-Acc", "oracle": "Oracle-Acc", "asr": "ASR-Acc", "blind": "Blind-Acc"}
+_MOST_REASONS = 3
+
+
+def _accuracy_json(summary: Summary, name: str) -> Json:
+    found = summary.per_condition(outcome_figures)[name]
+    return accuracy_json(found.accuracy) | {"outcomes": {str(outcome): n for outcome, n in found.counts.items()}}
+
+
+def _coverage_json(summary: Summary, name: str) -> Json:
+    found = summary.per_condition(outcome_figures)[name]
+    return {"coverage": found.coverage, "exact": accuracy_json(found.exact)}
+
+
+def _reasons_json(summary: Summary, name: str) -> Json:
+    found = summary.per_condition(outcome_figures)[name]
+    reasons = {str(outcome): counts for outcome, counts in found.reasons.items()}
+    return {"reasons": reasons, "warnings": found.warnings, "windowed": found.windowed}
+
+
+def _pairs_json(summary: Summary, name: str) -> Json:
+    return {"pairs_right": figure(summary.per_condition(outcome_figures)[name].pairs_right)}
+
+
+def _errors_json(summary: Summary, name: str) -> Json:
+    worst = summary.per_condition(outcome_figures)[name].errors_as_wrong
+    return {"errors_as_wrong": accuracy_json(worst)} if worst else {}
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    rows = []
+    for name, found in summary.per_condition(outcome_figures).items():
+        other = [f"{n} {term(outcome)}" for outcome, n in found.counts.items() if outcome is not Outcome.CORRECT]
+        estimate = found.accuracy
+        cells = [percent(estimate), interval(estimate), str(estimate.n if estimate else 0), percent(found.exact)]
+        rows.append([_TITLES.get(name, name), *cells, listed(other)])
+    header = [say("condition"), say("accuracy"), say("95% interval"), "n", say("exact"), say("not correct")]
+    yield Table(say("Accuracy"), header, rows)
+
+
+def _sentences(summary: Summary) -> Iterator[str]:
+    if (lead := lead_condition(summary)) is None:
+        return
+    estimate = summary.per_condition(accuracy)[lead]
+    sentence = say(
+        "Under {condition} the model is right on {right} of {items}: {figure}.",
+        condition=lead,
+        right=round(estimate.value * estimate.n),
+        items=count(estimate.n, "item"),
+        figure=with_interval(estimate),
+    )
+    if summary.own_rules:
+        sentence += say(" That is by the rules of {rules}.", rules=summary.manifest.rules)
+    yield sentence
+
+
+def _charts(summary: Summary) -> Iterator[Chart]:
+    rows = summary.per_condition(accuracy)
+    shows = {
+        "audio": say("audio: the sound."),
+        "oracle": say("oracle: the reference transcript."),
+        "asr": say("asr: a recogniser's transcript."),
+        "blind": say("blind: the question alone."),
+        "video": say("video: the picture alone."),
+        "av": say("av: picture and sound."),
+    }
+    caption = " ".join([say("Bars are 95% intervals."), *(shows[name] for name in rows if name in shows)])
+    colours = dict.fromkeys(rows, svg.GREY) | main_conditions(summary)
+    if rows:
+        yield grouped_forest(say("Accuracy by condition"), {"": rows}, caption=caption, colours=colours)
+
+
+def _reason_notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
+    for outcome, reasons in summary.per_condition(outcome_figures)[name].reasons.items():
+        if outcome is Outcome.ERROR and not messages:
+            reasons = {say("see results.jsonl"): sum(reasons.values())}
+        wording = say("{n} failed: {reason}.") if outcome is Outcome.ERROR else say("{n} skipped: {reason}.")
+        for reason, number in list(reasons.items())[:_MOST_REASONS]:
+            yield wording.format(n=number, reason=reason)
+        if others := sum(list(reasons.values())[_MOST_REASONS:]):
+            yield say(
+                "{n} more with outcome {outcome}; results.jsonl gives each reason.", n=others, outcome=term(outcome)
+            )
+
+
+def _reply_notes(summary: Summary, name: str) -> Iterator[str]:
+    found = summary.per_condition(outcome_figures)[name]
+    estimate, chance = found.accuracy, found.chance
+    if name in ("audio", "oracle", "av") and estimate and chance is not None and estimate.ci95[0] <= chance:
+        yield say(
+            "picking an option at random gives {chance}, and this is not shown to be better.", chance=f"{chance:.0%}"
+        )
+    if worst := found.errors_as_wrong:
+        yield say(
+            "with errors counted as wrong, accuracy is {figure}, n = {n}.", figure=with_interval(worst), n=worst.n
+        )
+    if truncated := found.counts.get(Outcome.TRUNCATED):
+        cause = say("ran out of tokens while thinking") if found.truncated_thinking else say("ran out of tokens")
+        yield say("{n} {cause}; raise --max-tokens, with a new --out.", n=truncated, cause=cause)
+    if blocked := found.blocked:
+        yield say("{n} blocked by the service's safety filter, and counted as refused; review those items.", n=blocked)
+    if declined := found.counts.get(Outcome.REFUSED, 0) - blocked:
+        yield say("{n} declined by the model; read the replies, and try another --prompt or --system.", n=declined)
+    if found.windowed:
+        yield say("{n} too long to show whole, and answered from notes on each part.", n=found.windowed)
+    for warning, number in found.warnings.items():
+        yield say("in {items}, {warning}.", items=count(number, "item"), warning=warning)
+
+
+SECTION = Section(
+    condition_keys={10: _accuracy_json, 30: _coverage_json, 50: _reasons_json, 70: _pairs_json, 150: _errors_json},
+    tables={10: _tables, 30: by_own_rules(_tables)},
+    sentences={20: _sentences},
+    condition_notes={10: _reason_notes, 30: _reply_notes},
+    overview_charts={10: _charts},
+)
+# A server's error message may repeat the request.
+FIGURES_ONLY = replace(SECTION, condition_notes={10: partial(_reason_notes, messages=False), 30: _reply_notes})

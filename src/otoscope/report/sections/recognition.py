@@ -1,0 +1,44 @@
+"""A recogniser's error rate."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from otoscope.analysis.recognition import error_rate
+from otoscope.analysis.summary import Summary
+from otoscope.report.figures import interval, percent
+from otoscope.report.json_values import (
+    Json,
+    figure,
+)
+from otoscope.report.language import say
+from otoscope.report.sections.base import Section
+from otoscope.report.tables import Table
+
+
+def _json(summary: Summary, name: str) -> Json:
+    if not (rate := summary.per_condition(error_rate).get(name)):
+        return {}
+    value = rate.estimate.value if rate.estimate else None
+    counts = {key: number for key, number in asdict(rate).items() if key != "estimate"}
+    return {"wer": value, rate.metric: value, "error_rate": (figure(rate.estimate) or {}) | counts}
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    rows = [
+        [name, f"{rate.metric.upper()} {percent(rate.estimate)}", interval(rate.estimate), str(rate.estimate.n)]
+        for name, rate in summary.per_condition(error_rate).items()
+        if rate.estimate
+    ]
+    yield Table(say("Recognition"), [say("condition"), say("error rate"), say("95% interval"), say("recordings")], rows)
+
+
+def _notes(summary: Summary, name: str) -> Iterator[str]:
+    if (rate := summary.per_condition(error_rate).get(name)) and rate.silent_with_words:
+        yield say(
+            "words were found in {n} of {total} silent recordings.",
+            n=rate.silent_with_words,
+            total=rate.silent_recordings,
+        )
+
+
+SECTION = FIGURES_ONLY = Section(condition_keys={170: _json}, tables={60: _tables}, condition_notes={40: _notes})

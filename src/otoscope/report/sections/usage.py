@@ -1,0 +1,18 @@
+"""The tokens and the time that each condition took."""
+
+from dataclasses import asdict
+
+from otoscope.analysis.summary import Summary
+from otoscope.analysis.usage import usage_figures
+from otoscope.report.json_values import (
+    Json,
+)
+from otoscope.report.sections.base import Section
+
+
+def _json(summary: Summary, name: str) -> Json:
+    found = summary.per_condition(usage_figures)[name]
+    return {"tokens": asdict(found.tokens), "median_latency": found.median_latency, "p95_latency": found.p95_latency}
+
+
+SECTION = FIGURES_ONLY = Section(condition_keys={60: _json})
