@@ -14,7 +14,7 @@ from otoscope.storage.files import digest_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ruling:
+class SpotCheckLine:
     """A line of a run's journal of spot checks."""
 
     id: str
@@ -53,13 +53,13 @@ def subject_of(item: Item, attempt: Attempt) -> str | None:
     return digest_of([item.question, item.target.accepted, item.options, attempt.reply.text, str(attempt.reply.finish)])
 
 
-def attach(items: Sequence[Item], attempts: Sequence[Attempt], rulings: Iterable[Ruling]) -> list[Attempt]:
+def attach(items: Sequence[Item], attempts: Sequence[Attempt], rulings: Iterable[SpotCheckLine]) -> list[Attempt]:
     """Each attempt with each reviewer's last word on it.
 
     A verdict holds for the same reply under any condition, or two equal replies would differ in a delta.
     """
     by_id = {item.id: item for item in items}
-    by_item: dict[str, list[Ruling]] = defaultdict(list)
+    by_item: dict[str, list[SpotCheckLine]] = defaultdict(list)
     for ruling in rulings:
         by_item[ruling.id].append(ruling)
 

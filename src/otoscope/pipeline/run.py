@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from otoscope.analysis.summary import Summary
 from otoscope.core.errors import InputError
-from otoscope.report.run_json import FORMAT
+from otoscope.report.summary_json import FORMAT
 from otoscope.runs.folder import RunFolder
 from otoscope.storage.files import from_json
 

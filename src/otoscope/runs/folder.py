@@ -10,7 +10,7 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
-from otoscope.analysis.spot_check import Ruling, attach
+from otoscope.analysis.spot_check import SpotCheckLine, attach
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, Settings
@@ -34,7 +34,7 @@ class Record:
 
 
 _MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(StoredManifest), TypeAdapter(StoredItem), TypeAdapter(StoredAttempt)
-_RULING = TypeAdapter(Ruling)
+_RULING = TypeAdapter(SpotCheckLine)
 _BINDING = TypeAdapter(dict[str, Settings])
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from otoscope.analysis.spot_check import Ruling, subject_of
+from otoscope.analysis.spot_check import SpotCheckLine, subject_of
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Reply
@@ -77,7 +77,7 @@ class Sample:
         """`version` is the `seq` of the verdict that this replaces, or 0."""
         if version != (self.verdict(case) or {"seq": 0})["seq"]:
             raise Conflict("this reply was judged in another tab")
-        ruling = Ruling(
+        ruling = SpotCheckLine(
             id=case.item.id,
             subject=case.subject,
             conditions=case.conditions,
