@@ -64,11 +64,11 @@ def publish(
     # Earlier exports are written again, or they would go on showing figures that no longer hold.
     earlier = [path for path in run.exports.glob("*.*") if path.name in state.exported]
     formats = [name for name in FORMATS if name in {*export, *(path.suffix[1:] for path in earlier)}]
-    edition = compose(analysis, state.lang, playlist, formats)
+    rendered = compose(analysis, state.lang, playlist, formats)
     variants = results_json(analysis, variants=True)
     contents: dict[Path, Iterable[bytes]] = {
         folder.path / "summary.json": [to_json(run.summary, indent=2)],
-        run.report: [edition.page],
+        run.report: [rendered.page],
         folder.path / "results.jsonl": map(to_json, run.results),
     } | ({folder.path / "variants.jsonl": map(to_json, variants)} if variants else {})
     # All are written before any is put in place, so a full disk leaves the old ones together.
@@ -82,8 +82,8 @@ def publish(
     remove_stale(folder.path, record.items, playlist or Playlist())
     for path in earlier:
         path.unlink()
-    state.model_copy(update={"exported": list(edition.exports)}).write(folder.path)
-    for name, content in edition.exports.items():
+    state.model_copy(update={"exported": list(rendered.exports)}).write(folder.path)
+    for name, content in rendered.exports.items():
         with replacing(run.exports / name, durable=False) as file:
             file.write(content)
     return run
