@@ -138,6 +138,10 @@ def revised(function):
     return function
 
 
+def with_call(definition):
+    return lambda n: cell(f"import functools\nclass A:\n {definition.replace('N', str(n))}\nmodel = A()")
+
+
 MAKERS = {
     "closure": closure,
     "array": lambda n: closure(np.array(n)),
@@ -150,6 +154,19 @@ MAKERS = {
     "global": lambda n: cell(f"SAID = {{'text': '{n}'}}\ndef model(request): return SAID['text']"),
     "helper": lambda n: cell(f"import functools\n@functools.cache\ndef f(): return '{n}'\nmodel = lambda _: f()"),
     "class": lambda n: cell(f"class A:\n n = '{n}'\nclass B(A):\n def __call__(self, _): return self.n\nmodel = B()"),
+    "static __call__": with_call("@staticmethod\n def __call__(_): return 'N'"),
+    "class's __call__": with_call("@classmethod\n def __call__(cls, _): return 'N'"),
+    "cached __call__": with_call("@functools.cache\n def __call__(self, _): return 'N'"),
+    "partial __call__": with_call("__call__ = functools.partialmethod(lambda self, text, _: text, 'N')"),
+    "docstring": with_call("'N'\n def __call__(self, _): return self.__doc__"),
+    "hidden slot": with_call(
+        "__slots__ = 'n'\n def __init__(self, n=0): self.n = n\n def __getstate__(self): pass\n"
+        " def __call__(self, _): return self.n\nA = functools.partial(A, 'N')"
+    ),
+    "metaclass": lambda n: cell(f"class M(type): n = '{n}'\nclass A(metaclass=M): pass\nmodel = lambda _: A.n"),
+    "pydantic default": lambda n: cell(
+        f"import pydantic\nclass A(pydantic.BaseModel): n: str = '{n}'\nmodel = lambda _: A().n"
+    ),
     "object of one revision": Revised,
     "code of one revision": lambda n: revised(cell(f"def model(request): return '{n}'")),
 }
@@ -194,6 +211,15 @@ def test_one_that_cannot_be_read_resumes_only_with_a_revision(project, capsys):
     model.revision = "1"
     run(model, "other")
     assert run(model, "other").complete and len(model.calls) == 2
+
+
+@pytest.mark.parametrize("lookup", ["globals()['SAID']", "eval('SAID')"])
+def test_one_that_looks_up_globals_by_a_string_does_not_resume(project, capsys, lookup):
+    project.tones(1)
+    run(cell(f"SAID = '1'\ndef model(request): return {lookup}"), progress=True)
+    assert "cannot be resumed" in capsys.readouterr().err
+    with pytest.raises(otoscope.InputError, match="holds a run with other settings"):
+        run(cell(f"SAID = '2'\ndef model(request): return {lookup}"))
 
 
 def test_its_name_is_the_same_in_another_process():

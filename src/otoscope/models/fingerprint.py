@@ -6,25 +6,27 @@ import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partialmethod, singledispatchmethod
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 
 _SCALARS = (type(None), bool, int, float, complex, str, bytes)
-_TRANSPARENT = {*sys.stdlib_module_names, "numpy", "otoscope"}
+_TRANSPARENT = {*sys.stdlib_module_names, "numpy", "otoscope", "pydantic", "pydantic_core"}
 """Packages whose objects are read as `pickle` reads them. Another's may hold gigabytes on a GPU."""
 _OF_CODE = (
     *("co_code", "co_consts", "co_names", "co_varnames", "co_freevars", "co_cellvars", "co_exceptiontable"),
     *("co_argcount", "co_posonlyargcount", "co_kwonlyargcount", "co_flags"),
 )
 """Not its file or lines, which change whenever a notebook's cell is run again."""
+_DYNAMIC_LOOKUPS = ("globals", "eval", "exec")
+"""Code that calls one of these may read any global without naming it."""
 
 
 @dataclass(frozen=True)
 class Fingerprint:
     digest: str
     unread: tuple[str, ...]
-    """The types of the values that could not be read whole. A change in those may leave the digest as it is."""
+    """What could not be read whole, such as the types of values. A change in those may leave the digest as it is."""
 
 
 def fingerprint(function: object) -> Fingerprint:
@@ -64,7 +66,7 @@ class _Reader:
         if isinstance(value, CodeType):
             return [getattr(value, name) for name in _OF_CODE]
         if isinstance(value, FunctionType):
-            return _function_parts(value)
+            return self._function_parts(value)
         if isinstance(value, MethodType):
             return [value.__func__, value.__self__]
         if isinstance(value, staticmethod | classmethod):
@@ -76,7 +78,8 @@ class _Reader:
         if isinstance(value, ModuleType):
             return [value.__name__, *(() if _is_library(value.__name__) else _members(value))]
         if isinstance(value, type):
-            return [_name(value), *(() if _is_library(value.__module__) else (value.__bases__, *_members(value)))]
+            own = () if _is_library(value.__module__) else (type(value), value.__bases__, *_members(value))
+            return [_name(value), *own]
         return self._instance_parts(value)
 
     def _instance_parts(self, value: object) -> Iterable[object]:
@@ -92,22 +95,23 @@ class _Reader:
             return [getattr(value, "__module__", None), reduced, getattr(value, "__wrapped__", None)]
         parts = [list(each) if isinstance(each, Iterator) and at > 2 else each for at, each in enumerate(reduced)]
         # The user's `__getstate__` may leave out the very model.
-        return parts if _is_library(module) else [type(value), attributes, *parts]
+        return parts if _is_library(module) else [type(value), object.__getstate__(value), *parts]
 
-
-def _function_parts(function: FunctionType) -> Iterator[object]:
-    yield from (function.__module__, function.__qualname__, function.__code__, vars(function))
-    yield from (function.__defaults__, function.__kwdefaults__)
-    for cell in function.__closure__ or ():
-        try:
-            yield cell.cell_contents
-        except ValueError:
-            yield "unbound"
-    # A decorator gives its wrapper the `__module__` of what it wraps, so only the globals tell whose code it is.
-    if not _is_library(function.__globals__.get("__name__")):
-        for name in dict.fromkeys(_names_in(function.__code__)):
-            if name in function.__globals__:
-                yield name, function.__globals__[name]
+    def _function_parts(self, function: FunctionType) -> Iterator[object]:
+        yield from (function.__module__, function.__qualname__, function.__code__, vars(function))
+        yield from (function.__defaults__, function.__kwdefaults__)
+        for cell in function.__closure__ or ():
+            try:
+                yield cell.cell_contents
+            except ValueError:
+                yield "unbound"
+        # A decorator gives its wrapper the `__module__` of what it wraps, so only the globals tell whose code it is.
+        if not _is_library(function.__globals__.get("__name__")):
+            for name in dict.fromkeys(_names_in(function.__code__)):
+                if name in function.__globals__:
+                    yield name, function.__globals__[name]
+                elif name in _DYNAMIC_LOOKUPS:
+                    self.unread[f"call of {name}()"] = None
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -118,12 +122,17 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 def _members(holder: type | ModuleType) -> list[tuple[str, object]]:
-    """Without what Python itself keeps there."""
-    return [
-        (name, member)
-        for name, member in list(vars(holder).items())
-        if isinstance(member, FunctionType) or not (name.startswith("__") or name == "_abc_impl")
-    ]
+    return [(name, member) for name, member in list(vars(holder).items()) if _is_written(holder, name, member)]
+
+
+def _is_written(holder: type | ModuleType, name: str, member: object) -> bool:
+    """Whether the user wrote it. What Python and libraries keep there may differ from one process to the next."""
+    if name == "__doc__":
+        # A dataclass without a docstring is given its signature, which may hold addresses.
+        return not str(member).startswith(f"{holder.__name__}(")
+    if name.startswith("__") and name != "__pydantic_fields__":
+        return callable(member) or isinstance(member, classmethod | partialmethod | singledispatchmethod | property)
+    return name != "_abc_impl"
 
 
 def _is_library(module: str | None) -> bool:

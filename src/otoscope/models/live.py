@@ -26,7 +26,7 @@ class LiveModel(str):
     """
 
     unread: tuple[str, ...]
-    """If there are any, the types of values that hide a change. The name is then new each time, so no run resumes."""
+    """What may hide a change, such as a lock. If there is any, the name is new each time, so no run resumes."""
     _function: Callable[..., object]
     _state: str
     _revision: str
