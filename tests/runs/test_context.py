@@ -1,5 +1,6 @@
 """Rounds of requests within one context, and what becomes of their requests and replies."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
@@ -58,6 +59,26 @@ def test_a_second_round_asks_from_what_the_first_showed_over_the_same_connection
     assert (second[0].text, second[1].text) == ("one!!", "one!")
     assert [call.text for call in server.calls] == ["one", "one!"]
     assert len(connections) == 1
+
+
+def test_a_request_that_one_round_left_unanswered_is_sent_by_the_next():
+    begun, may_answer = asyncio.Event(), asyncio.Event()
+
+    async def model(request):
+        begun.set()
+        await may_answer.wait()
+        return "late"
+
+    async def give_up():
+        waiting = asyncio.create_task(context.ask(says("one")))
+        await begun.wait()
+        waiting.cancel()
+
+    with RunContext(concurrency=1, retries=0) as context:
+        context.add({Role.READER: as_model(model, "mine:model")}, journal=None)
+        context.round([give_up])
+        may_answer.set()
+        assert context.round([partial(context.ask, says("one"))])[0].text == "late"
 
 
 def test_after_a_stop_no_round_asks_anything(serve, asking):

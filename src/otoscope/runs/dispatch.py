@@ -77,10 +77,11 @@ class Dispatcher:
         self._routes[request.role].store.keep_overflow(self.key(request), error)
 
     async def cancel(self) -> None:
-        """Give up the requests that are still in flight."""
+        """Give up the requests that are still in flight. A later round that needs one sends it again."""
         for task in self._asked.values():
             task.cancel()
         await asyncio.gather(*self._asked.values(), return_exceptions=True)
+        self._asked = {key: task for key, task in self._asked.items() if not task.cancelled()}
 
     async def _obtain(self, key: str, request: Request) -> Reply:
         route, traffic = self._routes[request.role], self.traffic[request.role]
