@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from otoscope.analysis.summary import ByCondition, Summary
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.condition import Condition
-from otoscope.core.manifest import Manifest, Settings
+from otoscope.core.manifest import Manifest, SettingValues
 
 
 def has_text_model(manifest: Manifest) -> bool:
@@ -18,9 +18,9 @@ def answered_by(manifest: Manifest, condition: Condition) -> str | None:
     return str(manifest.models[_option(condition)]["model"]) if has_text_model(manifest) else None
 
 
-def models_behind(names: Iterable[tuple[str, str]]) -> dict[str, Settings]:
+def models_behind(names: Iterable[tuple[str, str]]) -> dict[str, SettingValues]:
     """The reverse of `answered_by`, from conditions and its names for them."""
-    models: dict[str, Settings] = {_option(parse_condition(each)): {"model": name} for each, name in names}
+    models: dict[str, SettingValues] = {_option(parse_condition(each)): {"model": name} for each, name in names}
     return models if len(models) > 1 else {}
 
 

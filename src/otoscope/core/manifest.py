@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-Settings = Mapping[str, str | bool | int | float | None]
+SettingValues = Mapping[str, str | bool | int | float | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,9 +13,9 @@ class Manifest:
     suite_digest: str = ""
     """Of the items and the bytes of their recordings."""
     conditions: tuple[str, ...] = ()
-    models: Mapping[str, Settings] = field(default_factory=dict)
+    models: Mapping[str, SettingValues] = field(default_factory=dict)
     """The identity of each model, under the option that named it. Empty where replies were only scored."""
-    settings: Settings = field(default_factory=dict)
+    settings: SettingValues = field(default_factory=dict)
     """Whatever else shaped the requests."""
     prompts: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     """The full wording of each prompt, the headline's first."""

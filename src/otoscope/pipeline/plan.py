@@ -14,7 +14,7 @@ from otoscope.conditions.state import Setup
 from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
-from otoscope.core.manifest import Manifest, Settings
+from otoscope.core.manifest import Manifest, SettingValues
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.suite import Suite
 from otoscope.media import frames
@@ -43,7 +43,7 @@ class Plan:
     items: Sequence[Item]
     models: RunModels
     tasks: Sequence[Task]
-    binding: dict[str, Settings]
+    binding: dict[str, SettingValues]
     """What must not change within one run folder."""
 
     def resuming(self, attempts: Iterable[Attempt]) -> list[Task]:
@@ -127,7 +127,7 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         weights=settings.weights,
     )
     wording = f"{prompts[0].name}-{digest_of([prompts[0].english.template, prompts[0].chinese.template])[:8]}"
-    binding: dict[str, Settings] = {
+    binding: dict[str, SettingValues] = {
         "cascade": {},
         **models.identities,
         "decoding": decoding | {"prompt": wording},

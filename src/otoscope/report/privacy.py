@@ -5,7 +5,7 @@
 
 from dataclasses import replace
 
-from otoscope.core.manifest import Manifest, Settings
+from otoscope.core.manifest import Manifest, SettingValues
 from otoscope.report.language import say
 
 _WORDING = ("system", "hotwords")
@@ -21,5 +21,5 @@ def without_text(manifest: Manifest) -> Manifest:
     )
 
 
-def _unworded(settings: Settings) -> Settings:
+def _unworded(settings: SettingValues) -> SettingValues:
     return {name: say("withheld") if value and name in _WORDING else value for name, value in settings.items()}

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from otoscope.analysis.spot_check import SpotCheckLine, attach
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
-from otoscope.core.manifest import Manifest, Settings
+from otoscope.core.manifest import Manifest, SettingValues
 from otoscope.core.result import Attempt
 from otoscope.runs.formats import FORMAT
 from otoscope.runs.formats.attempts import StoredAttempt, StoredManifest
@@ -35,7 +35,7 @@ class Record:
 
 _MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(StoredManifest), TypeAdapter(StoredItem), TypeAdapter(StoredAttempt)
 _RULING = TypeAdapter(SpotCheckLine)
-_BINDING = TypeAdapter(dict[str, Settings])
+_BINDING = TypeAdapter(dict[str, SettingValues])
 
 
 class RunFolder:
@@ -67,7 +67,7 @@ class RunFolder:
     def has_replies(self) -> bool:
         return self.journal.exists() and self.journal.stat().st_size > 0
 
-    def require_same(self, settings: dict[str, Settings]) -> dict[str, Settings]:
+    def require_same(self, settings: dict[str, SettingValues]) -> dict[str, SettingValues]:
         """Refuse settings unlike those that the folder's replies were asked with, and return the two joined.
 
         A group that only one side has, such as a recogniser added later, is no difference.
@@ -90,7 +90,7 @@ class RunFolder:
             )
         return stored | settings
 
-    def bind(self, settings: dict[str, Settings]) -> None:
+    def bind(self, settings: dict[str, SettingValues]) -> None:
         joined = self.require_same(settings)
         with replacing(self._binding) as file:
             file.write(to_json({"format": FORMAT, "settings": _BINDING.dump_python(joined)}, indent=2))
