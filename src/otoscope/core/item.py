@@ -40,6 +40,8 @@ class Item:
     target: Target
     audio: Path | None = None
     video: Path | None = None
+    excerpt: Span | None = None
+    """The stretch of those files that is used; its end may be infinite. The item's other times count from its start."""
     transcript: Transcript | None = None
     asr_transcript: Transcript | None = None
     cluster: str = ""

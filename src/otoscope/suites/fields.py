@@ -1,5 +1,6 @@
 """The fields of a suite's row: their names, their other names and their types."""
 
+import re
 from collections.abc import Collection
 from typing import Annotated, Any
 from unicodedata import normalize
@@ -31,6 +32,8 @@ _OPTION_COLUMNS = [
 ]
 _FILE_COLUMNS = ("audio_file", "audio_filepath", "file_name", "filename", "file", "path", "wav", "recording")
 _TASK_COLUMNS = ("task_type", "type")
+# Words, or the date on which a call began, are a tag. A mistyped time is not, and must be refused.
+_NO_OFFSET = re.compile(r"\s*([^\W\d]|\d{1,4}([-/.])\d\d?\2\d)")
 
 
 class ClipFields(FieldGroup):
@@ -80,6 +83,8 @@ class Fields(FieldGroup):
     id: Text | None = None
     audio: File | None = None
     video: File | None = None
+    audio_start: Seconds | None = None
+    audio_end: Seconds | None = None
     question: Text
     transcript: Any = None
     asr_transcript: Any = None
@@ -117,6 +122,8 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
             continue
         if name.startswith("tags."):
             others[name.removeprefix("tags.")] = value
+        elif name in ("audio_start", "audio_end") and _NO_OFFSET.match(str(value)):
+            others[name] = value
         elif name not in Fields.model_fields and name not in form.model_fields:
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
         elif fields.setdefault(name, value) != value:

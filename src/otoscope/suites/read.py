@@ -22,6 +22,7 @@ from otoscope.storage.files import digest_of
 from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword
 from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.evidence import gather_evidence
+from otoscope.suites.excerpts import cut_to_excerpt, excerpt_of
 from otoscope.suites.fields import QUESTION_COLUMNS, Fields, field_names, own_name, sort_columns
 from otoscope.suites.paths import Folder, real
 from otoscope.suites.tables.embedded import EmbeddedPath
@@ -189,6 +190,7 @@ class _RowReader:
             target=target.target(RowContext(self._report, self._row.delimiter, bool(fields.published_key))),
             audio=audio.path if audio else None,
             video=video.path if video else None,
+            excerpt=excerpt_of(fields.audio_start, fields.audio_end),
             transcript=self._transcript("transcript", fields.transcript, recording),
             asr_transcript=self._transcript("asr_transcript", fields.asr_transcript, recording),
             cluster=fields.cluster or (recording.cluster if recording else item_id),
@@ -205,12 +207,13 @@ class _RowReader:
         )
         if item.clips_only and not item.clips:
             self._report("clips_only is true but there are no clips; add them")
-        return item
+        return cut_to_excerpt(item, self._warn_once)
 
     def _identify(self, fields: Fields, target: TargetFields, media: list[str]) -> str:
         item_id = fields.id
         if not item_id:
             content = fields.model_dump(include={"question", "clips", "condition"}) | target.identity()
+            content |= fields.model_dump(include={"audio_start", "audio_end"}, exclude_none=True)
             item_id = digest_of([media, content])[:12]
             self._derived[item_id] += 1
             if (count := self._derived[item_id]) > 1:

@@ -10,6 +10,7 @@ from typing import Any
 from otoscope.core.item import Item
 from otoscope.core.transcript import Transcript
 from otoscope.storage.files import digest_of, replacing, to_json
+from otoscope.suites.excerpts import excerpt_fields, in_file_time
 from otoscope.suites.targets import target_row
 
 _TRANSCRIPTS = ("transcript", "asr_transcript")
@@ -17,10 +18,12 @@ _TRANSCRIPTS = ("transcript", "asr_transcript")
 
 def write_suite(path: Path, items: Sequence[Item]) -> None:
     """A transcript that several items share is written once, as SegLST in `NAME.transcripts/` beside the suite."""
-    files = _write_shared(path, [each for item in items for name in _TRANSCRIPTS if (each := getattr(item, name))])
+    whole = [item for item in items if not item.excerpt]
+    files = _write_shared(path, [each for item in whole for name in _TRANSCRIPTS if (each := getattr(item, name))])
     with replacing(path) as file:
         for item in items:
             shared = {name: files[key] for name in _TRANSCRIPTS if (key := id(getattr(item, name))) in files}
+            shared = {} if item.excerpt else shared
             cleared: dict[str, Any] = dict.fromkeys(shared)
             file.write(to_json(as_row(replace(item, **cleared), path.parent) | shared))
 
@@ -40,11 +43,13 @@ def _write_shared(suite: Path, transcripts: Sequence[Transcript]) -> dict[int, s
 
 def as_row(item: Item, folder: Path) -> dict[str, Any]:
     """The fields that differ from their defaults, for a suite in `folder`."""
+    item = in_file_time(item)
     evidence = {"audio": item.evidence.audio, "video": item.evidence.video}
     row = {
         "id": item.id,
         "audio": item.audio and _relative(item.audio, folder),
         "video": item.video and _relative(item.video, folder),
+        **excerpt_fields(item.excerpt),
         "question": item.question,
         **target_row(item.target),
         # An empty list would read as an empty cell, and a silent recording has a transcript all the same.

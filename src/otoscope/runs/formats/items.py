@@ -11,6 +11,7 @@ from otoscope.core.target import Choice, Decoy, Target, TextTarget, text_target
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.core.video import Media
 from otoscope.storage.files import digest_of
+from otoscope.suites.excerpts import excerpt_fields, excerpt_of
 from otoscope.suites.targets import RowContext, form_of, target_row
 
 
@@ -106,16 +107,20 @@ class StoredItem:
     published: _StoredKey | None = None
     target: dict[str, Any] | None = None
     """A kind that is neither a choice nor a short answer, as the fields of its row in a suite."""
+    audio_start: float | None = None
+    audio_end: float | None = None
 
     @classmethod
     def of(cls, item: Item) -> Self:
-        target, evidence = item.target, item.evidence
+        target, evidence, excerpt = item.target, item.evidence, excerpt_fields(item.excerpt)
         stored = cls(
             id=item.id,
             question=item.question,
             answer=target.answer,
             audio=item.audio,
             video=item.video,
+            audio_start=excerpt.get("audio_start"),
+            audio_end=excerpt.get("audio_end"),
             options=item.options,
             option_kinds=target.option_kinds if isinstance(target, Choice) else (),
             transcript=_StoredTranscript.of(item.transcript) if item.transcript else None,
@@ -148,6 +153,7 @@ class StoredItem:
             target=self._target(),
             audio=self.audio,
             video=self.video,
+            excerpt=excerpt_of(self.audio_start, self.audio_end),
             transcript=self.transcript.load() if self.transcript else None,
             asr_transcript=self.asr_transcript.load() if self.asr_transcript else None,
             cluster=self.cluster,
@@ -175,7 +181,7 @@ class StoredItem:
         return text_target(self.answer, self.options, self.option_kinds, aliases=self.aliases, decoys=decoys)
 
 
-_HASHED_ONLY_WHERE_SET = ("target",)
+_HASHED_ONLY_WHERE_SET = ("target", "audio_start", "audio_end")
 """The fields that the first release did not have."""
 
 
