@@ -19,7 +19,8 @@ def shared():
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """No test sees the user's cache, keys or service addresses."""
+    """No test sees the user's cache, keys or service addresses, or loads the local grader without asking for it."""
+    monkeypatch.setattr("otoscope.pipeline.grading.DEFAULT_GRADER", "rules")
     monkeypatch.setenv("OTOSCOPE_CACHE", str(tmp_path / "cache"))
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "GEMINI_", "GOOGLE_", "DASHSCOPE_", "VLLM_")):

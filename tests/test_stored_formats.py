@@ -53,6 +53,9 @@ def assert_kept(before, now, *, but=()):
     """Rows may have gained keys since, and lost nothing."""
     for old, new in zip(before, now, strict=True):
         names = old.keys() - but
+        if "own_rules" in names:
+            assert_kept([old["own_rules"]], [new["own_rules"]])
+            names.remove("own_rules")
         assert {name: new.get(name) for name in names} == {name: old[name] for name in names}
 
 

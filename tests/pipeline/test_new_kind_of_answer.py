@@ -37,7 +37,7 @@ class BetweenScorer(Scorer):
     kind = Between
     instruction = {"en": "Give one number.", "zh": "只给出一个数字。"}  # noqa: RUF012
 
-    def score(self, question, target, reply):
+    def score(self, item, target, reply):
         return Score(Outcome.CORRECT if target.low <= float(reply.text) <= target.high else Outcome.WRONG, reply.text)
 
 

@@ -15,8 +15,8 @@ def said(by, correct, **more):
     return Assessment(by=Assessor(by), correct=correct, **more)
 
 
-def scored(assessments, rules=OWN):
-    attempt = make_attempt(id="a", condition="audio", reply=Reply("A"), assessments=tuple(assessments))
+def scored(assessments, rules=OWN, reply="Something that barks."):
+    attempt = make_attempt(id="a", condition="audio", reply=Reply(reply), assessments=tuple(assessments))
     score = score_attempt(ITEM, attempt, rules).score
     return score.outcome, score.basis
 
@@ -24,10 +24,10 @@ def scored(assessments, rules=OWN):
 @pytest.mark.parametrize(
     ("assessments", "expected"),
     [
-        ([], ("wrong", "rules")),
-        ([said("judge", True)], ("wrong", "rules")),
+        ([], ("unreadable", "unsure")),
+        ([said("judge", True)], ("unreadable", "unsure")),
         ([said("grader", True)], ("correct", "grader")),
-        ([said("grader", None, error="timeout")], ("wrong", "rules")),
+        ([said("grader", None, error="timeout")], ("unreadable", "unsure")),
         ([said("grader", True), said("person", False)], ("wrong", "person")),
         ([said("grader", True), said("person", False, lapsed=True)], ("correct", "grader")),
         ([said("grader", True), said("person", False), said("person", True)], ("correct", "grader")),
@@ -38,4 +38,9 @@ def test_a_person_outranks_the_grader_and_the_grader_the_rules(assessments, expe
 
 
 def test_an_official_rule_is_never_overruled():
-    assert scored([said("person", True)], find_rules("daily-omni")) == ("wrong", "rules")
+    assert scored([said("person", True)], find_rules("daily-omni"), "A") == ("wrong", "rules")
+
+
+def test_only_a_person_overrules_what_the_rules_are_sure_of():
+    assert scored([said("grader", True)], reply="A") == ("wrong", "rules")
+    assert scored([said("person", True)], reply="A") == ("correct", "person")

@@ -21,7 +21,10 @@ CASES = [
 def outcomes(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("scored"))
     suite = project.write("replies.jsonl", [row | {"id": str(at)} for at, (row, _) in enumerate(CASES)])
-    return [result["outcome"] for result in otoscope.score(suite, out=project.folder / "out", progress=False).results]
+    return [
+        result["outcome"]
+        for result in otoscope.score(suite, out=project.folder / "out", grader="rules", progress=False).results
+    ]
 
 
 @pytest.mark.parametrize("at", range(len(CASES)), ids=[f"{row['answer']}: {row['reply']}" for row, _ in CASES])

@@ -12,7 +12,7 @@ CASES = Path(__file__).with_name("replies.jsonl")
 
 @pytest.fixture(scope="module")
 def outcomes(tmp_path_factory):
-    run = otoscope.score(CASES, out=tmp_path_factory.mktemp("scored"), progress=False)
+    run = otoscope.score(CASES, out=tmp_path_factory.mktemp("scored"), grader="rules", progress=False)
     return {result["id"]: result["outcome"] for result in run.results}
 
 

@@ -59,8 +59,6 @@ _DESCRIBES = cue(
     r"|\bhere(?:'s| is) (?:an?|the) (?:transcript|summary)"
     r"|(?:音频|录音|对话|视频)[中里]?(?:主要)?(?:是一段|是关于|讲的是|讲述|描述|记录|包含)|这是一段|我听到了?[一两有]"
 )
-_RECITAL = 12
-"""The fewest words or characters that count as reading the recording back."""
 _RAN_OUT = re.compile(r"--timeout|timed? ?out|HTTP 50[48]|HTTP 408|too long|longer context", re.I)
 
 
@@ -206,6 +204,8 @@ def _digits(token: Token) -> str:
 
 def _narration(result: Result, _: ItemResults) -> bool:
     reply = result.attempt.reply
+    if result.score.error_kind == "recital":
+        return True
     if reply is None or result.outcome is Outcome.REFUSED or result.score.error_kind not in (None, "format"):
         return False
     if result.rotations or (isinstance(result.item.target, Choice) and result.outcome.answered):
@@ -213,17 +213,7 @@ def _narration(result: Result, _: ItemResults) -> bool:
     passage = Passage(unwrap(without_thinking(reply.text)).text, Question(result.item.question))
     if passage.declarations or len(passage.tokens) < 6:
         return False
-    if _DESCRIBES.search(passage.text, 0, 80):
-        return not passage.question.restated_in(passage.text)
-    if len(passage.tokens) < _RECITAL or 2 * len(phrase(result.item.answer)) >= _RECITAL:
-        return False
-    runs, spoken = _runs(passage.tokens), set(_runs(_said(result.item.transcript).tokens))
-    return sum(run in spoken for run in runs) >= 0.8 * len(runs)
-
-
-def _runs(tokens: Sequence[Token]) -> list[tuple[str, ...]]:
-    keys = [_digits(token) or token.key for token in tokens]
-    return list(zip(keys, keys[1:], keys[2:], strict=False))
+    return bool(_DESCRIBES.search(passage.text, 0, 80)) and not passage.question.restated_in(passage.text)
 
 
 def _heard_but_wrong(result: Result, _: ItemResults) -> bool:

@@ -102,7 +102,12 @@ def _signature(manifest: Manifest, rules: Rules) -> str:
         "suite": manifest.suite_digest[:12],
         "prompt": ",".join(f"{name}-{digest_of(wording)[:8]}" for name, wording in manifest.prompts.items()),
         "scorer": f"{rules.name}-{rules.version}",
+        "grader": rules is OWN and _grader(manifest),
         "media": manifest.settings.get("media"),
         "settings": manifest.settings and digest_of(dict(manifest.settings))[:8],
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
+
+
+def _grader(manifest: Manifest) -> str:
+    return f"{manifest.grader_name}-{digest_of(dict(manifest.grader))[:8]}" if manifest.grader else "rules"

@@ -21,10 +21,17 @@ class Manifest:
     """The full wording of each prompt, the headline's first."""
     rules: str | None = None
     """The benchmark whose official rule gives the headline figures."""
+    grader: SettingValues = field(default_factory=dict)
+    """The identity of the model that settles unsure replies. Empty where the rules' best guess stands."""
     by: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     stopped: str | None = None
     """Why the run ended early."""
+
+    @property
+    def grader_name(self) -> str:
+        """As `--grader` spells it."""
+        return str(self.grader.get("model", "rules"))
 
     @property
     def model_name(self) -> str | None:

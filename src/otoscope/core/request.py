@@ -25,6 +25,8 @@ class Role(StrEnum):
     """Transcribes for the `asr` conditions."""
     JUDGE = "judge"
     """Says whether a reply means the same as the answer."""
+    GRADER = "grader"
+    """Settles a reply that the rules are unsure of."""
     BERTSCORE = "bertscore"
     """Gives that figure for a reply and an answer, which are its two parts."""
     SYNTHESISER = "synthesiser"

@@ -30,6 +30,8 @@ class Basis(StrEnum):
     """Whose verdict the outcome is."""
 
     RULES = "rules"
+    UNSURE = "unsure"
+    """The rules' best guess, which a grader may overturn."""
     GRADER = "grader"
     PERSON = "person"
 
@@ -50,6 +52,16 @@ class Grounding:
 
 
 @dataclass(frozen=True, slots=True)
+class Doubt:
+    words: str
+    """Those of the reply that may mean the answer."""
+    answers: tuple[str, ...] = ()
+    """The wordings of the answer that they come nearest, where the rules can tell."""
+    near: bool = False
+    """They hold the answer's main words, so they are right unless they contradict it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Score:
     outcome: Outcome
     extracted: str | None = None
@@ -63,6 +75,8 @@ class Score:
     basis: Basis = Basis.RULES
     metrics: Mapping[str, float] = field(default_factory=dict, hash=False)
     """By name, each of `scoring.metrics` that applies."""
+    doubt: Doubt | None = None
+    """What the rules left to a grader, where they were unsure."""
 
     @property
     def value(self) -> float:

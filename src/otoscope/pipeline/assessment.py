@@ -1,5 +1,6 @@
-"""Second opinions on finished replies: an LLM judge, and BERTScore."""
+"""What models say of finished replies: the second opinions of a judge and BERTScore, and then the grader."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,6 +11,8 @@ from otoscope.core.item import Item
 from otoscope.core.request import Ask, Reply, Role
 from otoscope.core.result import Attempt, Result
 from otoscope.models.base import Model, ModelOptions
+from otoscope.models.registry import open_model, shares_address
+from otoscope.pipeline.grading import Grading, open_grading
 from otoscope.report.progress import Progress
 from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
@@ -27,11 +30,16 @@ _UNDECIDED = "the judge said neither yes nor no; choose a stronger --judge"
 class Assessors:
     models: dict[Role, Model]
     judges_all: bool
+    grading: Grading | None
 
     def assess(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
-        """The record with its assessments. Their replies have a journal of their own, so the judge can be changed."""
-        if not self.models:
-            return record
+        """The record with its assessments. Their replies have a journal of their own, so the models can be changed."""
+        if self.models:
+            record = self._second_opinions(record, folder, context, progress)
+        # Last, so that a grader that cannot load stops nothing else.
+        return self.grading.grade(record, folder, context, progress) if self.grading else record
+
+    def _second_opinions(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
         items = {item.id: item for item in record.items}
         # With the attempts as they were: what our rules skip, a benchmark's may score.
         results = [replace(score_attempt(items[each.id], each, OWN), attempt=each) for each in record.attempts]
@@ -78,15 +86,14 @@ def _with(attempt: Attempt, assessment: Assessment) -> Attempt:
     return replace(attempt, assessments=(*attempt.assessments, assessment))
 
 
-def open_assessors(settings: AssessSettings, base_url: str | None = None) -> Assessors:
-    """`base_url` is the judge's address unless it has its own."""
+def open_assessors(settings: AssessSettings, address_for: Callable[[str], str | None] = lambda _: None) -> Assessors:
+    """`address_for` gives the address of a model that has none of its own."""
     judges_all = bool(settings.rules and find_rules(settings.rules).judged)
     if judges_all and not settings.judge:
         raise InputError(f"the rule of {settings.rules} is a language model's judgement; name one with --judge MODEL")
-    options, models = ModelOptions(base_url=settings.judge_base_url or base_url, timeout=settings.timeout), {}
+    base_url = settings.judge_base_url or (settings.judge and address_for(settings.judge))
+    options, models = ModelOptions(base_url=base_url, timeout=settings.timeout), {}
     if settings.judge:
-        from otoscope.models.registry import open_model
-
         models[Role.JUDGE] = judge = open_model(settings.judge, options)
         if judge.accepts.needs_audio or "text" not in judge.accepts.modalities:
             raise InputError(f"--judge {settings.judge} refuses text alone; name a text model")
@@ -94,4 +101,7 @@ def open_assessors(settings: AssessSettings, base_url: str | None = None) -> Ass
         from otoscope.models.hf.bertscore import BertScore
 
         models[Role.BERTSCORE] = BertScore(settings.bertscore, options)
-    return Assessors(models, judges_all)
+    grader = settings.grader or ""
+    shared = settings.judge_base_url if shares_address(grader, settings.judge or grader) else None
+    options = replace(options, base_url=settings.grader_base_url or shared or address_for(grader))
+    return Assessors(models, judges_all, open_grading(settings.grader, settings.rules, options))

@@ -9,13 +9,17 @@ from otoscope.analysis.accuracy import tag_of
 from otoscope.analysis.summary import summarise
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.models.base import ModelOptions
+from otoscope.pipeline.grading import open_grading
 from otoscope.pipeline.run import Run
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
 from otoscope.report.html.media import Playlist, gather, identify, remove_stale
+from otoscope.report.progress import Progress
 from otoscope.report.results_json import results_json
 from otoscope.report.state import ReportState
 from otoscope.report.summary_json import summary_json
+from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.official import find_rules
 from otoscope.settings.evaluation import ReportSettings, RescoreSettings
@@ -43,7 +47,22 @@ def republish(settings: RescoreSettings) -> Run:
             by=settings.by or record.manifest.by,
             weights=settings.weights or record.manifest.weights,
         )
-        return publish(folder, replace(record, manifest=manifest), settings, export=settings.export)
+        record = replace(record, manifest=manifest)
+        if settings.grader:
+            record = _regraded(record, folder, settings)
+        return publish(folder, record, settings, export=settings.export)
+
+
+def _regraded(record: Record, folder: RunFolder, settings: RescoreSettings) -> Record:
+    options = ModelOptions(base_url=settings.grader_base_url, timeout=settings.timeout)
+    grading = open_grading(settings.grader, record.manifest.rules, options)
+    # What stopped the model's own round still holds. What stopped an earlier grader does not.
+    stopped = record.manifest.stopped if any(attempt.error for attempt in record.attempts) else None
+    if not grading:
+        return record.ungraded().stopped_by(stopped)
+    with RunContext.of(settings) as context:
+        record = grading.grade(record, folder, context, Progress(shown=settings.progress))
+    return record.stopped_by(context.stopped or stopped)
 
 
 def publish(

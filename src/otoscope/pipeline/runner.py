@@ -75,7 +75,7 @@ def _suite(settings: RunSettings) -> Suite:
 
 
 def _carry_out(planned: Plan, folder: RunFolder, settings: RunSettings, progress: Progress, started: float) -> Run:
-    assessors = open_assessors(settings, settings.judge and address_for(settings.judge, settings))
+    assessors = open_assessors(settings, lambda model: address_for(model, settings))
     with folder.locked():
         folder.bind(planned.binding)
         tasks, conditions = planned.resuming(_earlier(folder)), ", ".join(planned.manifest.conditions)

@@ -1,6 +1,7 @@
 """The sentence that comes before all figures of a run that is not complete."""
 
 from otoscope.analysis.summary import Summary
+from otoscope.core.assessment import Assessor
 from otoscope.core.manifest import Manifest
 from otoscope.report.figures import count
 from otoscope.report.language import say
@@ -13,6 +14,8 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
     results = (*summary.results, *summary.variants)
     if summary.errors:
         state = say("Incomplete: {n} of {total} results have no reply.", n=summary.errors, total=len(results))
+    elif ungraded := sum(any(each.error for each in r.attempt.assessed_by(Assessor.GRADER)) for r in results):
+        state = say("Incomplete: the grader gave no verdict on {results}.", results=count(ungraded, "result"))
     else:
         unjudged = sum(result.attempt.assessment_failed for result in results)
         state = say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result"))

@@ -45,6 +45,7 @@ def accuracies_json(estimates: Mapping[str, Estimate]) -> Json:
 def score_json(score: Score) -> Json:
     marks: Json = {
         "outcome": str(score.outcome),
+        "basis": str(score.basis),
         "extracted": score.extracted,
         "error_kind": score.error_kind,
         "exact": score.exact,

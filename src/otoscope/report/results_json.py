@@ -35,7 +35,7 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
         "cluster": item.cluster,
         "windows": attempt.windows,
     }
-    judge = next(iter(attempt.assessed_by(Assessor.JUDGE)), None)
+    judge, grader = (next(iter(attempt.assessed_by(by)), None) for by in (Assessor.JUDGE, Assessor.GRADER))
     of_reply = {
         "reason": attempt.error or attempt.skipped,
         "finish_reason": reply and str(reply.finish),
@@ -56,6 +56,8 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
         "judgement": judge and judge.correct,
         "judge_reply": judge and judge.text,
         "judge_error": judge and judge.error,
+        "grader_reply": grader and grader.text,
+        "grader_error": grader and grader.error,
         "spot_checks": list(map(_person, attempt.assessed_by(Assessor.PERSON))) or None,
         "rules_outcome": result.overruled and str(result.overruled.outcome),
         "warnings": list(attempt.warnings) or None,

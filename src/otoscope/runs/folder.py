@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from otoscope.analysis.spot_check import SpotCheckLine, attach
+from otoscope.core.assessment import Assessor
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, SettingValues
@@ -28,6 +29,16 @@ class Record:
     manifest: Manifest
     items: Sequence[Item]
     attempts: Sequence[Attempt]
+
+    def ungraded(self) -> "Record":
+        """As `--grader rules` would have left it."""
+        attempts = [
+            replace(attempt, assessments=tuple(each for each in attempt.assessments if each.by is not Assessor.GRADER))
+            if attempt.assessments
+            else attempt
+            for attempt in self.attempts
+        ]
+        return Record(replace(self.manifest, grader={}), self.items, attempts)
 
     def stopped_by(self, cause: str | None) -> "Record":
         return replace(self, manifest=replace(self.manifest, stopped=cause))

@@ -5,15 +5,12 @@ from dataclasses import replace
 from otoscope.core.assessment import Assessor
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt, Result
-from otoscope.core.score import Basis, Outcome
+from otoscope.core.score import Basis, Outcome, Score
 from otoscope.core.target import LETTERS
 from otoscope.scoring.grounding import ground
 from otoscope.scoring.metrics import METRICS
 from otoscope.scoring.official import OWN
 from otoscope.scoring.rules import Rules
-
-_OUTRANKING = {Assessor.PERSON: Basis.PERSON, Assessor.GRADER: Basis.GRADER}
-"""The highest first."""
 
 
 def score_attempt(item: Item, attempt: Attempt, rules: Rules) -> Result:
@@ -39,23 +36,34 @@ def _by_rules(item: Item, attempt: Attempt, rules: Rules) -> Result:
     )
     scores = (score, *others)
     # Right only if right in every order; otherwise the first failure stands, by the suite's own letters.
-    steps, score = next(((steps, each) for steps, each in enumerate(scores) if not each.correct), (0, score))
+    steps, score = min(enumerate(scores), key=lambda pair: _precedence(pair[1]))
     if score.extracted in tuple(LETTERS):
         score = replace(score, extracted=LETTERS[(LETTERS.index(score.extracted) + steps) % len(scores)])
     return Result(item, attempt, score, scores)
 
 
+def _precedence(score: Score) -> int:
+    """A sure failure settles it, and otherwise any doubt leaves it unsure."""
+    return (2 if score.correct else 1) if score.doubt else (3 if score.correct else 0)
+
+
 def _assessed(result: Result) -> Result:
-    score, attempt = result.score, result.attempt
+    """A grader settles only what the rules are unsure of. A person may overrule either."""
+    attempt, rules = result.attempt, result.score
     if not (attempt.assessments and result.outcome.scored):
         return result
-    verdicts = ((attempt.verdict_of(assessor), basis) for assessor, basis in _OUTRANKING.items())
-    verdict, basis = next((pair for pair in verdicts if pair[0] is not None), (None, score.basis))
+    graded = _with_verdict(
+        result.item, rules, attempt.verdict_of(Assessor.GRADER) if rules.doubt else None, Basis.GRADER
+    )
+    score = _with_verdict(result.item, graded, attempt.verdict_of(Assessor.PERSON), Basis.PERSON)
+    return replace(result, score=score, overruled=None if score.correct == rules.correct else rules)
+
+
+def _with_verdict(item: Item, score: Score, verdict: bool | None, basis: Basis) -> Score:
     if verdict is None or verdict == score.correct:
-        return replace(result, score=replace(score, basis=basis))
+        return score if verdict is None else replace(score, basis=basis)
     marks = score.grounding and ground(
-        result.item.evidence, score.grounding.cited, correct=verdict, bad=score.grounding.bad_intervals
+        item.evidence, score.grounding.cited, correct=verdict, bad=score.grounding.bad_intervals
     )
     outcome = Outcome.CORRECT if verdict else Outcome.WRONG
-    overruling = replace(score, outcome=outcome, error_kind=None, exact=False, grounding=marks, basis=basis)
-    return replace(result, score=overruling, overruled=score)
+    return replace(score, outcome=outcome, error_kind=None, exact=False, grounding=marks, basis=basis)

@@ -95,6 +95,8 @@ def _require_possible(settings: RunSettings) -> None:
     for name in _NEED_ANSWERS:
         if getattr(settings, name):
             raise InputError(f"--{name} needs the answers or tags, which a sealed suite withholds; leave it out")
+    if settings.grader not in (None, "rules"):
+        raise InputError("a sealed suite is scored on its server, by the rules alone; leave out --grader")
     if settings.skip_faulty:
         raise InputError("a sealed suite is scored whole, so nothing can be skipped; leave out --skip-faulty")
     if settings.repeats > 1 or len(settings.prompt) > 1:

@@ -76,7 +76,11 @@ class RunSettings(Settings):
     )
     rules: str | None = option("NAME", "Score by a benchmark's official rule, with ours beside it.")
     evidence: bool = switch("Ask every item for the intervals that support it.")
-    judge: OptionalModelName = option("MODEL", "Judges the replies that the rules cannot settle; reported apart.")
+    grader: OptionalModelName = option(
+        "rules|local|MODEL", "Settles the replies that the rules are unsure of. [default: local]"
+    )
+    grader_base_url: str | None = option("URL", "The grader's server. [default: the judge's, or the model's]")
+    judge: OptionalModelName = option("MODEL", "Gives a second opinion on wrong replies, apart from the score.")
     judge_base_url: str | None = option("URL", "The judge's server.")
     bertscore: str | None = option("ENCODER", "Add BERTScore, such as FacebookAI/roberta-base.")
     by: Names = option("TAG", "Also print accuracy by this tag, however many values it has.", default=())
@@ -137,6 +141,7 @@ class DemoSettings(Settings):
     )
     base_url: OneAddress = ProbeSettings.base_url
     limit: int | None = RunSettings.limit
+    grader: OptionalModelName = RunSettings.grader
     lang: Literal["en", "zh"] | None = RunSettings.lang
     no_media: bool | None = RunSettings.no_media
 
@@ -155,6 +160,8 @@ class ScoreSettings(Settings):
     confine: bool = RunSettings.confine
     rules: str | None = RunSettings.rules
     evidence: bool = RunSettings.evidence
+    grader: OptionalModelName = RunSettings.grader
+    grader_base_url: str | None = like(RunSettings.grader_base_url, help="The grader's server. [default: the judge's]")
     judge: OptionalModelName = RunSettings.judge
     judge_base_url: str | None = RunSettings.judge_base_url
     bertscore: str | None = RunSettings.bertscore
@@ -173,11 +180,20 @@ class RescoreSettings(Settings):
     folder: OnePath = required(argument("A run folder.", metavar="DIR"))
     _: KW_ONLY
     rules: str | None = RunSettings.rules
+    grader: OptionalModelName = like(
+        RunSettings.grader, help="Settle the unsure replies again. [default: the folder's own verdicts]"
+    )
+    grader_base_url: str | None = like(RunSettings.grader_base_url, help="The grader's server.")
     by: Names = RunSettings.by
     weights: Weights = RunSettings.weights
     lang: Literal["en", "zh"] | None = RunSettings.lang
     no_media: bool | None = RunSettings.no_media
     export: Names = option("md,csv,tex,svg", "Write the tables and charts to DIR/export/ in these formats.", default=())
+    concurrency: int = python_only(RunSettings.concurrency)
+    retries: int = python_only(RunSettings.retries)
+    timeout: float = python_only(RunSettings.timeout)
+    no_cache: bool = python_only(RunSettings.no_cache)
+    progress: bool = RunSettings.progress
 
 
 class CheckSettings(Settings):

@@ -25,6 +25,7 @@ class StoredManifest:
     by: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     stopped: str | None = None
+    grader: _Values = field(default_factory=dict)
 
     @classmethod
     def of(cls, manifest: Manifest) -> Self:

@@ -11,14 +11,14 @@ from otoscope.core.score import Outcome, Score
 from otoscope.core.target import Target
 from otoscope.scoring.scorers.base import Scorer
 
-VERSION = "2"
+VERSION = "3"
 """Part of every signature. Raise it with any change that can alter a score."""
 
 
 def score_reply(item: Item, reply: Reply) -> Score:
     if reply.finish in (Finish.REFUSAL, Finish.BLOCKED):
         return Score(Outcome.REFUSED)
-    return scorer_for(type(item.target)).score(item.question, item.target, reply)
+    return scorer_for(type(item.target)).score(item, item.target, reply)
 
 
 def scorer_for(kind: type[Target]) -> Scorer[Any]:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
+from otoscope.core.item import Item
 from otoscope.core.language import Bilingual
 from otoscope.core.request import Reply
 from otoscope.core.score import Outcome, Score
@@ -19,9 +20,9 @@ class Scorer(ABC, Generic[T]):
     """What stands for the answer where the prompt shows a JSON object."""
 
     @abstractmethod
-    def score(self, question: str, target: T, reply: Reply) -> Score:
-        """For a reply that the service itself did not refuse or block."""
+    def score(self, item: Item, target: T, reply: Reply) -> Score:
+        """For a reply that the service itself did not refuse or block. `target` is the item's."""
 
     def unsettled(self, score: Score) -> bool:
-        """Whether the reply may be right in words that the rules do not know, so that a judge is worth asking."""
+        """Whether a judge's second opinion is worth asking for."""
         return score.outcome is Outcome.UNREADABLE

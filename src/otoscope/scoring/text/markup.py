@@ -23,6 +23,8 @@ _DECORATION = re.compile(
     r"|</?(?:[a-z]{2,12}|[bip])>|<\|\w+\|>|^ ?(?:#+ |> |[-•] )",
     re.M,
 )
+_BOLD_IN_A_SENTENCE = re.compile(r"(?<=[^\W\d_])[:：]? ?\*\*(?=\S)([^*\n]{1,200})(?<![: ])\*\*(?![:：])")
+_PRINTED_LIST = re.compile(r"""\[(["'])((?:(?!\1)[^\\]|\\.)*+)\1\]""")
 _STEP_NUMBER = re.compile(r"^ ?(?:[Ss]tep )?[0-9]{1,2}[.):、] ?(?=[^\W\d])", re.M)
 
 
@@ -31,13 +33,16 @@ class Body:
     text: str
     wrapped: bool
     """The text is the content of a field, tag or box that is meant for the answer."""
+    bold: tuple[str, ...] = ()
+    """What it sets in bold within a sentence, and so not as a heading."""
 
 
 def unwrap(reply: str) -> Body:
-    reply = _ends(reply)
+    reply = _ends(_unlisted(reply))
     answer = _field(reply) or _last(_TAGGED, reply, 1)
     answer = _last(_BOXED, answer or reply, 0) or answer
-    return Body(undecorated(answer or reply), wrapped=bool(answer))
+    bold = tuple(map(undecorated, _BOLD_IN_A_SENTENCE.findall(answer or reply)))
+    return Body(undecorated(answer or reply), bool(answer), bold)
 
 
 def undecorated(text: str) -> str:
@@ -45,6 +50,13 @@ def undecorated(text: str) -> str:
     # A lone "1." may be an answer; several of them number a list.
     unnumbered, count = _STEP_NUMBER.subn("", text)
     return (unnumbered if count > 1 else text).strip()
+
+
+def _unlisted(text: str) -> str:
+    """`batch_decode` returns a list, and scripts often print it as it is."""
+    if match := _PRINTED_LIST.fullmatch(text.strip()):
+        return match[2].replace("\\n", "\n").replace(f"\\{match[1]}", match[1])
+    return text
 
 
 def _ends(text: str) -> str:

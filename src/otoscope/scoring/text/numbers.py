@@ -41,6 +41,7 @@ _ORDINALS = _IRREGULAR_ORDINALS | {
 }
 
 UNDER_100 = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES})\b)?|{_TEENS}|{_ONES})\b"
+SPOKEN_DAY = rf"(?:(?:(?:twenty|thirty)[ -])?(?:{'|'.join(_ORDINALS)})\b|{UNDER_100})"
 _LARGE = r"(?:thousand|million|billion|trillion)\b"
 # The look-aheads keep "between one hundred and two hundred" two numbers.
 _UNDER_1000 = rf"(?:(?:(?:{UNDER_100}|a)[ -])?hundred\b(?:[ -](?:and[ -])?(?>{UNDER_100})(?! hundred))?|{UNDER_100})"

@@ -2,25 +2,27 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from otoscope.core.language import HAN
-from otoscope.scoring.text.normalise import cue, fold, word_key
+from otoscope.scoring.text.normalise import HAN_CHARACTER, cue, fold, word_key
 from otoscope.scoring.text.quantities import Quantity
 from otoscope.scoring.text.tokens import Token, tokenise
+from otoscope.scoring.text.values import Value, find_values
 
 NEGATOR = (
     r"\b(?:not|never|neither|nor|no)\b"
-    r"|(?<!差)不(?![过错仅但少久管到论]|同(?!意))|没(?![错问])有?|并非|而非|绝非|并未|未(?![来必])"
+    r"|(?<!差)不(?![过错仅但少久管到论]|同(?!意))|没(?![错问])有?|并非|而非|绝非|[并毫绝全]无|并未|未(?![来必])"
 )
 CLAUSE_END = cue(r"[ \"')\]】$]*(?:\Z|[\n,;.!?。—]|\(|- |\b(?:because|since|as)\b|因为)")
 
+_BRIEF = 30
 _NEGATOR = cue(NEGATOR)
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:'[^\W{HAN}]+)?")
 _SENTENCE_END = cue(
     r"[\n!?。]|(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bmrs)(?<![ap]\.m)\.(?= |\Z)|\.(?= (?-i:[A-Z]))(?<=\.m\.)"
 )
-_FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = frozenset(
     _WORD.findall(
         "a an the it its this that there they them their he him his she her we you i my me is are was were be "
         "been being am do does did has have had will would shall should can could may might must of in on at to "
@@ -30,9 +32,11 @@ _FUNCTION_WORDS = frozenset(
 )
 _MARKER = cue(
     r"(?P<label>(?:(?:^|(?<=[\n.!?。,;]))[ (\[]{0,3}|\b(?:final|correct|best|my|the) )"
-    r"(?:answer|choice|conclusion)(?: ?[:=] ?|\n)|(?:答案|结论|^答|回答)[】\]]?(?: ?: ?|\n)|【答案】)"
+    r"(?:answer|choice|conclusion)(?: ?[:=] ?|\n)|\b(?:correct|right|best|final) option(?: letter)? ?[:=] ?|"
+    r"(?:答案|结论|^答|回答)[】\]]?(?: ?: ?|\n)|【答案】)"
     r"|(?<!wrong )(?<!incorrect )(?<!tempting )(?<!possible )"
-    r"\b(?:answer|(?:correct|right|best|final|my|likely) (?:option|choice|letter|guess|match))"
+    r"\b(?:answer|(?:correct|right|best|final|my|likely|closest|appropriate)"
+    r" (?:option(?: letter)?|choice|letter|guess|match))"
     r"(?: (?:to|for) (?:the|this|your) question| here)? (?:is|would be(?![^\n.]{1,40} if )|should be|must be)\b:?"
     r"|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|go for)\b:?|\bchang(?:e|ing) my answer to\b"
     r"|(?<!错误)(?<!错误的)(?:答案|正确的?选项|正确的)(?:应该|应当|应|就)?[是为](?!什么):?"
@@ -50,13 +54,25 @@ _SECOND_THOUGHTS = cue(
 )
 
 
+_ASKS_FOR_A_NAME = cue(
+    r"\b(?:(?:sur|nick|user)?name[sd]?|(?:is|was) (?:he |she |the (?:[a-z]+ ){1,2})called|spell(?:ed|t)?)\b"
+    r"|名字|姓名|姓什么|贵姓|叫什么"
+)
+_ASKS_WHO = cue(r"\bwho(?:m|se)?\b|谁|哪位")
+_ASKS_FOR_SEVERAL = cue(
+    r"\b(?:(?:what|which|who)(?: [a-z]+)?(?: (?:are|were)\b(?! (?:they|you|we|these|the [a-z]+ [a-z]+ing)))"
+    r"|(?:what|which) (?:[a-z]+ )?(?!is\b|was\b|does\b|has\b|this\b|his\b)[a-z]+[^\Wsu]s\b(?! (?:the|an?)\b)"
+    r"|list|name (?:all|some|any|two|three|the [a-z]+s\b))|\(s\)|哪些|哪[几两三]"
+)
+
+
 def words(text: str) -> list[str]:
     """The stem of each word, and each Chinese character."""
     return [_stem(word_key(word)) for word in _WORD.findall(text)]
 
 
 def content_words(text: str) -> set[str]:
-    return {_stem(key) for key in map(word_key, _WORD.findall(text)) if key not in _FUNCTION_WORDS}
+    return {_stem(key) for key in map(word_key, _WORD.findall(text)) if key not in FUNCTION_WORDS}
 
 
 def _stem(word: str) -> str:
@@ -71,21 +87,39 @@ class Question:
         statement = re.sub(r"(?i)\bor not?\b|(.)[不没]\1", "", self.text)
         self.negative = bool(_NEGATOR.search(statement) or re.search(r"(?i)\b(?:except|incorrect)\b", statement))
 
+        self.asks_for_a_name = bool(_ASKS_FOR_A_NAME.search(self.text))
+        self.asks_who = bool(_ASKS_WHO.search(self.text))
+        self.asks_for_several = bool(_ASKS_FOR_SEVERAL.search(self.text))
+
     @cached_property
     def tokens(self) -> list[Token]:
         return tokenise(self.text)
+
+    def has(self, token: Token) -> bool:
+        return any(token.equals(asked) for asked in self.tokens)
 
     def restated_in(self, text: str) -> bool:
         shared = len(self.content & content_words(text))
         return shared > 0 and 2 * shared >= len(self.content)
 
 
+@lru_cache(maxsize=1024)
+def read_question(text: str) -> Question:
+    return Question(text)
+
+
 class Passage:
-    def __init__(self, text: str, question: Question) -> None:
+    def __init__(self, text: str, question: Question, bold: tuple[str, ...] = ()) -> None:
         self.text = fold(text)
+        self.bold = tuple(map(fold, bold))
         self.question = question
         self.tokens = tokenise(self.text)
         self._ends = [match.end() for match in _SENTENCE_END.finditer(self.text)]
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is short enough for the cues of denial and doubt to be trusted."""
+        return len(self.tokens) <= _BRIEF * (2 if HAN_CHARACTER.search(self.text) else 1)
 
     def sentence(self, at: int) -> tuple[int, int]:
         """Where the sentence that holds position `at` starts and ends."""
@@ -97,6 +131,10 @@ class Passage:
     def quantities(self) -> dict[int, Quantity]:
         """Each number and time, by where it starts."""
         return {token.start: token.quantity for token in self.tokens if token.quantity}
+
+    @cached_property
+    def values(self) -> list[Value]:
+        return find_values(self.text)
 
     @cached_property
     def declarations(self) -> list[tuple[int, int, bool]]:

@@ -8,6 +8,24 @@ from otoscope.scoring.text.normalise import cue
 from otoscope.scoring.text.numbers import UNDER_100, Number, Value, read_number
 
 _NOON = 12 * 60
+_ROUNDING = Fraction(3, 100)
+_SIZES: tuple[dict[str | None, str], ...] = (
+    {"second": "1", "minute": "60", "hour": "3600", "day": "86400", "week": "604800"},
+    {"month": "1", "year": "12"},
+    {
+        "millimetre": "0.001",
+        "centimetre": "0.01",
+        "metre": "1",
+        "kilometre": "1000",
+        "inch": "0.0254",
+        "foot": "0.3048",
+        "mile": "1609.344",
+    },
+    {"milligram": "0.001", "gram": "1", "kilogram": "1000", "pound": "453.59237"},
+    {"millilitre": "0.001", "litre": "1"},
+    {"cent": "0.01", "dollar": "1"},
+)
+"""Units that convert into each other."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +41,25 @@ class Quantity:
         """Either side may leave out a unit, or am or pm, but not contradict it."""
         if self.value is None or other.value is None:
             return bool(self.times & other.times)
-        return self.value == other.value and (self.unit == other.unit or not (self.unit and other.unit))
+        if self.unit == other.unit or not (self.unit and other.unit):
+            return self.value == other.value
+        return self._ratio(other) == 1
+
+    def restates(self, other: "Quantity") -> bool:
+        """Whether it is the same amount in another unit, to within rounding: 6.2 miles for 10 km."""
+        ratio = self._ratio(other) if self.unit != other.unit else None
+        return ratio is not None and abs(ratio - 1) <= _ROUNDING
+
+    def comparable(self, other: "Quantity") -> bool:
+        """Whether one could be offered in the other's place."""
+        return not (self.unit and other.unit) or self.unit == other.unit or self._ratio(other) is not None
+
+    def _ratio(self, other: "Quantity") -> Fraction | None:
+        if isinstance(self.value, Fraction) and isinstance(other.value, Fraction) and other.value:
+            for sizes in _SIZES:
+                if self.unit in sizes and other.unit in sizes:
+                    return self.value * Fraction(sizes[self.unit]) / (other.value * Fraction(sizes[other.unit]))
+        return None
 
     def same_form(self, other: "Quantity") -> bool:
         return (self.value is None, self.ordinal) == (other.value is None, other.ordinal)
@@ -46,14 +82,20 @@ _UNITS = {
     "year": "years?|年|岁",
     "kilometre": "kilomet(?:er|re)s?|km|公里|千米",
     "centimetre": "centimet(?:er|re)s?|cm|厘米",
-    "metre": "met(?:er|re)s?|米",
+    "millimetre": "millimet(?:er|re)s?|mm|毫米",
+    "metre": "met(?:er|re)s?|(?-i:m)(?![/.][a-z])|米",
+    "inch": "inch(?:es)?|英寸",
+    "foot": "foot|feet|ft|英尺",
     "mile": "miles?|英里",
     "kilogram": "kilo(?:gram)?s?|kg|公斤|千克",
+    "milligram": "milligrams?|mg|毫克",
     "gram": "grams?|克",
+    "millilitre": "millilit(?:er|re)s?|ml|毫升",
+    "litre": "lit(?:er|re)s?|公升",
     "degree": "degrees?|°|度",
     "point": "points?|分(?!之)",
     # Measure words say nothing that the noun does not.
-    "": "[个位名项张条件只本次家台辆份栋种人]",
+    "": "times?(?! (?:as|more|less))|[个位名项张条件只本次家台辆份栋种人]",
 }
 _UNIT = cue("[ -]?(?:" + "|".join(f"({forms})" for forms in _UNITS.values()) + r")(?!(?<=[a-z])[a-z])")
 _SUBUNITS = {("dollar", "cent"): 100, ("euro", "cent"): 100, ("hour", "minute"): 60, ("minute", "second"): 60}
@@ -61,6 +103,8 @@ _PREFIX = cue(
     r"(?P<sign>(?<![\w%)-])(?<![0-9] )-(?=[$€£¥0-9.])|(?<![0-9] )(?:minus|negative) |负|零下)?"
     r"(?:(?P<unit>[$€£¥])(?P<inner_sign>-)? ?|(?P<percent>百分之)|(?P<ordinal>第) ?)?"
 )
+_ASKS_FOR_A_UNIT = cue(r"\bhow many\b|\bin(?= [a-z]+s\b)|多少|几")
+_HOW_OFTEN = cue(r"(?:(once)|(twice)|(thrice))\b")
 _AND = cue(",? and | ?")
 _HALF = cue(r"半| and a half\b")
 _TENTHS = cue("([一二两三四五六七八九1-9])(?:[毛角]|(?![0-9十百千万个天年]))")
@@ -91,6 +135,8 @@ def read_quantity(text: str, at: int) -> tuple[Quantity, int, int] | None:
     """The quantity that starts at `at`, where its number ends, and where its unit ends."""
     if time := _time(text, at):
         return time[0], time[1], time[1]
+    if match := _HOW_OFTEN.match(text, at):
+        return Quantity(Fraction(match.lastindex or 1)), match.end(), match.end()
     prefix = _PREFIX.match(text, at)
     if not prefix or not (number := read_number(text, prefix.end())):
         return None
@@ -109,6 +155,12 @@ def read_quantity(text: str, at: int) -> tuple[Quantity, int, int] | None:
     bare = unit_end == number.end and prefix.end() == at and not ordinal
     clock = _clock(number, text[at : number.end]) if bare else None
     return Quantity(value, _times(*clock) if clock else frozenset(), unit, ordinal), end, unit_end
+
+
+def unit_asked_for(question: str) -> str | None:
+    """The "hours" of "For how many hours is it open?"."""
+    units = (_unit(question, match.end())[0] for match in _ASKS_FOR_A_UNIT.finditer(question))
+    return next((unit for unit in units if any(unit in sizes for sizes in _SIZES)), None)
 
 
 def _unit(text: str, at: int) -> tuple[str | None, int]:

@@ -1,36 +1,28 @@
-"""Short answers: whether a reply asserts the answer, and nothing that competes with it."""
+"""Short answers: whether a reply asserts the answer and nothing that competes with it, and whether that is sure."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from otoscope.core.score import Doubt
 from otoscope.core.target import ShortAnswer, Target
 from otoscope.core.transcript import without_tags
-from otoscope.scoring.text.normalise import cue, fold
-from otoscope.scoring.text.passage import CLAUSE_END, Passage, content_words
-from otoscope.scoring.text.roles import without_asides
-from otoscope.scoring.text.stance import Mention, Stance, judge, longest
-from otoscope.scoring.text.tokens import Phrase, Token, occurrences, phrase, tokenise
-from otoscope.scoring.text.yes_no import polarity, read_yes_no
+from otoscope.scoring.text.answer_key import Wording, read_wording
+from otoscope.scoring.text.claims import is_asked, read_claims
+from otoscope.scoring.text.likeness import Likeness, likeness
+from otoscope.scoring.text.lists import listing
+from otoscope.scoring.text.mentions import ANSWER, RIVAL, find_mentions, has_lookalike
+from otoscope.scoring.text.names import is_proper
+from otoscope.scoring.text.non_answers import does_not_know
+from otoscope.scoring.text.normalise import cue
+from otoscope.scoring.text.passage import CLAUSE_END, FUNCTION_WORDS, Passage, content_words, read_question, words
+from otoscope.scoring.text.stance import CLAUSE_BREAK, Mention, Stance
+from otoscope.scoring.text.tokens import Token, phrase
+from otoscope.scoring.text.yes_no import is_undecided, polarity, read_yes_no
 
-# Decoys are numbered from 0.
-_ANSWER = -1
-_RIVAL = -2
-"""Another number, or another name in a list with the answer, that the item does not list."""
-
-_MONTH = "(?:january|february|march|april|may|june|july|august|september|october|november|december)"
-_DAY = "[0-9]{1,2}(?:st|nd|rd|th)?"
-_DATE = cue(rf"(?P<month>{_MONTH}) (?P<day>{_DAY})|(?:the )?(?P<day_first>{_DAY}) (?:of )?(?P<month_last>{_MONTH})")
-_IN_A_DATE = cue(rf"\b{_MONTH} (?:{_DAY},? )?\Z")
-_ASKS_FOR_THE_FORMER = cue(
-    r"\b(?:initial(?:ly)?|original(?:ly)?|at first|before (?:[a-z]+ ){0,3}(?:correct|chang)[a-z]*"
-    r"|first (?:say|said|mention|give|quote|state|amount|number|figure)[a-z]*|(?:say|said|mention(?:ed)?|give) first)\b"
-    r"|[一刚最]开始|最初|起初|原[本来先定]|最先|先说"
-)
-_NAME = r"[A-Z][a-z]+"
-_NAME_BEFORE = re.compile(rf"({_NAME}) (?:and|&) \Z")
-_NAME_AFTER = re.compile(rf" (?:and|&) ({_NAME})(?=[.!]|\Z)")
-_ARTICLE_LIKE = ("one", "一")
+_GRAMMAR = frozenset(filter(str.isascii, FUNCTION_WORDS)) - {"no", "not", "to", "from", "or"}
+_ASKS_FOR_A_PLACE = cue(r"\b(?:where|city|town|state|country|address|place|located)\b|哪里|哪儿|城市|地址|地方")
+_OFFERS_ALTERNATIVES = cue(r"\bor\b|还是|或")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,46 +34,145 @@ class AnswerCheck:
     """It names the answer, a decoy or another number, if only in a hedge."""
     final: bool = False
     """It was given as the answer, so it stands even if the reply was then cut off."""
+    doubt: Doubt | None = None
+    """Where `right` is only a guess."""
 
 
 def mentions_answer(target: Target, text: str) -> bool:
     """Whether the answer or an alias occurs anywhere in a transcript, whatever is said about it."""
-    text = fold(without_tags(text))
-    tokens = tokenise(text)
-    return any(any(occurrences(wanted, tokens, text)) for wanted in _accepted(target))
+    passage = Passage(without_tags(text), read_question(""))
+    accepted = [read_wording(answer, passage.question) for answer in target.accepted]
+    return any(find_mentions(accepted, (), passage, rivals=False))
 
 
-def check_short_answer(target: ShortAnswer, passage: Passage) -> AnswerCheck:
-    if _is_exact(target, passage):
+def check_short_answer(target: ShortAnswer, passage: Passage, *, spoken: bool = False) -> AnswerCheck:
+    """`spoken` says that the answer is words of the item's recording."""
+    accepted = [read_wording(answer, passage.question) for answer in target.accepted]
+    if _is_exact(accepted, passage):
         return AnswerCheck(right=True, exact=True, answered=True, final=True)
     if (expected := polarity(target.answer)) is not None:
         return _check_yes_no(target, passage, expected)
-    mentions: Sequence[Mention] = judge(passage, _mentions(target, passage))
-    if _ASKS_FOR_THE_FORMER.search(passage.question.text):
-        mentions = _before_correction(mentions)
-    mentions, declared = _in_scope(passage, mentions)
-    mentions = _without_echoes(passage, mentions)
-    # What a reply says last about a thing is what it holds.
-    held = {mention.candidate: mention for mention in mentions if mention.stance is not Stance.SUPPOSED}
-    claims = [mention for mention in held.values() if mention.stance in (Stance.ASSERTED, Stance.HEDGED)]
-    claims = claims or [mention for mention in held.values() if mention.stance is Stance.FORMER]
-    listed = without_asides(passage, [claim for claim in claims if claim.candidate != _RIVAL])
-    claims = [claim for claim in claims if claim.candidate == _RIVAL or claim in listed]
-    answer = next((claim for claim in claims if claim.candidate == _ANSWER), None)
-    decoys = [claim for claim in claims if claim.candidate >= 0]
-    asserted_decoy = next((claim for claim in decoys if claim.stance is not Stance.HEDGED), None)
-    right = answer is not None and answer.stance is not Stance.HEDGED and not decoys
-    if right and answer:
-        said = [mention for mention in mentions if mention.candidate == _ANSWER]
-    else:
-        said = [claim for claim in claims if claim.stance is Stance.ASSERTED]
-    settled = any(passage.settles(mention.start, mention.end) for mention in said[:1] + said[-1:])
-    return AnswerCheck(
-        right,
-        decoy_kind=target.decoys[asserted_decoy.candidate].kind if asserted_decoy else None,
-        answered=any(claim.candidate != _RIVAL or _is_offered(passage, claim) for claim in claims),
-        final=declared or settled or (not right and _opens_with_an_answer(passage)),
-    )
+    check = _Check(target, accepted, passage, spoken).run()
+    if not check.right and not check.answered and (spaced := _with_spaces(accepted, passage.text)) != passage.text:
+        again = _Check(target, accepted, Passage(spaced, passage.question), spoken).run()
+        return again if again.right else check
+    return check
+
+
+class _Check:
+    def __init__(self, target: ShortAnswer, accepted: Sequence[Wording], passage: Passage, spoken: bool) -> None:
+        self.target, self.accepted, self.passage, self.spoken = target, accepted, passage, spoken
+        answer, question = accepted[0], passage.question
+        self.is_value = bool(answer.values) or any(token.quantity for token in answer.tokens)
+        self.is_name = bool(answer.tokens) and is_proper(answer.tokens, question)
+
+    def run(self) -> AnswerCheck:
+        passage = self.passage
+        decoys = [read_wording(decoy.text, passage.question) for decoy in self.target.decoys]
+        found = find_mentions(self.accepted, decoys, passage)
+        mentions, claims, scope = read_claims(passage, found, lettered=len(self.target.answer) == 1)
+        answer = next((claim for claim in claims if claim.candidate == ANSWER), None)
+        offered = [claim for claim in claims if claim.candidate >= 0]
+        own = [mention for mention in mentions if mention.candidate == ANSWER]
+        if offered:
+            right, doubt = False, None
+        elif answer and answer.stance is not Stance.HEDGED:
+            right, doubt = self._asserted(answer, own)
+        elif own:
+            right, doubt = self._not_asserted(own, claims)
+        else:
+            right, doubt = self._not_named(scope)
+        said = own if right and own else [claim for claim in claims if claim.stance is Stance.ASSERTED]
+        settled = any(passage.settles(mention.start, mention.end) for mention in said[:1] + said[-1:])
+        decoy = next((claim for claim in offered if claim.stance is not Stance.HEDGED), None)
+        return AnswerCheck(
+            right,
+            decoy_kind=self.target.decoys[decoy.candidate].kind if decoy else None,
+            answered=any(claim.candidate != RIVAL or _is_offered(passage, claim) for claim in claims),
+            final=bool(scope) or settled or (not (right and own) and _opens_with_an_answer(passage)),
+            doubt=doubt,
+        )
+
+    def _asserted(self, answer: Mention, own: Sequence[Mention]) -> tuple[bool, Doubt | None]:
+        passage, question = self.passage, self.passage.question
+        echoed = all(mention.start in passage.echoed and is_asked(passage, mention) for mention in own)
+        if echoed and not _OFFERS_ALTERNATIVES.search(question.text):
+            return self._probably_right(own)
+        listed = min((listing(passage, mention, own) for mention in own[-3:]), key=lambda each: len(each.others))
+        if len(listed.others) >= 2:
+            # "Atlanta, Georgia, USA" is one place, and "which teams" wants a list.
+            place = len(listed.others) == 2 and self.is_name and _ASKS_FOR_A_PLACE.search(question.text)
+            if not listed.alternatives and (question.asks_for_several or place or not passage.is_brief):
+                return self._probably_right(own)
+            if listed.alternatives or listed.bare or self.is_name or self.is_value or len(listed.others) > 2:
+                return False, self._the_others(own) if len(listed.others) == 2 or not passage.is_brief else None
+            return self._probably_right(own)
+        ambiguous = any(len(value.dates) > 1 for value in passage.values if value.start == answer.start)
+        return self._probably_right(own) if ambiguous else (True, None)
+
+    def _not_asserted(self, own: Sequence[Mention], claims: Sequence[Mention]) -> tuple[bool, Doubt | None]:
+        """It is denied, supposed, taken back or one of two."""
+        passage, last = self.passage, own[-1]
+        plainly = any(mention.stance is Stance.ASSERTED for mention in own)
+        if last.stance is not Stance.HEDGED:
+            if passage.is_brief:
+                return False, None
+            return self._probably_right(own) if plainly else (False, Doubt(passage.text))
+        if not passage.is_brief and (plainly or not (self.is_name or self.is_value)):
+            return self._probably_right(own)
+        if self._has_a_companion(last, claims):
+            return self._probably_right(own)
+        bare = len(content_words(passage.text) - passage.question.content - content_words(self.accepted[0].text)) <= 1
+        framed = len(content_words(passage.text) & passage.question.content) > 0 or not bare
+        return False, self._the_others(own) if framed else None
+
+    def _has_a_companion(self, answer: Mention, claims: Sequence[Mention]) -> bool:
+        """ "It was sung by Ann and Tom" may give two true names; "Ann and Tom" for one name only covers both."""
+        text = self.passage.text
+        rivals = [claim for claim in claims if claim.candidate == RIVAL and self.is_name]
+        joined = rivals and not _OFFERS_ALTERNATIVES.search(text, max(0, answer.start - 40), answer.end + 40)
+        named = content_words(" ".join(text[each.start : each.end] for each in (answer, *rivals)))
+        news = content_words(text) - self.passage.question.content - named
+        return bool(
+            joined
+            and not (self.spoken or self.passage.question.asks_for_a_name)
+            and (self.passage.question.asks_for_several or news)
+        )
+
+    def _probably_right(self, own: Sequence[Mention]) -> tuple[bool, Doubt | None]:
+        return True, Doubt(self.passage.text, (self.passage.text[own[-1].start : own[-1].end],), near=True)
+
+    def _the_others(self, own: Sequence[Mention]) -> Doubt | None:
+        """The reply without the answer. "Dawn or sunrise" is right only if "sunrise" is, so a hedge gains nothing."""
+        if self.is_name or self.is_value or self.spoken:
+            return None
+        text = self.passage.text
+        for mention in reversed(own):
+            before, after = text[: mention.start], text[mention.end :]
+            rest = re.sub(r"^\W{0,2}(?:,? (?:or|and) |, |/|、|或者?|还是)(?:an? )?", "", after)
+            text = (
+                before + rest
+                if rest != after
+                else re.sub(r"(?:,? (?:or|and)|,|/|、|或者?|还是)(?: an?)? ?$", "", before) + after
+            )
+        return Doubt(text, (self.passage.text[own[-1].start : own[-1].end],))
+
+    def _not_named(self, scope: str | None) -> tuple[bool, Doubt | None]:
+        passage = Passage(scope, self.passage.question) if scope else self.passage
+        opening = polarity(CLAUSE_BREAK.split(self.accepted[0].text)[0])
+        if opening is not None and (said := read_yes_no(passage)) is not None:
+            # The answer is "Yes, because ...".
+            return (True, Doubt(passage.text, near=True)) if said == opening else (False, None)
+        if has_lookalike(self.accepted, passage):
+            return False, None
+        found, nearest = likeness(self.accepted, passage, spoken=self.spoken)
+        if found is Likeness.OTHER or (passage.is_brief and does_not_know(passage.text) and found is Likeness.FAR):
+            return False, None
+        if found is Likeness.FAR:
+            return False, Doubt(passage.text)
+        # "A card" says too little where a decoy is another card.
+        ambiguous = any(words(decoy.text)[-1:] == words(nearest.text)[-1:] for decoy in self.target.decoys)
+        return found is Likeness.NEAR and not ambiguous, Doubt(passage.text, (nearest.text,), near=not ambiguous)
 
 
 def _is_offered(passage: Passage, rival: Mention) -> bool:
@@ -89,130 +180,61 @@ def _is_offered(passage: Passage, rival: Mention) -> bool:
     return rival.start not in passage.echoed and bool(CLAUSE_END.match(passage.text, rival.end))
 
 
-def _accepted(target: Target) -> Iterator[Phrase]:
-    for answer in target.accepted:
-        yield phrase(answer)
-        if date := _DATE.fullmatch(answer.strip()):
-            day, month = date["day"] or date["day_first"], date["month"] or date["month_last"]
-            yield from map(phrase, (f"{month} {day}", f"{day} {month}", f"{day} of {month}"))
-
-
-def _is_exact(target: ShortAnswer, passage: Passage) -> bool:
+def _is_exact(accepted: Sequence[Wording], passage: Passage) -> bool:
     said = phrase(passage.text) if len(passage.text) < 2000 else ()
     if not said:
         # Symbols alone have no tokens.
-        return passage.text in map(fold, target.accepted)
-    for wanted in _accepted(target):
-        # "Three" is all of "3 tickets" when the question asks how many tickets.
-        counted = content_words(" ".join(token.key for token in wanted[1:]))
-        if len(said) == 1 and counted and wanted[0].quantity and counted <= passage.question.content:
-            wanted = wanted[:1]
-        if len(wanted) == len(said) and all(map(Token.equals, wanted, said)):
+        return any(passage.text == wording.text for wording in accepted)
+    for wording in accepted:
+        if wording.values:
+            whole = [value for value in passage.values if value.end - value.start >= len(passage.text.rstrip(".。"))]
+            parts = wording.forms[-1].parts
+            if len(parts) == 1 and whole and len(whole[0].dates) < 2 and whole[0].implies(wording.values[0]):
+                return True
+        elif _is_all_that_is_new(said, wording, passage):
             return True
     return False
 
 
+def _is_all_that_is_new(said: Sequence[Token], wording: Wording, passage: Passage) -> bool:
+    """ "Three" is all of "3 tickets" when the question asks how many tickets."""
+    wanted, question = wording.tokens, passage.question
+
+    def is_given(token: Token) -> bool:
+        return not token.quantity and bool(content_words(token.key) & question.content or token.key in _GRAMMAR)
+
+    for start in range(len(wanted) - len(said) + 1):
+        if all(map(Token.equals, wanted[start:], said)):
+            rest = (*wanted[:start], *wanted[start + len(said) :])
+            if not rest or (all(is_given(t) or question.has(t) for t in rest) and not all(map(question.has, said))):
+                return True
+    return False
+
+
+def _with_spaces(accepted: Sequence[Wording], text: str) -> str:
+    """Text whose markup was stripped may run a word into the answer, or end it with a footnote's number."""
+    for wording in accepted:
+        if wording.text[:1].isupper() or wording.text[:1].isdigit():
+            text = re.sub(rf"(\b[a-z]{{2,}})({re.escape(wording.text)})(?![0-9])", r"\1 \2 ", text)
+    if len(text.split()) > 5:
+        text = re.sub(r"\b([a-z]{2,})(?=[A-Z][a-z]|[0-9]{4})", r"\1 ", text)
+        text = re.sub(r"(?<=[0-9]{4})(?=[a-z]{2})|(?<=[A-Za-z]{3})[1-9]{1,3}(?=[.,:]? |[.]?$)", " ", text)
+    return text
+
+
 def _check_yes_no(target: ShortAnswer, passage: Passage, expected: bool) -> AnswerCheck:
-    said = read_yes_no(passage)
+    said = read_yes_no(passage, target.answer)
     if said is None:
         # An alias such as "not enough" is looked for like any other answer.
         if others := [alias for alias in target.aliases if polarity(alias) is None]:
-            return check_short_answer(ShortAnswer(others[0], aliases=tuple(others[1:])), passage)
-        return AnswerCheck(right=False)
+            check = check_short_answer(ShortAnswer(others[0], aliases=tuple(others[1:])), passage)
+            if check.right or check.answered:
+                return check
+        return AnswerCheck(right=False, doubt=None if is_undecided(passage) else Doubt(passage.text))
     kinds = [decoy.kind for decoy in target.decoys if polarity(decoy.text) is said and said != expected]
     opens = polarity(re.split(r"[\n,;:.!。—]| -", passage.text, maxsplit=1)[0]) is not None
     final = opens or bool(passage.declarations) or passage.settles(0, 1)
     return AnswerCheck(said == expected, decoy_kind=kinds[0] if kinds else None, answered=True, final=final)
-
-
-def _mentions(target: ShortAnswer, passage: Passage) -> list[Mention]:
-    text, tokens = passage.text, passage.tokens
-    candidates = [(_ANSWER, wanted) for wanted in _accepted(target)]
-    candidates += [(at, phrase(decoy.text)) for at, decoy in enumerate(target.decoys)]
-    found, doubtful = list[Mention](), list[Mention]()
-    for candidate, wanted in candidates:
-        for first, last in occurrences(wanted, tokens, text):
-            (doubtful if _is_doubtful(wanted, first) else found).append(Mention(candidate, first.start, last.reach))
-    numbers = _other_numbers(target, passage, found + doubtful)
-    if not found and all(number.start in passage.echoed for number in numbers):
-        found = doubtful
-    rivals = [Mention(_RIVAL, n.start, n.reach) for n in numbers if _competes(phrase(target.answer), n, text)]
-    return longest([*found, *rivals, *_rival_names(text, found)])
-
-
-def _is_doubtful(wanted: Phrase, token: Token) -> bool:
-    """The "second" in "the second caller wants three" is not the answer 2, nor "5 people" the answer 5 pm."""
-    if len(wanted) > 1 or not (wanted[0].quantity and token.quantity):
-        return False
-    return token.key in _ARTICLE_LIKE or not wanted[0].quantity.same_form(token.quantity)
-
-
-def _other_numbers(target: ShortAnswer, passage: Passage, found: Sequence[Mention]) -> list[Token]:
-    if not any(token.quantity for token in phrase(target.answer)):
-        return []
-    taken = {at for mention in found for at in range(mention.start, mention.end)}
-    numbers = (token for token in passage.tokens if token.quantity and not token.quantity.ordinal)
-    return [token for token in numbers if token.start not in taken]
-
-
-def _competes(answer: Phrase, number: Token, text: str) -> bool:
-    """Whether a number could be offered in the answer's place. Those of a date could not."""
-    wanted, other = answer[0].quantity, number.quantity
-    if not wanted or not other or _IN_A_DATE.search(text, max(0, number.start - 16), number.start):
-        return False
-    if wanted.value is None:
-        return bool(other.times)
-    return not (wanted.unit and other.unit) or wanted.unit == other.unit
-
-
-def _rival_names(text: str, found: Sequence[Mention]) -> Iterator[Mention]:
-    """The other half of "John and Jack"."""
-    for mention in found:
-        if text[mention.start].isupper():
-            before = _NAME_BEFORE.search(text, max(0, mention.start - 40), mention.start)
-            if match := _NAME_AFTER.match(text, mention.end) or (not text[mention.end :].strip(".!") and before):
-                yield Mention(_RIVAL, *match.span(1))
-
-
-def _before_correction(mentions: Sequence[Mention]) -> Sequence[Mention]:
-    """For a question about what was said at first: what the reply says was taken back."""
-    former = [m for m in mentions if m.stance in (Stance.FORMER, Stance.REPLACED)]
-    return [replace(mention, stance=Stance.ASSERTED) for mention in former[:1]] or mentions
-
-
-def _in_scope(passage: Passage, mentions: Sequence[Mention]) -> tuple[Sequence[Mention], bool]:
-    """The mentions in the last "the answer is ...", where there is one; the rest is then reasoning."""
-    for start, end, labelled in reversed(passage.declarations):
-        inside = [mention for mention in mentions if start <= mention.start < end]
-        later = [mention for mention in mentions if mention.start >= start]
-        if any(mention.stance in (Stance.ASSERTED, Stance.HEDGED) for mention in inside):
-            return inside, True
-        if inside:
-            return later, False
-        # "The answer is John" names something else; "the answer is in the last turn" names nothing.
-        if len(passage.text[start:end].split()) <= 2 and end - start <= (30 if passage.text.isascii() else 6):
-            return [], True
-        if labelled:
-            return later, True
-    return mentions, False
-
-
-def _without_echoes(passage: Passage, mentions: Sequence[Mention]) -> Sequence[Mention]:
-    """Without words repeated from the question, if the reply also gives the answer in its own."""
-    if not any(mention.candidate == _ANSWER and mention.start not in passage.echoed for mention in mentions):
-        return mentions
-    question = passage.question
-
-    def asked(mention: Mention) -> bool:
-        return any(occurrences(phrase(passage.text[mention.start : mention.end]), question.tokens, question.text))
-
-    # "Who did Patricia call?" names a decoy without offering it; "Jack or John?" offers both.
-    offered = asked(next(mention for mention in mentions if mention.candidate == _ANSWER))
-    return [
-        mention
-        for mention in mentions
-        if mention.start not in passage.echoed and (offered or mention.candidate < 0 or not asked(mention))
-    ]
 
 
 def _opens_with_an_answer(passage: Passage) -> bool:

@@ -116,6 +116,7 @@ _SUPPOSING = cue(
     r"|determine|sure) (?:what|who|which|when|where|how))\b"
     r"|如果|假如|是否"
 )
+_QUOTED = cue(r'(?<![a-z0-9])"[^"\n]{1,80}"(?![a-z0-9])')
 _CONCEDING = cue(r"(?:(?-i:Although|Though|Even though)|虽然|尽管)[^\n,.。]*\Z")
 _ASKING = cue(r"\bask(?:s|ed|ing)?\b|问")
 
@@ -136,7 +137,7 @@ _CHANGE = r"(?:chang|correct|revis|updat|amend|switch|mov|rais|lower|reduc|incre
 _CHANGED_FROM = cue(rf"\b(?:{_CHANGE}|went|rose|fell|dropped|up|down)\b(?: [a-z']+){{0,4}} from {_LEAD}\Z")
 _SELF_CORRECTION = (
     r"\b(?:no,? )?wait\b(?! (?:for|until|time))|\bi mean\b|\bor rather\b|\bscratch that|\bcorrection:"
-    r"|\bon (?:second thoughts?|reflection)|\bno, (?:actually|sorry)|不对,|等等,|我是说"
+    r"|\bon (?:second thoughts?|reflection)|\bno, (?:actually|sorry)|不对,|(?<=, )不,|等等,|我是说|\.\.\. ?no,"
 )
 _CHANGED_TO = rf"\b{_CHANGE}(?: (?:it|that|this|(?:him|her|my)self|the [a-z]+))? to\b|改(?:口|成|为|到)|[更纠]正[为成]"
 _REPLACED_AT_ONCE = cue(
@@ -146,6 +147,14 @@ _REPLACED_AT_ONCE = cue(
 _CORRECTING = cue(
     rf"{_SELF_CORRECTION}|{_CHANGED_TO}|\b(?:actually|really|in fact|final(?:ly)?|ultimately|in the end|settle[sd]? on"
     r"|went back to|meant|make (?:it|that))\b|[,.] (?:no|sorry),|其实|实际上|最[终后]|应该是"
+)
+_SEEMING = cue(
+    r"\b(?:seem|appear|sound|look)(?:s|ed)?\b|on the surface|看似|貌似|似乎|好像|表面上?|[看听](?:起来|上去|着)"
+)
+_IN_TRUTH = cue(
+    r"[^\n,;.。]{0,12}[,;.。]? ?(?:(?:but|yet|however),? |但是?|不过|可是?)?"
+    r"(?:(?:it|he|she|they|that)(?:'s| is| was| are| were)? )?"
+    r"(?:actually|really|in (?:fact|truth|reality)|其实|实际上?|实则|事实上)"
 )
 _FORMER_BEFORE = cue(
     r"\b(?:initial(?:ly)?|original(?:ly)?|at first|earlier|previous(?:ly)?|mistakenly|retract(?:ed|ing)|took back"
@@ -261,11 +270,12 @@ def _clause(before: str) -> str:
 @lru_cache(maxsize=256)
 def _in_context(before: str, after: str, question: Question) -> Stance:
     clause = _clause(before)
-    if _negated(clause, question) or _rejected(after, question):
+    if _negated(_QUOTED.sub(" ", clause), question) or _rejected(after, question):
         return Stance.DENIED
-    if _SUPPOSING.search(clause):
+    # The "if" of a title or a quotation supposes nothing outside it.
+    if _SUPPOSING.search(_QUOTED.sub(" ", clause)):
         return Stance.SUPPOSED
-    if _REPLACED_AT_ONCE.match(after):
+    if _REPLACED_AT_ONCE.match(after) or (_SEEMING.search(clause) and _IN_TRUTH.match(after)):
         return Stance.REPLACED
     if _OR_BEFORE.search(before) or _ALSO_BEFORE.search(before) or _OR_AFTER.match(after):
         return Stance.SUPPOSED if _ASKING.search(before) else Stance.HEDGED

@@ -7,6 +7,7 @@ from functools import lru_cache
 import regex
 
 from otoscope.core.language import HAN
+from otoscope.scoring.text.lexicon import is_name, singular
 from otoscope.scoring.text.normalise import cue, fold, word_key
 from otoscope.scoring.text.quantities import Quantity, read_quantity
 
@@ -64,6 +65,8 @@ class Token:
     """An article, a particle, or the unit of the quantity before it. Either side may leave it out."""
     unit_end: int = 0
     capitalised: bool = False
+    literal: bool = False
+    """It is known to be a name, so a plural ending makes another one of it."""
 
     @property
     def reach(self) -> int:
@@ -72,7 +75,17 @@ class Token:
     def equals(self, other: "Token") -> bool:
         if self.quantity and other.quantity:
             return self.quantity.equals(other.quantity)
-        return self.key == other.key
+        if self.key == other.key:
+            return True
+        if self.key[0] != other.key[0] or self.literal or self.quantity or other.quantity:
+            return False
+        same = singular(self.key) == singular(other.key) and min(len(self.key), len(other.key)) > 2
+        return same and not (self._is_plural_name or other._is_plural_name)
+
+    @property
+    def _is_plural_name(self) -> bool:
+        """Woods, Brooks."""
+        return self.capitalised and singular(self.key) != self.key and is_name(self.key)
 
 
 Phrase = tuple[Token, ...]

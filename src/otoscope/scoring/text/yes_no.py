@@ -1,8 +1,11 @@
 """Reading yes or no. The words also serve as grammar ("no fee", 但是), so containment will not do."""
 
+import re
+
 from otoscope.scoring.text.non_answers import declines, does_not_know
 from otoscope.scoring.text.normalise import cue, fold
-from otoscope.scoring.text.passage import NEGATOR, Passage, content_words
+from otoscope.scoring.text.opposites import contrast_in
+from otoscope.scoring.text.passage import NEGATOR, Passage, Question, content_words, words
 
 _YES = r"yes|yeah|yep|yup|true|correct|是的|是|对的|对|没错|正确|有的?|会的?|能|可以|够|肯定的"
 _NO = r"no|nope|false|incorrect|不是的?|否定的|否|不对|不正确|错误|错的?|没有|不会|不能|不可以|不够|不行|不"
@@ -29,6 +32,13 @@ _NEGATOR = cue(NEGATOR)
 _CLAUSE_BREAK = cue(r"[,;:]|\b(?:because|since)\b")
 _ADVERBS = content_words("yet then still already actually really indeed")
 _UNDECIDED = cue(r"\b(?:if|whether|maybe|perhaps|might|may|depends|or)\b|如果|可能|也许|是否|或|(.)[不没]\1|[?吗]")
+_LEAD_IN = cue(
+    r"^(?:(?:based on|according to|judging (?:by|from)|from|in|looking at) [^,]{1,40}"
+    r"|so|therefore|thus|根据[^,]{1,12}), "
+)
+_MAYBE = cue(r"(?:maybe|perhaps|possibly|it depends|也许|可能|不一定)[^a-z]{0,3}\Z")
+_MODAL = cue("可以|[会能够]")
+_CONCLUDES = cue("所以|因此|因而|但是?|不过")
 _ELLIPSIS = cue(
     r"(?:(?:it|he|she|they|there|that)(?:'s| (?:is|are|was|were|do|does|did|has|have|would|will|can|could))"
     r"(?: not)?|(?:absolutely|certainly|definitely|of course|probably)(?: not)?|[a-z]+ly,? not"
@@ -43,7 +53,14 @@ def polarity(answer: str) -> bool | None:
     return bool(match["yes"]) if match else None
 
 
-def read_yes_no(passage: Passage) -> bool | None:
+def is_undecided(passage: Passage) -> bool:
+    """Whether a reply that gives neither yes nor no gives both, or says that it cannot tell."""
+    text = passage.text
+    return bool(_BOTH.search(text) or _OPENS_CLAUSE.search(text) or _MAYBE.match(text) or does_not_know(text))
+
+
+def read_yes_no(passage: Passage, answer: str = "") -> bool | None:
+    """`answer` is the expected word, since Chinese says yes by repeating the verb that was asked about."""
     text = _BOTH.sub(lambda match: "~" * len(match[0]), passage.text)
     for start, end, _ in reversed(passage.declarations):
         if _OPENS_CLAUSE.match(text[start:end]):
@@ -54,7 +71,11 @@ def read_yes_no(passage: Passage) -> bool | None:
         return None
     if match := _ENDS_CLAUSE.search(text):
         return bool(match["yes"])
-    return _restated(passage)
+    # A reply that reasons first may restate the question only in its conclusion.
+    closing = passage.text[passage.sentence(len(passage.text) - 1)[0] :].strip()
+    ends = [Passage(closing, passage.question)] if closing != passage.text and _LEAD_IN.match(closing) else []
+    readings = (read(each) for each in (*ends, passage) for read in (_restated, _by_its_opposite))
+    return next((said for said in (_by_its_verb(passage, answer), *readings) if said is not None), None)
 
 
 def _agreed(text: str) -> bool | None:
@@ -72,13 +93,15 @@ def _agreed(text: str) -> bool | None:
 def _restated(passage: Passage) -> bool | None:
     """The polarity of "It would not" or "The balance would not cover it": the question's own words."""
     question = passage.question
-    first = _in_the_questions_numbers(passage, passage.sentence(0)[1])
+    first = _opening(passage)
     if question.negative or _UNDECIDED.search(first):
         return None
     negators = list(_NEGATOR.finditer(first))
     if _ELLIPSIS.fullmatch(first):
         return not negators
     clause = _CLAUSE_BREAK.split(first)[0]
+    if not _in_the_questions_order(clause, question):
+        return None
     if len(negators) == 1:
         negated = content_words(_CLAUSE_BREAK.split(first[negators[0].end() :])[0]) - _ADVERBS
         return False if negated and negated <= question.content else None
@@ -86,8 +109,47 @@ def _restated(passage: Passage) -> bool | None:
     return True if not negators and said <= question.content and question.restated_in(clause) else None
 
 
+def _opening(passage: Passage) -> str:
+    """The first sentence, without a lead-in, and with "9 am" as "nine in the morning" where the question put it so."""
+    return _LEAD_IN.sub("", _in_the_questions_numbers(passage, passage.sentence(0)[1]))
+
+
+def _in_the_questions_order(clause: str, question: Question) -> bool:
+    """ "Ann is older than Tom" and "Tom is older than Ann" have the same words."""
+    if "than" not in question.content and "比" not in question.content:
+        return True
+    asked = iter(words(question.text))
+    return all(word in asked for word in words(clause) if word in question.content)
+
+
+def _by_its_verb(passage: Passage, answer: str) -> bool | None:
+    """The 会 of 没下雨，所以会去, which answers 他会去吗."""
+    asked = _MODAL.search(fold(answer)) or _MODAL.search(passage.question.text)
+    conclusion = _CONCLUDES.split(passage.text)[-1]
+    if not asked or passage.question.negative or _UNDECIDED.search(conclusion):
+        return None
+    said = {
+        not match[1]
+        for match in re.finditer(rf"(不太?|没)?(?<![开机社体学约可功才]){asked[0]}(?![议员场力])", conclusion)
+    }
+    return said.pop() if len(said) == 1 and "," not in conclusion else None
+
+
+def _by_its_opposite(passage: Passage) -> bool | None:
+    """ "It is closed" answers "Is it open?"."""
+    question, contrast = passage.question, contrast_in(passage.question.text)
+    first = _opening(passage)
+    clause = _CLAUSE_BREAK.split(first)[0]
+    if not _in_the_questions_order(clause, question):
+        return None
+    if not contrast or question.negative or _UNDECIDED.search(first) or not contrast.is_opposite(clause):
+        return None
+    if content_words(_NEGATOR.sub(" ", contrast.without_opposite(clause))) - _ADVERBS - question.content:
+        return None
+    return bool(_NEGATOR.search(clause))
+
+
 def _in_the_questions_numbers(passage: Passage, end: int) -> str:
-    """The text up to `end`, with "9 am" as "nine in the morning" where the question put it so."""
     question, text = passage.question, passage.text[:end]
     for said in reversed([token for token in passage.tokens if token.quantity and token.start < end]):
         if asked := next((token for token in question.tokens if said.equals(token)), None):

@@ -1,0 +1,89 @@
+"""The round in which a grader settles the replies that the rules are unsure of."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from otoscope.conditions.state import THINKING_BUDGET
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.errors import CallFailed, InputError
+from otoscope.core.item import Item
+from otoscope.core.request import Ask, Role
+from otoscope.core.result import Attempt
+from otoscope.core.score import Doubt
+from otoscope.models.base import Model, ModelOptions
+from otoscope.models.entailment import Entailment
+from otoscope.models.registry import open_model
+from otoscope.report.progress import Progress
+from otoscope.runs.context import RunContext
+from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.graders.base import Grader
+from otoscope.scoring.graders.local import LocalGrader
+from otoscope.scoring.graders.prompted import PromptedGrader
+from otoscope.scoring.official import OWN, find_rules
+from otoscope.scoring.result import score_attempt
+
+DEFAULT_GRADER = "local"
+_REASON_AND_VERDICT = 200
+"""Tokens."""
+_NOT_ASKED = Assessment(by=Assessor.GRADER, error="the grader was not asked before the run stopped")
+
+Doubts = list[tuple[Item, Doubt]]
+"""An attempt's. Under `@rotate` there is one for each order of the options whose reply is unsure."""
+
+
+@dataclass(frozen=True)
+class Grading:
+    grader: Grader
+    model: Model
+
+    def grade(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
+        """The record with this grader's verdicts. Its model loads only if a reply needs it."""
+        record = record.ungraded()
+        items, attempts = {item.id: item for item in record.items}, list(record.attempts)
+        found = ((at, _doubts(items[attempt.id], attempt)) for at, attempt in enumerate(attempts))
+        due = {at: doubts for at, doubts in found if doubts and all(self.grader.takes(*each) for each in doubts)}
+        if due:
+            context.add({Role.GRADER: self.model}, folder.opinions)
+            with progress.stage("Grading unsure replies", len(due)) as advance:
+
+                async def step(doubts: Doubts) -> Assessment:
+                    verdict = await self._verdict(doubts, context.ask)
+                    advance(bool(verdict.error))
+                    return verdict
+
+                verdicts = context.round([partial(step, doubts) for doubts in due.values()])
+            for number, at in enumerate(due):
+                assessments = (*attempts[at].assessments, verdicts.get(number, _NOT_ASKED))
+                attempts[at] = replace(attempts[at], assessments=assessments)
+        identity = {**self.model.identity(), "version": self.grader.version}
+        return Record(replace(record.manifest, grader=identity), record.items, attempts)
+
+    async def _verdict(self, doubts: Doubts, ask: Ask) -> Assessment:
+        try:
+            verdicts = [await self.grader.grade(item, doubt, ask) for item, doubt in doubts]
+        except CallFailed as failure:
+            return Assessment(by=Assessor.GRADER, error=str(failure))
+        return min(verdicts, key=lambda verdict: (False, None, True).index(verdict.correct))
+
+
+def open_grading(name: str | None, rules: str | None, options: ModelOptions) -> Grading | None:
+    """`None` where the rules' best guess is to stand. A run by a benchmark's official rule has no grader by default."""
+    name = name or ("rules" if rules and find_rules(rules) is not OWN else DEFAULT_GRADER)
+    if name == "rules":
+        return None
+    if name == "local":
+        return Grading(LocalGrader(), Entailment(options))
+    if ":" not in name:
+        raise InputError(f"--grader {name}: write rules, local, or a text model such as openai:gpt-5-mini")
+    model = open_model(name, options)
+    if model.accepts.needs_audio or "text" not in model.accepts.modalities:
+        raise InputError(f"--grader {name} refuses text alone; name a text model")
+    return Grading(PromptedGrader(_REASON_AND_VERDICT + THINKING_BUDGET * model.accepts.thinks), model)
+
+
+def _doubts(item: Item, attempt: Attempt) -> Doubts:
+    result = score_attempt(item, replace(attempt, assessments=()), OWN)
+    if not result.score.doubt:
+        return []
+    scores = enumerate(result.rotations or (result.score,))
+    return [(item.rotated(steps) if steps else item, score.doubt) for steps, score in scores if score.doubt]

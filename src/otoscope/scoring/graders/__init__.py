@@ -1,0 +1,1 @@
+"""Settling a reply that the rules are unsure of, by asking a model."""

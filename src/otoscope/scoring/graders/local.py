@@ -1,0 +1,58 @@
+"""The default grader: a reply is right if the answer follows from it."""
+
+import re
+
+from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.item import Item
+from otoscope.core.request import Ask, Request, Role, one_message
+from otoscope.core.score import Doubt
+from otoscope.core.target import Choice
+from otoscope.scoring.graders.base import Grader, shortened
+from otoscope.scoring.text.lexicon import is_name, is_word
+
+_MOST_CHARACTERS = 900
+_MOST_WORDINGS = 2
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+class LocalGrader(Grader):
+    version = 1
+
+    def takes(self, item: Item, doubt: Doubt) -> bool:
+        """It is measured in English alone. A suite that names no language is taken for English, so the words count."""
+        return (
+            item.language == "en"
+            and _is_english(item.question, 0.6)
+            and _is_english(f"{item.answer} {doubt.words}", 0.3)
+        )
+
+    async def grade(self, item: Item, doubt: Doubt, ask: Ask) -> Assessment:
+        premise = f"Question: {shortened(item.question, 400)} Answer: {shortened(doubt.words, _MOST_CHARACTERS)}"
+
+        async def relation(answer: str) -> str:
+            hypothesis = f"The answer is {_in_a_sentence(answer)}."
+            return (await ask(Request(Role.GRADER, one_message(premise, hypothesis)))).text
+
+        if isinstance(item.target, Choice):
+            meant = {option for option in item.options if await relation(option) == "entailment"}
+            # Where it singles out no option, it has no better reading than the rules'.
+            correct = meant <= set(item.target.accepted) if len(meant) == 1 else doubt.near
+            return Assessment(by=Assessor.GRADER, correct=correct, text=f"{len(meant)} options follow from the reply")
+        accepting = ("entailment", "neutral") if doubt.near else ("entailment",)
+        for answer in (doubt.answers or item.target.accepted)[:_MOST_WORDINGS]:
+            if (found := await relation(answer)) in accepting:
+                break
+        return Assessment(by=Assessor.GRADER, correct=found in accepting, text=found)
+
+
+def _in_a_sentence(answer: str) -> str:
+    """With its capital, Dawn would be read as a person."""
+    first, *rest = _WORD.findall(answer) or [""]
+    ordinary = first.istitle() and is_word(first.lower()) and not any(word.istitle() for word in rest[:1])
+    return shortened(answer[0].lower() + answer[1:] if ordinary else answer, 400).rstrip(". ")
+
+
+def _is_english(text: str, share: float) -> bool:
+    words = [word.lower() for word in _WORD.findall(text)]
+    known = sum(len(word) for word in words if is_word(word) or is_name(word))
+    return known >= share * sum(map(len, words))
