@@ -190,19 +190,6 @@ def test_letters_without_options_are_warned_of(project):
     assert "no item has options" in checked(project, ROW | {"answer": "A"}, ROW | {"answer": "B"}).out
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "00:00:01 Jo: hi\n00:00:05 Al: so",
-        "Jo  0:00\nhi\nAl  0:05\nso",
-        "0.0\t1.5\thi\n1.5\t2.0\tso",
-        "Jo: hi\nAl: I\nlost\nmy\ncard",
-    ],
-)
-def test_times_and_names_in_an_unknown_layout_are_warned_of(project, text):
-    assert "count as words" in checked(project, ROW | {"transcript": text}).out
-
-
 def test_a_meetings_subtitles_with_pronouns_and_short_times_are_read(project):
     cues = "WEBVTT\n\n0:0:0.0 --> 0:0:1.5\nJo (she/her): hi\n\n0:0:1.5 --> 0:0:2.0\nAl: so\n"
     (project.folder / "a.vtt").write_text(cues)

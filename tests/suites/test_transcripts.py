@@ -7,6 +7,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.transcripts import TOOLS
 
 import otoscope
 from otoscope.core.span import Span
@@ -125,10 +126,8 @@ def test_of_many_recordings_none_is_guessed(project):
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("a.stm", "other 1 Jo 0 1 no", "is about 'other', not 'call'"),
         ("a.ctm", "", "holds no words"),
         ("a.txt", "Jo: a\nAl: b\nJo: c\nand d", "count as the last one"),
-        ("a.TextGrid", textgrid(Jo=[(0, 9, "hello")], mood=[(1, 8, "glad")]), "always talk at once"),
     ],
 )
 def test_a_doubtful_reading_is_warned_of(project, name, text, words):
@@ -186,6 +185,9 @@ def test_whole_seconds_are_not_taken_for_milliseconds(project):
         ("a.TextGrid", SAMPLES["a.TextGrid"][:-12], "cut short"),
         ("a.TextGrid", textgrid(phones=[(0, 1, "HH")]), "no tier of words"),
         ("a.TextGrid", textgrid(Dutch=[(0, 1, "hoi")], French=[(0, 1, "salut")]), "the same times"),
+        ("a.TextGrid", textgrid(Jo=[(0, 9, "hello")], mood=[(1, 8, "glad")]), "always talk at once"),
+        ("a.stm", "other 1 Jo 0 1 no", "is about 'other', not 'call'"),
+        ("a.stm", "my call 1 Jo 0 1 no", "line 1: has a space in the name"),
         ("a.eaf", ELAN[:-30], "not valid XML"),
         ("a.eaf", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "not valid XML"),
         ("a.stm", "call 1 0 1 hello there", "line 1: 'hello' is no time"),
@@ -210,7 +212,9 @@ def test_a_path_is_never_taken_for_the_words(project, name):
 
 @st.composite
 def damaged_samples(draw):
-    name, text = draw(st.sampled_from([*SAMPLES.items(), ("a.rttm", RTTM)]))
+    name, text = draw(
+        st.sampled_from([*SAMPLES.items(), ("a.rttm", RTTM), *((name, text) for name, (_, text) in TOOLS.items())])
+    )
     pieces = re.findall(r'"[^"\n]*"|[\w.]+|\W', text)
     junk = st.sampled_from(["", "-1", "1e999", "nan", "null", "[]", "{}", '"', "\n", "9" * 400, "²", "true", *pieces])
     for at, piece in draw(st.lists(st.tuples(st.integers(0, len(pieces) - 1), junk), min_size=1, max_size=3)):

@@ -9,16 +9,17 @@ from otoscope.settings.evaluation import CheckSettings
 
 @command_of(CheckSettings)
 def check(settings: CheckSettings) -> None:
-    """List every problem of a suite and its recordings, with its file and row."""
+    """List every problem of a suite and its recordings, with its file and row, and show how transcripts were read."""
     from otoscope.api import suite as api
     from otoscope.report.figures import count
     from otoscope.report.terminal import printable
+    from otoscope.report.transcripts import transcript_lines
     from otoscope.suites.read import read_suite
 
     found = read_suite(settings.suite, map=settings.map, confine=settings.confine)
     problems = api.check(found, progress=True)
-    for problem in problems:
-        typer.echo(printable(str(problem)))
+    for line in [*transcript_lines(found), *map(str, problems)]:
+        typer.echo(printable(line))
     warnings = sum(problem.warning for problem in problems)
     faults = len(problems) - warnings
     counts = f"{count(len(found), 'item')} read, {count(faults, 'problem')}, {count(warnings, 'warning')}"

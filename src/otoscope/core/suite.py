@@ -7,6 +7,7 @@ from typing import overload
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
+from otoscope.core.transcript import TranscriptSource
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Suite:
     places: Mapping[str, str] = field(default_factory=dict)
     """The file and row of each id."""
     problems: tuple[Problem, ...] = ()
+    transcripts: Mapping[tuple[str, str], TranscriptSource] = field(default_factory=dict)
+    """How each was read, by the item's id and the field's name."""
 
     def place(self, item: Item) -> str:
         return self.places.get(item.id, f"{self.path}, item {item.id}")

@@ -42,3 +42,14 @@ class Transcript:
     def words(self) -> str:
         """The spoken words alone, without speakers or times."""
         return " ".join(turn.text for turn in self.spoken().turns)
+
+
+@dataclass(frozen=True, slots=True)
+class TranscriptSource:
+    """How a transcript was read."""
+
+    files: tuple[str, ...]
+    """As the suite names them. None, where the row itself holds the transcript."""
+    form: str
+    """The format, or the tool that writes it."""
+    transcript: Transcript

@@ -16,7 +16,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Clip, Evidence, Item
 from otoscope.core.language import detect_language
 from otoscope.core.suite import Suite
-from otoscope.core.transcript import Transcript
+from otoscope.core.transcript import Transcript, TranscriptSource
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
 from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword
@@ -62,7 +62,7 @@ def read_suite(
     table = table or suite_table(path, columns, embedded=Cache.default().folder(Shelf.MEDIA) / "embedded")
     reader = _RowReader(folder, ignore)
     items = [item for row in columns.on_suite(table, path).rows if (item := reader.read(row))]
-    return Suite(path, tuple(items), reader.places, (*table.problems, *reader.problems))
+    return Suite(path, tuple(items), reader.places, (*table.problems, *reader.problems), reader.transcripts)
 
 
 def _with_standard_dimension(tags: dict[str, str]) -> dict[str, str]:
@@ -74,8 +74,8 @@ def _with_standard_dimension(tags: dict[str, str]) -> dict[str, str]:
 @dataclass(frozen=True)
 class _Recording:
     path: Path
-    named: Path
-    """Before its last link is followed: transcripts know it by this name."""
+    named: Path | None
+    """Before its last link is followed: transcripts know it by this name. An embedded recording has none."""
     spelling: str
     """What a derived id is made from, which must not depend on where the suite or the cache lies."""
     cluster: str
@@ -85,6 +85,7 @@ class _RowReader:
     def __init__(self, folder: Folder, ignore: Collection[str]) -> None:
         self.places: dict[str, str] = {}
         self.problems: list[Problem] = []
+        self.transcripts: dict[tuple[str, str], TranscriptSource] = {}
         self._folder, self._ignore = folder, ignore
         self._transcripts = TranscriptReader(folder)
         self._recordings: dict[str, _Recording] = {}
@@ -155,7 +156,7 @@ class _RowReader:
         if not typed:
             return None
         if isinstance(cell[0] if isinstance(cell, list) else cell, EmbeddedPath):
-            return _Recording(Path(typed), Path(typed), Path(typed).name, Path(typed).name)
+            return _Recording(Path(typed), None, Path(typed).name, Path(typed).name)
         if typed not in self._recordings:
             path = real(named := self._folder.locate(typed))
             cluster = path
@@ -191,8 +192,8 @@ class _RowReader:
             audio=audio.path if audio else None,
             video=video.path if video else None,
             excerpt=excerpt_of(fields.audio_start, fields.audio_end),
-            transcript=self._transcript("transcript", fields.transcript, recording),
-            asr_transcript=self._transcript("asr_transcript", fields.asr_transcript, recording),
+            transcript=self._transcript(item_id, "transcript", fields.transcript, recording),
+            asr_transcript=self._transcript(item_id, "asr_transcript", fields.asr_transcript, recording),
             cluster=fields.cluster or (recording.cluster if recording else item_id),
             pair=fields.pair,
             text_sufficient=fields.text_sufficient,
@@ -226,14 +227,16 @@ class _RowReader:
         self.places.setdefault(item_id, self._row.place)
         return item_id
 
-    def _transcript(self, name: str, value: object, recording: _Recording | None) -> Transcript | None:
+    def _transcript(self, item_id: str, name: str, value: object, recording: _Recording | None) -> Transcript | None:
         if value is None:
             return None
+        named = recording.named if recording else None
         try:
-            transcript = self._transcripts.read(value, recording.named if recording else None)
+            source = self._transcripts.read(value, named, recognised=name == "asr_transcript")
         except ValueError as error:
             self._report(f"{name} {error}")
             return None
         for warning in self._transcripts.new_warnings():
             self._report(f"{name} {warning}", warning=True)
-        return transcript
+        self.transcripts[item_id, name] = source
+        return source.transcript

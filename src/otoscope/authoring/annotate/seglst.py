@@ -8,32 +8,34 @@ from otoscope.authoring.annotate.annotation import Segment, labels_in
 from otoscope.core.transcript import Turn
 from otoscope.storage.files import from_json, to_json
 from otoscope.suites.text import read_text
-from otoscope.suites.transcripts.seglst import read_turn
+from otoscope.suites.transcripts.documents import written_by_machine
+from otoscope.suites.transcripts.entries import entry_of, read_turn
 
 _CUT = ("cut", "cut_at_clip_start", "cut_at_clip_end")
-_WHISPER_FIELDS = frozenset({"segments", "chunks", "transcription"})
 
 
 def with_fields(turns: Sequence[Turn], path: Path, session: str) -> tuple[list[Segment], str | None]:
     """`turns`, which were read from `path`, with what else it says of them; and the machine that it names."""
     content = _content(path)
-    if isinstance(content, dict) and _WHISPER_FIELDS & content.keys():
+    if content and written_by_machine(content):
         return [
             Segment(turn.span, turn.text, turn.speaker) for turn in turns if turn.span
         ], f"a recogniser ({path.name})"
     records: dict[object, dict[str, Any]] = {}
     for record in content if isinstance(content, list) else ():
         try:
-            name, turn = read_turn(record)
+            turn = read_turn(entry := entry_of(record, ""))
         except ValueError:  # Another format's record, which its own reader has accepted.
             continue
-        for key in ((turn.span, turn.text, turn.speaker), (turn.span, turn.text)):
-            if name == session or key not in records:
+        start = turn.span and turn.span.start
+        for key in ((start, turn.text, turn.speaker), (start, turn.text)):
+            if entry.session == session or key not in records:
                 records[key] = record
     segments, machine = [], None
     for turn in turns:
         assert turn.span
-        record = records.get((turn.span, turn.text, turn.speaker)) or records.get((turn.span, turn.text), {})
+        start = turn.span.start
+        record = records.get((start, turn.text, turn.speaker)) or records.get((start, turn.text), {})
         cut = any(str(record.get(name)).lower() in ("true", "1") for name in _CUT)
         segments.append(Segment(turn.span, turn.text, turn.speaker, labels_in(record), cut))
         machine = machine or record.get("words_by")

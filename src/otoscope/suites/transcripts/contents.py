@@ -1,6 +1,7 @@
 """What a transcript file holds. Its readers raise `ValueError`, with words that follow the file's name."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -26,6 +27,10 @@ class Reading:
     own_speakers: bool = False
     """Its speakers are named after tiers or channels, which another file may number alike."""
     warnings: tuple[str, ...] = ()
+    form: str = ""
+    """The tool or layout, where the file's suffix does not tell it."""
+    machine: bool = False
+    """The form is a recogniser's own."""
 
 
 class Contents(Protocol):
@@ -54,8 +59,6 @@ class Corpus:
     """The path of a recording's sound, where it is stated."""
     excerpts: Mapping[str, Reading] = field(default_factory=dict)
     """Utterances and cuts, timed from their own start, since each may have been saved as a file."""
-    arbitrary_names: bool = False
-    """Whether it is usual for a lone recording's name to differ from its file's."""
 
     def __post_init__(self) -> None:
         self._by_stem: dict[str, set[str]] = {}
@@ -68,8 +71,12 @@ class Corpus:
         for name in names:
             if found := self.recordings.get(name) or self.excerpts.get(name):
                 return found
-        if names and len(alike := self._by_stem.get(names[-1], ())) == 1:
-            return self.recordings[next(iter(alike))]
+        # ES2002a.Mix-Headset.wav is one microphone's recording of ES2002a.
+        for name in [*names[-1:], *(re.sub(r"\.[^\W\d][^.]*$", "", each) for each in names[1:])]:
+            if len(alike := self._by_stem.get(_stem(name), ())) == 1:
+                return self.recordings[next(iter(alike))]
+        if part and self.recordings.keys() <= {""}:
+            raise ValueError(f"has no parts to choose from; remove #{part}")
         if part:
             raise ValueError(f"has no recording '{part}'; choose from {some_of(self.recordings)}")
         if not self.recordings:
@@ -81,17 +88,32 @@ class Corpus:
                 "choose one by adding #NAME to the file's name"
             )
         ((name, only),) = self.recordings.items()
-        if self.arbitrary_names or not (name and names):
-            return only
-        warning = f"is about '{name}', not '{names[-1]}'; if they are the same, add #{name} to the file's name"
-        return Reading(only.turns, only.words, only.wordless, only.own_speakers, (*only.warnings, warning))
+        if name and names:
+            raise ValueError(
+                f"is about '{name}', not '{names[-1]}'; if they are the same recording, add #{name} to the file's "
+                "name where you give it, or rename the session in the file"
+            )
+        return only
+
+
+@dataclass(frozen=True)
+class WithRecognised:
+    """A file that has a recogniser's words beside the reference."""
+
+    reference: Contents
+    recognised: Contents
+
+    def select(self, part: str | None, recording: str | None) -> Reading:
+        return self.reference.select(part, recording)
 
 
 def _stem(path: str) -> str:
-    """Only a suffix that is a media format's goes: the dot of `ES2002a.Headset-0` is part of its name."""
-    return re.sub(
-        r"\.(wav|flac|mp[34]|m4a|sph|ogg|opus|webm|mkv|mov|amr)$", "", re.split(r"[/\\]", path)[-1], flags=re.I
-    )
+    """Only a suffix that is a media format's goes: the dot of `ES2002a.Headset-0` is part of its name.
+
+    Tools write underscores for spaces, and file systems differ in case and in how they store accents.
+    """
+    name = unicodedata.normalize("NFC", re.split(r"[/\\]", path)[-1]).casefold().replace(" ", "_")
+    return re.sub(r"\.(wav|flac|mp[34]|m4a|aac|aiff?|wma|sph|ogg|opus|webm|mkv|mov|avi|amr)$", "", name)
 
 
 def some_of(names: Collection[str]) -> str:

@@ -14,7 +14,9 @@ def read_ctm(text: str) -> Corpus:
     for place, fields in records(text):
         with at(place):
             if not 5 <= len(fields) <= 8 or (len(fields) > 5 and not _is_confidence(fields[5])):
-                raise ValueError("is not RECORDING CHANNEL START DURATION WORD, with one word; mend it")
+                raise ValueError(
+                    "is not RECORDING CHANNEL START DURATION WORD, with one word and no spaces in a name; mend it"
+                )
             if fields[4].upper().startswith("<ALT"):
                 raise ValueError("has alternatives, which are not read; keep one of each")
             speaker = fields[7] if len(fields) == 8 and fields[7].strip("<>").upper() != "NA" else fields[1]

@@ -63,4 +63,4 @@ def _from(turn: Turn, start: float) -> Turn:
 
 
 def _reading(turns: list[Turn]) -> Reading:
-    return Reading(in_order(turns), wordless=bool(turns) and not any(turn.text for turn in turns))
+    return Reading(in_order(turns), wordless=bool(turns) and not any(turn.text for turn in turns), form="Lhotse")

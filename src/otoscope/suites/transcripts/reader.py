@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.core.errors import BadFile, InputError
-from otoscope.core.transcript import Transcript, Turn
+from otoscope.core.transcript import Transcript, TranscriptSource, Turn
 from otoscope.media.container import WINDOWS_PATH
 from otoscope.suites.cells import unpack
 from otoscope.suites.paths import Folder
-from otoscope.suites.transcripts.contents import Contents, Reading, in_order
-from otoscope.suites.transcripts.formats import READERS, read_file, read_value
-from otoscope.suites.transcripts.plain import read_plain
+from otoscope.suites.transcripts.contents import Contents, Corpus, Reading, WithRecognised, in_order
+from otoscope.suites.transcripts.documents import read_value
+from otoscope.suites.transcripts.formats import READERS, read_as, read_file
 from otoscope.suites.transcripts.speakers import as_turns, labelled
 
 # A path must never be shown to a model as if it were the words, so formats that are not read are listed too.
@@ -63,8 +63,8 @@ class TranscriptReader:
 
     def __init__(self, folder: Path | Folder) -> None:
         self._folder = folder if isinstance(folder, Folder) else Folder.of(folder)
-        self._files: dict[Path, Contents | str] = {}
-        self._read: dict[tuple[object, ...], Transcript] = {}
+        self._files: dict[Path, tuple[Contents, str] | str] = {}
+        self._read: dict[tuple[object, ...], TranscriptSource] = {}
         self._warnings: list[str] = []
         self._told: set[str] = set()
 
@@ -75,30 +75,38 @@ class TranscriptReader:
         self._warnings.clear()
         return new
 
-    def read(self, value: Any, recording: Path | None) -> Transcript:
-        """`value` is text, turns, or the names of files."""
+    def read(self, value: Any, recording: Path | None, *, recognised: bool = False) -> TranscriptSource:
+        """`value` is text, turns, or the names of files. `recognised` asks for a recogniser's words."""
         unpacked = unpack(value)
         if isinstance(unpacked, list) and unpacked and all(isinstance(entry, str) for entry in unpacked):
             entries, text = unpacked, "\n".join(unpacked)
         elif isinstance(unpacked, list | dict):
-            return self._joined({"": read_value(unpacked).select(None, recording.name if recording else None)})
+            contents = _side(read_value(unpacked), recognised)
+            # Turns that stand in the row are the row's, whatever they call their session.
+            named = recording and isinstance(contents, Corpus) and len(contents.recordings) > 1
+            return self._joined({"": contents.select(None, recording.name if recording and named else None)})
         elif re.match(r"""\s*(\[\s*["'{]|\{\s*["'])""", text := str(value)):
             raise ValueError("must be text, a file name, or a valid list of {start, end, speaker, text}")
         else:
             entries = re.split(r"[|;\n]", text)
         names = [entry.strip() for entry in entries if entry.strip()]
         if names and all(map(self._names_file, names)):
-            return self.read_files(names, recording)
+            return self._of_files(names, recording, recognised)
         if self._names_file(text.strip()) or (isinstance(unpacked, list) and any(map(self._names_file, names))):
-            return self.read_files(names if isinstance(unpacked, list) else [text.strip()], recording)
-        return self._joined({"": read_plain(text).reading})
+            return self._of_files(names if isinstance(unpacked, list) else [text.strip()], recording, recognised)
+        contents, form = read_as(text, ".txt")
+        reading = contents.select(None, None)
+        return self._joined({"": replace(reading, form=reading.form or form)})
 
     def read_files(self, names: Sequence[str], recording: Path | None) -> Transcript:
-        if (key := (recording and recording.name, *names)) not in self._read:
-            self._read[key] = self._joined({name: self.reading(name, recording) for name in names})
+        return self._of_files(names, recording, False).transcript
+
+    def _of_files(self, names: Sequence[str], recording: Path | None, recognised: bool) -> TranscriptSource:
+        if (key := (recording and recording.name, recognised, *names)) not in self._read:
+            self._read[key] = self._joined({name: self.reading(name, recording, recognised) for name in names})
         return self._read[key]
 
-    def reading(self, typed: str, recording: Path | None) -> Reading:
+    def reading(self, typed: str, recording: Path | None, recognised: bool = False) -> Reading:
         name, part = self._split(typed)
         path = self._folder.locate(name)
         if not path.is_absolute():
@@ -112,12 +120,17 @@ class TranscriptReader:
                 self._files[path] = f"{path}: cannot be read ({error.strerror})"
             except ValueError as error:
                 self._files[path] = f"{path}: {error}"
-        if isinstance(contents := self._files[path], str):
-            raise ValueError(contents)
+        if isinstance(found := self._files[path], str):
+            raise ValueError(found)
+        contents, form = found
+        # `write_suite` names such a file, and its session, after its content: items on many recordings may share it.
+        if path.parent.suffix == ".transcripts" and re.fullmatch(r"[0-9a-f]{16}\.json", path.name):
+            recording = None
         try:
-            reading = contents.select(part, recording.name if recording else None)
+            reading = _side(contents, recognised).select(part, recording.name if recording else None)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
+        reading = replace(reading, form=reading.form or form)
         if not (reading.wordless or any(turn.text for turn in reading.turns)):
             return replace(reading, warnings=("holds no words; export it again, unless nothing is said",))
         return reading
@@ -136,7 +149,8 @@ class TranscriptReader:
         path = self._folder.path / self._split(text)[0].replace("\\", "/")
         return any(map(os.path.isfile, [path / "text", *[path] * bool(path.suffix or path.name == "text")]))
 
-    def _joined(self, readings: dict[str, Reading]) -> Transcript:
+    def _joined(self, readings: dict[str, Reading]) -> TranscriptSource:
+        files, form = tuple(filter(None, readings)), " and ".join(dict.fromkeys(r.form for r in readings.values()))
         labels = [turn for reading in readings.values() if reading.wordless for turn in reading.turns]
         spoken = {name: reading for name, reading in readings.items() if not reading.wordless}
         if not spoken:
@@ -152,7 +166,13 @@ class TranscriptReader:
                 raise ValueError(f"{' with '.join(readings)} {error}") from None
         for name, reading in readings.items():
             self._warnings += [f"{name} {warning}".lstrip() for warning in reading.warnings]
-        return Transcript(tuple(joined.turns))
+        return TranscriptSource(files, form, Transcript(tuple(joined.turns)))
+
+
+def _side(contents: Contents, recognised: bool) -> Contents:
+    if isinstance(contents, WithRecognised):
+        return contents.recognised if recognised else contents.reference
+    return contents
 
 
 def _one_for_each_speaker(readings: dict[str, Reading]) -> Reading:

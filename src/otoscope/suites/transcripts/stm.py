@@ -16,6 +16,8 @@ def read_stm(text: str) -> Corpus:
             if len(fields) < 5:
                 raise ValueError("has too few fields; write RECORDING CHANNEL SPEAKER START END WORDS")
             name, _, speaker, start, end, *words = fields
+            if not start[0].isdecimal() and re.fullmatch(r"[\d.]+ [\d.]+", " ".join([end, *words[:1]])):
+                raise ValueError("has a space in the name of its recording or its speaker; write _ for it")
             span, turns = span_between(start, end), recordings.setdefault(name, [])
         if (said := _spoken(" ".join(words))) and said.lower() != _UNSCORED:
             turns.append(Turn(said, speaker, span))

@@ -120,17 +120,14 @@ class Tiers:
                 raise self._unclear(
                     f"has the same times in '{first.name}' and '{second.name}', as two speakers would not"
                 )
+            shorter, longer = sorted(covered(tier.spans) for tier in (first, second))
+            if first.name != second.name and covered([*first.spans, *second.spans]) - longer < shorter / 10:
+                raise self._unclear(f"has '{first.name}' and '{second.name}', who as speakers always talk at once")
         return chosen
 
     def _doubts(self, chosen: Sequence[Tier]) -> list[str]:
-        doubts = []
-        for first, second in combinations(chosen, 2):
-            shorter, longer = sorted(covered(tier.spans) for tier in (first, second))
-            if first.name == second.name:
-                doubts.append(f"has several tiers named '{first.name}', which are all read as that speaker")
-            elif shorter and covered([*first.spans, *second.spans]) - longer < shorter / 10:
-                doubts.append(f"has '{first.name}' and '{second.name}', read as two speakers who always talk at once")
-        return [str(self._unclear(doubt)) for doubt in doubts]
+        names = [first.name for first, second in combinations(chosen, 2) if first.name == second.name]
+        return [str(self._unclear(f"has several tiers named '{n}', which are all read as that speaker")) for n in names]
 
     def _unclear(self, why: str) -> ValueError:
         tiers = some_of([f"{number} '{tier.name}'" for number, tier in enumerate(self.tiers, 1)])
