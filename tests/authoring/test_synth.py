@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.project import with_defaults
 from support.server import Loopback, Raw, demand, error
 from support.sound import pitch, tone
 
@@ -99,8 +100,8 @@ def synth(project, server):
     def build(scripts, *more, out="out"):
         if scripts:
             Path("scripts.toml").write_text(scripts, "utf-8")
-        endpoint = ["--tts", "openai:tts", "--base-url", server.url, "--codec", "flac"]
-        return project.otoscope("build", "synth", *["scripts.toml"] * bool(scripts), *endpoint, "--out", out, *more)
+        flags = with_defaults(more, tts="openai:tts", base_url=server.url, codec="flac", out=out)
+        return project.otoscope("build", "synth", *["scripts.toml"] * bool(scripts), *flags)
 
     return build
 

@@ -20,6 +20,8 @@ import pytest
 EXPECTED = Path(__file__).with_name("expected")
 _VARYING = [
     (r'"stamp": \[\d+, \d+, \d+\]', '"stamp": "<stamp>"'),
+    # Of files that are compared themselves, with what varies taken out.
+    (r', "export_digests": \{[^}]*\}', ""),
     (r"127\.0\.0\.1:\d+", "127.0.0.1:<port>"),
     # A slow machine logs its progress on the way.
     (r"(?m)^[\w ]+: (\d+)/(?!\1\b)\d+( \(\d+ failed\))?\n", ""),

@@ -52,7 +52,10 @@ def test_exports_follow_the_figures_and_spare_other_files(project, everything):
     assert all(ElementTree.parse(path).getroot().tag == f"{SVG}svg" for path in folder.glob("*.svg"))
     assert '"Audio-Acc","60.0%"' in (folder / "accuracy.csv").read_text("utf-8")
     (folder / "mine.md").write_text("mine")
+    (folder / "accuracy.md").write_text("edited")
+    assert "accuracy.md may hold your edits" in project.otoscope("report", "out").err
     project.otoscope("report", "out", "--weights", "logical_reasoning=3", "--lang", "zh")
+    assert (folder / "accuracy.md").read_text() == "edited"
     assert "逻辑推理 (x3)" in (folder / "按维度.md").read_text("utf-8")
     assert (folder / "mine.md").exists() and not (folder / "accuracy.csv").exists()
 

@@ -1,7 +1,9 @@
 """Replies are durable, shared, and never given to the wrong run."""
 
+import errno
 import signal
 import threading
+from pathlib import Path
 
 import pytest
 from support.project import hears_pitch
@@ -95,6 +97,44 @@ def test_a_second_process_is_kept_out_of_a_busy_folder(project, serve):
     assert process.returncode == 0 and len(server.calls) == 3
 
 
+@pytest.mark.filterwarnings("ignore:flock not supported")
+def test_a_lock_left_on_a_file_system_without_locks_is_named_with_its_holder(project, serve, monkeypatch):
+    def no_flock(*_):
+        raise OSError(errno.ENOSYS, "not implemented")
+
+    monkeypatch.setattr("fcntl.flock", no_flock)
+    project.tones(1)
+    (lock := project.folder / "out/record/lock").parent.mkdir(parents=True)
+    lock.write_text("4242\nnode-7\n")
+    done = project.run(server := serve())
+    assert done.status == 2 and "process 4242 on node-7 holds the lock out/record/lock" in done.err
+    assert "delete that file" in done.err
+    lock.unlink()
+    assert project.run(server).status == 0
+
+
+@pytest.mark.parametrize(("conditions", "rate"), [("audio@phone", 16000), ("audio", 8000)])
+def test_a_read_only_cache_is_not_taken_for_a_full_one(project, serve, monkeypatch, conditions, rate):
+    real = Path.mkdir
+
+    def mkdir(path, *arguments, **options):
+        if path.is_relative_to(project.folder / "cache"):
+            raise OSError(errno.EROFS, "Read-only file system", str(path))
+        real(path, *arguments, **options)
+
+    project.tones(1)
+    write_wav(project.folder / "clip0.wav", tone(200, rate=rate), rate)
+    monkeypatch.setattr("pathlib.Path.mkdir", mkdir)
+    said = project.run(serve(), conditions=conditions).err
+    assert "(Read-only file system); make it writable, or set OTOSCOPE_CACHE" in said and "space" not in said
+
+
+def test_a_text_model_is_advised_only_for_a_request_of_text(project, serve):
+    project.tones(1)
+    project.run(serve(lambda call: error(400, "this requires an audio track")), conditions="audio,oracle")
+    assert ["--text-model" in row["reason"] for row in project.rows()] == [False, True]
+
+
 def test_concurrent_runs_share_one_cache(project, serve):
     project.tones(10)
     for number in range(10):
@@ -168,7 +208,7 @@ def test_a_folder_refuses_other_settings_and_names_them(project, serve, more, di
     server = serve()
     project.run(server)
     before = project.summary()
-    done = project.run(server, *more)
+    done = project.run(server, model=more[1]) if more[0] == "--model" else project.run(server, *more)
     assert done.status == 2 and difference in done.err
     assert len(server.calls) == 1 and project.summary() == before
 

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from aiohttp import web
+from support.project import with_defaults
 from support.watcher import NAME
 
 from otoscope.report.progress import Progress
@@ -47,7 +48,9 @@ class Owner:
         self.vault = project.folder / "sealed" / "suite.sealed"
 
     def seal(self, *more, share=0):
-        return self.project.otoscope("build", "seal", "suite.jsonl", "--out", "sealed", "--sample-share", share, *more)
+        return self.project.otoscope(
+            "build", "seal", "suite.jsonl", *with_defaults(more, out="sealed", sample_share=share)
+        )
 
     def open(self, out="opened"):
         return self.project.otoscope("build", "seal", "sealed", "--open", "--out", out)

@@ -44,19 +44,22 @@ def test_a_toml_file_spells_what_python_does_and_its_paths_start_beside_it(proje
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"model": None}, "--model is missing; add it"),
-        ({"model": 3}, "--model: Input should be a valid string"),
-        ({"retrys": 1}, "--retrys is not a setting; did you mean retries?"),
-        ({"max_clips": 0}, "--max-clips: Input should be greater than or equal to 1"),
-        ({"timeout": float("inf")}, "--timeout: Input should be a finite number"),
-        ({"weights": "a=-1"}, "--weights: Input should be greater than or equal to 0"),
-        ({"weights": "a=nan"}, "--weights: Input should be a finite number"),
-        ({"weights": "a"}, "--weights: write DIMENSION=WEIGHT, such as knowledge=2"),
-        ({"lang": "fr"}, "--lang: Input should be 'en' or 'zh'"),
+        ({"model": None}, "model is missing; add it"),
+        ({"model": 3}, "model must be text, not 3"),
+        ({"retrys": 1}, "retrys is not a setting; did you mean retries?"),
+        ({"max_clips": 0}, "max_clips must be greater than or equal to 1, not 0"),
+        ({"timeout": float("inf")}, "timeout must be a finite number, not inf"),
+        ({"weights": "a=-1"}, "weights must be greater than or equal to 0, not '-1'"),
+        ({"weights": "a=nan"}, "weights must be a finite number, not 'nan'"),
+        ({"weights": "a"}, "weights: write DIMENSION=WEIGHT, such as knowledge=2"),
+        ({"lang": "fr"}, "lang must be 'en' or 'zh', not 'fr'"),
+        ({"max_token": 9}, "max_token is not a setting; did you mean max_tokens?"),
+        ({"out": ["a"]}, "out must be a path, not a value of type list"),
+        ({"limit": 1.5}, "limit must be a whole number, not 1.5"),
         ({"config": "run.toml"}, "run.toml: config is not a setting; did you mean confine?"),
     ],
 )
-def test_a_bad_value_is_named_by_its_flag(project, given, message):
+def test_a_bad_value_is_named_by_its_keyword(project, given, message):
     Path("run.toml").write_text("config = 'other.toml'")
     with pytest.raises(otoscope.InputError) as raised:
         otoscope.run("suite.jsonl", **{"model": "openai:x"} | given)
@@ -68,3 +71,35 @@ def test_a_value_given_twice_or_by_a_wrong_position_is_refused():
         otoscope.run("suite.jsonl", "openai:x", model="openai:y")
     with pytest.raises(TypeError, match="too many positional"):
         otoscope.run("suite.jsonl", "openai:x", "out")
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("run s --model m --max-clips 0", "--max-clips must be greater than or equal to 1, not 0"),
+        ("run s --asr a --asr=b", "--asr is given 2 times"),
+        ("report out --no-media --media", "--no-media or --media is given 2 times"),
+        ("compare a b --export md --export csv", "--export is given 2 times"),
+        ("build seal s --out a --out b", "--out is given 2 times"),
+        ("run s --by a --by b --no-cache --no-cache --system --system", "--model is missing"),
+    ],
+)
+def test_the_command_line_names_the_flag_and_drops_no_value(project, typed, message):
+    done = project.otoscope(*typed.split())
+    assert done.status == 2 and message in done.err
+
+
+def test_a_tilde_is_the_home_folder_wherever_a_path_is_given(project, monkeypatch):
+    monkeypatch.setenv("HOME", str(home := project.folder))
+    project.tones(1)
+    Path("team").mkdir()
+    Path("team/run.toml").write_text('suite = "~/suite.jsonl"\nout = "~/a"\nnoise = "~/n"\nprompt = "~/p.txt"')
+    stored = RunSettings(config="~/team/run.toml", model="openai:x")
+    assert (stored.suite, stored.out, stored.noise) == (home / "suite.jsonl", home / "a", (home / "n",))
+    assert stored.prompt == (str(home / "p.txt"),)
+    project.write("~replies.jsonl", [{"id": "q0", "reply": "200"}])
+    run = otoscope.score(otoscope.load_suite("~/suite.jsonl"), "~replies.jsonl", out="~/a", progress=False)
+    assert otoscope.rescore(run, progress=False).summary == otoscope.Run.load("~/a").summary
+    otoscope.compare("~/a", run, out="~/b")
+    assert project.otoscope("compare", "~/a", "a", "--out=~/c").status == 0
+    assert Path("b").is_dir() and Path("c").is_dir() and not Path("~").exists()

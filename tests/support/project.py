@@ -13,6 +13,12 @@ from otoscope.cli import main
 from support.sound import pitch, tone, write_wav
 
 
+def with_defaults(more, **defaults):
+    """The arguments `more`, after each default flag that they do not give themselves."""
+    flags = {f"--{name.replace('_', '-')}": value for name, value in defaults.items()}
+    return [*(word for flag, value in flags.items() if flag not in more for word in (flag, value)), *more]
+
+
 @dataclass
 class Finished:
     status: int

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from otoscope.pipeline.comparison import Compared, compare_folders
 from otoscope.pipeline.run import Run
+from otoscope.storage.files import user_path
 
 
 def compare(
@@ -19,5 +20,5 @@ def compare(
     `minute` of audio cost. `out` is a folder for the comparison, and `export` names formats for its tables.
     """
     given = [each for run in runs for each in ([run] if isinstance(run, str | Path | Run) else run)]
-    folders = [each.folder if isinstance(each, Run) else Path(each) for each in given]
-    return compare_folders(folders, prices or {}, None if out is None else Path(out), export or ())
+    folders = list(map(user_path, given))
+    return compare_folders(folders, prices or {}, None if out is None else user_path(out), export or ())

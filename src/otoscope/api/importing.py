@@ -4,6 +4,7 @@ from pathlib import Path
 
 from otoscope.pipeline.importing import Imported, import_release
 from otoscope.report.progress import Progress
+from otoscope.storage.files import user_path
 
 
 def import_benchmark(
@@ -19,5 +20,5 @@ def import_benchmark(
 
     Raises `InputError`, and writes no suite, if no question can be read.
     """
-    release = None if folder is None else Path(folder)
-    return import_release(benchmark, release, Path(out), revision, mirror, Progress(shown=progress))
+    release = None if folder is None else user_path(folder)
+    return import_release(benchmark, release, user_path(out), revision, mirror, Progress(shown=progress))

@@ -7,6 +7,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.suite import Suite
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
+from otoscope.storage.files import user_path
 from otoscope.suites.columns import MapSpelling
 from otoscope.suites.read import read_suite
 
@@ -16,7 +17,7 @@ def load_suite(path: str | Path, *, map: MapSpelling = None, confine: bool = Fal
 
     `map` names the columns of fields, as in `{"question": "Frage"}`. With `confine`, no path may leave its folder.
     """
-    suite = read_suite(Path(path), map=map, confine=confine)
+    suite = read_suite(user_path(path), map=map, confine=confine)
     require_valid(suite.problems)
     return suite
 
@@ -25,5 +26,5 @@ def check(
     suite: str | Path | Suite, *, map: MapSpelling = None, confine: bool = False, progress: bool = False
 ) -> tuple[Problem, ...]:
     """Every fault and warning of a suite and its recordings."""
-    found = suite if isinstance(suite, Suite) else read_suite(Path(suite), map=map, confine=confine)
+    found = suite if isinstance(suite, Suite) else read_suite(user_path(suite), map=map, confine=confine)
     return check_for(found, [find_procedure("av")], Progress(shown=progress)).problems

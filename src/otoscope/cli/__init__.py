@@ -1,26 +1,29 @@
 """The `otoscope` command. Each verb imports its work only when it runs, which keeps `--help` quick."""
 
-import errno
 import gc
 import io
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from otoscope import __version__
 from otoscope.cli import build, cache, check, compare, demo, import_, probe, report, review, run, score, serve
+from otoscope.cli.command import Command
 from otoscope.cli.shared import Status
 from otoscope.core.errors import InputError, OtoscopeError
+from otoscope.storage.cache import Cache
+from otoscope.storage.files import NO_ROOM
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo.demo, run.run, score.score, check.check, probe.probe, report.report, compare.compare):
-    app.command()(command)
-app.command("import")(import_.import_)
-app.command()(review.review)
-app.command()(serve.serve)
+    app.command(cls=Command)(command)
+app.command("import", cls=Command)(import_.import_)
+app.command(cls=Command)(review.review)
+app.command(cls=Command)(serve.serve)
 app.add_typer(build.app, name="build")
 app.add_typer(cache.app, name="cache")
 
@@ -52,11 +55,13 @@ def main() -> None:
         _fail(str(error), Status.BAD_INPUT if isinstance(error, InputError) else Status.INCOMPLETE)
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno in NO_ROOM:
             _fail(
                 f"{cause}. Free some space and run the same command again; stored replies are kept",
                 Status.INCOMPLETE,
             )
+        if isinstance(error.filename, str) and Path(error.filename).is_relative_to(Cache.default().root):
+            _fail(Cache.default().write_failure(error), Status.BAD_INPUT)
         _fail(f"{cause}. Check the path and its permissions", Status.BAD_INPUT)
     except SystemExit as exit:
         # Typer turns Ctrl-C into the shell's 130.

@@ -61,6 +61,10 @@ class Unreachable(TransientFailure):
     """No connection could be made."""
 
 
+class NeedsAudio(CallFailed):
+    """The server says that the request must hold sound."""
+
+
 class TooLong(CallFailed):
     """The request does not fit the model's context."""
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -135,5 +136,6 @@ def _folder_revision(folder: Path, cache: Cache) -> str:
     revision = cache.read(Shelf.MODELS, key)
     if not isinstance(revision, str):
         revision = digest_of({path.name: file_digest(path) for path in paths})[:40]
-        cache.write(Shelf.MODELS, key, revision)
+        with suppress(OSError):
+            cache.write(Shelf.MODELS, key, revision)
     return revision

@@ -1,8 +1,9 @@
 """Writing a run folder's outputs from its record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from otoscope.analysis.accuracy import tag_of
@@ -23,7 +24,7 @@ from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.official import find_rules
 from otoscope.settings.evaluation import ReportSettings, RescoreSettings
-from otoscope.storage.files import replacing, to_json
+from otoscope.storage.files import file_digest, replacing, to_json
 
 OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "report.html")
 
@@ -99,13 +100,30 @@ def publish(
     if not variants:
         (folder.path / "variants.jsonl").unlink(missing_ok=True)
     remove_stale(folder.path, record.items, playlist or Playlist())
-    for path in earlier:
-        path.unlink()
-    state.model_copy(update={"exported": list(rendered.exports)}).write(folder.path)
-    for name, content in rendered.exports.items():
-        with replacing(run.exports / name, durable=False) as file:
-            file.write(content)
+    for path in _replace_exports(run, rendered.exports, state):
+        Progress(shown=settings.progress).say(
+            f"warning: {path} may hold your edits, so it is kept, and its figures are not updated; "
+            "to have it written again, move it away and use --export"
+        )
     return run
+
+
+def _replace_exports(run: Run, exports: Mapping[str, bytes], state: ReportState) -> list[Path]:
+    """Returns the files that it left alone, because they are not as Otoscope wrote them."""
+    digests = {name: sha256(content).hexdigest() for name, content in exports.items()}
+    edited = []
+    for path in sorted(run.exports.glob("*.*")):
+        if path.name in state.exported or path.name in exports:
+            if file_digest(path) in (state.export_digests.get(path.name), digests.get(path.name)):
+                path.unlink()
+            else:
+                edited.append(path)
+    state.model_copy(update={"exported": list(exports), "export_digests": digests}).write(run.folder)
+    for name, content in exports.items():
+        if run.exports / name not in edited:
+            with replacing(run.exports / name, durable=False) as file:
+                file.write(content)
+    return edited
 
 
 def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at: float | None) -> ReportState:

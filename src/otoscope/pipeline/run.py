@@ -8,12 +8,12 @@ from otoscope.analysis.summary import Summary
 from otoscope.core.errors import InputError
 from otoscope.report.summary_json import FORMAT
 from otoscope.runs.folder import RunFolder
-from otoscope.storage.files import from_json
+from otoscope.storage.files import from_json, user_path
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run folder's outputs."""
+    """A run folder's outputs. Wherever a folder is asked for, it stands for its own."""
 
     folder: Path
     summary: dict[str, Any]
@@ -25,7 +25,7 @@ class Run:
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         """Open the outputs that a run left in `folder`. Nothing is scored again, and nothing is written."""
-        path = Path(folder)
+        path = user_path(folder)
         summary_file, results_file = path / "summary.json", path / "results.jsonl"
         if not path.is_dir():
             raise InputError(f"{path} {'is a file' if path.exists() else 'does not exist'}; name the --out of a run")
@@ -65,6 +65,9 @@ class Run:
     @property
     def exports(self) -> Path:
         return self.folder / "export"
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     def __repr__(self) -> str:
         return f"Run({str(self.folder)!r}, complete={self.complete})"

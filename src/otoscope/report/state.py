@@ -18,7 +18,9 @@ class ReportState(BaseModel):
     """Of the record that `sources` belong to."""
     sources: dict[str, ScoredFile] = {}
     exported: list[str] = []
-    """The files in `export/` that are ours to rewrite and remove."""
+    """The files that were written to `export/`."""
+    export_digests: dict[str, str] = {}
+    """Of each as it was written. Only a file that still matches is ours to rewrite and remove."""
 
     @classmethod
     def read(cls, run_folder: Path) -> Self:
@@ -32,7 +34,7 @@ class ReportState(BaseModel):
 
     def write(self, run_folder: Path) -> None:
         with replacing(_path(run_folder)) as file:
-            file.write(to_json(self.model_dump(mode="json")))
+            file.write(to_json(self.model_dump(mode="json", exclude=None if self.exported else {"export_digests"})))
 
 
 def _path(run_folder: Path) -> Path:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 
-from otoscope.core.errors import CallFailed, RunStopped, TooLong
+from otoscope.core.errors import CallFailed, NeedsAudio, RunStopped, TooLong
 from otoscope.core.request import Reply, Request, Role
 from otoscope.core.transcript import Turn
 from otoscope.models.base import Identity, Model
@@ -109,7 +109,12 @@ class Dispatcher:
         return reply
 
     async def _send(self, key: str, request: Request) -> Reply:
-        return await self._routes[request.role].caller.call(request)
+        try:
+            return await self._routes[request.role].caller.call(request)
+        except NeedsAudio as error:
+            if request.role is not Role.READER or request.audio or request.video:
+                raise
+            raise CallFailed(f"{error}; give the transcript conditions another model with --text-model") from None
 
 
 class DryRunDispatcher(Dispatcher):

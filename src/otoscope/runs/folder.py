@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
 from otoscope.analysis.spot_check import SpotCheckLine, attach
@@ -20,6 +19,7 @@ from otoscope.runs.formats import FORMAT
 from otoscope.runs.formats.attempts import StoredAttempt, StoredManifest
 from otoscope.runs.formats.items import StoredItem
 from otoscope.storage.files import replacing, to_json
+from otoscope.storage.locks import locked
 
 T = TypeVar("T")
 
@@ -60,19 +60,12 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps other processes out. The system releases the lock when this one dies, however it dies."""
+        """Keeps other processes out."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file; give --out a folder")
         self.journal.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.journal.with_name("lock"))
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"another process is using {self.path}; wait for it, or choose another --out") from None
-        try:
+        with locked(self.journal.with_name("lock"), f"using {self.path}"):
             yield
-        finally:
-            lock.release()
 
     @property
     def has_replies(self) -> bool:

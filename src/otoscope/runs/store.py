@@ -10,6 +10,7 @@ from otoscope.core.request import Reply, Request
 from otoscope.runs.formats.cached import read_cached, write_cached
 from otoscope.runs.formats.replies import StoredReply, dump_reply, load_reply, request_settings
 from otoscope.storage.cache import Cache
+from otoscope.storage.files import write_failure
 from otoscope.storage.journal import append_line
 
 
@@ -74,4 +75,4 @@ class Store:
         try:
             append_line(self._journal, line)
         except OSError as error:
-            raise RunStopped(f"{self._journal} cannot be written ({error.strerror}); free some space") from None
+            raise RunStopped(write_failure(self._journal, error)) from None

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.conditions.references import clock_in
 from otoscope.core.errors import InputError, Problem
@@ -29,6 +27,7 @@ from otoscope.sealed.sample import Published, choose_sample, quoting, write_samp
 from otoscope.sealed.scope import sealed_procedure
 from otoscope.sealed.vault import VaultWriter
 from otoscope.storage.files import replacing
+from otoscope.storage.locks import locked
 from otoscope.suites.read import read_suite
 
 _LOCK = ".sealing.lock"
@@ -102,11 +101,8 @@ def _locked(out: Path, replacing_edition: bool) -> Iterator[None]:
     elif out.exists() and (not out.is_dir() or any(not path.name.startswith(".") for path in out.iterdir())):
         raise InputError(f"{out} holds other files; give --out a new or empty folder")
     out.mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        with FileLock(out / _LOCK, timeout=0):
-            yield
-    except Timeout:
-        raise InputError(f"another process is sealing {out}; wait for it") from None
+    with locked(out / _LOCK, f"sealing {out}"):
+        yield
 
 
 def _unservable(suite: Suite) -> Iterator[Problem]:

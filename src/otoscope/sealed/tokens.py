@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from otoscope.core.errors import InputError
 from otoscope.sealed.protocol import Scores, Submission
 from otoscope.storage.files import digest_of, replacing, sync_folder
+from otoscope.storage.locks import locked
 
 
 class Charge(BaseModel):
@@ -105,7 +105,7 @@ class TokenStore:
 
     @contextmanager
     def _changing(self) -> Iterator[_Book]:
-        with FileLock(self._path.with_name(".tokens.lock")):
+        with locked(self._path.with_name(".tokens.lock"), f"writing {self._path}", wait=30):
             book = self._read()
             yield book
             with replacing(self._path) as file:

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, MISSING, FrozenInstanceError, dataclass, field,
 from functools import wraps
 from typing import Any, ClassVar, ParamSpec, Self, TypeVar, cast, dataclass_transform
 
+from otoscope.core.errors import InputError
 from otoscope.settings.values import Conversion, conversion_of, given_type
 
 P = ParamSpec("P")
@@ -135,7 +136,13 @@ def takes(settings: Callable[P, S]) -> Callable[[Callable[[S], R]], Callable[P, 
     def decorate(function: Callable[[S], R]) -> Callable[P, R]:
         @wraps(function, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
         def call(*by_position: P.args, **by_name: P.kwargs) -> R:
-            return function(settings(*by_position, **by_name))
+            from otoscope.settings.validation import BadSettings
+
+            try:
+                checked = settings(*by_position, **by_name)
+            except BadSettings as error:
+                raise InputError(error.for_python) from None
+            return function(checked)
 
         fields = cast(type[Settings], settings).fields.values()
         parameters = sorted((each.parameter for each in fields), key=lambda parameter: parameter.kind)

@@ -1,51 +1,84 @@
 """Checking settings against their declarations, with those of a TOML file."""
 
 import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator, create_model
+from pydantic_core import ErrorDetails
 
 from otoscope.core.errors import InputError
 from otoscope.settings.base import NEEDED, Setting, Settings
+from otoscope.storage.files import user_path
 from otoscope.suites.text import read_text
+
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "string": "text",
+    "path": "a path",
+    "tuple": "text or a list",
+    "dict": "text or a mapping",
+}
+"""By the first word of pydantic's name for a fault of type."""
+
+
+class BadSettings(InputError):
+    """Its message names each setting by its flag, and `for_python` by its keyword."""
+
+    def __init__(self, message: str, for_python: str) -> None:
+        super().__init__(message)
+        self.for_python = for_python
 
 
 def validate(settings: type[Settings], given: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
     """The value of every field, and the names of those that `given` or the TOML file chose. `given` wins."""
     config = settings.reads_config and given.get("config")
     flags = {name: each for name, each in settings.fields.items() if each.declared.help and name != "config"}
-    stored = _read_config(Path(config), flags) if config else {}
-    unknown = [name for name in stored if name not in flags] + [name for name in given if name not in settings.fields]
-
-    def place(name: str) -> str:
-        overridden = name in given and name in flags
-        return f"{config}: {name}" if name in stored and not overridden else f"--{name.replace('_', '-')}"
-
-    lines = [f"{place(name)} is not a setting; {_remedy(name, flags)}" for name in dict.fromkeys(unknown)]
+    stored = _read_config(user_path(config), flags) if config and isinstance(config, str | Path) else {}
+    faults = {name: _unknown(name, flags) for name in stored if name not in flags}
+    faults |= {name: _unknown(name, settings.fields) for name in given if name not in settings.fields}
     try:
         checked = _schema(settings).model_validate({name: stored[name] for name in stored.keys() & flags} | dict(given))
     except ValidationError as error:
-        raise InputError("\n".join([*_describe(error, place), *lines])) from None
-    if lines:
-        raise InputError("\n".join(lines))
-    return dict(checked), checked.model_fields_set
+        faults = {str(finding["loc"][0]): _describe(finding) for finding in error.errors()} | faults
+    if not faults:
+        return dict(checked), checked.model_fields_set
+
+    def message(spelt: Callable[[str], str]) -> str:
+        in_file = {name for name in stored if not (name in given and name in flags)}
+        return "\n".join(
+            (f"{config}: {name}" if name in in_file else spelt(name)) + fault for name, fault in faults.items()
+        )
+
+    def as_flag(name: str) -> str:
+        is_argument = name in flags and flags[name].declared.is_argument
+        return name.upper() if is_argument else f"--{name.replace('_', '-')}"
+
+    raise BadSettings(message(as_flag), message(str))
 
 
-def _remedy(name: str, flags: Collection[str]) -> str:
-    near = get_close_matches(name, flags, 1)
-    return f"did you mean {near[0]}?" if near else "remove it"
+def _unknown(name: str, known: Collection[str]) -> str:
+    near = get_close_matches(name, known, 1)
+    return " is not a setting; " + (f"did you mean {near[0]}?" if near else "remove it")
 
 
-def _describe(error: ValidationError, place: Callable[[str], str]) -> Iterator[str]:
-    for finding in error.errors():
-        where = place(str(finding["loc"][0]))
-        if finding["type"] == "missing":
-            yield f"{where} is missing; add it"
-        else:
-            yield f"{where}: {finding['msg'].removeprefix('Value error, ')}"
+def _describe(finding: ErrorDetails) -> str:
+    """What follows the setting's name."""
+    kind, given = finding["type"], finding["input"]
+    if kind == "missing":
+        return " is missing; add it"
+    if kind == "value_error":
+        return f": {finding['msg'].removeprefix('Value error, ')}"
+    if kind == "string_pattern_mismatch":
+        return f" cannot be {given!r}; see --help for its values"
+    # Anything larger may hold an address with a key in it.
+    shown = repr(given) if isinstance(given, str | int | float) else f"a value of type {type(given).__name__}"
+    expected = _EXPECTED.get(kind.partition("_")[0]) or finding["msg"].removeprefix("Input should be ")
+    return f" must be {expected}, not {shown}"
 
 
 def _schema(settings: type[Settings]) -> type[BaseModel]:

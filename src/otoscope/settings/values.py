@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import (
@@ -20,6 +21,7 @@ from typing import (
 )
 
 from otoscope.core.errors import InputError
+from otoscope.storage.files import user_path
 
 if TYPE_CHECKING:
     from otoscope.core.request import Request
@@ -103,10 +105,24 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | Path) else value
 
 
+def _as_path(value: Any) -> Any:
+    return user_path(value) if isinstance(value, str | PathLike) and not is_address(value) else value
+
+
+def _as_paths(value: Any) -> Any:
+    return list(map(_as_path, entries)) if isinstance(entries := _as_list(value), list | tuple) else value
+
+
+def _as_names_or_files(value: Any) -> Any:
+    if not isinstance(names := split_names(_as_list(value)), tuple):
+        return value
+    return tuple(str(user_path(name)) if name.startswith("~") else name for name in names)
+
+
 def _as_replies(value: Any) -> Any:
     if not isinstance(value, str | Path):
         raise InputError("replies must be a file's path; write the rows to a JSON Lines file")
-    return value
+    return user_path(value)
 
 
 def _as_model_name(value: Any) -> Any:
@@ -122,11 +138,11 @@ def _is_suite(value: Any) -> bool:
 
 
 def _path_in(value: Any, folder: Path) -> Any:
-    return folder / value if isinstance(value, str) else value
+    return folder / user_path(value) if isinstance(value, str) else value
 
 
 def _paths_in(value: Any, folder: Path) -> Any:
-    return [folder / str(each) for each in _as_list(value)] if isinstance(value, str | list) else value
+    return [folder / user_path(str(each)) for each in _as_list(value)] if isinstance(value, str | list) else value
 
 
 def _files_among_names_in(value: Any, folder: Path) -> Any:
@@ -135,7 +151,7 @@ def _files_among_names_in(value: Any, folder: Path) -> Any:
     return [str(folder / name) if (folder / name).is_file() else name for name in names]
 
 
-_STRINGS, _PATH = tuple[str, ...], Conversion(Path, Path, in_config=_path_in)
+_STRINGS, _PATH = tuple[str, ...], Conversion(Path, Path, _as_path, in_config=_path_in)
 # A live model is a subclass of `str`, which pydantic would turn into a plain one.
 _MODEL = Conversion(str, str, _as_model_name, keeps=lambda value: isinstance(value, str))
 
@@ -143,7 +159,7 @@ Strings = Annotated[Converted[Sequence[str], tuple[str, ...]], Conversion(list[s
 Names = Annotated[Converted[str | Sequence[str], tuple[str, ...]], Conversion(list[str], _STRINGS, split_names)]
 NamesOrFiles = Annotated[
     Converted[str | Path | Sequence[str | Path], tuple[str, ...]],
-    Conversion(list[str], _STRINGS, lambda value: split_names(_as_list(value)), in_config=_files_among_names_in),
+    Conversion(list[str], _STRINGS, _as_names_or_files, in_config=_files_among_names_in),
 ]
 Addresses = Annotated[
     Converted[str | Sequence[str] | None, tuple[str, ...]], Conversion(list[str], _STRINGS, _as_addresses)
@@ -159,19 +175,20 @@ Columns = Annotated[
     Conversion(list[str], dict[str, str] | tuple[str, ...] | str),
 ]
 
-OnePath = Annotated[Converted[str | Path, Path], _PATH]
+OnePath = Annotated[Converted[str | PathLike[str], Path], _PATH]
 OptionalPath = Annotated[Converted[str | Path | None, Path | None], _PATH]
 Paths = Annotated[
     Converted[str | Path | Sequence[str | Path], tuple[Path, ...]],
-    Conversion(list[Path], tuple[Path, ...], _as_list, in_config=_paths_in),
+    Conversion(list[Path], tuple[Path, ...], _as_paths, in_config=_paths_in),
 ]
 RepliesPath = Annotated[Converted[str | Path | None, Path | None], Conversion(Path, Path, _as_replies)]
 SuiteOrPath = Annotated[
-    Converted["str | Path | Suite", "Path | Suite"], Conversion(Path, Path, keeps=_is_suite, in_config=_path_in)
+    Converted["str | Path | Suite", "Path | Suite"],
+    Conversion(Path, Path, _as_path, keeps=_is_suite, in_config=_path_in),
 ]
 AnySuite = Annotated[
     Converted["str | Path | Suite | None", "str | Path | Suite | None"],
-    Conversion(str, Path, keeps=lambda value: is_address(value) or _is_suite(value), in_config=_path_in),
+    Conversion(str, Path, _as_path, keeps=lambda value: is_address(value) or _is_suite(value), in_config=_path_in),
 ]
 """It stays a string only if it is the address of a sealed suite."""
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from otoscope.storage.files import replacing, to_json
+from otoscope.storage.files import replacing, to_json, write_failure
 
 FORMAT = 1
 
@@ -51,6 +51,9 @@ class Cache:
     def write(self, shelf: Shelf, key: str, value: object) -> None:
         with replacing(self.path(shelf, key, ".json"), durable=False) as file:
             file.write(to_json(value))
+
+    def write_failure(self, error: OSError) -> str:
+        return f"{write_failure(f'the cache in {self.root}', error)}, or set OTOSCOPE_CACHE to another folder"
 
     def size(self, shelf: Shelf) -> tuple[int, int]:
         """The files on a shelf, and their bytes."""

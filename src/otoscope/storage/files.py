@@ -1,5 +1,6 @@
 """Writing files whole or not at all, and naming content by its hash."""
 
+import errno
 import hashlib
 import json
 import os
@@ -8,6 +9,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def user_path(typed: str | os.PathLike[str]) -> Path:
+    """A path that no shell has seen, in which `~` still stands for the home folder."""
+    # `Path.expanduser` would raise for a file such as `~notes.csv`.
+    return Path(os.path.expanduser(typed))  # noqa: PTH111
+
+
+def write_failure(place: object, error: OSError) -> str:
+    """Why `place` cannot be written, and the remedy for that cause."""
+    remedy = "free some space" if error.errno in NO_ROOM else "make it writable"
+    return f"{place} cannot be written ({error.strerror or error}); {remedy}"
 
 
 @contextmanager

@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from otoscope.core.errors import InputError
 from otoscope.storage.files import sync_folder, to_json
+from otoscope.storage.locks import locked
 
 FORMAT = 1
 Entry = dict[str, Any]
@@ -53,23 +52,16 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.entries: list[Entry] = []
-        self._lock = FileLock(path.with_suffix(".lock"), timeout=_PATIENCE)
         self._content = b""
         """The bytes that `entries` were read from, which end at a line's end."""
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps other processes out, and brings `entries` up to date. A process that dies releases the lock."""
+        """Keeps other processes out, and brings `entries` up to date."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise InputError(f"another process keeps {self.path} locked; try again") from None
-        try:
+        with locked(self.path.with_suffix(".lock"), f"writing {self.path}", wait=_PATIENCE):
             self.read()
             yield
-        finally:
-            self._lock.release()
 
     def read(self) -> list[Entry]:
         content = self.path.read_bytes() if self.path.exists() else b""

@@ -302,6 +302,14 @@ def test_a_ray_that_was_imported_with_its_defaults_is_not_started(project):
     assert status == 2 and "Ray was imported before the run" in err, err
 
 
+def test_a_ray_without_a_name_that_is_used_is_refused(project, serve, monkeypatch):
+    pytest.importorskip("ray")
+    monkeypatch.setattr("otoscope.runs.cluster.privacy._USED", ["ray:no_longer_there"])
+    project.tones(1)
+    done = project.run(serve(), "--executor", "ray")
+    assert done.status == 2 and "Ray has no ray.no_longer_there" in done.err and "pip install" in done.err
+
+
 def test_a_missing_ray_is_one_line_that_says_what_to_install(project, serve):
     project.tones(1)
     script = "import sys; sys.modules['ray'] = None; from otoscope.cli import main; main()"

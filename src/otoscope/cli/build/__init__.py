@@ -3,11 +3,8 @@
 import typer
 
 from otoscope.cli.build import annotate, overlap, questions, screen, seal, synth
+from otoscope.cli.command import Command
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Make a suite from your own recordings.")
-app.command()(annotate.annotate)
-app.command()(questions.questions)
-app.command()(synth.synth)
-app.command()(screen.screen)
-app.command()(overlap.overlap)
-app.command()(seal.seal)
+for command in (annotate.annotate, questions.questions, synth.synth, screen.screen, overlap.overlap, seal.seal):
+    app.command(cls=Command)(command)

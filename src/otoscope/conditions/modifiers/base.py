@@ -62,7 +62,7 @@ async def change_sound(
         if voices and samples:
             samples = (await asyncio.to_thread(derive, Recording(samples), recipe, change, Cache.default())).audio
     except OSError as error:
-        raise RunStopped(f"the cache cannot be written ({error.strerror}); free some space") from None
+        raise RunStopped(Cache.default().write_failure(error)) from None
     if not voices and state.item.clips:
         samples = samples or recording.audio
     return replace(state, media=replace(state.media, recording=changed), voices=samples)

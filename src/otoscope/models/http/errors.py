@@ -3,7 +3,15 @@
 import re
 from typing import Any
 
-from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped, TooLong, TransientFailure
+from otoscope.core.errors import (
+    CallFailed,
+    NeedsAudio,
+    OtoscopeError,
+    RateLimited,
+    RunStopped,
+    TooLong,
+    TransientFailure,
+)
 from otoscope.models.http.endpoint import HttpResponse
 
 _SPENT = re.compile(r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded")
@@ -58,7 +66,7 @@ def failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
     if _TOO_MANY_IMAGES.search(message):
         return CallFailed(f"{message}; give the server's limit as --max-frames")
     if status == 400 and _NEEDS_AUDIO.search(message):
-        return CallFailed(f"{message}; give the transcript conditions another model with --text-model")
+        return NeedsAudio(message)
     should_retry = response.headers.get("x-should-retry")
     if should_retry == "false":
         return CallFailed(message)

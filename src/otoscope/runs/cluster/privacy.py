@@ -5,7 +5,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
+
+from otoscope.core.errors import InputError
 
 NODE_OPTIONS: dict[str, Any] = {
     "include_dashboard": False,
@@ -27,6 +30,12 @@ _ENVIRONMENT = READ_AT_IMPORT | {
     # Ray would hold repeated warnings back, and print them among the results when it ends.
     "RAY_DEDUP_LOGS": "0",
 }
+_USED = (
+    *(f"ray:{name}" for name in ("is_initialized", "shutdown", "nodes", "remote", "wait", "kill")),
+    "ray:get_runtime_context",
+    *(f"ray.exceptions:{name}" for name in ("RayError", "RayActorError", "RayTaskError")),
+    "ray.util.scheduling_strategies:NodeAffinitySchedulingStrategy",
+)
 _imported_here = False
 
 
@@ -50,6 +59,14 @@ def import_ray() -> None:
         with kept_private():
             import_module("ray")
         _imported_here = True
+    for name in _USED:
+        try:
+            resolve_name(name)
+        except (ImportError, AttributeError):
+            raise InputError(
+                f"the installed Ray has no {name.replace(':', '.')}; for a version that Otoscope works with, "
+                "run pip install '.[ray]' in Otoscope's source folder"
+            ) from None
 
 
 def imported_privately() -> bool:
