@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import fmean
 
-from otoscope.analysis.intervals import Difference, Estimate, paired_difference, proportion
+from otoscope.analysis.intervals import Difference, Estimate, bounded_difference, proportion
 from otoscope.core.item import Item
 from otoscope.core.result import Result
 
@@ -24,6 +25,12 @@ def accuracy(results: Iterable[Result], value: Callable[[Result], float] = lambd
     if not scored:
         return None
     return proportion([float(value(result)) for result in scored], [result.item.cluster for result in scored])
+
+
+def accuracy_range(results: Iterable[Result]) -> tuple[float, float] | None:
+    """With every unsure reply wrong, and with every one right."""
+    bounds = [result.bounds for result in results if result.outcome.scored]
+    return (fmean(low for low, _ in bounds), fmean(high for _, high in bounds)) if bounds else None
 
 
 def tag_of(item: Item, tag: str) -> str | None:
@@ -73,13 +80,41 @@ def weighted_total(results: Iterable[Result], weights: Mapping[str, float]) -> E
 def difference(first: Sequence[Result], second: Sequence[Result]) -> Difference | None:
     """`first` less `second`, on the items scored in both."""
     rows = aligned(first, second)
-    if not rows:
-        return None
-    return paired_difference(
-        [one.score.value for one, _ in rows],
-        [other.score.value for _, other in rows],
-        [one.item.cluster for one, _ in rows],
+    return contrast(rows) if rows else None
+
+
+def contrast(rows: Sequence[Sequence[Result]], weights: Sequence[float] = (1, -1)) -> Difference:
+    """The mean over rows of a weighted sum of each row's results: by default, the first less the second.
+
+    Every comparison of results goes through here, so that none is decided that unsure replies could overturn.
+    """
+    terms = [_terms(row, weights) for row in rows]
+    spans = [[sorted(weight * end for end in result.bounds) for result, weight in own] for own in terms]
+    return bounded_difference(
+        [sum(weight * result.score.value for result, weight in own) for own in terms],
+        [(sum(low for low, _ in own), sum(high for _, high in own)) for own in spans],
+        [row[0].item.cluster for row in rows],
     )
+
+
+def _terms(row: Sequence[Result], weights: Sequence[float]) -> list[tuple[Result, float]]:
+    """Equal replies to one item are right or wrong together, so an unsure one gives its weight to its equal."""
+    terms: list[tuple[Result, float]] = []
+    for result, weight in sorted(zip(row, weights, strict=True), key=lambda term: term[0].unsure):
+        equal = (at for at, (other, _) in enumerate(terms) if result.unsure and _same_reply(result, other))
+        if (at := next(equal, None)) is None:
+            terms.append((result, weight))
+        else:
+            terms[at] = terms[at][0], terms[at][1] + weight
+    return terms
+
+
+def _same_reply(one: Result, other: Result) -> bool:
+    def said(result: Result) -> object:
+        replies = filter(None, (result.attempt.reply, *result.attempt.rotations))
+        return result.item.id, result.item.target, [(each.text.split(), each.finish) for each in replies]
+
+    return said(one) == said(other)
 
 
 def pairs_right(results: Iterable[Result]) -> Estimate | None:

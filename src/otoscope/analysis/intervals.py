@@ -29,6 +29,26 @@ class Estimate:
 class Difference(Estimate):
     p: float
     """Two-sided, and below 0.05 exactly where the interval excludes zero."""
+    extremes: "tuple[Difference, Difference] | None" = None
+    """`least` and `most`, where unsure replies leave them apart.
+
+    `ci95` then spans both intervals and `p` is the largest, so what is decided holds however they are settled.
+    """
+
+    @property
+    def least(self) -> "Difference":
+        """With every unsure reply settled against the first of the two."""
+        return self.extremes[0] if self.extremes else self
+
+    @property
+    def most(self) -> "Difference":
+        """With every unsure reply settled in its favour."""
+        return self.extremes[1] if self.extremes else self
+
+    @property
+    def awaits_grader(self) -> bool:
+        """It is not decided, and settling the unsure replies could decide it."""
+        return not self.decided and (self.least.ci95[1] < 0 or self.most.ci95[0] > 0)
 
     @property
     def decided(self) -> bool:
@@ -70,6 +90,24 @@ def paired_difference(first: Sequence[float], second: Sequence[float], clusters:
     low, high = (_last_accepted(lambda at: statistic(at) <= quantile, mean, end) for end in (-1.0, 1.0))
     tail = stdtr(freedom, -statistic(0)) if freedom else ndtr(-statistic(0))
     return Difference(mean, n, (low, high), p=min(1.0, 2 * float(tail)))
+
+
+def bounded_difference(
+    differences: Sequence[float], bounds: Sequence[tuple[float, float]], clusters: Sequence[str]
+) -> Difference:
+    """The mean of paired differences, each of which may turn out to be anywhere within its bounds."""
+
+    def mean(values: Sequence[float]) -> Difference:
+        return paired_difference(values, [0.0] * len(values), clusters)
+
+    guess = mean(differences)
+    if all(low == high for low, high in bounds):
+        return guess
+    least, most = (mean([each[end] for each in bounds]) for end in (0, 1))
+    three = least, guess, most
+    ci95 = min(each.ci95[0] for each in three), max(each.ci95[1] for each in three)
+    p = max(each.p for each in three) if least.value * most.value > 0 else 1.0
+    return Difference(guess.value, guess.n, ci95, p, (least, most))
 
 
 def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequence[str]) -> Estimate:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
-from otoscope.analysis.intervals import Difference, paired_difference
+from otoscope.analysis.accuracy import contrast
+from otoscope.analysis.intervals import Difference
 from otoscope.core.result import Result
 
 
@@ -23,9 +24,5 @@ def scheme_contrasts(results: Sequence[Result]) -> dict[tuple[str, str], Differe
             pair for fact, own in facts[first].items() for pair in zip(own, facts[second].get(fact, ()), strict=False)
         ]
         if pairs:
-            contrasts[first, second] = paired_difference(
-                [one.correct for one, _ in pairs],
-                [other.correct for _, other in pairs],
-                [one.item.cluster for one, _ in pairs],
-            )
+            contrasts[first, second] = contrast(pairs)
     return contrasts

@@ -8,7 +8,7 @@ from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Usage
-from otoscope.core.score import Outcome, Score
+from otoscope.core.score import Basis, Outcome, Score
 
 
 class Purpose(StrEnum):
@@ -98,3 +98,12 @@ class Result:
     @property
     def correct(self) -> bool:
         return self.score.correct
+
+    @property
+    def unsure(self) -> bool:
+        return self.score.basis is Basis.UNSURE
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that it may add to accuracy."""
+        return (0.0, 1.0) if self.unsure else (self.score.value, self.score.value)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from otoscope.analysis.intervals import Estimate
+from otoscope.analysis.intervals import Difference, Estimate
 from otoscope.core.score import Score
 
 Json = dict[str, Any]
@@ -21,7 +21,14 @@ def merged(*parts: Mapping[str, object]) -> Json:
 
 
 def figure(estimate: Estimate | None) -> Json | None:
-    return None if estimate is None else asdict(estimate) | {"ci95": list(estimate.ci95)}
+    if estimate is None:
+        return None
+    keys: Json = {"value": estimate.value, "n": estimate.n, "ci95": list(estimate.ci95)}
+    if isinstance(estimate, Difference):
+        keys["p"] = estimate.p
+        if estimate.extremes:
+            keys["range"] = [estimate.least.value, estimate.most.value]
+    return keys
 
 
 def figures(estimates: Mapping[str, Estimate]) -> Json:
