@@ -15,7 +15,7 @@ from otoscope.report.comparison import sentences
 def scored(project, name, right, *, items=40, conditions=("audio",), recordings=40, reply=None, **fields):
     """A run folder in which the items in `right` are answered correctly."""
     rows = [
-        {"id": n, "question": "Q", "answer": "yes", "cluster": n % recordings, "dimension": "ab"[n // 20]} | fields
+        {"id": n, "question": "Q", "answer": "yes", "cluster": n % recordings, "dimension": "ab"[n >= 20]} | fields
         for n in range(items)
     ]
     said = [
@@ -154,3 +154,50 @@ def test_replies_that_an_official_rule_leaves_out_of_one_run_are_named(project):
         otoscope.score(suite, replies, out=name, rules="mmsu", progress=False)
     (remark,) = otoscope.compare("old", "new").summary["mismatches"]
     assert "under audio, new skips 2 items (1, 2)" in remark
+
+
+def test_four_flips_in_two_hundred_are_no_regression(project):
+    names = [scored(project, name, range(lost, 200), items=200, recordings=200) for name, lost in (("a", 0), ("b", 4))]
+    compared = otoscope.compare(names)
+    (gap,) = compared.summary["differences"]
+    assert not compared.regressed and gap["p"] == pytest.approx(0.0625, abs=0.002) and gap["ci95"][1] >= 0
+
+
+def test_a_private_run_keeps_its_prompt_out_of_the_comparison(project, serve):
+    project.tones(2)
+    server = serve(hears_pitch)
+    for name in "ab":
+        project.run(server, "--system", f"Secret {name}.", "--no-media", out=name)
+    done = project.otoscope("compare", "a", "b", "--out", "both", "--export", "md")
+    assert "system differs: withheld in a, withheld in b" in done.out
+    assert not [path for path in project.folder.glob("both/**/*.*") if "Secret" in path.read_text()]
+
+
+UNSURE = "Because the parcel never showed up at her house."
+
+
+def open_answers(project, name, replies, **settings):
+    rows = [{"id": n, "question": f"Why call {n}?", "answer": "a late delivery"} for n in range(len(replies))]
+    said = [{"id": n, "reply": reply} for n, reply in enumerate(replies)]
+    files = project.write("suite.jsonl", rows), project.write("replies.jsonl", said)
+    return otoscope.score(*files, out=name, progress=False, **settings)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [("a late delivery", UNSURE, 4), (UNSURE, UNSURE, 0), (UNSURE, "a late delivery", 0), (UNSURE, "", 4)],
+)
+def test_unsure_replies_establish_nothing_and_cannot_pass_for_no_regression(project, old, new, status):
+    runs = [open_answers(project, name, [reply] * 20) for name, reply in (("old", old), ("new", new))]
+    assert "unsure" in {run.results[0]["basis"] for run in runs}
+    done = project.otoscope("compare", "old", "new", "--fail-on-regression")
+    assert done.status == status and ("--grader" in done.err) == (status == 4) and " beats " not in done.out
+
+
+def test_runs_with_different_graders_are_compared_by_the_rules(project):
+    graded = open_answers(project, "old", [UNSURE] * 20, grader=lambda request: "Verdict: correct")
+    open_answers(project, "new", [UNSURE] * 20)
+    assert graded.summary["conditions"]["audio"]["accuracy"] == 1
+    done = project.otoscope("compare", "old", "new", "--fail-on-regression")
+    assert done.status == 0 and "otoscope report new --grader " in done.out
+    assert otoscope.compare("old", "new").summary["differences"][0]["value"] == 0

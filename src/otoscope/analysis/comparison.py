@@ -68,9 +68,17 @@ class Comparison:
         worse = (each for each in self.contrasts if each.decided and each.difference.value < 0)
         return [each for each in worse if each.against == baseline and not self.is_blind(each.condition)]
 
+    @property
+    def hidden_regressions(self) -> list[Contrast]:
+        """Those that would show if every unsure reply were settled for the baseline."""
+        baseline, least = next(iter(self.runs)), [each.difference.least for each in self.contrasts]
+        tested = zip(self.contrasts, least, holm([gap.p for gap in least]), strict=True)
+        worse = (each for each, gap, p in tested if p < ALPHA and gap.value < 0)
+        return [each for each in worse if each.against == baseline and not self.is_blind(each.condition)]
 
-def compare_runs(runs: Mapping[str, Summary]) -> Comparison:
-    noted, edited = list(mismatches(runs)), edited_items(runs)
+
+def compare_runs(runs: Mapping[str, Summary], remarks: Sequence[str], withheld: Sequence[str]) -> Comparison:
+    noted, edited = [*remarks, *mismatches(runs, withheld)], edited_items(runs)
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
         runs = {name: summary.own for name, summary in runs.items()}
     conditions: dict[str, ByRun] = {}

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import betainc, ndtr, ndtri, stdtr, stdtrit
 
 _Z = 1.959963984540054
 _PRESUMED_CORRELATION = 0.5
@@ -29,6 +29,7 @@ class Estimate:
 class Difference(Estimate):
     p: float
     """Two-sided, and below 0.05 exactly where the interval excludes zero."""
+    flips: "Flips"
     extremes: "tuple[Difference, Difference] | None" = None
     """`least` and `most`, where unsure replies leave them apart.
 
@@ -59,6 +60,59 @@ class Difference(Estimate):
         return self.p * tests < 0.05
 
 
+@dataclass(frozen=True, slots=True)
+class Flips:
+    """Paired differences, as the shares of independent items that went from wrong to right and back."""
+
+    mean: float
+    gains: float
+    losses: float
+    n: int
+    size: float
+    """The number of independent items that the `n` are worth."""
+    freedom: float
+
+    @classmethod
+    def of(cls, differences: Sequence[float], clusters: Sequence[str], step: float = 1.0) -> "Flips":
+        """`step` is the usual size of a difference that is not zero. Many small ones say more than a few whole."""
+        n = len(differences)
+        gains, losses = (sum(max(0.0, sign * each) for each in differences) / n for sign in (1, -1))
+        mean = sum(differences) / n
+        size, freedom = _effective_size(differences, clusters, [1.0] * n, mean, step * (gains + losses) - mean**2)
+        return cls(mean, gains, losses, n, size / step, freedom)
+
+    def variance(self, supposed: float) -> float:
+        """Of one item's difference, were the true mean `supposed`. The likeliest share of losses solves a quadratic."""
+        linear = (2 - self.gains + self.losses) * supposed - self.gains - self.losses
+        loss_share = (math.sqrt(max(0.0, linear**2 + 8 * self.losses * supposed * (1 - supposed))) - linear) / 4
+        return 2 * loss_share + supposed * (1 - supposed)
+
+    def quantile(self, level: float) -> float:
+        return float(stdtrit(self.freedom, level) if self.freedom else ndtri(level))
+
+    def bound(self, end: float, level: float = 0.975) -> float:
+        """Tango's one-sided confidence bound, on the way to `end`, which is -1 or 1."""
+        quantile = self.quantile(level)
+        return _last_accepted(lambda at: self._statistic(at) <= quantile, self.mean, end)
+
+    def difference(self) -> Difference:
+        """McNemar's test overstates a few flips, so the mid-p binomial test must agree with it."""
+        tail = stdtr(self.freedom, -self._statistic(0)) if self.freedom else ndtr(-self._statistic(0))
+        p = min(1.0, 2 * max(float(tail), self._mid_p()))
+        low, high = self.bound(-1), self.bound(1)
+        return Difference(self.mean, self.n, (low, high) if p < 0.05 else (min(low, 0.0), max(high, 0.0)), p, self)
+
+    def _statistic(self, supposed: float) -> float:
+        return abs(self.mean - supposed) * math.sqrt(self.size / max(self.variance(supposed), 1e-300))
+
+    def _mid_p(self) -> float:
+        """One-sided. The incomplete beta function is the binomial's tail, for counts that need not be whole."""
+        fewer, more = sorted(self.size * share for share in (self.gains, self.losses))
+        if not more:
+            return 0.5
+        return float(betainc(more, fewer + 1, 0.5) + (betainc(more + 1, fewer, 0.5) if fewer else 0)) / 2
+
+
 def proportion(values: Sequence[float], clusters: Sequence[str], weights: Sequence[float] | None = None) -> Estimate:
     """The (weighted) mean of values from 0 to 1, with Wilson's interval on the effective sample size."""
     weights = weights or [1.0] * len(values)
@@ -74,22 +128,7 @@ def paired_difference(first: Sequence[float], second: Sequence[float], clusters:
     Values between 0 and 1 are taken to vary as much as right and wrong would, which errs on the wide side.
     """
     differences = [float(one) - float(other) for one, other in zip(first, second, strict=True)]
-    n = len(differences)
-    gains, losses = (sum(max(0.0, sign * each) for each in differences) / n for sign in (1, -1))
-    mean = sum(differences) / n
-    size, freedom = _effective_size(differences, clusters, [1.0] * n, mean, gains + losses - mean**2)
-
-    def statistic(supposed: float) -> float:
-        # The likeliest share of losses, were the true difference `supposed`, solves a quadratic.
-        linear = (2 - gains + losses) * supposed - gains - losses
-        loss_share = (math.sqrt(max(0.0, linear**2 + 8 * losses * supposed * (1 - supposed))) - linear) / 4
-        variance = 2 * loss_share + supposed * (1 - supposed)
-        return abs(mean - supposed) * math.sqrt(size / max(variance, 1e-300))
-
-    quantile = _quantile(freedom)
-    low, high = (_last_accepted(lambda at: statistic(at) <= quantile, mean, end) for end in (-1.0, 1.0))
-    tail = stdtr(freedom, -statistic(0)) if freedom else ndtr(-statistic(0))
-    return Difference(mean, n, (low, high), p=min(1.0, 2 * float(tail)))
+    return Flips.of(differences, clusters).difference()
 
 
 def bounded_difference(
@@ -107,7 +146,7 @@ def bounded_difference(
     three = least, guess, most
     ci95 = min(each.ci95[0] for each in three), max(each.ci95[1] for each in three)
     p = max(each.p for each in three) if least.value * most.value > 0 else 1.0
-    return Difference(guess.value, guess.n, ci95, p, (least, most))
+    return Difference(guess.value, guess.n, ci95, p, guess.flips, (least, most))
 
 
 def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequence[str]) -> Estimate:
@@ -132,10 +171,11 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def clusters_needed(gap: Difference, clusters: int, alpha: float) -> int | None:
     """How many like these would show a true difference of this size at `alpha` four times in five."""
-    statistic = -float(ndtri(gap.p / 2))
-    if statistic < 1e-6:
+    flips = gap.flips
+    if abs(flips.mean) < 1e-9:
         return None
-    return max(clusters + 1, math.ceil(clusters * (float(ndtri(0.8) - ndtri(alpha / 2)) / statistic) ** 2))
+    size = flips.variance(0) * (float(ndtri(0.8) - ndtri(alpha / 2)) / flips.mean) ** 2
+    return max(clusters + 1, math.ceil(clusters * size / flips.size))
 
 
 def _effective_size(

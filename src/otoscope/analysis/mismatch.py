@@ -29,14 +29,16 @@ def edited_items(runs: Mapping[str, Summary]) -> set[str]:
     return {item_id for (item_id, _), found in versions.items() if len(found) > 1}
 
 
-def mismatches(runs: Mapping[str, Summary]) -> Iterator[str]:
-    """A sentence for each setting or set of items that is not the same in all."""
+def mismatches(runs: Mapping[str, Summary], withheld: Collection[str] = ()) -> Iterator[str]:
+    """A sentence for each setting or set of items that is not the same in all. `withheld` settings are only named."""
     settings = {name: _settings(summary) for name, summary in runs.items()}
     for setting in dict.fromkeys(setting for own in settings.values() for setting in own):
         values = {name: own.get(setting) for name, own in settings.items()}
         if len(set(values.values())) > 1:
+            # A model's setting stands after its option, as in "asr hotwords".
+            private = setting.split()[-1] in withheld
             yield f"{setting} differs: " + ", ".join(
-                f"{'not set' if v is None else repr(v)} in {n}" for n, v in values.items()
+                f"{'not set' if v is None else 'withheld' if private else repr(v)} in {n}" for n, v in values.items()
             )
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
         yield "the runs were scored by different rules, so all are compared by Otoscope's own"

@@ -37,6 +37,11 @@ def compare(
     if unfinished := [name for name, run in compared.analysis.runs.items() if run.errors]:
         typer.echo(printable(f"The gate cannot pass while {unfinished[0]} is incomplete; resume it"), err=True)
         raise typer.Exit(Status.INCOMPLETE)
+    if compared.analysis.hidden_regressions:
+        typer.echo(
+            "Unsure replies could hide a regression; settle them with otoscope report DIR --grader local", err=True
+        )
+        raise typer.Exit(Status.INCONCLUSIVE)
 
 
 def _price(typed: str) -> tuple[str, dict[str, float]]:

@@ -13,7 +13,10 @@ from otoscope.analysis.cost import Price, cost_per_audio_hour
 from otoscope.analysis.summary import Summary, summarise
 from otoscope.core.errors import InputError
 from otoscope.pipeline.outputs import require_formats
+from otoscope.pipeline.same_grader import graded_alike
 from otoscope.report.comparison import Costs, comparison_files, comparison_json
+from otoscope.report.privacy import WORDING
+from otoscope.report.state import ReportState
 from otoscope.runs.folder import RunFolder
 from otoscope.settings.values import split_names
 from otoscope.storage.files import replacing
@@ -47,11 +50,11 @@ def compare_folders(
         raise InputError("--export needs a folder to write to; add --out")
     if len(folders) < 2:
         raise InputError("a comparison needs two run folders or more; name the baseline first")
-    summaries = {}
-    for name, folder in zip(_names(folders), folders, strict=True):
-        record = RunFolder(folder).read()
-        summaries[name] = summarise(record.manifest, record.items, record.attempts)
-    comparison = compare_runs(summaries)
+    named = dict(zip(_names(folders), folders, strict=True))
+    records, regraded = graded_alike({name: RunFolder(folder).read() for name, folder in named.items()}, named)
+    summaries = {name: summarise(each.manifest, each.items, each.attempts) for name, each in records.items()}
+    private = any(ReportState.read(folder).no_media for folder in folders)
+    comparison = compare_runs(summaries, regraded, WORDING if private else ())
     baseline, *others = summaries
     # A run that is never set against the baseline would pass the gate unexamined.
     met = {each.run for each in comparison.contrasts if each.against == baseline}

@@ -8,7 +8,8 @@ from dataclasses import replace
 from otoscope.core.manifest import Manifest, SettingValues
 from otoscope.report.language import say
 
-_WORDING = ("system", "hotwords")
+WORDING = ("system", "hotwords")
+"""The settings that hold free text."""
 
 
 def without_text(manifest: Manifest) -> Manifest:
@@ -22,4 +23,4 @@ def without_text(manifest: Manifest) -> Manifest:
 
 
 def _unworded(settings: SettingValues) -> SettingValues:
-    return {name: say("withheld") if value and name in _WORDING else value for name, value in settings.items()}
+    return {name: say("withheld") if value and name in WORDING else value for name, value in settings.items()}
