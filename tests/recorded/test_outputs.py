@@ -8,7 +8,8 @@ from recorded.stand_ins import JUDGE, MODEL, READER, RECOGNISER
 from recorded.suites import CALLS, FILMS, LONG, square, turns, write_sound, write_suite
 from support.server import error
 
-RUN = ("run", "suite.jsonl", "--out", "out", "--model", MODEL)
+SUITE = ("run", "suite.jsonl")
+RUN = (*SUITE, "--out", "out", "--model", MODEL)
 ASR = ("--asr", RECOGNISER)
 KEYS = (r'"key": "\w{64}"', '"key": "<key>"')
 """For changed sound, whose samples are rounded from floats. The stand-in's `thinking` says how loud it was."""
@@ -45,7 +46,9 @@ def test_perturbations(project, golden):
     golden.folder("out", "summary.json")
     golden.add("heard", "".join(f"{row['id']} {row['condition']} {row.get('thinking')}\n" for row in project.rows()))
     write_sound(project.folder / "hum.wav", square(50, 1))
-    golden.otoscope(*RUN, "--conditions", "audio@noise:0", "--noise", "hum.wav", "--limit", 2, "--out", "hum")
+    golden.otoscope(
+        *SUITE, "--model", MODEL, "--conditions", "audio@noise:0", "--noise", "hum.wav", "--limit", 2, "--out", "hum"
+    )
     golden.folder("hum", "results.jsonl")
     assert golden.matches()
 
@@ -60,7 +63,7 @@ def test_citations_and_masks(project, golden):
 def test_a_cascade(project, golden):
     write_suite(project, CALLS[3:8])
     more = ("--conditions", "audio,oracle,asr,asr@channels", "--language", "en", "--hotwords", "Maria")
-    golden.otoscope(*RUN, "--model", f"{RECOGNISER}+{READER}", *more)
+    golden.otoscope(*SUITE, "--out", "out", "--model", f"{RECOGNISER}+{READER}", *more)
     golden.folder("out", "summary.json", "results.jsonl")
     assert golden.matches()
 
@@ -177,7 +180,9 @@ def test_the_claims_that_need_many_items(golden):
 def test_a_run_that_a_bad_key_stops(project, golden, serve):
     write_suite(project, CALLS[3:5])
     server = serve(lambda call: error(401, "no such key"))
-    golden.otoscope(*RUN, *ASR, "--model", "openai:stand-in", "--base-url", server.url, "--concurrency", 1)
+    golden.otoscope(
+        *SUITE, "--out", "out", *ASR, "--model", "openai:stand-in", "--base-url", server.url, "--concurrency", 1
+    )
     golden.folder("out", "results.jsonl")
     assert golden.matches()
 
@@ -220,10 +225,10 @@ def test_a_comparison_that_finds_a_regression(golden):
 def test_a_comparison_of_evidence_latency_and_cost(project, golden):
     write_suite(project, CALLS[:8])
     more = ("--conditions", "audio,oracle", "--evidence")
-    golden.otoscope(*RUN, *more, "--out", "direct", shown=False)
-    golden.otoscope(*RUN, *more, "--out", "cascade", "--model", f"{RECOGNISER}+{READER}", shown=False)
+    golden.otoscope(*SUITE, "--model", MODEL, *more, "--out", "direct", shown=False)
+    golden.otoscope(*SUITE, *more, "--out", "cascade", "--model", f"{RECOGNISER}+{READER}", shown=False)
     write_suite(project, [CALLS[0] | {"answer": "5000", "decoys": []}, *CALLS[1:7]])
-    golden.otoscope(*RUN, *more, "--out", "intent", "--prompt", "intent", shown=False)
+    golden.otoscope(*SUITE, "--model", MODEL, *more, "--out", "intent", "--prompt", "intent", shown=False)
     prices = ("--price", "direct=input:2.5,output:10,audio:40", "--price", "cascade=minute:0.002")
     golden.otoscope("compare", "direct", "cascade", "intent", *prices, "--out", "all")
     golden.folder("all", "comparison.json")
