@@ -169,6 +169,8 @@ def test_a_services_transcript_does_not_pass_for_a_persons(tmp_path, name, machi
         ("a.json", [{"text": "a", "segments": [{"start": 0, "text": "a"}]}] * 2, "has times under 'start'"),
         ("a.csv", "speaker no,text\n1,hi\n", "has speakers under 'speaker no'"),
         ("a.txt", "Hi [00:00:05] and so [00:00:10] on", "line 1: has times in a layout that is not read"),
+        ("a.txt", "1.000000;4.000000;Hi\n5.0;8.0;So", "has times in a layout that is not read"),
+        ("a.txt", "1.0\t2.0\ta\nn/a\t4.0\tb\n" + "5.0\t6.0\tc\n" * 9, "line 2: has times unlike"),
         ("a.txt", "0:00:01.000,0:00:04.000\nHi\n", "has times in a layout that is not read"),
         ("a.txt", "Jo\t\t0.5\t2.0\tHi\nAl\t\t3.0\t4.0\tSo", "has times in a layout that is not read"),
     ],

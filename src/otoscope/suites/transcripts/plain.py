@@ -49,8 +49,10 @@ _UNSPOKEN = re.compile(
 )
 _UNREAD_TIME = re.compile(
     rf"\d:\d\d:\d\d|\d:\d\d[.,]\d\d|[\[(<]\|?(?:{_CLOCK}|\d+\.\d+s?)(?:\|?[\])>]|{_TO})|\d\.\d+\t|"
-    r"^\d+ \d{4,} |^\d+:\d\d\s|(?:  |\t)\d+:\d\d(?! ?[a-z])"
+    r"^\d+ \d{4,} |^\d+:\d\d\s|(?:  |\t)\d+:\d\d(?! ?[a-z])|"
+    r'^"?\d+\.\d+"?[;,\t]"?\d+\.\d+"?[;,\t]'
 )
+_BROKEN_TIMES = re.compile(r"\d[.,]\d+\t|\d ?-->|--> ?\d")
 _LONGEST_HEADING = 12
 """Lines."""
 _HOUR = 3600
@@ -119,6 +121,9 @@ def _stamps(layout: _Layout, lines: Sequence[str]) -> dict[int, dict[str, str]]:
 
 
 def _timed(form: str, lines: Sequence[tuple[str, str]], stamps: dict[int, dict[str, str]]) -> Contents:
+    for position, (place, line) in enumerate(lines):
+        if position not in stamps and _BROKEN_TIMES.search(line):
+            raise ValueError(f"{place}: has times unlike those of the other lines; mend them")
     cues, warnings = [], []
     for position, following in zip(stamps, [*list(stamps)[1:], None], strict=True):
         stamp, (place, _) = stamps[position], lines[position]
