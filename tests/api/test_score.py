@@ -151,3 +151,18 @@ def test_a_score_that_guessing_could_give_is_said_to_be_so(project):
     for reply, said in ((lambda row: "A", True), (lambda row: row["answer"], False)):
         suite = project.write("suite.jsonl", [row | {"reply": reply(row)} for row in rows])
         assert ("at random gives 25%" in project.otoscope("score", suite, "--out", "out").out) == said
+
+
+def test_an_empty_cell_is_a_missing_reply(project):
+    project.write("suite.jsonl", [{"id": name, "question": name, "answer": "x"} for name in "abcd"])
+    (project.folder / "replies.csv").write_text("id,reply,finish_reason\na,x,\nb,,\nc, ,stop\nd,,length\n")
+    assert project.otoscope("score", "suite.jsonl", "replies.csv", "--out", "out").status == 3
+    assert [row["outcome"] for row in project.rows()] == ["correct", "error", "error", "truncated"]
+
+
+@pytest.mark.parametrize("name", ["results.jsonl", "summary.json"])
+def test_a_users_own_file_in_the_folder_is_not_overwritten(project, name):
+    project.write("suite.jsonl", [{"question": "Who?", "answer": "x", "reply": "x"}])
+    (project.folder / name).write_text("mine")
+    done = project.otoscope("score", "suite.jsonl", "--out", ".")
+    assert done.status == 2 and name in done.err and (project.folder / name).read_text() == "mine"

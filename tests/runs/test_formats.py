@@ -27,6 +27,7 @@ ITEM = Item(
     transcript=SAID,
     asr_transcript=Transcript(()),
     cluster="c",
+    independent=True,
     pair="p",
     text_sufficient=False,
     clips=(Clip("Clip 1:", Span(1, 2)),),

@@ -50,6 +50,8 @@ def test_the_hub_s_links_to_its_blobs_are_followed_and_keep_their_names(project)
     assert suite[0].transcript.words == "hello" and otoscope.check(suite) == ()
 
 
-def test_a_network_share_is_an_address(project):
-    with pytest.raises(otoscope.InputError, match="never fetched"):
-        otoscope.load_suite(project.write("suite.jsonl", [ROW | {"audio": "\\\\example.invalid\\share\\a.wav"}]))
+def test_only_a_users_own_suite_may_use_a_network_share(project):
+    suite = project.write("suite.jsonl", [ROW | {"audio": "\\\\example.invalid\\share\\a.wav"}])
+    assert otoscope.load_suite(suite)[0].audio.as_posix() == "//example.invalid/share/a.wav"
+    with pytest.raises(otoscope.InputError, match="downloaded suite may not"):
+        otoscope.load_suite(suite, confine=True)

@@ -1,5 +1,8 @@
 """Suites in Parquet, with their recordings inside."""
 
+import json
+import wave
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -61,3 +64,40 @@ def test_an_incomplete_download_is_named(project, content, words):
     (project.folder / "suite.parquet").write_bytes(content)
     with pytest.raises(otoscope.InputError, match=words):
         otoscope.load_suite("suite.parquet")
+
+
+def test_times_in_nanoseconds_are_read(project):
+    table = pa.Table.from_pylist([{"question": "When?", "answer": "x"}])
+    columns = {
+        "called": pa.array([86_400_000_000_001], pa.timestamp("ns")),
+        "clock": pa.array([3_600_000_000_001], pa.time64("ns")),
+        "evidence": pa.array([[[1_500_000_001, 2 * 10**9]]], pa.list_(pa.list_(pa.duration("ns")))),
+        "tags": pa.array([{"seen": 1}], pa.struct([("seen", pa.timestamp("ns"))])),
+    }
+    for name, column in columns.items():
+        table = table.append_column(name, column)
+    pq.write_table(table, "suite.parquet")
+    (item,) = otoscope.load_suite("suite.parquet")
+    assert item.tags == {"called": "1970-01-02", "clock": "01:00:00", "seen": "1970-01-01"}
+    assert [(span.start, span.end) for span in item.evidence.audio] == [(1.5, 2)]
+
+
+@pytest.mark.parametrize(
+    ("array", "channels"),
+    [([0.25] * 80, 1), ([8192] * 80, 1), ([[0.25] * 80] * 2, 2), ([[0.25, 0.25]] * 80, 2)],
+)
+def test_decoded_sound_becomes_a_recording(project, array, channels):
+    write([{"question": "Who?", "answer": "x", "audio": {"path": "gone.wav", "array": array, "sampling_rate": 8000}}])
+    with wave.open(str(otoscope.load_suite("suite.parquet")[0].audio)) as file:
+        assert (file.getframerate(), file.getnchannels()) == (8000, channels)
+        assert file.readframes(999) == (8192).to_bytes(2, "little") * 80 * channels
+
+
+def test_class_labels_are_read_as_their_names(project):
+    label = {"_type": "ClassLabel", "names": ["calm", "angry", "sad"]}
+    features = {"answer": label, "mood": label, "options": {"_type": "List", "feature": label}}
+    table = pa.Table.from_pylist([{"question": "How?", "answer": 1, "mood": -1, "options": [2, 1]}])
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    pq.write_table(table.replace_schema_metadata(metadata), "suite.parquet")
+    (item,) = otoscope.load_suite("suite.parquet")
+    assert (item.answer, item.options, item.tags) == ("angry", ("sad", "angry"), {})

@@ -44,9 +44,42 @@ def test_spreadsheets_are_read_as_they_are_saved(project, encoding, delimiter):
     assert found.audio == project.folder.resolve() / "sub" / "a.wav"
 
 
-def test_western_accents_are_not_taken_for_chinese(project):
-    (project.folder / "suite.csv").write_bytes("question,answer\nWho ordered crème brûlée?,Jörg\n".encode("cp1252"))
-    assert otoscope.load_suite("suite.csv")[0].answer == "Jörg"
+@pytest.mark.parametrize(
+    ("encoding", "question", "answer"),
+    [
+        ("cp1252", "Who ordered crème brûlée?", "Jörg"),
+        ("cp1252", "Onde é a reunião?", "São João"),
+        ("mac_roman", "Wie heißt der Anrufer?", "Jürgen Müller"),
+        ("cp1250", "Jak nazywa się dzwoniący?", "Michał Wiśniewski"),
+        ("cp1251", "Куда едет поезд?", "Новгород"),
+        ("cp949", "기차는 어디로 갑니까?", "부산"),
+        ("cp932", "電車はどこへ行きますか？", "大阪"),
+        ("cp950", "來電者叫什麼名字？", "陳小明"),
+        ("utf-16-le", "Who?", "Jack"),
+    ],
+)
+def test_the_encoding_is_detected(project, encoding, question, answer):
+    (project.folder / "suite.csv").write_bytes(f"question,answer\n{question},{answer}\n".encode(encoding))
+    (found,) = otoscope.load_suite("suite.csv")
+    assert (found.question, found.answer) == (question, answer)
+
+
+def test_a_named_encoding_holds_for_every_file_that_is_not_unicode_and_check_shows_it(project):
+    (project.folder / "suite.csv").write_bytes("id,question,answer,transcript\n1,Who?,Jörg,a.txt\n".encode("cp850"))
+    (project.folder / "a.txt").write_bytes("für Jörg".encode("cp850"))
+    assert otoscope.load_suite("suite.csv", encoding="cp850")[0].transcript.words == "für Jörg"
+    assert "suite.csv: read as cp850, as in 'Jörg'" in project.otoscope("check", "suite.csv", "--encoding", "cp850").out
+    replies = project.write("replies.jsonl", [{"id": 1, "reply": "Jörg"}])
+    assert otoscope.score("suite.csv", replies, out="out", encoding="cp850").results[0]["outcome"] == "correct"
+    for name, words in (("ascii", "suite.csv:2: is not ascii"), ("klingon", "no such encoding")):
+        with pytest.raises(otoscope.InputError, match=words):
+            otoscope.load_suite("suite.csv", encoding=name)
+
+
+def test_damaged_utf8_is_not_read_as_something_else(project):
+    (project.folder / "suite.csv").write_bytes("question,answer\nOù?,Zoë\nWho?,".encode() + b"Ren\xe9")
+    with pytest.raises(otoscope.InputError, match=r"suite\.csv:3: is not utf-8"):
+        otoscope.load_suite("suite.csv")
 
 
 @pytest.mark.parametrize(

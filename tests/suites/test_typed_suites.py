@@ -72,7 +72,6 @@ def test_a_decimal_comma_accepts_either_spelling(project):
         ("question;answer\nHow far?;1,234\n", "read as 1234; if it is 1.234"),
         ("question,answer\nWhich number?,1.38E+11\n", "cuts a long number short"),
         ("question,answer,evidence\nWho?,Jo,00:13:00-00:15:00\n", "read as 13 minutes"),
-        ("question,answer,start,end\nWho?,Jo,1,2\nWhen?,Now,3,4\n", "read as the evidence"),
     ],
 )
 def test_what_could_mean_two_things_is_told_once(project, text, words):

@@ -1,6 +1,7 @@
 """Suites in xlsx workbooks."""
 
 import datetime
+import re
 import zipfile
 
 import pytest
@@ -91,6 +92,20 @@ def test_a_cell_that_has_lost_its_value_is_refused_only_where_it_is_used(project
     with pytest.raises(otoscope.InputError, match=f"suite.xlsx, row 2: answer .*{words}"):
         answering(cell)
     assert load(workbook(Sheet=[[*HEADER, "note"], ["a.wav", "What?", "x", cell]])).problems == ()
+
+
+@pytest.mark.parametrize(("stored", "marked", "answer"), [(0, True, None), (21, True, "21"), (0, False, "0")])
+def test_the_zero_that_xlsxwriter_stores_for_a_formula_is_no_answer(project, stored, marked, answer):
+    workbook(Sheet=[[*HEADER, "evidence_start", "evidence_end"], ["a.wav", "What?", "=A9", 0, 2]]).save("made.xlsx")
+    with zipfile.ZipFile("made.xlsx") as made, zipfile.ZipFile("suite.xlsx", "w") as suite:
+        for name in made.namelist():
+            content = re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>%d</v>" % stored, made.read(name))
+            suite.writestr(name, content if marked else content.replace(b'fullCalcOnLoad="1"', b""))
+    if answer:
+        assert otoscope.load_suite("suite.xlsx")[0].answer == answer
+    else:
+        with pytest.raises(otoscope.InputError, match=r"^[^\n]*answer is a formula that was never calculated[^\n]*$"):
+            otoscope.load_suite("suite.xlsx")
 
 
 @pytest.mark.parametrize(("built_in", "days", "text"), [(31, 45356, "2024年3月5日"), (47, 62.5 / 86400, "01:02.5")])

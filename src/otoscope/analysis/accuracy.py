@@ -5,18 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from otoscope.analysis.intervals import Difference, Estimate, bounded_difference, proportion
+from otoscope.core.dimensions import LAYERS, standard_dimension
 from otoscope.core.item import Item
 from otoscope.core.result import Result
-
-LAYERS = {
-    "acoustic_perception": "perception",
-    "language_reference": "understanding",
-    "pragmatic_reasoning": "understanding",
-    "logical_reasoning": "reasoning",
-    "knowledge": "reasoning",
-    "long_memory": "reasoning",
-}
-"""The layer of each standard dimension, in the order in which they are reported."""
 
 
 def accuracy(results: Iterable[Result], value: Callable[[Result], float] = lambda r: r.score.value) -> Estimate | None:
@@ -48,8 +39,12 @@ def grouped(results: Iterable[Result], by: str | Callable[[Item], str | None]) -
         if name := tag_of(result.item, by) if isinstance(by, str) else by(result.item):
             groups[name].append(result)
     known = [*LAYERS, *dict.fromkeys(LAYERS.values())]
-    order = sorted(groups, key=lambda name: (known.index(name) if name in known else len(known), name))
-    return {name: groups[name] for name in order}
+
+    def place(name: str) -> tuple[int, str]:
+        standard = standard_dimension(name) if by == "dimension" else name
+        return known.index(standard) if standard in known else len(known), name
+
+    return {name: groups[name] for name in sorted(groups, key=place)}
 
 
 def aligned(*columns: Iterable[Result]) -> list[tuple[Result, ...]]:

@@ -1,16 +1,23 @@
 """Accuracy by tag and by layer, and the weighted total of the dimensions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from otoscope.analysis.accuracy import LAYERS, accuracy, grouped, weighted_total
+from otoscope.analysis.accuracy import accuracy, grouped, weighted_total
 from otoscope.analysis.evidence import EvidenceFigures, evidence_figures
 from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.summary import Summary
+from otoscope.core.dimensions import layer_of
+from otoscope.core.language import HAN
 from otoscope.core.result import Result
+from otoscope.core.score import Outcome
 
 MOST_TAG_VALUES = 30
+_STANDARD_TAGS = ("dimension", "level", "capability", "tier", "scheme")
+_WORD = re.compile(f"[{HAN}\u3040-\u30ff]{{1,2}}|[^\\s{HAN}\u3040-\u30ff]{{1,40}}")
+_MOST_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -30,25 +37,88 @@ class Breakdown:
     weighted_total: Estimate | None
 
 
+@dataclass(frozen=True)
+class Totalled:
+    """What the weighted totals rest on. They stand side by side, so all have the same items."""
+
+    conditions: list[str]
+    ids: set[str]
+    left_out: int
+    """The items that only some of those conditions scored."""
+
+
 def breakdowns(summary: Summary) -> dict[str, Breakdown]:
+    weights, total = summary.figures(dimension_weights), summary.figures(totalled)
     return {
         name: Breakdown(
             {tag: _figures(grouped(results, tag)) for tag in summary.figures(reported_tags)},
-            _figures(grouped(results, lambda item: LAYERS.get(item.tags.get("dimension", "")))),
-            weighted_total(results, summary.figures(dimension_weights)),
+            _figures(grouped(results, lambda item: layer_of(item.tags.get("dimension")))),
+            weighted_total((r for r in results if r.item.id in total.ids), weights)
+            if name in total.conditions
+            else None,
         )
         for name, results in summary.columns.items()
     }
 
 
+def totalled(summary: Summary) -> Totalled:
+    """A modified condition that skips some of the others' items has no total, or it would shrink theirs to a few."""
+    weights = summary.figures(dimension_weights)
+    scored = {
+        name: ids
+        for name, results in summary.columns.items()
+        if (ids := {r.item.id for r in results if r.outcome.scored and weights.get(r.item.tags.get("dimension", ""))})
+    }
+    if not scored:
+        return Totalled([], set(), 0)
+    plain = [name for name in scored if not summary.conditions[name].parent] or list(scored)
+    shared = set.intersection(*(scored[name] for name in plain))
+    names = [
+        name
+        for name in scored
+        if name in plain or not any(r.outcome is Outcome.SKIPPED and r.item.id in shared for r in summary.columns[name])
+    ]
+    ids = set.intersection(*(scored[name] for name in names))
+    return Totalled(names, ids, len(set.union(*(scored[name] for name in names)) - ids))
+
+
 def reported_tags(summary: Summary) -> list[str]:
-    """Those with few enough values for a table, and those that the user asked for."""
-    values: dict[str, set[str]] = defaultdict(set)
+    """Those that name a few categories, and those that the user asked for."""
+    values: dict[str, list[str]] = defaultdict(list)
     for item in summary.items:
         for tag, value in item.tags.items():
-            values[tag].add(value)
-    tags = [tag for tag in values if len(values[tag]) <= MOST_TAG_VALUES]
+            values[tag].append(value)
+    few = {tag: own for tag, own in values.items() if len(set(own)) <= MOST_TAG_VALUES}
+    tags = [tag for tag, own in few.items() if tag in _STANDARD_TAGS or not _is_free_text(own)]
     return list(dict.fromkeys([*tags, *["tier/scheme"] * ({"tier", "scheme"} <= set(tags)), *summary.manifest.by]))
+
+
+def impersonal_tags(summary: Summary) -> list[str]:
+    """Of the reported tags, those for a page of figures only.
+
+    A value that is a sentence may quote a recording, and so may values that mostly belong to one, such as a name.
+    """
+
+    def is_impersonal(tag: str) -> bool:
+        tagged = {(item.tags[tag], item.cluster) for item in summary.items if tag in item.tags}
+        values = {value for value, _ in tagged}
+        return len(tagged) >= 2 * len(values) and not any(map(_is_sentence, values))
+
+    chosen = (*_STANDARD_TAGS, *summary.manifest.by)
+    return [tag for tag in summary.figures(reported_tags) if tag in chosen or is_impersonal(tag)]
+
+
+def _is_free_text(values: Sequence[str]) -> bool:
+    """Most are sentences, or are phrases that never recur."""
+    distinct = set(values)
+    unique = len(distinct) == len(values) > 1
+    wordy = [value for value in distinct if _is_sentence(value) or (unique and len(_WORD.findall(value)) > 2)]
+    return 2 * len(wordy) > len(distinct)
+
+
+def _is_sentence(value: str) -> bool:
+    words = len(_WORD.findall(value))
+    return words > _MOST_WORDS or (words > 2 and value.endswith(tuple(".?!。？！")))
 
 
 def dimension_weights(summary: Summary) -> dict[str, float]:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from otoscope.analysis.accuracy import LAYERS, aligned
+from otoscope.analysis.accuracy import aligned
 from otoscope.analysis.causes import Attribution, Cause, Method, attribute
 from otoscope.analysis.deltas import deltas
 from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.recognition import heard_in
 from otoscope.analysis.summary import ItemResults, Summary
+from otoscope.core.dimensions import layer_of
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
 from otoscope.scoring.text.short_answer import mentions_answer
@@ -74,7 +75,7 @@ def _verdict(audio: Result, oracle: Result) -> Cause:
         return Cause.SOLVED if oracle.correct else Cause.ACOUSTIC_GAIN
     if oracle.correct:
         return Cause.PERCEPTION
-    layer = LAYERS.get(audio.item.tags.get("dimension", ""))
+    layer = layer_of(audio.item.tags.get("dimension"))
     return Cause.UNDERSTANDING if layer == "understanding" else Cause.REASONING
 
 

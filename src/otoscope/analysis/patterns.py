@@ -16,6 +16,7 @@ from otoscope.analysis.run_setup import has_text_model
 from otoscope.analysis.stability import stability
 from otoscope.analysis.summary import ItemResults, Summary
 from otoscope.core.condition import Condition, Effect, Shown
+from otoscope.core.dimensions import standard_dimension
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
 from otoscope.core.result import Result
@@ -174,7 +175,7 @@ def _missed_tone(result: Result, _: ItemResults) -> bool:
     if result.outcome is not Outcome.WRONG or not result.attempt.condition.hears:
         return False
     item = result.item
-    in_the_voice = not item.text_sufficient and item.tags.get("dimension") == "pragmatic_reasoning"
+    in_the_voice = not item.text_sufficient and standard_dimension(item.tags.get("dimension")) == "pragmatic_reasoning"
     return in_the_voice or result.score.error_kind == "literal" or bool(_ASKS_THE_TONE.search(fold(item.question)))
 
 

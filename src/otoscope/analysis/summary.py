@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from otoscope.analysis.duplicates import clustered_by_sound, find_copies
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.condition import Condition
 from otoscope.core.item import Item
@@ -26,12 +27,14 @@ class Summary:
     manifest: Manifest
     signature: str
     items: tuple[Item, ...]
-    results: tuple[Result, ...]
+    all_results: tuple[Result, ...]
     """The headline's: one for each item and condition. No others count towards accuracy."""
-    variants: tuple[Result, ...]
+    all_variants: tuple[Result, ...]
     """Those of further prompts and repeats."""
     own_rules: "Summary | None" = None
     """The same run by Otoscope's rules, where this one is by a benchmark's."""
+    copies: Mapping[str, str] = field(default_factory=dict)
+    """The items that only repeat an earlier one, each with the id of that one. They count in no figure."""
     _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def figures(self, analyse: Callable[["Summary"], T]) -> T:
@@ -46,6 +49,14 @@ class Summary:
         if analyse not in self._computed:
             self._computed[analyse] = {name: analyse(column) for name, column in self.columns.items()}
         return {name: found for name, found in self._computed[analyse].items() if found is not None}
+
+    @cached_property
+    def results(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.all_results if result.item.id not in self.copies)
+
+    @cached_property
+    def variants(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.all_variants if result.item.id not in self.copies)
 
     @property
     def own(self) -> "Summary":
@@ -84,6 +95,7 @@ class Summary:
 
 def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt]) -> Summary:
     """Attempts are told apart by their purpose here alone, so that no experiment or control can reach a figure."""
+    items = clustered_by_sound(items, {each.id: each.media for each in attempts if each.media})
     by_id = {item.id: item for item in items}
 
     def scored(rules: Rules, own_rules: Summary | None = None) -> Summary:
@@ -94,7 +106,20 @@ def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Atte
         return Summary(manifest, _signature(manifest, rules), tuple(items), results, variants, own_rules)
 
     rules = find_rules(manifest.rules) if manifest.rules else OWN
-    return scored(OWN) if rules is OWN else scored(rules, scored(OWN))
+    if rules is not OWN:
+        # A benchmark's authors count every row, and so must a figure that is set beside theirs.
+        return scored(rules, scored(OWN))
+    whole = scored(OWN)
+    return replace(whole, copies=find_copies(items, (*whole.all_results, *whole.all_variants)))
+
+
+def on_same_rows(runs: Mapping[str, Summary]) -> dict[str, Summary]:
+    """For comparing: a row that is no mere copy in one run counts in all."""
+    counted = {key for summary in runs.values() for key in summary.rows}
+    return {
+        name: replace(summary, copies={key: first for key, first in summary.copies.items() if key not in counted})
+        for name, summary in runs.items()
+    }
 
 
 def _signature(manifest: Manifest, rules: Rules) -> str:

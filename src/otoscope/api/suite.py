@@ -12,19 +12,29 @@ from otoscope.suites.columns import MapSpelling
 from otoscope.suites.read import read_suite
 
 
-def load_suite(path: str | Path, *, map: MapSpelling = None, confine: bool = False) -> Suite:
+def load_suite(
+    path: str | Path, *, map: MapSpelling = None, encoding: str | None = None, confine: bool = False
+) -> Suite:
     """Read a suite without opening its recordings. Raises `BadFile`, which lists every fault.
 
     `map` names the columns of fields, as in `{"question": "Frage"}`. With `confine`, no path may leave its folder.
+    `encoding` is that of text files that are not Unicode, where it should not be detected.
     """
-    suite = read_suite(user_path(path), map=map, confine=confine)
+    suite = read_suite(user_path(path), map=map, encoding=encoding, confine=confine)
     require_valid(suite.problems)
     return suite
 
 
 def check(
-    suite: str | Path | Suite, *, map: MapSpelling = None, confine: bool = False, progress: bool = False
+    suite: str | Path | Suite,
+    *,
+    map: MapSpelling = None,
+    encoding: str | None = None,
+    confine: bool = False,
+    progress: bool = False,
 ) -> tuple[Problem, ...]:
     """Every fault and warning of a suite and its recordings."""
-    found = suite if isinstance(suite, Suite) else read_suite(user_path(suite), map=map, confine=confine)
+    found = (
+        suite if isinstance(suite, Suite) else read_suite(user_path(suite), map=map, encoding=encoding, confine=confine)
+    )
     return check_for(found, [find_procedure("av")], Progress(shown=progress)).problems

@@ -16,7 +16,9 @@ def check(settings: CheckSettings) -> None:
     from otoscope.report.transcripts import transcript_lines
     from otoscope.suites.read import read_suite
 
-    found = read_suite(settings.suite, map=settings.map, confine=settings.confine)
+    found = read_suite(settings.suite, map=settings.map, encoding=settings.encoding, confine=settings.confine)
+    for path, reading in found.encodings.items():
+        typer.echo(printable(f"{path}: {reading}; if that is garbled, name the encoding with --encoding"))
     problems = api.check(found, progress=True)
     for line in [*transcript_lines(found), *map(str, problems)]:
         typer.echo(printable(line))

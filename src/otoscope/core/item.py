@@ -45,6 +45,8 @@ class Item:
     transcript: Transcript | None = None
     asr_transcript: Transcript | None = None
     cluster: str = ""
+    independent: bool = field(default=False, compare=False)
+    """Its row gives its id as its cluster. That is also the default without a recording, but then says nothing."""
     pair: str | None = None
     text_sufficient: bool = True
     clips: tuple[Clip, ...] = ()

@@ -10,6 +10,17 @@ from otoscope.core.item import Item
 from otoscope.core.transcript import TranscriptSource
 
 
+@dataclass(frozen=True, slots=True)
+class ConditionRow:
+    """One of several rows that state the same item, each under another condition."""
+
+    place: str
+    id: str
+    condition: str
+    item: str
+    """The item's id, which is that of its first row."""
+
+
 @dataclass(frozen=True)
 class Suite:
     path: Path
@@ -19,6 +30,9 @@ class Suite:
     problems: tuple[Problem, ...] = ()
     transcripts: Mapping[tuple[str, str], TranscriptSource] = field(default_factory=dict)
     """How each was read, by the item's id and the field's name."""
+    condition_rows: tuple[ConditionRow, ...] = ()
+    encodings: Mapping[Path, str] = field(default_factory=dict)
+    """How each of its text files that is not Unicode was read."""
 
     def place(self, item: Item) -> str:
         return self.places.get(item.id, f"{self.path}, item {item.id}")

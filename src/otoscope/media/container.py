@@ -55,6 +55,10 @@ def require_readable(path: Path) -> None:
     except FileNotFoundError:
         if re.fullmatch("[A-Za-z]:", path.parts[0]):
             raise Undecodable(WINDOWS_PATH) from None
+        if path.root == "//":
+            raise Undecodable(
+                "is a Windows network path; mount the share, and write the path that it has here"
+            ) from None
         raise Undecodable("does not exist; relative paths start at the suite file") from None
     except OSError as error:
         raise Undecodable(f"cannot be read ({error.strerror})") from None

@@ -10,7 +10,7 @@ from typing import Any
 
 from otoscope.analysis.comparison import Comparison, compare_runs
 from otoscope.analysis.cost import Price, cost_per_audio_hour
-from otoscope.analysis.summary import Summary, summarise
+from otoscope.analysis.summary import Summary, on_same_rows, summarise
 from otoscope.core.errors import InputError
 from otoscope.pipeline.outputs import require_formats
 from otoscope.pipeline.same_grader import graded_alike
@@ -53,6 +53,7 @@ def compare_folders(
     named = dict(zip(_names(folders), folders, strict=True))
     records, regraded = graded_alike({name: RunFolder(folder).read() for name, folder in named.items()}, named)
     summaries = {name: summarise(each.manifest, each.items, each.attempts) for name, each in records.items()}
+    summaries = on_same_rows(summaries)
     private = any(ReportState.read(folder).no_media for folder in folders)
     comparison = compare_runs(summaries, regraded, WORDING if private else ())
     baseline, *others = summaries

@@ -3,17 +3,17 @@
 import json
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.errors import BadFile, Problem
-from otoscope.core.item import Item
 from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.suites import limits
 from otoscope.suites.cells import as_text, is_blank, keyword, unpack, without_colours
-from otoscope.suites.tables.rows import TableRows, doubts, field_name
+from otoscope.suites.tables.rows import Row, TableRows, doubts, field_name
 
 _EVIDENCE = ("audio_evidence", "visual_evidence")
 """With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""
@@ -21,7 +21,7 @@ _EVIDENCE = ("audio_evidence", "visual_evidence")
 
 def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: bool) -> list[Attempt]:
     """An attempt for every item under every condition that the rows name. `in_suite`: they are the suite's own."""
-    rows = [(row.place, {field_name(name): value for name, value in row.values.items()}) for row in table.rows]
+    rows = [(row.place, _values(row)) for row in table.rows]
     problems = list(table.problems)
     names = {name for _, values in rows for name in values}
     predictions = not in_suite and not names.isdisjoint(_EVIDENCE) and reply_field not in names - {"answer"}
@@ -35,9 +35,15 @@ def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: 
     items = {item.id: item for item in suite}
     given: dict[tuple[str, str], Attempt] = {}
     places: dict[tuple[str, str], str] = {}
-    for position, (place, values) in enumerate(rows):
-        item_id = suite[position].id if in_suite else as_text(values.get("id", values.get("qa_id")))
+    item_at = {place: key for key, place in suite.places.items()} | {
+        row.place: row.item for row in suite.condition_rows
+    }
+    joined = {row.id: row for row in suite.condition_rows if row.id not in items}
+    for place, values in rows:
+        item_id = item_at[place] if in_suite else as_text(values.get("id", values.get("qa_id")))
         usual = "av" if predictions or ("qa_id" in values and "id" not in values and not in_suite) else "audio"
+        if isinstance(item_id, str) and item_id in joined:
+            item_id, usual = joined[item_id].item, joined[item_id].condition
         condition = usual if is_blank(values.get("condition")) else str(values["condition"]).strip().lower()
         if fault := _fault(values, ("id", reply_field, "answer" if predictions else reply_field)):
             problems.append(Problem(place, fault))
@@ -53,6 +59,8 @@ def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: 
             )
         elif (first := places.setdefault((item_id, condition), place)) != place:
             problems.append(Problem(place, f"repeated id '{item_id}' under {condition}, first at {first}; keep one"))
+        elif predictions and values.get("answer") is None and table.rows[0].in_cells:
+            given[item_id, condition] = _attempt(item_id, condition, values, "answer")
         elif predictions:
             given[item_id, condition] = _prediction(item_id, condition, values)
         else:
@@ -60,6 +68,11 @@ def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: 
     if problems:
         raise BadFile(problems)
     return list(_for_every_item(suite, given))
+
+
+def _values(row: Row) -> dict[str, Any]:
+    """A spreadsheet's empty cell is JSON's null: nobody filled it in."""
+    return {field_name(name): None if row.in_cells and is_blank(value) else value for name, value in row.values.items()}
 
 
 def _unfilled(values: dict[str, Any], reply_field: str) -> bool:
@@ -125,15 +138,15 @@ def _prediction(item_id: str, condition: str, values: dict[str, Any]) -> Attempt
     return Attempt(id=item_id, condition=parse_condition(condition), reply=reply, cites=True, prediction=True)
 
 
-def _for_every_item(items: Iterable[Item], given: dict[tuple[str, str], Attempt]) -> Iterable[Attempt]:
+def _for_every_item(suite: Suite, given: dict[tuple[str, str], Attempt]) -> Iterable[Attempt]:
     conditions = dict.fromkeys(condition for _, condition in given)
-    for item in items:
-        for condition in conditions:
-            if item.condition not in (None, condition):
-                yield Attempt(
-                    id=item.id, condition=parse_condition(condition), skipped=f"the row is limited to {item.condition}"
-                )
+    limited = {item.id: [item.condition] for item in suite if item.condition}
+    for row in suite.condition_rows:
+        limited.setdefault(row.item, []).append(row.condition)
+    for item in suite:
+        for name in conditions:
+            missing, only = Attempt(id=item.id, condition=parse_condition(name)), limited.get(item.id, [name])
+            if name not in only and (item.condition or (item.id, name) not in given):
+                yield replace(missing, skipped=f"the row is limited to {', '.join(only)}")
             else:
-                yield given.get((item.id, condition)) or Attempt(
-                    id=item.id, condition=parse_condition(condition), error="no reply was given"
-                )
+                yield given.get((item.id, name)) or replace(missing, error="no reply was given")

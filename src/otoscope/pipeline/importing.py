@@ -1,21 +1,25 @@
 """Turning a published benchmark into a suite."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from otoscope.core.errors import InputError, Problem
+from otoscope.core.item import Item
 from otoscope.core.suite import Suite
 from otoscope.pipeline.suite_checks import require_valid
 from otoscope.report.progress import Progress
 from otoscope.storage.cache import Cache
-from otoscope.storage.files import replacing, to_json
+from otoscope.storage.files import digest_of, from_json, replacing, to_json
 from otoscope.suites.hub import DataSet, DownloadFailed
 from otoscope.suites.importers import find_importer
 from otoscope.suites.importers.base import Importer, import_items
 from otoscope.suites.importers.release import Release
+from otoscope.suites.paths import real
 from otoscope.suites.read import read_suite
-from otoscope.suites.write import write_suite
+from otoscope.suites.write import as_row, write_suite
 
 _SOURCE = ".source.json"
 _FAULTS_SHOWN = 10
@@ -45,7 +49,6 @@ def import_release(
     source = _download(importer, revision, mirror, shown) if folder is None else folder
     if not source.is_dir():
         raise _without_data(importer, f"{source} is not a folder")
-    _require_spared(source, out)
     items, problems = import_items(importer, Release(source, out.absolute().with_suffix(".media"), shown.say))
     left_out = tuple(problem for problem in problems if not problem.warning)
     if not items:
@@ -54,6 +57,7 @@ def import_release(
         causes = [problem for problem in problems if problem.warning][:_FAULTS_SHOWN]
         lines = [f"no question of {importer.name} could be read in {source}", *left_out[:_FAULTS_SHOWN], *more, *causes]
         raise _without_data(importer, "\n".join(map(str, lines)))
+    _require_spared(out, items)
     write_suite(out, items)
     warnings = tuple(problem for problem in problems if problem.warning)
     suite = read_suite(out)
@@ -67,11 +71,32 @@ def import_release(
     return imported
 
 
-def _require_spared(source: Path, out: Path) -> None:
-    """Some releases list their questions in a .jsonl file, which only an earlier import's record tells from a suite."""
-    inside = out.parent.resolve().is_relative_to(source.resolve())
-    if inside and out.exists() and not out.with_suffix(_SOURCE).exists():
-        raise InputError(f"{out} is a file of the benchmark's folder, and would be overwritten; choose another --out")
+def _require_spared(out: Path, items: Iterable[Item]) -> None:
+    """`out` may hold only what an earlier import recorded, or `items` themselves."""
+    if not (out.exists() and out.stat().st_size):
+        return
+    try:
+        recorded = from_json(out.with_suffix(_SOURCE).read_text(encoding="utf-8")).get("digest")
+    except (OSError, ValueError, AttributeError):
+        raise InputError(f"{out} would be overwritten, and no import wrote it; choose another --out") from None
+    with suppress(InputError):
+        suite = read_suite(out)
+        require_valid(suite.problems)
+        if _digest(suite, out) in (recorded, _digest(items, out)):
+            return
+    raise InputError(
+        f"{out} differs from what was imported, and its edits would be overwritten; choose another --out, or delete it"
+    )
+
+
+def _digest(items: Iterable[Item], out: Path) -> str:
+    """Of the items as they are read, so that an edit of a transcript's file counts too."""
+
+    def found(path: Path | None) -> Path | None:
+        return path and real(path.absolute())
+
+    rows = (as_row(replace(item, audio=found(item.audio), video=found(item.video)), out.parent) for item in items)
+    return digest_of([digest_of(row) for row in rows])
 
 
 def _download(importer: Importer, revision: str | None, mirror: str | None, shown: Progress) -> Path:
@@ -110,6 +135,7 @@ def _record_source(importer: Importer, folder: Path, imported: Imported) -> None
         "terms": importer.terms,
         "scoring": importer.scoring,
         "items": len(imported.suite),
+        "digest": _digest(imported.suite, imported.suite.path),
         "left_out": [str(problem) for problem in imported.left_out],
         "warnings": [str(problem) for problem in imported.warnings],
     }

@@ -158,3 +158,8 @@ def require_spared(folder: Path, *inputs: Path) -> None:
     for path in inputs:
         if path.resolve() in {(folder / name).resolve() for name in OUTPUTS}:
             raise InputError(f"{path} would be overwritten by the outputs; choose another --out")
+    if not RunFolder(folder).has_record and (theirs := [name for name in OUTPUTS if (folder / name).exists()]):
+        raise InputError(
+            f"{folder / theirs[0]} would be overwritten, and {folder} holds no record of a run that wrote it; "
+            "choose another --out, or move that file"
+        )

@@ -155,7 +155,8 @@ def _procedures(suite: Suite, settings: RunSettings) -> list[Procedure]:
         names += ["audio"] if any(item.transcript or not item.video for item in open_rows) else []
         names += ["oracle"] if any(item.transcript for item in open_rows) else []
         names += ["asr"] if settings.asr or any(item.asr_transcript for item in open_rows) else []
-        names += [item.condition for item in suite if item.condition and _exists(item.condition)]
+        named = dict.fromkeys(each.condition for each in (*suite, *suite.condition_rows))
+        names += [name for name in named if name and _exists(name)]
     asked = [find_procedure(name) for name in names]
     companions = [find_procedure(name) for procedure in asked for name in procedure.companions]
     return list({procedure.name: procedure for procedure in [*asked, *companions]}.values())

@@ -71,7 +71,7 @@ def _suite(settings: RunSettings) -> Suite:
         raise InputError("a sealed suite has no dry run; try it with --limit, which submits nothing")
     if isinstance(settings.suite, Suite):
         return settings.suite
-    return read_suite(settings.suite, map=settings.map, confine=settings.confine)
+    return read_suite(settings.suite, map=settings.map, encoding=settings.encoding, confine=settings.confine)
 
 
 def _carry_out(planned: Plan, folder: RunFolder, settings: RunSettings, progress: Progress, started: float) -> Run:

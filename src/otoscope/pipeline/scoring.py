@@ -1,8 +1,11 @@
 """Scoring replies that were obtained elsewhere."""
 
 import time
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
+from otoscope.analysis.duplicates import clustered_by_sound
 from otoscope.analysis.run_setup import models_behind
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
@@ -19,11 +22,13 @@ from otoscope.runs.folder import Record, RunFolder
 from otoscope.runs.formats.items import suite_digest
 from otoscope.scoring.official import OWN, find_rules
 from otoscope.settings.evaluation import ScoreSettings
+from otoscope.storage.files import file_digest
 from otoscope.suites.check import whole_suite_problems
 from otoscope.suites.columns import ColumnMap
 from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.tables.read import field_name, read_table
+from otoscope.suites.text import decoding
 
 
 def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
@@ -35,13 +40,20 @@ def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
     columns = ColumnMap.of(settings.map)
     field = columns.column("reply") or field
     keys = [columns.column("reply_id") or "id", columns.column("id") or "id", "qa_id"]
-    table = read_table(replies, keys) if replies else suite_table(path, columns)
-    if not (replies and isinstance(suite, Suite)):
-        rows = columns.on_suite(suite_table(path, columns) if replies else table, path)
+    with decoding(settings.encoding):
+        table = read_table(replies, keys) if replies else suite_table(path, columns)
+        own_rows = table if not replies else None if isinstance(suite, Suite) else suite_table(path, columns)
+    if own_rows:
+        rows = columns.on_suite(own_rows, path)
         ignore = {*REPLY_COLUMNS, *{field} - columns.columns.keys()}
         suite = read_suite(
-            path, as_published(rows) if rules.verbatim else rows, ignore=ignore, confine=settings.confine
+            path,
+            as_published(rows) if rules.verbatim else rows,
+            ignore=ignore,
+            encoding=settings.encoding,
+            confine=settings.confine,
         )
+    assert isinstance(suite, Suite)
     require_valid([*suite.problems, *whole_suite_problems(suite)], progress)
     require_known_groups(suite.items, settings)
     citing = {item.id for item in suite if settings.evidence or rules.cites or item.evidence.video}
@@ -72,6 +84,20 @@ def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
                 f"{settings.out} holds a model's run; choose another --out, or rescore it with otoscope report"
             )
         with RunContext.of(settings) as context:
-            record = Record(manifest, suite.items, attempts)
+            record = Record(manifest, clustered_by_sound(suite.items, _copied_files(suite)), attempts)
             record = assessors.assess(record, folder, context, progress)
         return publish(folder, record.stopped_by(context.stopped), settings, scored_at=time.time())
+
+
+def _copied_files(suite: Suite) -> dict[str, str]:
+    """By item id, a hash of each recording that is at hand and may be a copy of another. Scoring decodes none."""
+    sizes, digests = {}, {}
+    for path in {item.recording for item in suite if item.recording}:
+        with suppress(OSError):
+            sizes[path] = path.stat().st_size
+    counts = Counter(sizes.values())
+    for path, size in sizes.items():
+        with suppress(OSError):
+            if size and counts[size] > 1 and path.is_file():
+                digests[path] = file_digest(path)
+    return {item.id: digests[item.recording] for item in suite if item.recording in digests}

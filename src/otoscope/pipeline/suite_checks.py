@@ -15,12 +15,12 @@ def check_for(suite: Suite, procedures: Sequence[Procedure], progress: Progress)
     """`procedures` are those of the rows that name none."""
     named: dict[str, Procedure] = {}
     unknown = []
-    for item in suite:
+    rows = [(suite.place(item), item.id, item.condition) for item in suite if item.condition]
+    for place, item_id, name in [*rows, *((row.place, row.id, row.condition) for row in suite.condition_rows)]:
         try:
-            if item.condition:
-                named[item.condition] = find_procedure(item.condition)
+            named[name] = find_procedure(name)
         except InputError as error:
-            unknown.append(Problem(suite.place(item), f"item '{item.id}': {error}"))
+            unknown.append(Problem(place, f"item '{item_id}': {error}"))
 
     def needs_recording(item: Item) -> bool:
         own = [named[item.condition]] if item.condition in named else procedures

@@ -12,14 +12,20 @@ from otoscope.report.layout import Layout
 
 def results_json(summary: Summary, *, variants: bool = False) -> list[Json]:
     if variants:
-        rows = [_result(summary, result, {"variant": result.attempt.variant}) for result in summary.variants]
+        rows = [_result(summary, result, {"variant": result.attempt.variant}) for result in summary.all_variants]
     else:
         layout = Layout(summary)
-        rows = [_result(summary, result, layout.result_keys(result)) for result in summary.results]
+        rows = [_result(summary, result, _section_keys(summary, layout, result)) for result in summary.all_results]
     if own := summary.own_rules:
         for row, ours in zip(rows, own.variants if variants else own.results, strict=True):
             row["own_rules"] = score_json(ours.score)
     return rows
+
+
+def _section_keys(summary: Summary, layout: Layout, result: Result) -> Json:
+    if (first := summary.copies.get(result.item.id)) is None:
+        return layout.result_keys(result)
+    return layout.result_keys(summary.rows[first][result.attempt.condition.name]) | {"copy_of": first}
 
 
 def _result(summary: Summary, result: Result, further: Json) -> Json:

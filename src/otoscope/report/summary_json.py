@@ -20,7 +20,11 @@ def summary_json(summary: Summary) -> Json:
         layout.run_keys(),
         {
             "stopped": manifest.stopped,
-            "suite": {"name": manifest.suite, "digest": manifest.suite_digest, "items": len(summary.rows)},
+            "suite": {
+                "name": manifest.suite,
+                "digest": manifest.suite_digest,
+                "items": len(summary.rows) + len(summary.copies),
+            },
             "models": {option: dict(identity) for option, identity in manifest.models.items()},
             "settings": dict(manifest.settings),
             "prompts": dict(manifest.prompts),

@@ -68,6 +68,12 @@ class RunFolder:
             yield
 
     @property
+    def has_record(self) -> bool:
+        """Whether Otoscope has written to the folder, so that the outputs there are its own."""
+        names = ("calls.jsonl", "attempts.jsonl", "settings.json", "report.json", "edition")
+        return any(self.journal.with_name(name).exists() for name in names)
+
+    @property
     def has_replies(self) -> bool:
         return self.journal.exists() and self.journal.stat().st_size > 0
 

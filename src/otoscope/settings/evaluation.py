@@ -53,6 +53,7 @@ class RunSettings(Settings):
     timeout: float = option("S", "Seconds that one call may take. [default: {}]", default=120, gt=0)
     limit: int | None = option("N", "Run only the first N items.", ge=1)
     map: Columns = option("FIELD=COLUMN,...", "The columns that hold fields, as in question=Frage.", default=())
+    encoding: str | None = option("NAME", "Of text files that are not Unicode, such as cp1250. [default: detected]")
     confine: bool = switch("Keep a downloaded suite's paths inside its folder.")
     skip_faulty: bool = switch("Skip items with a missing or damaged recording.")
     max_audio_seconds: float | None = option("S", "Split longer recordings at pauses, and answer from notes.", ge=1)
@@ -157,6 +158,7 @@ class ScoreSettings(Settings):
     out: OnePath = required(option("DIR", "The folder for the results."))
     reply_field: str = option("NAME", "The field that holds the reply.  [default: {}]", default="reply")
     map: Columns = RunSettings.map
+    encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine
     rules: str | None = RunSettings.rules
     evidence: bool = RunSettings.evidence
@@ -200,6 +202,7 @@ class CheckSettings(Settings):
     suite: OnePath = required(ScoreSettings.suite)
     _: KW_ONLY
     map: Columns = RunSettings.map
+    encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine
 
 

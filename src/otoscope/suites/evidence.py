@@ -1,10 +1,10 @@
-"""Evidence as people type it: in one cell, in a column for each modality, or in start and end columns."""
+"""Evidence as people type it: in one cell, in a column for each modality, or in evidence_start and evidence_end."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
-from otoscope.suites.cells import as_seconds, unpack
+from otoscope.suites.cells import unpack
 
 _MODALITIES = {"audio": "audio", "video": "video", "visual": "video", "音频": "audio", "视频": "video"}
 _COLUMNS = {
@@ -17,7 +17,6 @@ _PAIRS = {
     "audio_evidence_start": ("audio_evidence_end", "audio"),
     "video_evidence_start": ("video_evidence_end", "video"),
 }
-_VAGUE_PAIRS = {"start": "end", "start_time": "end_time", "开始": "结束", "开始时间": "结束时间"}
 EVIDENCE_COLUMNS = ("audio_evidence", "video_evidence", *_PAIRS, *(end for end, _ in _PAIRS.values()))
 
 _LABEL = re.compile(f"({'|'.join(_MODALITIES)}) ?[:：]", re.I)
@@ -33,13 +32,6 @@ def gather_evidence(fields: dict[str, Any], others: dict[str, Any], warn: Callab
             raise ValueError(f"has only one of {start} and {end}; give both")
         if start in others:
             found.append((modality, [[others.pop(start), others.pop(end)]]))
-    for start, end in _VAGUE_PAIRS.items():
-        if not found and start in others and end in others and _are_times(others[start], others[end]):
-            warn(
-                f"{start} and {end} are read as the evidence, and the whole recording is sent; "
-                "to confirm that, rename them evidence_start and evidence_end, or to send only that part, use clips"
-            )
-            found.append(("", [[others.pop(start), others.pop(end)]]))
     for modality, intervals in found:
         if not modality and intervals and "video" in fields:
             raise ValueError("evidence could be of the sound or the picture; write audio: or video: before its times")
@@ -47,13 +39,6 @@ def gather_evidence(fields: dict[str, Any], others: dict[str, Any], warn: Callab
         for interval in intervals:
             if isinstance(interval, list) and all(re.fullmatch(r"\d+:\d\d:00", str(time)) for time in interval):
                 warn("evidence such as 00:13:00 is read as 13 minutes; if a spreadsheet made it of 0:13, write seconds")
-
-
-def _are_times(*values: object) -> bool:
-    try:
-        return all(as_seconds(value) >= 0 for value in values)
-    except ValueError:
-        return False
 
 
 def _labelled(value: Any) -> list[tuple[str, list[Any]]]:

@@ -10,7 +10,18 @@ from pydantic import BeforeValidator, Field
 from otoscope.core.item import Key
 from otoscope.core.target import LETTERS
 from otoscope.media.container import has_media_suffix
-from otoscope.suites.cells import FieldGroup, Interval, Seconds, Text, as_list, as_text, is_blank, keyword, unpack
+from otoscope.suites.cells import (
+    FieldGroup,
+    Interval,
+    Seconds,
+    Text,
+    as_list,
+    as_seconds,
+    as_text,
+    is_blank,
+    keyword,
+    unpack,
+)
 from otoscope.suites.tables.embedded import EmbeddedPath
 from otoscope.suites.tables.rows import field_name
 from otoscope.suites.targets import FORMS, form_of
@@ -30,7 +41,7 @@ _OPTION_COLUMNS = [
     for labels in (LETTERS.lower(), range(1, len(LETTERS) + 1))
     if labels == LETTERS.lower() or prefix not in ("", "answer_")
 ]
-_FILE_COLUMNS = ("audio_file", "audio_filepath", "file_name", "filename", "file", "path", "wav", "recording")
+_FILE_COLUMNS = ("audio_file", "file_name", "filename", "file", "path", "wav", "recording")
 _TASK_COLUMNS = ("task_type", "type")
 # Words, or the date on which a call began, are a tag. A mistyped time is not, and must be refused.
 _NO_OFFSET = re.compile(r"\s*([^\W\d]|\d{1,4}([-/.])\d\d?\2\d)")
@@ -59,6 +70,8 @@ def _as_file(value: Any) -> Any:
         value = value[0]
     if isinstance(value, dict) and value.get("path") and not value.keys() - {"path", "bytes", "sampling_rate"}:
         value = value["path"]
+    if (isinstance(value, dict) and "array" in value) or (isinstance(value, list) and len(value) > 100):
+        raise ValueError("holds samples, not a file; save them as WAV files, or in Parquet as {array, sampling_rate}")
     if isinstance(value, list | dict):
         raise ValueError("must be the path of one file; join several recordings into one")
     return as_text(value)
@@ -111,6 +124,21 @@ def own_name(typed: str) -> str:
     return _OTHER_NAMES.get(field_name(typed), field_name(typed))
 
 
+def _read_nemo_columns(fields: dict[str, Any], others: dict[str, Any]) -> None:
+    """A row of a NeMo manifest. Without an `offset`, its `duration` only tells how long the file is."""
+    fields["audio"] = others.pop("audio_filepath")
+    for column, name in (("text", "transcript"), ("pred_text", "asr_transcript")):
+        if column in others and name not in fields:
+            fields[name] = others.pop(column)
+    if "offset" in others and not {"audio_start", "audio_end"} & fields.keys():
+        try:
+            fields["audio_start"] = start = as_seconds(others.pop("offset"))
+            if length := as_seconds(others.pop("duration", 0)):
+                fields["audio_end"] = round(start + length, 6)
+        except ValueError as error:
+            raise ValueError(f"offset or duration {error}") from None
+
+
 def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[str, Any], dict[str, Any]]:
     """A row's fields under their own names, and its other columns. Empty cells are left out."""
     fields: dict[str, Any] = {}
@@ -128,6 +156,8 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
         elif fields.setdefault(name, value) != value:
             raise ValueError(f"gives {name} twice, once as '{typed}'; keep one")
+    if "audio_filepath" in others and "audio" not in fields:
+        _read_nemo_columns(fields, others)
     if not {"audio", "video"} & fields.keys():
         embedded = [name for name, value in others.items() if isinstance(value, EmbeddedPath)]
         named = [name for name in _FILE_COLUMNS if name in others and has_media_suffix(str(others[name]))]

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-_DRIVE = re.compile(r"[A-Za-z]:/")
+_DRIVE_OR_SHARE = re.compile(r"[A-Za-z]:/|//[^/]")
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Folder:
         """Backslashes are Windows' separators. A link keeps its own name, since a hub cache's targets are hashes."""
         # Windows' "Copy as path" adds the quotation marks.
         name = (typed[1:-1] if re.fullmatch('".+"', typed) else typed).replace("\\", "/")
-        if re.match(r"[a-z][a-z0-9+.-]+://|//", name, re.I):
+        if re.match(r"[a-z][a-z0-9+.-]+://", name, re.I):
             raise ValueError(f"'{typed}' is an address, and addresses are never fetched; download the file")
         if "\0" in name or len(name) > 4096:
             raise ValueError(f"{typed[:60]!r} is no file name; give the file's path")
         if self.within and (name.startswith(("/", "~")) or re.match("[A-Za-z]:", name)):
             raise ValueError(f"'{typed}' is an absolute path, which a downloaded suite may not use; make it relative")
-        if _DRIVE.match(name):
-            # Where there are no drives it names no file, which is told when one is needed: `score` needs none.
+        if _DRIVE_OR_SHARE.match(name):
+            # Outside Windows it names no file, which is told when one is needed: `score` needs none.
             return Path(name)
         path = self.path / os.path.expanduser(name)  # noqa: PTH111 - never raises
         self.require_inside(path, typed)
@@ -59,7 +59,8 @@ class Folder:
 
 def real(path: Path) -> Path:
     """With every link followed."""
-    return Path(os.path.realpath(path)) if path.is_absolute() else path
+    # POSIX would turn the share //nas/calls into the folder /nas/calls.
+    return Path(os.path.realpath(path)) if path.is_absolute() and path.root != "//" else path
 
 
 def resolve(folder: Path, typed: str) -> Path:

@@ -2,25 +2,26 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from otoscope.core.dimensions import LAYERS
 from otoscope.core.errors import Problem
 from otoscope.core.item import Clip, Evidence, Item
-from otoscope.core.language import detect_language
-from otoscope.core.suite import Suite
+from otoscope.core.language import detect_language, language_code
+from otoscope.core.suite import ConditionRow, Suite
 from otoscope.core.transcript import Transcript, TranscriptSource
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
 from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword
 from otoscope.suites.columns import ColumnMap, MapSpelling
+from otoscope.suites.condition_rows import ItemRow, group_rows, joined_items
 from otoscope.suites.evidence import gather_evidence
 from otoscope.suites.excerpts import cut_to_excerpt, excerpt_of
 from otoscope.suites.fields import QUESTION_COLUMNS, Fields, field_names, own_name, sort_columns
@@ -29,12 +30,15 @@ from otoscope.suites.tables.embedded import EmbeddedPath
 from otoscope.suites.tables.read import Row, TableRows, read_table
 from otoscope.suites.tables.rows import doubts
 from otoscope.suites.targets import RowContext, TargetFields, form_of
-from otoscope.suites.text import bad_file
+from otoscope.suites.text import bad_file, decoding
 from otoscope.suites.transcripts import TranscriptReader
+from otoscope.suites.transcripts.formats import READERS
+from otoscope.suites.vague_times import settle_vague_times
 
 REPLY_COLUMNS = ("reply", "finish_reason")
 """Columns that a suite scored in place holds beside its items."""
-_DIMENSIONS = "acoustic_perception language_reference pragmatic_reasoning logical_reasoning knowledge long_memory"
+_DIMENSION_COLUMNS = ("dimension", "维度", "能力维度", "评测维度", "維度")
+_REVIEW_COPY = re.compile(r"\.reviewed(\.rejected)?\.jsonl$")
 
 _M = TypeVar("_M", bound=BaseModel)
 
@@ -51,24 +55,59 @@ def read_suite(
     *,
     ignore: Collection[str] = REPLY_COLUMNS,
     map: MapSpelling = None,
+    encoding: str | None = None,
     confine: bool = False,
+    join_rows: bool = True,
 ) -> Suite:
-    """The sound rows of the file; the others are in `Suite.problems`. Embedded recordings go to the cache."""
+    """The sound rows of the file; the others are in `Suite.problems`. Embedded recordings go to the cache.
+
+    Without `join_rows` every row is an item of its own, as an editor of the file needs.
+    """
     columns, folder = ColumnMap.of(map), Folder.of(path.absolute().parent, confine=confine)
     try:
         folder.require_inside(folder.path / re.sub(r"(?i)(\.xls[xm])#.*", r"\1", path.name))
     except ValueError as error:
         raise bad_file(path, str(error)) from None
-    table = table or suite_table(path, columns, embedded=Cache.default().folder(Shelf.MEDIA) / "embedded")
-    reader = _RowReader(folder, ignore)
-    items = [item for row in columns.on_suite(table, path).rows if (item := reader.read(row))]
-    return Suite(path, tuple(items), reader.places, (*table.problems, *reader.problems), reader.transcripts)
+    reader = _RowReader(folder, ignore, review_copy=bool(_REVIEW_COPY.search(path.name)))
+    with decoding(encoding) as encodings:
+        table = table or suite_table(path, columns, embedded=Cache.default().folder(Shelf.MEDIA) / "embedded")
+        rows = [found for row in columns.on_suite(table, path).rows if (found := reader.read(row))]
+    problems = [*table.problems, *reader.problems]
+
+    def refuse(row: ItemRow, message: str) -> None:
+        problems.append(Problem(row.place, f"item '{row.item.id[:80]}': {message}"))
+
+    groups = group_rows(rows, refuse) if join_rows else [[row] for row in rows]
+    items, places, condition_rows = [], dict[str, str](), []
+    for item, group in zip(joined_items(groups), groups, strict=True):
+        place = group[0].place
+        if item.id in places:
+            refuse(group[0], f"duplicate id, first used at {places[item.id]}; give each item its own")
+            # So that this row's other faults are reported at this row.
+            item = replace(item, id=f"{item.id} ({place.rpartition(':')[2].rpartition(', ')[2]})")
+        places.setdefault(item.id, place)
+        items.append(item)
+        if len(group) > 1:
+            condition_rows += [ConditionRow(row.place, row.item.id, row.item.condition or "", item.id) for row in group]
+    item_of = {row.id: row.item for row in condition_rows}
+    sources = {(item_of.get(key, key), name): source for (key, name), source in reader.transcripts.items()}
+    sources = {key: source for key, source in sources.items() if key[0] in places}
+    return Suite(path, tuple(items), places, tuple(problems), sources, tuple(condition_rows), encodings)
 
 
-def _with_standard_dimension(tags: dict[str, str]) -> dict[str, str]:
-    """Layers and verdicts know the standard dimensions by one spelling."""
-    name = keyword(tags.get("dimension"))
-    return tags | {"dimension": name} if name in _DIMENSIONS.split() else tags
+def _with_dimension(tags: dict[str, str]) -> dict[str, str]:
+    """Under the tag `dimension`, and in one spelling where it is the English name of a standard one."""
+    if (typed := next((tags[name] for name in _DIMENSION_COLUMNS if name in tags), None)) is None:
+        return tags
+    return tags | {"dimension": keyword(typed) if keyword(typed) in LAYERS else typed}
+
+
+def _with_transcript_file_moved(values: dict[str, Any]) -> dict[str, Any]:
+    """A row for a transcript condition may name the file that it shows where the other rows name their recording."""
+    field = {"oracle": "transcript", "asr": "asr_transcript"}.get(keyword(values.get("condition")).partition("@")[0])
+    if not field or field in values or Path(str(values.get("audio"))).suffix.lower() not in READERS:
+        return values
+    return {field if name == "audio" else name: value for name, value in values.items()}
 
 
 @dataclass(frozen=True)
@@ -82,26 +121,26 @@ class _Recording:
 
 
 class _RowReader:
-    def __init__(self, folder: Folder, ignore: Collection[str]) -> None:
-        self.places: dict[str, str] = {}
+    def __init__(self, folder: Folder, ignore: Collection[str], *, review_copy: bool) -> None:
         self.problems: list[Problem] = []
         self.transcripts: dict[tuple[str, str], TranscriptSource] = {}
-        self._folder, self._ignore = folder, ignore
+        self._folder, self._ignore, self._review_copy = folder, ignore, review_copy
         self._transcripts = TranscriptReader(folder)
         self._recordings: dict[str, _Recording] = {}
         self._columns: set[str] = set()
         self._told: set[str] = set()
-        self._derived: Counter[str] = Counter()
+        self._derived: dict[str, list[str]] = {}
         self._label = ""
         self._row = Row("", {})
 
-    def read(self, row: Row) -> Item | None:
+    def read(self, row: Row) -> ItemRow | None:
         self._row, self._label = row, ""
         try:
             values, others = sort_columns(row.values, self._ignore)
             self._label = f"item '{str(values['id']).strip()[:80]}': " if "id" in values else ""
             cells = others | values
-            values |= self._silences(row)
+            values = _with_transcript_file_moved(values) | self._silences(row)
+            settle_vague_times(values, others, as_evidence=self._review_copy)
             gather_evidence(values, others, self._warn_once)
             if not self._trusts({name: cell for name, cell in cells.items() if name not in others}):
                 return None
@@ -111,7 +150,9 @@ class _RowReader:
             if fields is None or target is None:
                 return None
             audio, video = (self._recording(getattr(fields, name), cells.get(name)) for name in ("audio", "video"))
-            return self._item(fields, target, audio, video, self._tags(others) | fields.tags)
+            item = self._item(fields, target, audio, video, self._tags(others) | fields.tags)
+            shown = cells.get("audio") or cells.get("video")
+            return ItemRow(row.place, item, PureWindowsPath(shown).stem if isinstance(shown, str) else None)
         except ValueError as error:
             self._report(str(error))
         return None
@@ -188,21 +229,24 @@ class _RowReader:
         item = Item(
             id=item_id,
             question=fields.question,
-            target=target.target(RowContext(self._report, self._row.delimiter, bool(fields.published_key))),
+            target=target.target(
+                RowContext(self._report, self._row.delimiter, bool(fields.published_key), self._row.in_cells)
+            ),
             audio=audio.path if audio else None,
             video=video.path if video else None,
             excerpt=excerpt_of(fields.audio_start, fields.audio_end),
             transcript=self._transcript(item_id, "transcript", fields.transcript, recording),
             asr_transcript=self._transcript(item_id, "asr_transcript", fields.asr_transcript, recording),
             cluster=fields.cluster or (recording.cluster if recording else item_id),
+            independent=fields.cluster == item_id,
             pair=fields.pair,
             text_sufficient=fields.text_sufficient,
             clips=tuple(Clip(clip.label, as_span([clip.start, clip.end])) for clip in fields.clips),
             clips_only=fields.clips_only,
             evidence=Evidence(fields.evidence.audio, fields.evidence.video),
-            language=fields.language or detect_language(fields.question),
+            language=self._language(fields),
             condition=fields.condition.lower() if fields.condition else None,
-            tags=_with_standard_dimension(tags),
+            tags=_with_dimension(tags),
             dimension_weight=fields.dimension_weight,
             published=fields.published_key,
         )
@@ -211,21 +255,24 @@ class _RowReader:
         return cut_to_excerpt(item, self._warn_once)
 
     def _identify(self, fields: Fields, target: TargetFields, media: list[str]) -> str:
-        item_id = fields.id
-        if not item_id:
-            content = fields.model_dump(include={"question", "clips", "condition"}) | target.identity()
-            content |= fields.model_dump(include={"audio_start", "audio_end"}, exclude_none=True)
-            item_id = digest_of([media, content])[:12]
-            self._derived[item_id] += 1
-            if (count := self._derived[item_id]) > 1:
-                self._report(f"repeats the item at {self.places[item_id]}, and counts again", warning=True)
-                item_id = f"{item_id}-{count}"
-        if item_id in self.places:
-            self._report(f"duplicate id, first used at {self.places[item_id]}; give each item its own")
-            # So that this row's other faults are reported at this row.
-            item_id = f"{item_id} ({self._row.place.rpartition(':')[2].rpartition(', ')[2]})"
-        self.places.setdefault(item_id, self._row.place)
-        return item_id
+        if fields.id:
+            return fields.id
+        content = fields.model_dump(include={"question", "clips", "condition"}) | target.identity()
+        content |= fields.model_dump(include={"audio_start", "audio_end"}, exclude_none=True)
+        item_id = digest_of([media, content])[:12]
+        (places := self._derived.setdefault(item_id, [])).append(self._row.place)
+        if len(places) == 1:
+            return item_id
+        self._report(f"repeats the question at {places[0]}", warning=True)
+        return f"{item_id}-{len(places)}"
+
+    def _language(self, fields: Fields) -> str:
+        if not fields.language:
+            return detect_language(fields.question)
+        # It chooses how error rates are counted, so it matters only beside a transcript.
+        if (code := language_code(fields.language)) is None and fields.transcript is not None:
+            self._report(f"language '{fields.language}' is not known; write a code such as en or zh, or leave it out")
+        return code or fields.language
 
     def _transcript(self, item_id: str, name: str, value: object, recording: _Recording | None) -> Transcript | None:
         if value is None:

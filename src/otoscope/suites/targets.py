@@ -10,7 +10,8 @@ from typing import Annotated, Any, ClassVar, Protocol
 from pydantic import BeforeValidator
 
 from otoscope.core.target import LETTERS, Choice, Decoy, Target, TextTarget, text_target
-from otoscope.suites.cells import FieldGroup, Text, Texts, as_list, with_decimal_point
+from otoscope.suites.answers import accepted_answers, as_answer, as_answers, written_answer
+from otoscope.suites.cells import FieldGroup, Text, Texts, with_decimal_point
 from otoscope.suites.options import as_options, named_option
 
 
@@ -26,6 +27,8 @@ class RowContext:
     """Of the file, where it is CSV or TSV."""
     published: bool = False
     """Whether the row has a `published_key`."""
+    in_cells: bool = False
+    """Whether it is from a spreadsheet."""
 
 
 class TargetFields(FieldGroup):
@@ -54,7 +57,7 @@ class _DecoyFields(FieldGroup):
 
 
 def _as_decoys(value: Any) -> Any:
-    return [entry if isinstance(entry, dict) else {"text": entry} for entry in as_list(value)]
+    return [entry if isinstance(entry, dict) else {"text": entry} for entry in as_answers(value)]
 
 
 class AnswerFields(TargetFields):
@@ -63,15 +66,16 @@ class AnswerFields(TargetFields):
     key = "answer"
     kind = TextTarget
 
-    answer: Text
-    aliases: Texts = ()
+    answer: Annotated[str, BeforeValidator(as_answer)]
+    aliases: Annotated[tuple[Text, ...], BeforeValidator(as_answers)] = ()
     options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
     option_kinds: Texts = ()
     decoys: Annotated[tuple[_DecoyFields, ...], BeforeValidator(_as_decoys)] = ()
 
     def target(self, row: RowContext) -> Target:
         decoys = tuple(Decoy(decoy.text, decoy.kind) for decoy in self.decoys)
-        target = text_target(self.answer, self.options, self.option_kinds, aliases=self._aliases(row), decoys=decoys)
+        answer, *aliases = self._accepted(row)
+        target = text_target(answer, self.options, self.option_kinds, aliases=tuple(aliases), decoys=decoys)
         if both := {text.casefold() for text in target.accepted} & {decoy.text.casefold() for decoy in decoys}:
             row.report(f"'{both.pop()}' is both accepted and a decoy; remove one")
         if self.option_kinds and len(self.option_kinds) != len(self.options):
@@ -84,7 +88,7 @@ class AnswerFields(TargetFields):
         choice = target if isinstance(target, Choice) else None
         return {
             "options": choice and _lettered_if_needed(choice.options),
-            "answer": target.answer,
+            "answer": target.answer if choice and target.answer in choice.options else written_answer(target.answer),
             "aliases": list(target.aliases),
             "option_kinds": choice and list(choice.option_kinds),
             "decoys": [{"text": decoy.text, "kind": decoy.kind} for decoy in target.decoys],
@@ -93,15 +97,26 @@ class AnswerFields(TargetFields):
     def identity(self) -> dict[str, Any]:
         return self.model_dump(include={"answer", "options"})
 
-    def _aliases(self, row: RowContext) -> tuple[str, ...]:
-        """A spreadsheet saves 3.5 as 3,5 in much of the world, and a model may write either."""
-        typed = tuple(filter(None, self.aliases))
+    def _accepted(self, row: RowContext) -> list[str]:
+        """The answer, then its aliases."""
+        try:
+            answer, *others = (
+                [self.answer]
+                if named_option(self.answer, self.options)
+                else accepted_answers(self.answer, in_cell=row.in_cells and not self.options)
+            )
+        except ValueError as error:
+            raise ValueError(f"answer {error}") from None
+        if others and self.options:
+            raise ValueError(f"the answer '{self.answer}' names several options, and only one can be right; keep one")
+        aliases = [*others, *filter(None, self.aliases)]
         if not row.delimiter or self.options:
-            return typed
-        if row.delimiter == ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer := self.answer):
+            return [answer, *aliases]
+        # A spreadsheet saves 3.5 as 3,5 in much of the world, and a model may write either.
+        if row.delimiter == ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer):
             whole, decimal = answer.replace(",", ""), answer.replace(",", ".")
             row.report(f"the answer {answer} is read as {whole}; if it is {decimal}, write that", warning=True)
-        return tuple(dict.fromkeys([*typed, *filter(None, map(with_decimal_point, (self.answer, *typed)))]))
+        return [answer, *dict.fromkeys([*aliases, *filter(None, map(with_decimal_point, (answer, *aliases)))])]
 
 
 def _with_option_as_answer(choice: Choice, row: RowContext) -> Choice:

@@ -1,24 +1,50 @@
 """Reading a text file in whichever encoding it was saved."""
 
-import codecs
 import gzip
 import io
 import os
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from otoscope.core.errors import BadFile, Problem
-from otoscope.core.language import HAN
+from otoscope.core.errors import BadFile, InputError, Problem
 from otoscope.suites import limits
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_SAVED_BY_SPREADSHEETS = ("gb18030", "cp932", "cp949", "cp950", "cp874", "mac_roman", *map("cp125{}".format, range(8)))
+_REMEDY = "save the file as UTF-8, or name its encoding with --encoding"
+
+
+@dataclass(frozen=True)
+class _Decoding:
+    named: str | None = None
+    readings: dict[Path, str] = field(default_factory=dict)
+
+
+_decoding: ContextVar[_Decoding] = ContextVar("decoding")
+
+
+@contextmanager
+def decoding(encoding: str | None) -> Iterator[dict[Path, str]]:
+    """Within the block, text that is not Unicode is read as `encoding`: a suite, its transcripts and its replies.
+
+    Gives, for each such file, the encoding that was used and a sample of the text.
+    """
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"--encoding {encoding}: no such encoding; write one such as cp1250, gbk or mac-roman"
+        ) from None
+    token = _decoding.set(current := _Decoding(encoding))
+    try:
+        yield current.readings
+    finally:
+        _decoding.reset(token)
 
 
 def bad_file(place: object, message: str) -> BadFile:
@@ -56,36 +82,38 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """UTF-8, UTF-16 or UTF-32, or what Windows saves in China (GBK) or the West (1252); gzipped or not."""
-    content = _read_bytes(path)
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
-    if encoding is None and content[:200].count(0) > min(3, len(content) // 4):
-        encoding = "utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le"
+    """Unicode, or a code page that spreadsheets save in; gzipped or not."""
+    content, current = _read_bytes(path), _decoding.get(_Decoding())
+    # ASCII in UTF-16 is valid UTF-8 too.
+    wide = content.startswith((b"\xff\xfe", b"\xfe\xff")) or content[:200].count(0) > min(3, len(content) // 4)
+    if wide:
+        return _decoded(path, content, _detect(content, _UNICODE) or "utf-8")
     try:
-        return content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding is None and (text := _legacy(content)) is not None:
-            return text
-        line = content.count(b"\n", 0, error.start) + 1
-        raise bad_file(f"{path}:{line}", "is in no encoding that can be told; save the file as UTF-8") from None
-
-
-def _legacy(content: bytes) -> str | None:
-    """Nearly any bytes decode as GBK or 1252, so the result must also look like Chinese or Western text."""
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        salvaged = content.decode("utf-8", "replace")
     # Mostly sound UTF-8 is a damaged or mixed file, which any other reading would garble.
-    salvaged = content.decode("utf-8", "replace")
-    if len(re.findall(r"[^\0-\x7f\ufffd]", salvaged)) > salvaged.count("\ufffd"):
-        return None
+    damaged = salvaged[0] == "\ufeff" or len(re.findall(r"[^\0-\x7f\ufffd]", salvaged)) > salvaged.count("\ufffd")
+    # The detector reads only so much, and lines of ASCII tell it nothing.
+    telling = b"\n".join(line for line in content.split(b"\n") if not line.isascii())
+    encoding = current.named or (None if damaged else _detect(telling, _SAVED_BY_SPREADSHEETS)) or "utf-8"
+    text = _decoded(path, content, encoding)
+    sample = re.search(r"[^,;\t\r\n]{0,20}[^\0-\x7f][^,;\t\r\n]{0,30}", text)
+    current.readings[path] = f"read as {encoding}" + (f", as in '{sample[0].strip()}'" if sample else "")
+    return text
+
+
+def _detect(content: bytes, candidates: tuple[str, ...]) -> str | None:
+    import chardet
+
+    return chardet.detect(
+        content, include_encodings=(*candidates, "utf-8"), no_match_encoding="utf-8", compat_names=False
+    )["encoding"]
+
+
+def _decoded(path: Path, content: bytes, encoding: str) -> str:
     try:
-        text = content.decode("gb18030")
-        characters = "".join(re.findall(f"[{HAN}]", text))
-        # GB 2312 has the everyday characters; Western accents and Big5 read as GBK fall outside it.
-        if characters and len(characters.encode("gb2312", "ignore")) / 2 >= 0.9 * len(characters):
-            return text
-    except UnicodeDecodeError:
-        pass
-    try:
-        text = content.decode("cp1252")
-    except UnicodeDecodeError:
-        return None
-    return None if re.search(r"[^\0-\x7f]{4}|([^\0-\x7f].){3}[^\0-\x7f]|[a-z][³¹¿¾¥£¯][a-z]", text) else text
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise bad_file(f"{path}:{line}", f"is not {encoding} text; {_REMEDY}") from None

@@ -1,15 +1,24 @@
 """Accuracy by tag and by layer, and the weighted total of the dimensions."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 
-from otoscope.analysis.breakdowns import Breakdown, TagFigures, breakdowns, dimension_weights, reported_tags
+from otoscope.analysis.breakdowns import (
+    Breakdown,
+    TagFigures,
+    breakdowns,
+    dimension_weights,
+    impersonal_tags,
+    reported_tags,
+    totalled,
+)
 from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.summary import Summary
 from otoscope.report.charts.conditions import main_conditions, side_by_side
 from otoscope.report.charts.forest import Chart
-from otoscope.report.figures import compact, with_interval
+from otoscope.report.figures import compact, count, with_interval
 from otoscope.report.json_values import (
     Json,
     accuracy_json,
@@ -20,6 +29,7 @@ from otoscope.report.sections.evidence import evidence_cells, evidence_columns, 
 from otoscope.report.tables import Table
 
 _Select = Callable[[Breakdown], Mapping[str, TagFigures]]
+_Tags = Callable[[Summary], list[str]]
 
 
 def _by(tag: str) -> _Select:
@@ -54,16 +64,16 @@ def _headline_tags(summary: Summary) -> list[str]:
     return list(dict.fromkeys([*tags, *summary.manifest.by]))
 
 
-def _tables(summary: Summary) -> Iterator[Table]:
-    for tag in _headline_tags(summary):
+def _tables(summary: Summary, tags: _Tags = reported_tags) -> Iterator[Table]:
+    for tag in filter(summary.figures(tags).__contains__, _headline_tags(summary)):
         table = _by_tag(summary, tag)
         if len(table.rows) > 1 or tag in summary.manifest.by:
             yield table
 
 
-def _page_tables(summary: Summary) -> Iterator[Table]:
-    shown = _headline_tags(summary)
-    others = [tag for tag in summary.figures(reported_tags) if tag not in shown]
+def _page_tables(summary: Summary, tags: _Tags = reported_tags) -> Iterator[Table]:
+    shown = [tag for tag in _headline_tags(summary) if tag in summary.figures(tags)]
+    others = [tag for tag in summary.figures(tags) if tag not in shown]
     yield _table(summary, say("By layer"), say("layer"), _layers)
     yield from (_by_tag(summary, tag) for tag in others)
     yield from (_evidence_by(summary, tag) for tag in [*shown, *others])
@@ -125,6 +135,14 @@ def _sentences(summary: Summary) -> Iterator[str]:
     )
 
 
+def _notes(summary: Summary) -> Iterator[str]:
+    if left_out := summary.figures(totalled).left_out:
+        yield say(
+            "The weighted totals rest on the items that every condition scored, so they leave out {items}.",
+            items=count(left_out, "item"),
+        )
+
+
 def _chart_rows(
     summary: Summary, select: _Select, label: Callable[[str], str] = term
 ) -> dict[str, dict[str, Estimate]]:
@@ -154,11 +172,17 @@ def _scheme_charts(summary: Summary) -> list[Chart]:
     return side_by_side(summary, say("Ways of pointing at a speaker"), _chart_rows(summary, _by("scheme")))
 
 
-SECTION = FIGURES_ONLY = Section(
+SECTION = Section(
     run_keys={20: _weights_json},
     condition_keys={40: _json},
     tables={70: _tables},
     page_tables={10: _page_tables},
     sentences={40: _sentences},
+    notes={25: _notes},
     charts={10: _dimension_charts, 30: _layer_charts, 50: _scheme_charts},
+)
+FIGURES_ONLY = replace(
+    SECTION,
+    tables={70: partial(_tables, tags=impersonal_tags)},
+    page_tables={10: partial(_page_tables, tags=impersonal_tags)},
 )

@@ -33,6 +33,12 @@ def _notes(summary: Summary) -> Iterator[str]:
         )
     if limit := summary.manifest.settings.get("limit"):
         yield say("Only the suite's first {items} ran (--limit).", items=count(int(limit), "item"))
+    if summary.copies:
+        yield say(
+            "Rows that equal an earlier row in all but their id, the reply included, count once: {n} are left out. "
+            "If they are about different recordings, name each in the field audio.",
+            n=len(summary.copies),
+        )
     if len({result.item.cluster for result in summary.results}) == 1 < len(summary.rows):
         yield say("All items are in one cluster, so the intervals count them as one. Add recordings, or set cluster.")
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
-from otoscope.analysis.accuracy import LAYERS
+from otoscope.core.dimensions import LAYERS
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.target import ShortAnswer

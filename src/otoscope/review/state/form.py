@@ -95,7 +95,11 @@ def filled(values: Values, item: Item, form: Form) -> Values:
     for name in ("question", "aliases", "decoys", "evidence"):
         if getattr(form, name) != getattr(before, name):
             values = with_field(values, name, row.get(name))
+    # The answer's own cell may list aliases.
+    if form.aliases != before.aliases and not form.options:
+        values = with_field(values, "answer", row.get("answer"), ["standard_answer"])
     if (form.options, form.right, form.answer) != (before.options, before.right, before.answer):
+        values = with_field(values, "aliases", row["aliases"]) if "aliases" in row else values
         values = with_field(values, "options", row.get("options"), ["choices", *_option_columns(values, item)])
         values = with_field(values, "answer", row.get("answer"), ["standard_answer"])
         values = with_field(values, "option_kinds", row.get("option_kinds"))

@@ -52,7 +52,7 @@ class SuiteFiles:
                 return f"warning: {self.source} has changed since it was copied; the review goes on in {self.suite}"
             return f"The review of {self.source} goes on in {self.suite}"
         table = suite_table(self.source)
-        require_valid(read_suite(self.source, table).problems)
+        require_valid(read_suite(self.source, table, join_rows=False).problems)
         try:
             lines = [spell(row.values) for row in table.rows]
         except (TypeError, ValueError):
@@ -76,7 +76,7 @@ class SuiteFiles:
         lines = {}
         if texts := _texts(self.suite):
             table = suite_table(self.suite)
-            suite = read_suite(self.suite, table)
+            suite = read_suite(self.suite, table, join_rows=False)
             require_valid(suite.problems)
             lines = {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
         self._shadowed = []

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from otoscope.core.item import Clip, Evidence, Item, Key
+from otoscope.core.language import language_code
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Decoy, Target, TextTarget, text_target
 from otoscope.core.transcript import Transcript, Turn
@@ -109,6 +110,7 @@ class StoredItem:
     """A kind that is neither a choice nor a short answer, as the fields of its row in a suite."""
     audio_start: float | None = None
     audio_end: float | None = None
+    independent: bool = False
 
     @classmethod
     def of(cls, item: Item) -> Self:
@@ -126,6 +128,7 @@ class StoredItem:
             transcript=_StoredTranscript.of(item.transcript) if item.transcript else None,
             asr_transcript=_StoredTranscript.of(item.asr_transcript) if item.asr_transcript else None,
             cluster=item.cluster,
+            independent=item.independent,
             pair=item.pair,
             text_sufficient=item.text_sufficient,
             clips=tuple(_StoredClip(clip.label, _StoredSpan.of(clip.span)) for clip in item.clips),
@@ -157,6 +160,7 @@ class StoredItem:
             transcript=self.transcript.load() if self.transcript else None,
             asr_transcript=self.asr_transcript.load() if self.asr_transcript else None,
             cluster=self.cluster,
+            independent=self.independent,
             pair=self.pair,
             text_sufficient=self.text_sufficient,
             clips=tuple(Clip(clip.label, clip.span.load()) for clip in self.clips),
@@ -164,7 +168,7 @@ class StoredItem:
             evidence=Evidence(
                 tuple(map(_StoredSpan.load, evidence.audio)), tuple(map(_StoredSpan.load, evidence.video))
             ),
-            language=self.language,
+            language=language_code(self.language) or self.language,
             condition=self.condition,
             tags=self.tags,
             dimension_weight=self.dimension_weight,
@@ -190,6 +194,7 @@ def suite_digest(items: Iterable[Item], media: Mapping[str, Media]) -> str:
 
     def content(item: Item) -> dict[str, Any]:
         fields = asdict(StoredItem.of(item)) | {"audio": media.get(item.id, Media()).digest, "video": None}
+        del fields["independent"]  # It changes no request and no score.
         return {name: value for name, value in fields.items() if value or name not in _HASHED_ONLY_WHERE_SET}
 
     return digest_of([digest_of(content(item)) for item in items])

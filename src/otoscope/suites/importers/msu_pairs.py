@@ -65,8 +65,8 @@ def _names_only_another_speaker(question: str, speakers: dict[str, Any]) -> bool
     quotes = [_plain(quote) for quote in re.findall(r"""(?<![a-zA-Z])["“‘'「](.{4,}?)["”’'」](?![a-zA-Z])""", question)]
 
     def is_named(segment: dict[str, Any]) -> bool:
-        start, words = segment.get("start_time"), _plain(str(segment.get("transcript", "")))
-        timed = isinstance(start, int | float) and any(abs(number - start) <= 0.5 for number in numbers)
+        start, words = str(segment.get("start_time")), _plain(str(segment.get("transcript", "")))
+        timed = start.replace(".", "", 1).isdecimal() and any(abs(number - float(start)) <= 0.5 for number in numbers)
         return timed or any(quote in words for quote in quotes if quote)
 
     named = {

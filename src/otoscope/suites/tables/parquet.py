@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.core.errors import Problem
+from otoscope.storage.files import from_json
 from otoscope.suites import limits
 from otoscope.suites.tables.embedded import EmbeddedPath, embedded_bytes, embedded_name, store_embedded
 from otoscope.suites.tables.rows import Row, require_distinct
@@ -34,15 +35,60 @@ def parquet_records(path: Path, columns: Collection[str] | None = None) -> Itera
             if _text_bytes(file) > limits.FILE_BYTES:
                 raise bad_file(path, limits.TOO_LARGE)
             names = [name for name in schema.names if columns is None or name in columns]
+            features = _features(schema.metadata)
             for batch in file.iter_batches(_BATCH, columns=names, use_threads=False):
                 # As a double, the 0.1 of a single-precision column would read 0.10000000149.
                 for at, field in enumerate(batch.schema):
                     if pa.types.is_float32(field.type):
                         batch = batch.set_column(at, field.name, batch[at].cast(pa.string()).cast(pa.float64()))
-                yield from batch.to_pylist(maps_as_pydicts="strict")
+                    elif "[ns" in str(field.type):
+                        batch = batch.set_column(
+                            at, field.name, batch[at].cast(_in_microseconds(field.type), safe=False)
+                        )
+                yield from (_with_label_names(row, features) for row in batch.to_pylist(maps_as_pydicts="strict"))
     except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
         cause = str(error).strip().partition("\n")[0][:120]
         raise bad_file(path, f"is not a whole Parquet file ({cause}); copy or export it again") from None
+
+
+def _in_microseconds(kind: Any) -> Any:
+    """Python's times hold no nanoseconds, and pyarrow refuses them unless pandas is installed."""
+    import pyarrow as pa
+
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_in_microseconds(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_in_microseconds(kind.key_type), _in_microseconds(kind.item_type))
+    if hasattr(kind, "value_type"):
+        inner = _in_microseconds(kind.value_type)
+        return inner if pa.types.is_dictionary(kind) else pa.large_list(inner)
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
+
+
+def _features(metadata: dict[bytes, bytes] | None) -> Any:
+    """What Hugging Face's `datasets` says of the columns."""
+    try:
+        return from_json((metadata or {})[b"huggingface"].decode())["info"]["features"]
+    except (LookupError, TypeError, ValueError):
+        return None
+
+
+def _with_label_names(value: Any, feature: Any) -> Any:
+    """A `ClassLabel` is stored as its position among the names, or as -1 where there is none."""
+    if isinstance(feature, list) and feature:
+        feature = {"_type": "List", "feature": feature[0]}
+    if not isinstance(feature, dict):
+        return value
+    if feature.get("_type") == "ClassLabel" and isinstance(value, int) and (names := feature.get("names")):
+        return names[value] if 0 <= value < len(names) else None
+    inner = feature.get("feature", feature) if "_type" in feature else feature
+    if isinstance(value, dict) and isinstance(inner, dict):
+        return {name: _with_label_names(each, inner.get(name)) for name, each in value.items()}
+    return [_with_label_names(each, inner) for each in value] if isinstance(value, list) else value
 
 
 def _text_bytes(file: Any) -> int:
@@ -56,11 +102,15 @@ def parquet_rows(path: Path, embedded: Path | None) -> Iterator[Row | Problem]:
     """Embedded recordings are stored in the folder `embedded`; without one they are only named."""
     total = 0
     for number, record in enumerate(parquet_records(path), 1):
-        values = {name: _plain(value, embedded) for name, value in record.items()}
+        place = f"{path}, row {number}"
+        try:
+            values = {name: _plain(value, embedded) for name, value in record.items()}
+        except ValueError as error:
+            yield Problem(place, str(error))
+            continue
         size = len(str(values))
         if (total := total + size) > limits.FILE_BYTES:
             raise bad_file(path, limits.TOO_LARGE)
-        place = f"{path}, row {number}"
         yield Row(place, values) if size <= limits.ROW_CHARACTERS else Problem(place, limits.ROW_TOO_LONG)
 
 

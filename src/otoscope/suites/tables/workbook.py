@@ -17,7 +17,9 @@ from otoscope.suites.tables.rows import HEADER_WITHIN, RETYPE, Doubtful, Row, is
 from otoscope.suites.text import bad_file, read_start
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_UNCALCULATED = re.compile(rb"<(?:\w+:)?f[ >]")
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_UNCALCULATED = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
+"""The mark of a writer that calculates nothing. XlsxWriter stores 0 as the value of every formula."""
 _REGIONAL = {*range(27, 37), *range(50, 82)}
 """Built-in formats of East Asian and Thai Excel. openpyxl calls them General, which would give a date as 45356."""
 _CHINESE = {31: "yyyy年m月d日", 32: "h时mm分", 33: "h时mm分ss秒", 57: "yyyy年m月", 58: "m月d日"}
@@ -52,7 +54,10 @@ def _rows(path: Path, file: Any, key_columns: Collection[str], sheets: str | Non
     ):
         # Otherwise openpyxl turns these numbers into dates, and one that is out of range into an error.
         book._date_formats = book._timedelta_formats = set()
-        found = {sheet.title: _Sheet(sheet, formulas[sheet.title]) for sheet in book.worksheets}
+        # openpyxl reports the mark as set in a workbook that lacks it.
+        parts = (book._archive.read(name) for name in book._archive.namelist() if name.endswith("workbook.xml"))
+        placeholders = (None, 0) if any(map(_UNCALCULATED.search, parts)) else (None,)
+        found = {sheet.title: _Sheet(sheet, formulas[sheet.title], placeholders) for sheet in book.worksheets}
         if sheets is None:
             names = [name for name, sheet in found.items() if sheet.visible and sheet.has_header(key_columns)]
             if len(names) > 1:
@@ -69,8 +74,8 @@ def _rows(path: Path, file: Any, key_columns: Collection[str], sheets: str | Non
 
 
 class _Sheet:
-    def __init__(self, sheet: Any, formulas: Any) -> None:
-        self._sheet, self._formulas = sheet, formulas
+    def __init__(self, sheet: Any, formulas: Any, placeholders: tuple[int | None, ...]) -> None:
+        self._sheet, self._formulas, self._placeholders = sheet, formulas, placeholders
         self.visible = sheet.sheet_state == "visible"
         # Some writers state a wrong size, and the rows beyond it would be lost.
         sheet.reset_dimensions()
@@ -108,7 +113,7 @@ class _Sheet:
         for area in _MERGED.findall(markup):
             left, top, _, bottom = range_boundaries(area.decode())
             starts.setdefault(top, []).append((left - 1, bottom))
-        formulas = self._formulas.iter_rows(values_only=True) if _UNCALCULATED.search(markup) else repeat(())
+        formulas = self._formulas.iter_rows() if _FORMULA.search(markup) else repeat(())
         del markup
         above: dict[int, tuple[str, int]] = {}
         for number, (row, typed) in enumerate(zip(self._sheet.iter_rows(), formulas, strict=False), 1):
@@ -116,9 +121,11 @@ class _Sheet:
                 raise bad_file(place, limits.TOO_MANY_ROWS)
             cells = [self._text(cell) for cell in row[: limits.COLUMNS + 1]]
             for at, formula in enumerate(typed[: len(cells)]):
-                if formula is not None and row[at].value is None and row[at].data_type == "n":
-                    doubt = "is a formula that was never calculated; open the file in a spreadsheet and save it"
-                    cells[at] = Doubtful(str(formula), doubt, usable=False)
+                if formula.data_type == "f" and row[at].value in self._placeholders and row[at].data_type == "n":
+                    doubt = (
+                        "is a formula that was never calculated; type its value, or recalculate the file and save it"
+                    )
+                    cells[at] = Doubtful(str(formula.value), doubt, usable=False)
             if any(cell.strip() for cell in cells):
                 yield number, cells, {at: text for at, (text, bottom) in above.items() if number <= bottom}
             above |= {at: (cells[at], bottom) for at, bottom in starts.get(number, ()) if at < len(cells)}
