@@ -59,7 +59,7 @@ def test_tags_need_not_be_utf8(tmp_path, name, codec):
 def test_a_recording_is_decoded_once(tmp_path, monkeypatch):
     path = write_wav(tmp_path / "a.wav", [tone(300, rate=8000), tone(500, rate=8000)], 8000)
     first = decoded(path, split_channels=True)
-    monkeypatch.delattr(decoding, "_blocks")
+    monkeypatch.delattr(decoding, "read_tracks")
     assert decoded(path, split_channels=True) == first and decoded(path).audio == first.audio
     assert [pitch(read_samples(channel)) for channel in first.channels] == [300, 500]
 
@@ -83,10 +83,8 @@ def test_a_truncated_file_is_refused(tmp_path, name, codec):
         decoded(path)
 
 
-def test_silence_is_warned_of_and_cancelling_channels_are_refused(tmp_path):
+def test_silence_is_warned_of(tmp_path):
     assert decoded(write_wav(tmp_path / "a.wav", np.zeros(800))).warnings == ("is silent",)
-    with pytest.raises(Undecodable, match="cancel"):
-        decoded(write_wav(tmp_path / "b.wav", [tone(300), -tone(300)]))
 
 
 def test_a_playlist_opens_nothing(tmp_path, serve):

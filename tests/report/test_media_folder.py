@@ -1,10 +1,17 @@
 """The recordings beside the report, and the report without them."""
 
+import numpy as np
 import pytest
-from support.films import write_film
+from support.films import open_mp4, write_film
 from support.project import hears_pitch
 from support.server import Raw
 from support.sound import tone, write_encoded, write_wav
+
+from otoscope.media.decode import decode
+from otoscope.media.frames import prepare_frames
+from otoscope.media.untagged import has_tags
+from otoscope.review.recordings import Library, MediaFiles
+from otoscope.storage.cache import Cache
 
 ROW = {"id": "a", "question": "Q", "answer": "yes"}
 
@@ -30,7 +37,7 @@ def test_a_playable_file_is_copied_as_it_is_and_only_once(project, watcher, orig
     assert content == original and "clip0" not in name and f"media/{name}" in page(project)
     assert str(project.folder) not in page(project)
     monkeypatch.setattr("otoscope.report.html.media.file_digest", None)
-    monkeypatch.setattr("otoscope.report.html.media.native_suffix", None)
+    monkeypatch.setattr("otoscope.report.html.media.for_a_browser", None)
     assert watcher.run("audio").status == 0 and list(copies(project)) == [name]
 
 
@@ -41,7 +48,8 @@ def test_only_what_browsers_do_not_play_is_converted(project, scored):
     files = [{"audio": "law.wav"}, {"audio": "a.mp4"}, {"video": "a.mp4"}, {"audio": "notes.wav"}, {"audio": "no.wav"}]
     scored([ROW | each | {"id": n} for n, each in enumerate(files)], {"audio": dict.fromkeys(range(5), "yes")})
     assert sorted(name.rpartition("-")[2] for name in copies(project)) == ["sound.flac", "sound.flac", "video.mp4"]
-    assert film in copies(project).values()
+    (copy,) = (content for name, content in copies(project).items() if name.endswith("mp4"))
+    assert all(map(np.array_equal, open_mp4(copy), open_mp4(film)))
     assert '"absent":"unreadable"' in page(project) and '"absent":"missing"' in page(project)
 
 
@@ -109,3 +117,35 @@ def test_no_media_takes_replies_out_of_earlier_exports(project, scored):
         project.otoscope("report", "out", *flags)
         shared = [*project.folder.glob("out/export/*"), project.folder / "out/report.html"]
         assert sum(b"SECRET" in path.read_bytes() for path in shared) == 2 * quoted
+
+
+def test_no_media_keeps_the_only_copy_of_a_recording(project, original):
+    (project.folder / "clip0.wav").unlink()
+    assert "only copies" in project.otoscope("report", "out", "--no-media").err
+    assert list(copies(project).values()) == [original] and "media/" not in page(project)
+    (project.folder / "out/record/report.json").unlink()
+    project.otoscope("report", "out")
+    assert list(copies(project).values()) == [original]
+
+
+def test_no_tag_goes_with_a_recording(project, scored):
+    tags = {"title": "SECRET", "artist": "SECRET", "location": "+48.8577+002.2950/"}
+    codecs = {"wav": "pcm_s16le", "flac": "flac", "mp3": "libmp3lame", "opus": "libopus", "m4a": "aac"}
+    files = [write_encoded(project.folder / f"a.{kind}", tone(300), 16000, codecs[kind], **tags) for kind in codecs]
+    film = write_film(project.folder / "a.mp4", 2, rotation=90, tags=tags)
+    rows = [*({"audio": path.name} for path in files), {"video": film.name}]
+    scored([ROW | each | {"id": n} for n, each in enumerate(rows)], {"audio": dict.fromkeys(range(6), "yes")})
+    library = Library(Cache.default())
+    sources = [MediaFiles(files[0], None), MediaFiles(None, film)]
+    reviewed = [track.path for each in sources for track in library.open(library.add(each)).tracks.values()]
+    shared = [*project.folder.glob("out/media/*"), *reviewed]
+    assert len(shared) == 8 and all(b"SECRET" in path.read_bytes() for path in (*files, film))
+    assert not any(b"SECRET" in path.read_bytes() or b"loci" in path.read_bytes() or has_tags(path) for path in shared)
+    sounds = {decode(path, Cache.default()).audio.seconds for path in shared}
+    assert sounds == {decode(path, Cache.default()).audio.seconds for path in (*files, film)}
+    # As an earlier release left it, in a folder whose originals are elsewhere.
+    (copy,) = project.folder.glob("out/media/*.mp4")
+    frames = prepare_frames(film, Cache.default()).digest
+    film.replace(copy)
+    project.otoscope("report", "out")
+    assert b"SECRET" not in copy.read_bytes() and prepare_frames(copy, Cache.default()).digest == frames

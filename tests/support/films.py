@@ -9,13 +9,16 @@ import numpy as np
 from support.sound import tone
 
 
-def write_film(path, seconds, *, flash=None, times=None, sound=True, sound_starts=0.0, size=(96, 64), rotation=0):
+def write_film(
+    path, seconds, *, flash=None, times=None, sound=True, sound_starts=0.0, size=(96, 64), rotation=0, tags=()
+):
     """Grey, with a white left half from `flash` for a second, when a beep sounds too.
 
     `times` are the frames' timestamps; the sound track begins `sound_starts` seconds after the picture.
     """
     times = np.arange(0, seconds, 0.5) if times is None else times
     with av.open(str(path), "w") as container:
+        container.metadata.update(tags)
         picture = container.add_stream("libx264", rate=2, options={"preset": "ultrafast"})
         picture.codec_context.width, picture.codec_context.height = size
         picture.time_base = picture.codec_context.time_base = Fraction(1, 1000)

@@ -14,6 +14,7 @@ _NAMED = 5
 def edited_items(runs: Mapping[str, Summary]) -> set[str]:
     """The ids that stand for another question, answer, transcript, evidence or recording in one run than in another."""
     versions: dict[tuple[str, object], set[object]] = defaultdict(set)
+    sources: dict[str, set[str | None]] = defaultdict(set)
     for summary in runs.values():
         for result in summary.results:
             item, attempt = result.item, result.attempt
@@ -22,10 +23,15 @@ def edited_items(runs: Mapping[str, Summary]) -> set[str]:
             versions[item.id, "text"].add((item.question, target, item.transcript))
             if attempt.media:
                 versions[item.id, "media"].add(attempt.media)
+                sources[item.id].add(attempt.source)
             # A change of speed moves these times, so only those at one speed can be set side by side.
             versions[item.id, ("clips", attempt.stretch)].add((item.clips, item.clips_only))
             if result.score.grounding:
                 versions[item.id, ("evidence", attempt.stretch)].add(item.evidence)
+    for item_id, files in sources.items():
+        # Two versions of a decoder can give other samples for one file.
+        if len(files) == 1 and None not in files:
+            del versions[item_id, "media"]
     return {item_id for (item_id, _), found in versions.items() if len(found) > 1}
 
 

@@ -35,7 +35,10 @@ def heard_in(result: Result) -> str | None:
 def error_rate(results: Iterable[Result]) -> ErrorRate | None:
     """Each recording counts once, as it was heard for the first of its questions."""
     recordings = {
-        (result.item.recording or result.item.asr_transcript, result.item.transcript): (result.item, heard)
+        ((result.item.recording or result.item.asr_transcript, result.item.excerpt), result.item.transcript): (
+            result.item,
+            heard,
+        )
         for result in reversed(list(results))
         if result.item.transcript and not result.attempt.skipped and (heard := heard_in(result)) is not None
     }

@@ -57,3 +57,5 @@ class Recording:
     channels: tuple[Audio, ...] = ()
     """Each channel alone, where they were asked for and differ."""
     warnings: tuple[str, ...] = ()
+    source: str = ""
+    """A digest of the file, where a decoder was needed: two versions of one may not give the same samples."""

@@ -59,6 +59,8 @@ class Attempt:
     """The replies with the options moved on by one place, by two, and so on."""
     media: str | None = None
     """A hash of the item's decoded sound and video, where they were at hand."""
+    source: str | None = None
+    """A hash of the files that those came from, where the sound needed a decoder."""
     assessments: tuple[Assessment, ...] = ()
     measurements: Mapping[str, float] = field(default_factory=dict)
     """By name, the metrics that took a model to compute."""

@@ -77,6 +77,8 @@ class Media:
     """Only where some condition shows the picture."""
     digest: str = ""
     """Of the decoded sound and the video file."""
+    source: str | None = None
+    """Of the files alone, where the sound needed a decoder."""
 
     @property
     def seconds(self) -> float | None:

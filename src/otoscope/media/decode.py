@@ -1,63 +1,71 @@
 """Turning any recording into the WAV that models are sent, once."""
 
-import math
-from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-import av
 import numpy as np
-from av.audio.stream import AudioStream
-from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio, Recording
 from otoscope.core.span import Span
 from otoscope.media import wav
+from otoscope.media.channels import Cancellation, Channels, phase_shifted_mix
 from otoscope.media.container import (
     CHECKS,
-    LONGEST_GAP,
     Undecodable,
-    open_container,
-    origin,
-    picture_stream,
+    raw_format,
+    require_excerpt_within,
     require_readable,
-    require_whole,
     require_within_limit,
 )
+from otoscope.media.derive import derive
+from otoscope.media.digest import media_digest
 from otoscope.media.framing import framing_warnings
-from otoscope.media.packets import sound_frames
+from otoscope.media.signal import Signal
+from otoscope.media.tracks import BLOCK_SECONDS, read_tracks
 from otoscope.storage.cache import Cache, Shelf
-from otoscope.storage.files import digest_of, file_digest, replacing
+from otoscope.storage.files import digest_of, replacing
 
 PREPROCESSING = "pcm16-16k-mono-1"
 """Names what `decode` does to sound. It is part of the cache key and of every signature."""
 
 _SILENT = "is silent"
 _SILENCE = 2 / 32768
-_BLOCK = 4
-"""Seconds that are handled at once."""
-_JITTER = 0.04
-"""Seconds by which timestamps may be off through rounding alone."""
 
 
-class Soundless(Undecodable):
-    """The file is whole, but has no sound track."""
-
-
-def decode(path: Path, cache: Cache, *, split_channels: bool = False) -> Recording:
-    """The main sound track of `path`. A conforming WAV is used as it stands; all else is cached."""
+def decode(path: Path, cache: Cache, *, split_channels: bool = False, excerpt: Span | None = None) -> Recording:
+    """The sound of `path`, or only `excerpt` of it. A conforming WAV is used as it stands; all else is cached."""
     require_readable(path)
     if audio := wav.open_conforming(path):
         framing_warnings(path)
         require_within_limit(audio.seconds)
-        cuts = (audio.cut(Span(start, start + _BLOCK)) for start in range(0, math.ceil(audio.seconds), _BLOCK))
-        return Recording(audio, warnings=(_SILENT,) if all(_is_flat(wav.read_samples(cut)) for cut in cuts) else ())
-    key = digest_of([file_digest(path), PREPROCESSING, CHECKS])
-    return _cached(key, cache, split_channels) or _convert(path, key, cache, split_channels)
+        recording = Recording(audio, warnings=(_SILENT,) * _is_silent(audio))
+    else:
+        # The same bytes are another sound as mu-law than as A-law.
+        source = digest_of([media_digest(path), repr(raw_format(path))])
+        key = digest_of([source, PREPROCESSING, CHECKS])
+        recording = _cached(key, cache, split_channels) or _convert(path, key, cache, split_channels)
+        recording = replace(recording, source=source)
+    return _cut_out(recording, excerpt, cache) if excerpt else recording
 
 
-def _is_flat(block: NDArray[np.float32]) -> bool:
+def _cut_out(recording: Recording, excerpt: Span, cache: Cache) -> Recording:
+    """As a file of its own, so that nothing which changes, splits or shares it can reach the rest."""
+    seconds = recording.audio.seconds
+    require_excerpt_within(excerpt, seconds)
+    span = Span(excerpt.start, min(excerpt.end, seconds))
+    cut = derive(recording, ["excerpt", span.start, span.end], lambda audio: Signal.of(audio.cut(span)), cache)
+    warnings = [warning for warning in recording.warnings if warning != _SILENT] + [_SILENT] * _is_silent(cut.audio)
+    source = recording.source and digest_of([recording.source, excerpt.start, excerpt.end])
+    return replace(cut, warnings=tuple(warnings), source=source)
+
+
+def _is_silent(audio: Audio) -> bool:
+    return all(map(_is_flat, wav.read_blocks(audio, BLOCK_SECONDS * RATE)))
+
+
+def _is_flat(block: Channels) -> bool:
     """By how much it moves, not by its level: silence in A-law or in 8 bits is not zero."""
     return bool(block.std(axis=-1).max() < _SILENCE)
 
@@ -91,10 +99,12 @@ def _convert(path: Path, key: str, cache: Cache, split_channels: bool) -> Record
     warnings = framing_warnings(path)
     with ExitStack() as stack:
         files: list[BinaryIO] = []
-        length, silent, mix_energy, channel_energy = 0, True, 0.0, 0.0
-        for block in _blocks(path, warnings):
-            mix = block.mean(axis=0)
-            rows = [mix, *block] if split_channels and len(block) > 1 else [mix]
+        length, silent, cancellation = 0, True, Cancellation()
+        for parts in read_tracks(path, warnings):
+            block = _all_channels(parts)
+            # Where there are several sound tracks, each is one speaker's.
+            speakers = [part.mean(axis=0) for part in parts] if len(parts) > 1 else list(block)
+            rows = [block.mean(axis=0), *(speakers if split_channels and len(speakers) > 1 else [])]
             if not files:
                 for track in range(len(rows)):
                     files.append(stack.enter_context(replacing(_track_path(cache, key, track), durable=False)))
@@ -103,80 +113,23 @@ def _convert(path: Path, key: str, cache: Cache, split_channels: bool) -> Record
                 raise Undecodable("changes its number of channels part way; export it again")
             for file, row in zip(files, rows, strict=True):
                 file.write(wav.to_pcm(row))
-            length += len(mix)
+            length += block.shape[1]
             silent = silent and _is_flat(block)
-            mix_energy += float(mix.var()) * len(mix)
-            channel_energy += float(block.var(axis=1).mean()) * len(mix)
+            cancellation.watch(block)
         if not length:
             raise Undecodable("holds no sound; export it again")
-        if not silent and mix_energy < channel_energy / 100:
-            raise Undecodable("has channels that cancel when they are mixed; export one channel, or invert one")
         for file in files:
             file.seek(0)
             file.write(wav.header(length))
+        if cancellation.found and not silent:
+            files[0].writelines(map(wav.to_pcm, phase_shifted_mix(map(_all_channels, read_tracks(path, [])))))
     paths = [_track_path(cache, key, track) for track in range(len(files))]
-    tracks = [Audio(each, file_digest(each), wav.HEADER_BYTES, length, 0, length) for each in paths]
+    tracks = [Audio(each, media_digest(each), wav.HEADER_BYTES, length, 0, length) for each in paths]
     warnings += [_SILENT] if silent else []
     digests = [audio.digest for audio in tracks]
     cache.write(Shelf.MEDIA, key, {"digests": digests, "split": split_channels, "warnings": warnings})
     return _recording(tracks, warnings)
 
 
-def _blocks(path: Path, warnings: list[str]) -> Iterator[NDArray[np.float32]]:
-    """The sound at 16 kHz, as channels x samples."""
-    with open_container(path) as container:
-        stream = container.streams.best("audio")
-        if not isinstance(stream, AudioStream):
-            raise Soundless("has no sound track")
-        if stream.codec_context is None:
-            raise Undecodable("has sound in a codec that cannot be decoded; export it again as WAV, FLAC or MP4")
-        if (tracks := len(container.streams.audio)) > 1:
-            warnings.append(f"has {tracks} sound tracks, of which only the main one is used; mix them if all matter")
-        frames = sound_frames(path, container, stream, warnings)
-        if picture_stream(container):
-            frames = _on_the_clock(frames, origin(container))
-        seconds = 0.0
-        for frame in _resampled(frames):
-            seconds += frame.samples / RATE
-            require_within_limit(seconds)
-            block = frame.to_ndarray().reshape(frame.samples, -1).T
-            yield np.nan_to_num(block.astype(np.float32, copy=False), posinf=1, neginf=-1)
-        require_whole(container, stream, seconds)
-
-
-def _on_the_clock(frames: Iterator[av.AudioFrame], start: float) -> Iterator[av.AudioFrame]:
-    """A video's sound may begin late or drop out. Silence there keeps it in step with the picture."""
-    clock = start
-    for frame in frames:
-        ahead = 0.0 if frame.time is None else frame.time - clock
-        if ahead > LONGEST_GAP:
-            raise Undecodable(f"has a gap of {ahead:.0f} s in its timestamps; export it again")
-        if ahead > _JITTER:
-            for count in np.diff([*range(0, missing := round(ahead * frame.sample_rate), frame.sample_rate), missing]):
-                yield _silence_like(frame, int(count))
-            clock += ahead
-        yield frame
-        clock += frame.samples / frame.sample_rate
-
-
-def _silence_like(frame: av.AudioFrame, samples: int) -> av.AudioFrame:
-    silence = av.AudioFrame(frame.format.name, frame.layout, samples)
-    silence.sample_rate = frame.sample_rate
-    for plane in silence.planes:
-        plane.update((b"\x80" if frame.format.name.startswith("u8") else b"\0") * plane.buffer_size)
-    return silence
-
-
-def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-    resampler, form = None, None
-    for frame in frames:
-        # Joined files can change their rate part way, and a resampler takes one form only.
-        if resampler is None or form != (frame.sample_rate, frame.layout.name, frame.format.name):
-            if resampler:
-                yield from resampler.resample(None)
-            form = (frame.sample_rate, frame.layout.name, frame.format.name)
-            resampler = av.AudioResampler("flt", rate=RATE, frame_size=_BLOCK * RATE)
-        frame.pts = None
-        yield from resampler.resample(frame)
-    if resampler:
-        yield from resampler.resample(None)
+def _all_channels(tracks: list[Channels]) -> Channels:
+    return np.concatenate(tracks) if len(tracks) > 1 else tracks[0]

@@ -1,15 +1,18 @@
 """Resampling, retiming and compressing sound."""
 
 import io
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Literal
+from itertools import chain
+from typing import BinaryIO, Literal
 
 import av
 import numpy as np
 from av.audio.stream import AudioStream
 
 from otoscope.core.audio import RATE
+from otoscope.media.signal import Signal
 from otoscope.media.wav import Samples, to_pcm
 
 
@@ -19,34 +22,43 @@ def resample(samples: Samples, rate: int, to: int = RATE) -> Samples:
     return np.concatenate([frame.to_ndarray()[0] for frame in frames]).astype(np.float32)
 
 
-def change_tempo(samples: Samples, factor: float) -> Samples:
+def change_tempo(sound: Signal, factor: float) -> Iterator[Samples]:
     """`factor` times as fast, from 0.5 to 2, at the same pitch."""
+    # The filter's length is off by a few of its windows, and reference times rely on the exact one.
+    left = max(1, round(len(sound) / factor))
     graph = av.filter.Graph()
     source = graph.add_abuffer(format="flt", sample_rate=RATE, layout="mono", time_base=Fraction(1, RATE))
     graph.link_nodes(source, graph.add("atempo", str(factor)), graph.add("abuffersink")).configure()
-    graph.push(audio_frame(samples, "flt", RATE))
-    graph.push(None)
-    blocks = [np.zeros(0, np.float32)]
-    with suppress(av.error.EOFError):
-        while isinstance(frame := graph.pull(), av.AudioFrame):
-            blocks.append(frame.to_ndarray()[0])
-    # The filter's length is off by a few of its windows, and reference times rely on the exact one.
-    length = max(1, round(len(samples) / factor))
-    return np.pad(np.concatenate(blocks), (0, length))[:length].astype(np.float32)
+    for block in chain(sound, [None]):
+        graph.push(None if block is None else audio_frame(block, "flt", RATE))
+        with suppress(av.error.EOFError, av.error.BlockingIOError):
+            while isinstance(frame := graph.pull(), av.AudioFrame):
+                yield (samples := np.asarray(frame.to_ndarray()[0][:left], np.float32))
+                left -= len(samples)
+    yield np.zeros(left, np.float32)
 
 
 def encode(samples: Samples, codec: Literal["flac", "opus"], *, bit_rate: int = 24_000) -> bytes:
     """A FLAC file, which is lossless, or an Ogg Opus file at `bit_rate`. Equal sound gives equal bytes."""
+    write_encoded(file := io.BytesIO(), [samples], codec, bit_rate=bit_rate)
+    return file.getvalue()
+
+
+def write_encoded(
+    file: BinaryIO, blocks: Iterable[Samples], codec: Literal["flac", "opus"], *, bit_rate: int = 24_000
+) -> None:
     container_format, encoder = ("flac", "flac") if codec == "flac" else ("ogg", "libopus")
-    file = io.BytesIO()
     with av.open(file, "w", format=container_format, options={"fflags": "+bitexact"}) as container:
         stream = container.add_stream(encoder, rate=RATE, layout="mono")
         assert isinstance(stream, AudioStream)
         if codec == "opus":
             stream.codec_context.bit_rate = bit_rate
-        container.mux(stream.encode(audio_frame(np.frombuffer(to_pcm(samples), "<i2"), "s16", RATE)))
+        written = 0
+        for block in blocks:
+            frame = audio_frame(np.frombuffer(to_pcm(block), "<i2"), "s16", RATE)
+            frame.pts, written = written, written + len(block)
+            container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
-    return file.getvalue()
 
 
 def audio_frame(samples: np.ndarray, sample_format: str, rate: int) -> av.AudioFrame:

@@ -1,16 +1,19 @@
 """Whether a media file is whole, from how its bytes are framed. FFmpeg plays what there is and says nothing."""
 
-import mmap
+import io
 import re
 import struct
 import zlib
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from otoscope.media.container import Undecodable
 
-_UNKNOWN_SIZES = {0, 0x7FFFF000, 0x7FFF0000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 2**63 - 1, 2**64 - 1}
-"""Left by writers that stream."""
+_ROUND_SIZES = {
+    *(2**power - less for power in (*range(27, 33), 63, 64) for less in (0, 2**12, 2**16, 2**20, 2**24)),
+    *(digit * 10**power for digit in range(1, 10) for power in (8, 9)),
+}
+_HEADER_SLACK = 256
 _STRAY_BYTES = 4096
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _AMR_FRAME_BYTES = {
@@ -22,9 +25,25 @@ _SEGMENT, _CLUSTER = b"\x18\x53\x80\x67", b"\x1f\x43\xb6\x75"
 Order = Literal["little", "big"]
 
 
+class _Content:
+    """A file's bytes, read when asked for. A memory map of hours of sound would not fit under a cap on memory."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._size = file, file.seek(0, io.SEEK_END)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, part: slice) -> bytes:
+        start, stop, _ = part.indices(self._size)
+        self._file.seek(start)
+        return self._file.read(max(0, stop - start))
+
+
 def framing_warnings(path: Path) -> list[str]:
     """Raises `Undecodable` where the file is surely cut short or damaged, and warns where it may be."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+    with path.open("rb") as file:
+        content = _Content(file)
         start = content[:16]
         if start[:4] in (b"RIFF", b"RF64", b"RIFX") and start[8:12] == b"WAVE":
             _wav(content, "big" if start[:4] == b"RIFX" else "little")
@@ -53,57 +72,60 @@ def _cut_short(detail: str) -> Undecodable:
     return Undecodable(f"is cut short ({detail}); copy or export it again")
 
 
-def _damaged(content: mmap.mmap, at: int) -> Undecodable:
+def _damaged(content: _Content, at: int) -> Undecodable:
     return Undecodable(f"is damaged {at / len(content):.0%} of the way in; copy or export it again")
 
 
-def _number(content: mmap.mmap, at: int, size: int, order: Order = "big") -> int:
+def _number(content: _Content, at: int, size: int, order: Order = "big") -> int:
     return int.from_bytes(content[at : at + size], order)
 
 
-def _require_bytes(content: mmap.mmap, start: int, size: int) -> None:
+def _require_bytes(content: _Content, start: int, size: int) -> None:
     # Some writers count a padding byte that they do not write.
     if size and start + size > len(content) + 1:
         raise _cut_short(f"{max(0, len(content) - start) * 100 // size}% of it is there")
 
 
-def _sized(content: mmap.mmap, start: int, size: int) -> None:
+def _is_placeholder(size: int) -> bool:
+    """A writer that streams cannot know the size, and puts 0, or a huge round number give or take its header."""
+    return not size or any(abs(size - round_size) < _HEADER_SLACK for round_size in _ROUND_SIZES)
+
+
+def _sized(content: _Content, start: int, size: int) -> None:
     # Some count the header too.
-    if size not in _UNKNOWN_SIZES and size != len(content):
+    if not _is_placeholder(size) and size != len(content):
         _require_bytes(content, start, size)
 
 
-def _wav(content: mmap.mmap, order: Order) -> None:
+def _wav(content: _Content, order: Order) -> None:
     at = 12
     while at + 8 <= len(content) and content[at : at + 4] != b"data":
         at += 8 + (size := _number(content, at + 4, 4, order)) + size % 2
     size = _number(content, 28, 8, order) if content[12:16] == b"ds64" else _number(content, at + 4, 4, order)
-    # Those that stream round their placeholder down to whole samples.
-    if at + 8 > len(content) or any(0 <= unknown - size < 256 for unknown in _UNKNOWN_SIZES):
+    # FFmpeg reads to the end past these two sizes. Some writers mend the size of the whole, and not that of the sound.
+    if at + 8 > len(content) or size in (0, 0xFFFFFFFF) or _number(content, 4, 4, order) + 8 == len(content) < size:
         return
     _sized(content, at + 8, size)
     end = at + 8 + size
-    if len(content) - end > _STRAY_BYTES and not re.match(
-        rb"\0?(ID3|APET|[A-Za-z_]\w\w[\w ]...\0)", content[end : end + 9], re.S
-    ):
-        rest = content[end:]
-        if rest.strip(b"\0"):
-            raise Undecodable(
-                f"has a header that covers only {size * 100 // (size + len(rest))}% of its sound, "
-                "as when a recorder was stopped; convert it with ffmpeg -ignore_length 1"
-            )
+    is_tag = re.match(rb"\0?(ID3|APET|[A-Za-z_]\w\w[\w ]...\0)", content[end : end + 9], re.S)
+    rest = (content[each : each + _STRAY_BYTES] for each in range(end, len(content), _STRAY_BYTES))
+    if len(content) - end > _STRAY_BYTES and not is_tag and any(piece.strip(b"\0") for piece in rest):
+        raise Undecodable(
+            f"has a header that covers only {size * 100 // (len(content) - at - 8)}% of its sound, "
+            "as when a recorder was stopped; convert it with ffmpeg -ignore_length 1"
+        )
     if content[end : end + 4] == b"RIFF":
         raise Undecodable("is several WAV files end to end, of which only the first would be heard; join their sound")
 
 
-def _caf(content: mmap.mmap) -> None:
+def _caf(content: _Content) -> None:
     at = 8
     while at + 12 <= len(content) and (size := _number(content, at + 4, 8)) < 1 << 63:
         _require_bytes(content, at + 12, size)
         at += 12 + size
 
 
-def _mp4(content: mmap.mmap) -> None:
+def _mp4(content: _Content) -> None:
     at, name = 0, b""
     while at + 8 <= len(content):
         size, name = _number(content, at, 4), content[at + 4 : at + 8]
@@ -117,15 +139,15 @@ def _mp4(content: mmap.mmap) -> None:
         raise _cut_short("its last fragment is missing")
 
 
-def _matroska(content: mmap.mmap) -> None:
+def _matroska(content: _Content) -> None:
     """A browser's recording states no sizes for its segment and clusters, but each block within has one."""
     at, stated_end = 0, None
     while at < (stated_end or len(content)):
-        name = content[at : at + 9 - content[at].bit_length()]
+        name = content[at : at + 9 - _number(content, at, 1).bit_length()]
         size_at = at + len(name)
         if size_at >= len(content):
             raise _cut_short("it ends within a block")
-        width = 9 - content[size_at].bit_length()
+        width = 9 - _number(content, size_at, 1).bit_length()
         if len(name) > 4 or width > 8:
             raise _damaged(content, at)
         unknown, at = (1 << 7 * width) - 1, size_at + width
@@ -140,16 +162,16 @@ def _matroska(content: mmap.mmap) -> None:
             at += size
 
 
-def _amr(content: mmap.mmap) -> None:
+def _amr(content: _Content) -> None:
     for signature, sizes in _AMR_FRAME_BYTES.items():
         if content[: (at := len(signature))] == signature:
             while at < len(content):
-                at += sizes[content[at] >> 3 & 15]
+                at += sizes[_number(content, at, 1) >> 3 & 15]
             if at > len(content):
                 raise _cut_short("it ends within a frame")
 
 
-def _sphere(content: mmap.mmap) -> None:
+def _sphere(content: _Content) -> None:
     header = content[:8192].partition(b"end_head")[0]
     fields = {name: int(value) for name, value in re.findall(rb"(\w+) -i (\d{1,18})", header)}
     if b"embedded" not in header and (size := re.match(rb"NIST_1A\s+(\d{1,9})", header)):
@@ -159,7 +181,7 @@ def _sphere(content: mmap.mmap) -> None:
             _require_bytes(content, int(size[1]), count * fields.get(b"channel_count", 1))
 
 
-def _ogg(content: mmap.mmap) -> list[str]:
+def _ogg(content: _Content) -> list[str]:
     at = 0
     unfinished: dict[int, int] = {}
     while at < len(content) and b"OggS".startswith(content[at : at + 4]):

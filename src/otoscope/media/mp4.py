@@ -3,7 +3,6 @@
 import io
 from contextlib import suppress
 from fractions import Fraction
-from pathlib import Path
 
 import av
 import numpy as np
@@ -11,11 +10,11 @@ import numpy as np
 from otoscope.core.audio import RATE
 from otoscope.core.once import Once
 from otoscope.core.video import Video
+from otoscope.media.derive import cached_file
 from otoscope.media.encode import audio_frame
 from otoscope.media.frames import read_pictures
-from otoscope.media.wav import read_samples
-from otoscope.storage.cache import Cache, Shelf
-from otoscope.storage.files import digest_of, replacing
+from otoscope.media.signal import Signal
+from otoscope.storage.cache import Cache
 
 # The requests in flight share one copy.
 _FILES = Once[bytes](keep=2, at_once=2)
@@ -23,17 +22,13 @@ _FILES = Once[bytes](keep=2, at_once=2)
 
 def mp4_bytes(video: Video, cache: Cache) -> bytes:
     """H.264 at `video.fps`, with an AAC track only if `video.sound` is set. Both start at 0."""
-    path = cache.path(Shelf.MEDIA, digest_of([video.key, "mp4-1"]), ".mp4")
-    return _FILES.get(path, lambda: _stored(path, video))
+    return _FILES.get((cache.root, video.key), lambda: _stored(video, cache))
 
 
-def _stored(path: Path, video: Video) -> bytes:
+def _stored(video: Video, cache: Cache) -> bytes:
     with suppress(OSError):
-        return path.read_bytes()
-    content = _encode(video)
-    with suppress(OSError), replacing(path) as file:
-        file.write(content)
-    return content
+        return cached_file(cache, [video.key, "mp4-1"], ".mp4", lambda file: file.write(_encode(video))).read_bytes()
+    return _encode(video)
 
 
 def _encode(video: Video) -> bytes:
@@ -45,7 +40,7 @@ def _encode(video: Video) -> bytes:
         codec = picture.codec_context
         codec.width, codec.height, codec.pix_fmt = video.width, video.height, "yuv420p"
         sound = container.add_stream("aac", rate=RATE, layout="mono") if video.sound else None
-        samples = read_samples(video.sound) if video.sound else np.zeros(0, np.float32)
+        samples = Signal.of(video.sound or np.zeros(0, np.float32))
         if sound:
             sound.codec_context.bit_rate = 48_000
         edges = [min(len(samples), round(at * RATE / rate)) for at in range(len(video.frames))] + [len(samples)]
@@ -54,7 +49,7 @@ def _encode(video: Video) -> bytes:
             frame.pts, frame.time_base = at, 1 / rate
             container.mux(picture.encode(frame))
             if sound and edges[at + 1] > edges[at]:
-                block = audio_frame(samples[edges[at] : edges[at + 1]], "fltp", RATE)
+                block = audio_frame(samples.part(edges[at], edges[at + 1]), "fltp", RATE)
                 block.pts, block.time_base = edges[at], Fraction(1, RATE)
                 container.mux(sound.encode(block))
         container.mux(picture.encode(None))

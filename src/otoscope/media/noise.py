@@ -1,5 +1,6 @@
 """Generated noise, and mixing it with speech. Equal seeds give equal sound."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
+from otoscope.media.signal import BLOCK, Signal
 from otoscope.media.wav import Samples
 
 # Below this a 1/f spectrum would spend most of its power on rumble that masks no speech.
@@ -15,48 +17,74 @@ _TALKERS = 6
 _PEAK = 0.95
 
 
+class NoRatio(ValueError):
+    """Silence has no signal-to-noise ratio."""
+
+
 def rms(samples: Samples) -> float:
-    return float(np.sqrt(np.mean(np.square(samples, dtype=np.float64)))) if len(samples) else 0.0
+    return level(Signal.of(samples))
 
 
-def within(spans: Iterable[Span], length: int) -> NDArray[np.bool_]:
-    """For each of `length` samples, whether it lies in one of `spans`."""
-    inside = np.zeros(length, bool)
+def level(sound: Signal, spans: Sequence[Span] | None = None) -> float:
+    """The root mean square of the samples, or of those within `spans`."""
+    energy, count = 0.0, 0
+    for first, last in sound.blocks():
+        inside = np.ones(last - first, bool) if spans is None else within(spans, first, last)
+        if inside.any():
+            samples = sound.part(first, last)[inside]
+            energy, count = energy + float(np.square(samples, dtype=np.float64).sum()), count + len(samples)
+    return math.sqrt(energy / count) if count else 0.0
+
+
+def within(spans: Iterable[Span], first: int, last: int) -> NDArray[np.bool_]:
+    """For each sample from `first` up to `last`, whether it lies in one of `spans`."""
+    inside = np.zeros(last - first, bool)
     for span in spans:
-        inside[round(span.start * RATE) : round(span.end * RATE)] = True
+        inside[max(0, round(span.start * RATE) - first) : max(0, round(span.end * RATE) - first)] = True
     return inside
 
 
-def pink_noise(length: int, *, seed: int) -> Samples:
+def pink_noise(length: int, *, seed: int) -> Signal:
     """Noise with equal power in each octave, at no particular level."""
-    spectrum = np.fft.rfft(np.random.default_rng(seed).standard_normal(length))
-    hertz = np.fft.rfftfreq(length, 1 / RATE)
-    spectrum *= (hertz >= _LOWEST_HERTZ) / np.sqrt(np.maximum(hertz, _LOWEST_HERTZ))
-    return np.fft.irfft(spectrum, length).astype(np.float32)
+    size = min(length, BLOCK)
+
+    def block(number: int) -> Samples:
+        spectrum = np.fft.rfft(np.random.default_rng([seed, number] if number else seed).standard_normal(size))
+        hertz = np.fft.rfftfreq(size, 1 / RATE)
+        spectrum *= (hertz >= _LOWEST_HERTZ) / np.sqrt(np.maximum(hertz, _LOWEST_HERTZ))
+        return np.fft.irfft(spectrum, size).astype(np.float32)
+
+    def make(first: int, last: int) -> Samples:
+        blocks = map(block, range(first // BLOCK, math.ceil(last / BLOCK)))
+        return np.concatenate(list(blocks))[first % BLOCK :][: last - first]
+
+    return Signal(length, make)
 
 
-def babble(speech: Samples, *, seed: int) -> Samples:
+def babble(speech: Signal, *, seed: int) -> Signal:
     """A crowd made of `speech` itself, played backwards so that it adds no words to the transcript."""
     # Evenly spread, so that the talkers do not all pause at once.
     places = (np.arange(_TALKERS) + np.random.default_rng(seed).random(_TALKERS)) / _TALKERS
-    crowd = np.zeros_like(speech)
-    for place in places:
-        crowd += np.roll(speech[::-1], int(place * len(speech)))
-    return crowd
+    talkers = [speech.reversed().looped(-int(place * len(speech)), len(speech)) for place in places]
+
+    def make(first: int, last: int) -> Samples:
+        return sum((talker.part(first, last) for talker in talkers), np.zeros(last - first, np.float32))
+
+    return Signal(len(speech), make)
 
 
-def mix(speech: Samples, noise: Samples, *, snr: float, spans: Sequence[Span]) -> Samples:
+def mix(speech: Signal, noise: Signal, *, snr: float, spans: Sequence[Span]) -> Signal:
     """`speech` with `noise` of the same length, `snr` decibels below it.
 
     Both levels are measured within `spans`, where someone speaks, so pauses do not change the ratio.
     """
-    speaking = within(spans, len(speech))
-    speech_level, noise_level = rms(speech[speaking]), rms(noise[speaking])
+    speech_level, noise_level = level(speech, spans), level(noise, spans)
     if not speech_level or not noise_level:
-        raise ValueError("a signal-to-noise ratio needs both speech and noise within the spans")
-    return without_clipping(speech + noise * np.float32(speech_level / noise_level / 10 ** (snr / 20)))
+        raise NoRatio("a signal-to-noise ratio needs both speech and noise within the spans")
+    added = noise.scaled(speech_level / noise_level / 10 ** (snr / 20))
+    return without_clipping(Signal(len(speech), lambda first, last: speech.part(first, last) + added.part(first, last)))
 
 
-def without_clipping(samples: Samples) -> Samples:
-    """`samples`, turned down as a whole if they would clip."""
-    return samples * np.float32(_PEAK / max(_PEAK, float(np.abs(samples).max(initial=0))))
+def without_clipping(sound: Signal) -> Signal:
+    """`sound`, turned down as a whole if it would clip."""
+    return sound.scaled(_PEAK / max([_PEAK, *(float(np.abs(block).max()) for block in sound)]))

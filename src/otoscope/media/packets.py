@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import av
+import numpy as np
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
@@ -12,6 +13,8 @@ from otoscope.media.container import Undecodable
 
 _TAG = re.compile(rb"\0*(ID3|TAG|APETAGEX|LYRICSBEGIN)|\0*\Z")
 _LONGEST_FRAME = 2881
+_AMR_PAUSE_BYTES = 6
+"""A mobile network sends frames this short while nobody speaks. FFmpeg takes them for damage."""
 _XING_SLACK = 3
 """Frames. The encoder's delay and padding are counted, and not played."""
 
@@ -23,6 +26,7 @@ def sound_frames(
     if stream.codec_context.name == "flac":
         stream.codec_context.options = {"err_detect": "crccheck+explode"}
     is_mp3 = container.format.name == "mp3" and stream.codec_context.name.startswith("mp3")
+    is_amr = stream.codec_context.codec.canonical_name in ("amr_nb", "amr_wb")
     seconds, count, broken, tagged, in_tag, last = 0.0, 0, False, False, False, b""
     first = None
     for packet in container.demux(stream):
@@ -37,7 +41,7 @@ def sound_frames(
             broken = not tagged and count > 1 and (content[0] != 0xFF or len(content) > _LONGEST_FRAME)
             last = content if content[0] == 0xFF else b""
         try:
-            frames = stream.decode(packet)
+            frames = [_pause(stream)] if is_amr and 0 < packet.size <= _AMR_PAUSE_BYTES else stream.decode(packet)
         except av.FFmpegError:
             if not is_mp3:
                 raise _damaged(seconds) from None
@@ -59,6 +63,13 @@ def sound_frames(
         elif not stated and not in_tag and len(last) < _frame_bytes(last):
             # A capture of a live stream ends in the same way.
             warnings.append("ends within an MP3 frame, so it may be cut short")
+
+
+def _pause(stream: AudioStream) -> av.AudioFrame:
+    """One AMR frame of silence."""
+    frame = av.AudioFrame.from_ndarray(np.zeros((1, stream.rate // 50), np.float32), stream.format.name, "mono")
+    frame.sample_rate = stream.rate
+    return frame
 
 
 def _damaged(seconds: float) -> Undecodable:

@@ -2,7 +2,10 @@
 
 import hashlib
 import struct
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,14 +15,17 @@ from numpy.typing import NDArray
 from otoscope.core.audio import RATE, Audio
 from otoscope.core.errors import CallFailed
 from otoscope.core.once import Once
-from otoscope.storage.files import file_digest
+from otoscope.media.digest import media_digest
 
 Samples = NDArray[np.float32]
 """Mono sound at 16 kHz, from -1 to 1."""
 
 HEADER_BYTES = 44
+_CHUNK = 4 << 20
+"""Bytes that are read at once: over two minutes."""
 # A recording's questions run together, so a few entries spare nearly every read.
-_CONTENTS = Once[bytes](keep=4, at_once=2)
+_CHUNKS = Once[bytes](keep=6, at_once=2)
+_CHECKSUMS = Once[list[int]](keep=256, at_once=2)
 _FORMAT = struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16)
 
 
@@ -59,45 +65,79 @@ def open_conforming(path: Path) -> Audio | None:
     layout, offset, size = found
     if layout != _FORMAT or size < 2 or offset + size > path.stat().st_size:
         return None
-    return Audio(path, file_digest(path), offset, length=size // 2, first=0, last=size // 2)
+    return Audio(path, media_digest(path), offset, length=size // 2, first=0, last=size // 2)
+
+
+def write(file: BinaryIO, blocks: Iterable[Samples]) -> None:
+    file.seek(HEADER_BYTES)
+    file.writelines(map(to_pcm, blocks))
+    length = (file.tell() - HEADER_BYTES) // 2
+    file.seek(0)
+    file.write(header(length))
 
 
 def wav_bytes(audio: Audio) -> bytes:
     """`audio` as a WAV file; a whole recording is returned byte for byte."""
     if audio.whole:
-        return _read(audio.path, audio.digest)
-    return header(audio.last - audio.first) + _pcm(audio)
+        return b"".join(_chunk(audio, number) for number in range(len(_checksums(audio))))
+    return b"".join([header(audio.last - audio.first), *_pcm(audio)])
 
 
 def read_samples(audio: Audio) -> Samples:
-    return _to_samples(_pcm(audio))
+    samples = np.frombuffer(b"".join(_pcm(audio)), "<i2").astype(np.float32)
+    samples /= np.float32(32768)
+    return samples
 
 
 def read_blocks(audio: Audio, length: int) -> Iterator[Samples]:
-    """`length` samples at a time, from one reading of the file."""
-    pcm = _pcm(audio)
-    return (_to_samples(pcm[start : start + 2 * length]) for start in range(0, len(pcm), 2 * length))
+    """`length` samples at a time."""
+    for first in range(audio.first, audio.last, length):
+        yield read_samples(replace(audio, first=first, last=min(first + length, audio.last)))
 
 
-def _to_samples(pcm: memoryview) -> Samples:
-    return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768)
+def _pcm(audio: Audio) -> Iterator[memoryview]:
+    start, end = audio.offset + 2 * audio.first, audio.offset + 2 * audio.last
+    for at in range(start - start % _CHUNK, end, _CHUNK) if start < end else ():
+        yield memoryview(_chunk(audio, at // _CHUNK))[max(0, start - at) : end - at]
 
 
-def _pcm(audio: Audio) -> memoryview:
-    content = memoryview(_read(audio.path, audio.digest))
-    return content[audio.offset + 2 * audio.first : audio.offset + 2 * audio.last]
+def _chunk(audio: Audio, number: int) -> bytes:
+    def read() -> bytes:
+        with _reading(audio.path) as file:
+            file.seek(number * _CHUNK)
+            chunk = file.read(_CHUNK)
+        if zlib.crc32(chunk) != _checksums(audio)[number]:
+            raise _changed(audio.path)
+        return chunk
+
+    return _CHUNKS.get((audio.path, audio.digest, number), read)
 
 
-def _read(path: Path, digest: str) -> bytes:
-    return _CONTENTS.get((path, digest), lambda: _read_unchanged(path, digest))
+def _checksums(audio: Audio) -> list[int]:
+    """Of each chunk of the file as it was when it had its digest, so that a chunk can be checked alone."""
+
+    def read() -> list[int]:
+        digest, checksums = hashlib.sha256(), []
+        with _reading(audio.path) as file:
+            while chunk := file.read(_CHUNK):
+                digest.update(chunk)
+                checksums.append(zlib.crc32(chunk))
+        if digest.hexdigest() != audio.digest:
+            raise _changed(audio.path)
+        return checksums
+
+    return _CHECKSUMS.get((audio.path, audio.digest), read)
 
 
-def _read_unchanged(path: Path, digest: str) -> bytes:
+@contextmanager
+def _reading(path: Path) -> Iterator[BinaryIO]:
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise CallFailed(f"{path} can no longer be read ({error.strerror}); run the command again") from None
-    # Otherwise a reply to the new sound would be cached as the reply to the old.
-    if hashlib.sha256(content).hexdigest() != digest:
-        raise CallFailed(f"{path} changed during the run; run the command again")
-    return content
+
+
+def _changed(path: Path) -> CallFailed:
+    """Otherwise a reply to the new sound would be cached as the reply to the old."""
+    return CallFailed(f"{path} changed during the run; run the command again")

@@ -79,8 +79,9 @@ def publish(
     record = folder.with_spot_checks(record)
     analysis = summarise(record.manifest, record.items, record.attempts)
     run = Run(folder.path, summary_json(analysis), results_json(analysis), analysis)
+    is_new = scored_at is not None and ReportState.read(folder.path).suite_digest != record.manifest.suite_digest
     state = _remember(folder.path, record, settings, scored_at)
-    playlist = None if state.no_media else gather(folder.path, record.items, state.sources)
+    playlist = None if state.no_media else gather(folder.path, record.items, state.sources, decoded_anew=is_new)
     # Earlier exports are written again, or they would go on showing figures that no longer hold.
     earlier = [path for path in run.exports.glob("*.*") if path.name in state.exported]
     formats = [name for name in FORMATS if name in {*export, *(path.suffix[1:] for path in earlier)}]
@@ -99,7 +100,11 @@ def publish(
             file.flush()
     if not variants:
         (folder.path / "variants.jsonl").unlink(missing_ok=True)
-    remove_stale(folder.path, record.items, playlist or Playlist())
+    if (kept := remove_stale(folder.path, record.items, state.sources, playlist or Playlist())) and state.no_media:
+        Progress(shown=settings.progress).say(
+            f"warning: {kept} of the recordings in {folder.path / 'media'} are kept: their originals are missing or "
+            "have changed, so these may be the only copies. The page does not play them; share it without that folder"
+        )
     for path in _replace_exports(run, rendered.exports, state):
         Progress(shown=settings.progress).say(
             f"warning: {path} may hold your edits, so it is kept, and its figures are not updated; "

@@ -10,13 +10,16 @@ import numpy as np
 from otoscope.core.audio import RATE, Audio
 from otoscope.core.item import Item
 from otoscope.core.span import Span
-from otoscope.media.container import Undecodable, open_container, picture_stream
-from otoscope.media.decode import Soundless, decode
+from otoscope.media import wav
+from otoscope.media.container import CHECKS, Soundless, Undecodable, open_container, picture_stream
+from otoscope.media.decode import decode
+from otoscope.media.derive import cached_file
+from otoscope.media.digest import media_digest
 from otoscope.media.frames import prepare_frames
-from otoscope.media.wav import read_samples, wav_bytes
-from otoscope.report.html.playable import converted, native_suffix
-from otoscope.storage.cache import Cache, Shelf
-from otoscope.storage.files import digest_of, file_digest, replacing
+from otoscope.media.signal import Signal
+from otoscope.report.html.playable import for_a_browser
+from otoscope.storage.cache import Cache
+from otoscope.storage.files import digest_of
 
 _PEAKS_A_SECOND = 100
 
@@ -25,13 +28,14 @@ _PEAKS_A_SECOND = 100
 class MediaFiles:
     audio: Path | None
     video: Path | None
+    excerpt: Span | None = None
     cut: Span | None = None
     """A voice sample, where the rest of the recording must not be heard."""
     sees: bool = True
 
     @classmethod
     def of(cls, item: Item) -> Self:
-        return cls(item.audio, item.video)
+        return cls(item.audio, item.video, item.excerpt)
 
     @property
     def id(self) -> str:
@@ -79,36 +83,33 @@ class Library:
         film, recording = source.video if source.sees else None, source.audio or source.video
         assert recording
         try:
-            sound = decode(recording, self._cache).audio
+            sound = decode(recording, self._cache, excerpt=source.excerpt).audio
         except Soundless:
             if source.audio or not film:
                 raise
-            return Playable(prepare_frames(film, self._cache).seconds, "", {"picture": self._picture(film)})
+            seconds = prepare_frames(film, self._cache, source.excerpt).seconds
+            return Playable(seconds, "", {"picture": self._picture(film, source.excerpt)})
         sound = sound.cut(source.cut) if source.cut else sound
         playable = Playable(sound.seconds, _peaks(sound), {})
         if source.audio or not film:
             playable.tracks["sound"] = self._sound(sound)
         if film:
-            playable.tracks["picture"] = self._picture(film)
-            return replace(playable, seconds=max(sound.seconds, _picture_seconds(film)))
+            playable.tracks["picture"] = picture = self._picture(film, source.excerpt)
+            return replace(playable, seconds=max(sound.seconds, _picture_seconds(picture.path)))
         return playable
 
     def _sound(self, sound: Audio) -> Track:
         """As models hear it. A WAV file also seeks to the sample, which MP3 does not."""
-        path = sound.path
-        if not sound.whole:
-            path = self._cache.path(Shelf.MEDIA, digest_of([sound.key, "cut"]), ".wav")
-            with replacing(path, durable=False) as file:
-                file.write(wav_bytes(sound))
+        if sound.whole and sound.path.stat().st_size == wav.HEADER_BYTES + 2 * sound.length:
+            return Track(sound.path, "audio/wav")
+        # A part, or a file that has room for tags.
+        path = cached_file(self._cache, [sound.key, "cut"], ".wav", lambda file: wav.write(file, Signal.of(sound)))
         return Track(path, "audio/wav")
 
-    def _picture(self, film: Path) -> Track:
-        if suffix := native_suffix(film, picture=True):
-            return Track(film, f"video/{suffix}")
-        path = self._cache.path(Shelf.MEDIA, digest_of([file_digest(film), "for a browser"]), ".mp4")
-        with replacing(path, durable=False) as file:
-            file.write(converted(film, self._cache, picture=True)[1])
-        return Track(path, "video/mp4")
+    def _picture(self, film: Path, excerpt: Span | None) -> Track:
+        suffix, write = for_a_browser(film, excerpt, self._cache, picture=True)
+        recipe = [media_digest(film), repr(excerpt), CHECKS, "for a browser"]
+        return Track(cached_file(self._cache, recipe, f".{suffix}", write), f"video/{suffix}")
 
 
 def has_picture(path: Path) -> bool:
@@ -126,10 +127,10 @@ def _picture_seconds(film: Path) -> float:
 
 
 def _peaks(sound: Audio) -> str:
-    samples = np.abs(read_samples(sound))
-    if not len(samples):
+    if not sound.seconds:
         return ""
-    peaks = np.maximum.reduceat(samples, np.arange(0, len(samples), RATE // _PEAKS_A_SECOND))
+    step, blocks = RATE // _PEAKS_A_SECOND, wav.read_blocks(sound, 60 * RATE)
+    peaks = np.concatenate([np.maximum.reduceat(np.abs(block), np.arange(0, len(block), step)) for block in blocks])
     # The root lifts a quiet speaker beside a loud one.
     levels = np.sqrt(peaks / max(float(peaks.max()), 0.01))
     return base64.b64encode(np.rint(255 * levels).astype(np.uint8).tobytes()).decode()

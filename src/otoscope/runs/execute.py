@@ -52,6 +52,7 @@ class Task:
             cites=self.setup.cites(self.item),
             seconds=self.media.seconds,
             media=self.media.digest[:16] if self.item.recording else None,
+            source=self.media.source,
         )
 
     def obstacle(self) -> str | None:

@@ -95,7 +95,7 @@ def write_sample(folder: Path, items: Sequence[Item], copies: Mapping[str, Copie
     shown = []
     for item in items:
         audio, video = (paths[copy] if copy else None for copy in copies[item.id])
-        shown.append(replace(item, audio=audio, video=video, cluster=clusters[item.cluster]))
+        shown.append(replace(item, audio=audio, video=video, excerpt=None, cluster=clusters[item.cluster]))
     write_suite(folder / "suite.jsonl", shown)
     return folder / "suite.jsonl"
 

@@ -8,24 +8,26 @@ from pathlib import Path
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
+from otoscope.core.span import Span
 from otoscope.core.suite import Suite
 from otoscope.core.target import LETTERS, Choice, ShortAnswer
 from otoscope.core.video import Media
-from otoscope.media.container import Undecodable, require_readable
-from otoscope.media.decode import Soundless, decode
+from otoscope.media.container import SLACK, Soundless, Undecodable, require_readable
+from otoscope.media.decode import decode
+from otoscope.media.digest import media_digest
 from otoscope.media.frames import prepare_frames
 from otoscope.storage.cache import Cache
-from otoscope.storage.files import digest_of, file_digest
+from otoscope.storage.files import digest_of
 from otoscope.suites.cells import keyword
 
-Files = tuple[Path | None, Path | None]
-"""An item's audio and video."""
+Files = tuple[Path | None, Path | None, Span | None]
+"""An item's audio and video, and the stretch of them that it uses."""
 _Remark = tuple[str, bool]
 """A message, and whether it is only a warning."""
 
 _MOST_GROUPS = 40
-_SLACK = 1.0
-"""Seconds by which a time may pass the end: labels are rounded to whole seconds, and codecs pad or trim."""
+_FASTEST_SPEECH = 50
+"""Characters a second: about twice what the fastest talkers reach."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +56,11 @@ def check_suite(
     track: Callable[[list[Files]], Iterable[Files]] = iter,
 ) -> Checked:
     """Decodes every recording, and with `pictures` every video, which leaves them ready to send."""
-    named = dict.fromkeys((item.audio, item.video) for item in suite)
+    named = dict.fromkeys((item.audio, item.video, item.excerpt) for item in suite)
     prepared = {files: _prepare(files, cache, split_channels, pictures) for files in track(list(named))}
     problems = [*suite.problems, *whole_suite_problems(suite)]
     for item in suite:
-        media, found = prepared[item.audio, item.video]
+        media, found = prepared[item.audio, item.video, item.excerpt]
         found = [*found, *_against_media(item, media)]
         if item.recording is None and needs_recording(item):
             found.append(("has no recording; add the field audio", False))
@@ -67,16 +69,16 @@ def check_suite(
             problems.append(
                 Problem(place, message, True) if warning else MediaFault(place, message, False, item.id, text)
             )
-    media_by_id = {item.id: prepared[item.audio, item.video][0] for item in suite}
+    media_by_id = {item.id: prepared[item.audio, item.video, item.excerpt][0] for item in suite}
     return Checked(media_by_id, tuple(sorted(problems, key=_row_number)))
 
 
 def _prepare(files: Files, cache: Cache, split_channels: bool, pictures: bool) -> tuple[Media, list[_Remark]]:
-    audio, video = files
+    audio, video, excerpt = files
     recording, frames, video_digest, remarks = None, None, None, []
     if source := audio or video:
         try:
-            recording = decode(source, cache, split_channels=split_channels)
+            recording = decode(source, cache, split_channels=split_channels, excerpt=excerpt)
             remarks += [(f"{source} {warning}", True) for warning in recording.warnings]
         except Undecodable as error:
             # A silent film still serves the conditions without sound.
@@ -84,10 +86,12 @@ def _prepare(files: Files, cache: Cache, split_channels: bool, pictures: bool) -
     if video and (audio or all(warning for _, warning in remarks)):
         try:
             require_readable(video)
-            frames, video_digest = prepare_frames(video, cache) if pictures else None, file_digest(video)
+            frames, video_digest = prepare_frames(video, cache, excerpt) if pictures else None, media_digest(video)
+            video_digest = digest_of([video_digest, excerpt.start, excerpt.end]) if excerpt else video_digest
         except Undecodable as error:
             remarks.append((f"{video} {error}", False))
-    return Media(recording, frames, digest_of([recording and recording.audio.digest, video_digest])), remarks
+    origin = digest_of([recording.source, video_digest])[:16] if recording and recording.source else None
+    return Media(recording, frames, digest_of([recording and recording.audio.digest, video_digest]), origin), remarks
 
 
 def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
@@ -132,12 +136,18 @@ def _against_media(item: Item, media: Media) -> Iterator[_Remark]:
     timed = [("evidence", item.evidence.audio), ("clip", tuple(clip.span for clip in item.clips))]
     for name, spans in timed + [("evidence", item.evidence.video)] * bool(media.video):
         for span in spans:
-            if span.start >= seconds or span.end > seconds + _SLACK:
+            if span.start >= seconds or span.end > seconds + SLACK:
                 where = f"[{span.start:g}, {span.end:g}] lies outside the recording ({seconds:.1f} s)"
                 yield f"{name} {where}; mend its times, which are seconds", False
     if item.transcript:
         last = max((turn.span.start for turn in item.transcript.spoken().turns if turn.span), default=0)
-        if last > seconds + _SLACK:
+        if item.excerpt and not item.transcript.timed and len(item.transcript.words) > _FASTEST_SPEECH * (seconds + 1):
+            yield (
+                f"the transcript is too long for a stretch of {seconds:.1f} s, and has no times to cut it by; "
+                "give only the words of that stretch",
+                False,
+            )
+        if last > seconds + SLACK:
             yield f"the transcript goes on at {last:g} s, but the recording lasts {seconds:.1f} s", True
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from otoscope.core.item import Evidence, Item
 from otoscope.core.span import Span
@@ -27,6 +28,12 @@ def excerpt_fields(excerpt: Span | None) -> dict[str, float]:
     """The fields of a row that `excerpt_of` reads."""
     times = {"audio_start": excerpt.start, "audio_end": excerpt.end} if excerpt else {}
     return {name: time for name, time in times.items() if math.isfinite(time)}
+
+
+def is_named_after(transcript: object, recording: Path) -> bool:
+    """Whether a row's transcript is a file of the whole recording, as `call.txt` is of `call.wav`."""
+    name = rf"(.*[/\\])?{re.escape(recording.stem)}(\.[A-Za-z]+)+"
+    return isinstance(transcript, str) and bool(re.fullmatch(name, transcript.strip()))
 
 
 def cut_to_excerpt(item: Item, warn: Callable[[str], None]) -> Item:

@@ -23,7 +23,7 @@ from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keywor
 from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.condition_rows import ItemRow, group_rows, joined_items
 from otoscope.suites.evidence import gather_evidence
-from otoscope.suites.excerpts import cut_to_excerpt, excerpt_of
+from otoscope.suites.excerpts import cut_to_excerpt, excerpt_of, is_named_after
 from otoscope.suites.fields import QUESTION_COLUMNS, Fields, field_names, own_name, sort_columns
 from otoscope.suites.paths import Folder, real
 from otoscope.suites.tables.embedded import EmbeddedPath
@@ -252,6 +252,13 @@ class _RowReader:
         )
         if item.clips_only and not item.clips:
             self._report("clips_only is true but there are no clips; add them")
+        for typed, transcript in ((fields.transcript, item.transcript), (fields.asr_transcript, item.asr_transcript)):
+            named = recording.named if recording and item.excerpt else None
+            if named and transcript and not transcript.timed and is_named_after(typed, named):
+                raise ValueError(
+                    f"{typed} has no times, so it cannot be cut at audio_start and audio_end; "
+                    "give a transcript with times, or only the words of that stretch"
+                )
         return cut_to_excerpt(item, self._warn_once)
 
     def _identify(self, fields: Fields, target: TargetFields, media: list[str]) -> str:

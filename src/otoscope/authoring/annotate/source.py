@@ -13,8 +13,8 @@ from otoscope.core.audio import Recording
 from otoscope.core.errors import InputError
 from otoscope.core.span import Span, covered
 from otoscope.core.video import Video
-from otoscope.media.container import Undecodable, open_container, picture_stream
-from otoscope.media.decode import Soundless, decode
+from otoscope.media.container import Soundless, Undecodable, open_container, picture_stream
+from otoscope.media.decode import decode
 from otoscope.media.frames import prepare_frames
 from otoscope.media.speech import utterances
 from otoscope.media.wav import read_samples

@@ -11,6 +11,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.span import Span
 from otoscope.media.encode import change_tempo
 from otoscope.media.noise import babble, mix, pink_noise, rms, without_clipping
+from otoscope.media.signal import Signal
 from otoscope.media.wav import Samples
 
 PAUSE_SECONDS = 0.4
@@ -63,7 +64,8 @@ def even_out(first: SpokenLine, second: SpokenLine) -> tuple[SpokenLine, SpokenL
         )
     length = (shorter + longer) // 2
     one, other = (
-        replace(each, samples=change_tempo(each.samples, len(each.samples) / length)) for each in (first, second)
+        replace(each, samples=np.concatenate([*change_tempo(Signal.of(each.samples), len(each.samples) / length)]))
+        for each in (first, second)
     )
     return one, other
 
@@ -93,8 +95,8 @@ def lay_out(lines: Sequence[SpokenLine], noise: BackgroundNoise | None = None, *
         samples[start:end] += said.samples
         speaker = f"Speaker {speakers.index(said.line.voice) + 1}"
         turns.append(VoicedTurn(speaker, said.line.text, Span(start / RATE, end / RATE)))
-    samples = without_clipping(samples)
+    speech = without_clipping(Signal.of(samples))
     if noise:
-        sound = pink_noise(length, seed=seed) if noise.kind == "pink" else babble(samples, seed=seed)
-        samples = mix(samples, sound, snr=noise.snr, spans=[turn.span for turn in turns])
-    return Dialogue(samples, tuple(turns))
+        sound = pink_noise(length, seed=seed) if noise.kind == "pink" else babble(speech, seed=seed)
+        speech = mix(speech, sound, snr=noise.snr, spans=[turn.span for turn in turns])
+    return Dialogue(speech.whole(), tuple(turns))

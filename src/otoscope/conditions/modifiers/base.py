@@ -6,12 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from otoscope.conditions.state import TaskOutput, TaskState
-from otoscope.core.audio import Audio, Recording
+from otoscope.core.audio import Recording
 from otoscope.core.condition import Condition, Effect
 from otoscope.core.errors import InputError, RunStopped
 from otoscope.core.item import Item
-from otoscope.media.derive import derive
-from otoscope.media.wav import Samples
+from otoscope.media.derive import Change, derive
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 
@@ -50,9 +49,7 @@ def seed_for(state: TaskState, *purpose: object) -> int:
     return int(digest_of([state.setup.seed, purpose])[:15], 16)
 
 
-async def change_sound(
-    state: TaskState, recipe: object, change: Callable[[Audio], Samples], *, voices: bool
-) -> TaskState:
+async def change_sound(state: TaskState, recipe: object, change: Change, *, voices: bool) -> TaskState:
     """`voices`: the voice samples change with the recording."""
     if (recording := state.media.recording) is None:
         return state

@@ -14,7 +14,7 @@ from otoscope.core.item import Evidence, Item
 from otoscope.core.span import Span, covered, crop, gaps, support
 from otoscope.core.video import Video
 from otoscope.media.perturb import silence
-from otoscope.media.wav import read_samples
+from otoscope.media.signal import Signal
 from otoscope.scoring.own_rules import default_modality
 from otoscope.scoring.text.citation import read_citation
 
@@ -41,7 +41,7 @@ class _Mask(Modifier):
         hidden = self._shown(await self.hidden(state, proceed))
         if spans := support(hidden.audio):
             recipe = ["silence", [(span.start, span.end) for span in spans]]
-            state = await change_sound(state, recipe, lambda audio: silence(read_samples(audio), spans), voices=False)
+            state = await change_sound(state, recipe, lambda audio: silence(Signal.of(audio), spans), voices=False)
         if state.media.video:
             state = replace(state, media=replace(state.media, video=state.media.video.without(hidden.video)))
         return state

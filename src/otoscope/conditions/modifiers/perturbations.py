@@ -3,6 +3,7 @@
 import asyncio
 import random
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import replace
 
 from otoscope.conditions.gather import all_of
@@ -18,8 +19,9 @@ from otoscope.core.target import Choice
 from otoscope.media import noise, perturb
 from otoscope.media.encode import change_tempo
 from otoscope.media.frames import stretched
+from otoscope.media.signal import Signal
 from otoscope.media.speech import utterances
-from otoscope.media.wav import Samples, read_samples
+from otoscope.media.wav import Samples
 from otoscope.storage.cache import Cache
 
 _BURST_SECONDS = 2.0
@@ -29,14 +31,14 @@ class _Perturbation(Modifier):
     effect = Effect.DEGRADES
 
     @abstractmethod
-    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples: ...
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Iterable[Samples]: ...
 
     def recipe(self, state: TaskState) -> object:
         """What the change depends on, beside its name, the sound and the seed."""
         return None
 
     async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
-        def change(audio: Audio) -> Samples:
+        def change(audio: Audio) -> Iterable[Samples]:
             # Not seeded by the level, so that an audiogram's points differ in nothing else.
             return self.change(state, audio, seed_for(state, self.name, audio.digest))
 
@@ -67,36 +69,35 @@ class Noise(_Perturbation):
     def recipe(self, state: TaskState) -> object:
         return [self.snr, [each.digest for each in state.setup.noises]]
 
-    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
-        samples, speech = read_samples(audio), _speech(audio)
-        added = self.source(state, samples, seed)
-        speaking = noise.within(speech, len(samples))
-        if not (samples[speaking].any() and added[speaking].any()):
-            return samples
-        return noise.mix(samples, added, snr=self.snr, spans=speech)
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Iterable[Samples]:
+        sound = Signal.of(audio)
+        try:
+            return noise.mix(sound, self.source(state, sound, seed), snr=self.snr, spans=_speech(audio))
+        except noise.NoRatio:
+            return sound
 
-    def source(self, state: TaskState, samples: Samples, seed: int) -> Samples:
+    def source(self, state: TaskState, sound: Signal, seed: int) -> Signal:
         if not state.setup.noises:
-            return noise.pink_noise(len(samples), seed=seed)
-        return perturb.looped(read_samples(random.Random(seed).choice(state.setup.noises)), len(samples), seed=seed)
+            return noise.pink_noise(len(sound), seed=seed)
+        return perturb.looped(Signal.of(random.Random(seed).choice(state.setup.noises)), len(sound), seed=seed)
 
 
 class Babble(Noise):
     def recipe(self, state: TaskState) -> object:
         return self.snr
 
-    def source(self, state: TaskState, samples: Samples, seed: int) -> Samples:
-        return noise.babble(samples, seed=seed)
+    def source(self, state: TaskState, sound: Signal, seed: int) -> Signal:
+        return noise.babble(sound, seed=seed)
 
 
 class Phone(_Perturbation):
-    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
-        return perturb.telephone(read_samples(audio))
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Iterable[Samples]:
+        return perturb.telephone(Signal.of(audio))
 
 
 class Reverb(_Perturbation):
-    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
-        return perturb.reverberate(read_samples(audio), seed=seed)
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Iterable[Samples]:
+        return perturb.reverberate(Signal.of(audio), seed=seed)
 
 
 class Burst(_Perturbation):
@@ -113,7 +114,7 @@ class Burst(_Perturbation):
     def recipe(self, state: TaskState) -> object:
         return [(span.start, span.end) for span in state.item.evidence.audio] if self.on_evidence else None
 
-    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Iterable[Samples]:
         speech = _speech(audio)
         if self.on_evidence:
             spans = [Span(span.start + span.duration / 2, span.end) for span in support(state.item.evidence.audio)]
@@ -126,7 +127,7 @@ class Burst(_Perturbation):
                 half.start, min(dice.uniform(place.start, place.end) - _BURST_SECONDS / 2, half.end - _BURST_SECONDS)
             )
             spans = [Span(start, min(half.end, start + _BURST_SECONDS))]
-        return perturb.bursts(read_samples(audio), spans, speech=speech, seed=seed)
+        return perturb.bursts(Signal.of(audio), spans, speech=speech, seed=seed)
 
 
 class Speed(_Perturbation):
@@ -139,8 +140,8 @@ class Speed(_Perturbation):
     def recipe(self, state: TaskState) -> object:
         return self.factor
 
-    def change(self, state: TaskState, audio: Audio, seed: int) -> Samples:
-        return change_tempo(read_samples(audio), self.factor)
+    def change(self, state: TaskState, audio: Audio, seed: int) -> Iterable[Samples]:
+        return change_tempo(Signal.of(audio), self.factor)
 
     async def answer(self, state: TaskState, proceed: Proceed) -> TaskOutput:
         if clock_in(state.item, state.media.seconds):

@@ -119,13 +119,10 @@ class _Packer:
         )
 
     def _media(self, item: Item) -> Json:
-        found = {
-            "sound": self.playlist.sound.get(item.audio) if item.audio else None,
-            "video": self.playlist.video.get(item.video) if item.video else None,
-        }
+        found = self.playlist.of(item)
         absences = [each for each in found.values() if isinstance(each, Absence)]
         addresses = {kind: self.texts(each) for kind, each in found.items() if isinstance(each, str)}
-        if absences and absences[0] is found["sound"]:
+        if absences and absences[0] is found.get("sound"):
             # The video's own track is not what the model heard.
             addresses = {}
         return {**addresses, "absent": absences[0].name.lower() if absences else None}

@@ -1,22 +1,24 @@
 """A run folder's `media/`: copies of the recordings that were scored, named by their content."""
 
 import re
-import shutil
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
+from typing import Self
 
 from otoscope.core.item import Item
+from otoscope.core.span import Span
 from otoscope.media.container import Undecodable
-from otoscope.report.html.playable import converted, native_suffix
+from otoscope.media.untagged import has_tags
+from otoscope.report.html.playable import for_a_browser
 from otoscope.storage.cache import Cache
-from otoscope.storage.files import file_digest, replacing
+from otoscope.storage.files import digest_of, file_digest, replacing
 
 FOLDER = "media"
 # Only files with such a name are ever removed. The second form is a copy that a crash cut short.
-_OURS = re.compile(r"(otoscope-[0-9a-f]{20}-(?:sound|video))\.[a-z0-9]+|\.otoscope-[0-9a-f]{20}-.*\.partial")
+_OURS = re.compile(r"otoscope-[0-9a-f]{20}-(?:sound|video)\.[a-z0-9]+|\.otoscope-[0-9a-f]{20}-.*\.partial")
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,31 @@ class Absence(Enum):
 
 
 @dataclass(frozen=True)
+class Played:
+    """What one copy is of."""
+
+    path: Path
+    kind: str
+    """`sound` for the file that an item names as its audio, or `video`."""
+    excerpt: Span | None
+
+    @classmethod
+    def of(cls, item: Item) -> list[Self]:
+        return [cls(path, kind, item.excerpt) for path, kind in ((item.audio, "sound"), (item.video, "video")) if path]
+
+    def stem(self, digest: str) -> str:
+        whole = digest_of([digest, self.excerpt.start, self.excerpt.end]) if self.excerpt else digest
+        return f"otoscope-{whole[:20]}-{self.kind}"
+
+
+@dataclass(frozen=True)
 class Playlist:
-    sound: dict[Path, str | Absence] = field(default_factory=dict)
-    """For each file that an item names as its audio, the copy's address from the run folder."""
-    video: dict[Path, str | Absence] = field(default_factory=dict)
+    addresses: dict[Played, str | Absence] = field(default_factory=dict)
+    """Of each copy, from the run folder."""
+
+    def of(self, item: Item) -> dict[str, str | Absence]:
+        """By kind, the sound first."""
+        return {each.kind: self.addresses[each] for each in Played.of(item) if each in self.addresses}
 
 
 def recordings(items: Iterable[Item]) -> list[Path]:
@@ -70,54 +93,76 @@ def _source(path: Path, before: ScoredFile | None) -> ScoredFile | None:
         return None
 
 
-def gather(run_folder: Path, items: Iterable[Item], sources: Mapping[str, ScoredFile]) -> Playlist:
-    """Copy or convert what is not there yet."""
-    folder, playlist = run_folder / FOLDER, Playlist()
-    there = {match[1]: path.name for path in _ours(folder) if (match := _OURS.fullmatch(path.name))}
+def gather(
+    run_folder: Path, items: Iterable[Item], sources: Mapping[str, ScoredFile], *, decoded_anew: bool = False
+) -> Playlist:
+    """Copy or convert what is not there yet. `decoded_anew`: the same files may have given other sound than before."""
+    folder = run_folder / FOLDER
+    there = _by_stem(folder)
+    outdated = {stem for stem, path in there.items() if decoded_anew and path.suffix == ".flac"}
 
-    def address(path: Path, kind: str) -> str | Absence:
-        source = sources.get(str(path))
+    def address(played: Played) -> str | Absence:
+        source = sources.get(str(played.path))
         if source is None or source.digest is None:
             return Absence.EDITED if source else Absence.MISSING
-        stem = f"otoscope-{source.digest[:20]}-{kind}"
-        if stem not in there:
-            now = _source(path, source)
-            if now is None or now.digest != source.digest:
-                return Absence.EDITED if now else Absence.MISSING
-            try:
-                there[stem] = _store(path, folder / stem, picture=kind == "video")
-            except (Undecodable, OSError):
-                # The figures must not be lost to one recording; the page says that it has no player.
-                return Absence.UNREADABLE
-        return f"{FOLDER}/{there[stem]}"
+        stem = played.stem(source.digest)
+        try:
+            if stem not in there and (absence := _absence(played.path, source)):
+                return absence
+            if stem not in there or (stem in outdated and not _absence(played.path, source)):
+                there[stem] = _store(played, folder / stem)
+            elif has_tags(there[stem]):
+                # An earlier release copied files as they were.
+                there[stem] = _store(Played(there[stem], played.kind, None), folder / stem)
+        except (Undecodable, OSError):
+            # The figures must not be lost to one recording; the page says that it has no player.
+            return Absence.UNREADABLE
+        return f"{FOLDER}/{there[stem].name}"
 
-    for item in items:
-        for path, kind, found in ((item.audio, "sound", playlist.sound), (item.video, "video", playlist.video)):
-            if path and path not in found:
-                found[path] = address(path, kind)
-    return playlist
+    return Playlist({played: address(played) for played in _all_played(items)})
 
 
-def _store(path: Path, stem: Path, *, picture: bool) -> str:
-    if suffix := native_suffix(path, picture=picture):
-        with path.open("rb") as original, replacing(stem.with_suffix(f".{suffix}")) as copy:
-            shutil.copyfileobj(original, copy)
-    else:
-        suffix, content = converted(path, Cache.default(), picture=picture)
-        with replacing(stem.with_suffix(f".{suffix}")) as copy:
-            copy.write(content)
-    return f"{stem.name}.{suffix}"
+def _all_played(items: Iterable[Item]) -> list[Played]:
+    return list(dict.fromkeys(played for item in items for played in Played.of(item)))
 
 
-def remove_stale(run_folder: Path, items: Iterable[Item], playlist: Playlist) -> None:
-    """A copy that the suite itself names is by now the user's recording, and stays."""
-    folder, named = run_folder / FOLDER, set(recordings(items))
-    played = {*playlist.sound.values(), *playlist.video.values()}
-    stale = [path for path in _ours(folder) if f"{FOLDER}/{path.name}" not in played and path.resolve() not in named]
+def _absence(path: Path, source: ScoredFile) -> Absence | None:
+    """Why the file that was scored is no longer at hand, if it is not."""
+    now = _source(path, source)
+    return Absence.MISSING if now is None else Absence.EDITED if now.digest != source.digest else None
+
+
+def _store(played: Played, stem: Path) -> Path:
+    suffix, write = for_a_browser(played.path, played.excerpt, Cache.default(), picture=played.kind == "video")
+    with replacing(path := stem.with_suffix(f".{suffix}")) as file:
+        write(file)
+    return path
+
+
+def remove_stale(run_folder: Path, items: Sequence[Item], sources: Mapping[str, ScoredFile], playlist: Playlist) -> int:
+    """Removes the copies that are not played, except any that may be a recording's last. Returns their number."""
+    folder, named, played = run_folder / FOLDER, set(recordings(items)), set(playlist.addresses.values())
+    # A copy that the suite itself names is by now the user's recording.
+    unused = [path for path in _ours(folder) if f"{FOLDER}/{path.name}" not in played and path.resolve() not in named]
+    if not unused:
+        return 0
+    replaceable: dict[str, bool] = {}
+    is_any_unknown = False
+    for each in _all_played(items):
+        if (source := sources.get(str(each.path))) and source.digest:
+            stem = each.stem(source.digest)
+            replaceable[stem] = replaceable.get(stem) or not _absence(each.path, source)
+        is_any_unknown = is_any_unknown or source is None
+    stale = [path for path in unused if path.suffix == ".partial" or replaceable.get(path.stem, not is_any_unknown)]
     for path in stale:
         path.unlink()
-    if stale and not folder.is_symlink() and not any(folder.iterdir()):
+    if not folder.is_symlink() and not any(folder.iterdir()):
         folder.rmdir()
+    return len(unused) - len(stale)
+
+
+def _by_stem(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in _ours(folder)}
 
 
 def _ours(folder: Path) -> list[Path]:

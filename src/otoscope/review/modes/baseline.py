@@ -1,5 +1,7 @@
 """Answering a suite's questions. The page gets what a model would: the question, the options and the recording."""
 
+from dataclasses import replace
+
 from otoscope.core.item import Item
 from otoscope.pipeline.run import Run
 from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode
@@ -68,6 +70,6 @@ class BaselineMode(ReviewMode):
 
     def _media(self, item: Item) -> tuple[str | None, list[str | None]]:
         """Voice samples are files of their own, as their place in the recording could tell whose they are."""
-        whole = MediaFiles(item.audio, item.video, sees=self._baseline.sees(item.id))
-        clips = [self.library.add(MediaFiles(item.audio, item.video, clip.span, sees=False)) for clip in item.clips]
+        whole = replace(MediaFiles.of(item), sees=self._baseline.sees(item.id))
+        clips = [self.library.add(replace(whole, cut=clip.span, sees=False)) for clip in item.clips]
         return None if item.clips_only else self.library.add(whole), clips

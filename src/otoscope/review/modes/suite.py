@@ -139,7 +139,7 @@ class SuiteMode(ReviewMode):
             self.library.add(MediaFiles.of(item))
 
     def _new_key(self, item: Item) -> str:
-        return self.key("new", str(item.audio), str(item.video))
+        return self.key("new", str(item.audio), str(item.video), *[repr(item.excerpt)] * bool(item.excerpt))
 
     def _listed(self, key: str, item: Item) -> Json:
         folder, path = self.review.files.suite.absolute().parent.resolve(), item.recording

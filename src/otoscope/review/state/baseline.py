@@ -130,7 +130,13 @@ class Baseline:
 
     def _attempt(self, item: Item, condition: str, answer: Entry | None, cites: bool) -> Attempt:
         media = self._media[item.id]
-        attempt = Attempt(id=item.id, condition=parse_condition(condition), seconds=media.seconds, media=media.digest)
+        attempt = Attempt(
+            id=item.id,
+            condition=parse_condition(condition),
+            seconds=media.seconds,
+            source=media.source,
+            media=media.digest,
+        )
         if reason := self._obstacle(item, condition):
             return replace(attempt, skipped=reason)
         if answer is None:

@@ -12,6 +12,7 @@ from otoscope.core.span import Span
 from otoscope.core.target import LETTERS, Choice, Decoy, ShortAnswer, TextTarget, text_target
 from otoscope.review.state.lines import Values, with_field, with_tags
 from otoscope.storage.files import digest_of
+from otoscope.suites.excerpts import excerpt_fields
 from otoscope.suites.tables.rows import field_name
 from otoscope.suites.write import as_row
 
@@ -83,7 +84,7 @@ class Form(PageInput):
 
 def text_of(item: Item) -> str:
     """A hash of what a vote is about. It is the same wherever the suite lies, and whatever else it is tagged."""
-    media = [path and path.name for path in (item.audio, item.video)]
+    media = [*(path and path.name for path in (item.audio, item.video)), *excerpt_fields(item.excerpt).items()]
     clips = [(clip.label, clip.span.start, clip.span.end) for clip in item.clips]
     return digest_of([Form.of(item).model_dump(), media, clips, item.clips_only])[:16]
 

@@ -17,6 +17,7 @@ from otoscope.review.state.lines import Values, parse, with_field, with_tags
 from otoscope.review.state.suite_files import SuiteFiles, SuiteLine
 from otoscope.review.state.votes import Action, Agreement, ReviewStatus, Vote
 from otoscope.storage.journal import Conflict, Entry, Journal
+from otoscope.suites.excerpts import excerpt_fields
 from otoscope.suites.tables.rows import field_name
 
 PERSON = "human:"
@@ -101,7 +102,7 @@ class SuiteReview:
         assert media.recording
         names = (f"{media.recording.stem}-q{number}" for number in count(1))
         item_id = next(name for name in names if name not in self.lines and name not in self._history)
-        blank = Item(id=item_id, question="", target=ShortAnswer(""))
+        blank = Item(id=item_id, question="", target=ShortAnswer(""), excerpt=media.excerpt)
         values = filled({"id": item_id} | self._about(media), blank, form)
         line = self.files.line(with_tags(values, {"made_by": PERSON + self.reviewer}))
         self._vote(line, Action.WRITE, token=token, form=form.model_dump(), note=note, heard=heard)
@@ -116,7 +117,9 @@ class SuiteReview:
         folder = os.path.realpath(self.files.suite.absolute().parent)
         paths = {"audio": media.audio, "video": media.video}
         values: Values = {name: _typed(path, folder) for name, path in paths.items() if path}
-        siblings = [line for line in self.lines.values() if line.item.recording == media.recording]
+        values |= excerpt_fields(media.excerpt)
+        heard = media.recording, media.excerpt
+        siblings = [line for line in self.lines.values() if (line.item.recording, line.item.excerpt) == heard]
         for name in ("transcript", "asr_transcript", "cluster"):
             if len({getattr(line.item, name) for line in siblings}) == 1:
                 cells = {field_name(typed): value for typed, value in siblings[0].values.items()}

@@ -120,7 +120,7 @@ def _texts(path: Path) -> list[str]:
 
 
 def _gist(item: Item) -> object:
-    return item.question, item.answer, item.options, item.recording
+    return item.question, item.answer, item.options, item.recording, item.excerpt
 
 
 def _named(line: SuiteLine) -> str:

@@ -84,6 +84,7 @@ class StoredAttempt:
     grader: _StoredAssessment = _NO_ASSESSMENT
     measurements: Mapping[str, float] = field(default_factory=dict)
     """All but `bertscore`."""
+    source: str | None = None
 
     @classmethod
     def of(cls, attempt: Attempt) -> Self:
@@ -106,6 +107,7 @@ class StoredAttempt:
             stretch=attempt.stretch,
             rotations=tuple(map(StoredReply.of, attempt.rotations)),
             media=attempt.media,
+            source=attempt.source,
             judgement=judge.correct,
             judge_reply=judge.text,
             judge_error=judge.error,
@@ -142,6 +144,7 @@ class StoredAttempt:
             stretch=self.stretch,
             rotations=tuple(reply.load() for reply in self.rotations),
             media=self.media,
+            source=self.source,
             assessments=tuple(
                 Assessment(by=by, correct=verdict.correct, text=verdict.text, error=verdict.error)
                 for by, verdict in verdicts.items()

@@ -1,0 +1,21 @@
+"""The digest of a media file, which a thousand rows may name."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from otoscope.storage.files import file_digest
+
+LARGE = 16 << 20
+"""Bytes. A smaller file can be written twice within one tick of the file system's clock, and is quick to read."""
+
+
+def media_digest(path: Path) -> str:
+    status = path.stat()
+    if status.st_size < LARGE:
+        return file_digest(path)
+    return _while_unchanged(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=1024)
+def _while_unchanged(path: Path, *stamp: int) -> str:
+    return file_digest(path)
