@@ -14,6 +14,7 @@ from otoscope.media.derive import derive
 from otoscope.media.encode import change_tempo
 from otoscope.media.frames import prepare_frames
 from otoscope.media.signal import Signal
+from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.storage.cache import Cache
 
 SOUND = (np.r_[tone(400, 4), tone(900, 5.01)] * 2).astype(np.float32)
@@ -66,6 +67,14 @@ def test_a_file_is_read_and_checked_in_chunks(tmp_path, monkeypatch):
     write_wav(tmp_path / "a.wav", tone(500))
     with pytest.raises(CallFailed, match="changed during the run"):
         read_samples(audio.cut(Span(0.6, 0.7)))
+
+
+@pytest.mark.parametrize("span", [Span(0, 20), Span(1, 19.0001)])
+def test_a_long_recording_is_encoded_as_it_is_sent(tmp_path, monkeypatch, span):
+    monkeypatch.setattr(wav, "_CHUNK", 100_000)
+    audio = decode(write_wav(tmp_path / "a.wav", tone(300, 20)), Cache.default()).audio.cut(span)
+    held, streamed = (JsonBody([Base64(file(audio))]) for file in (wav_bytes, wav.WavFile))
+    assert (b"".join(streamed.pieces()), streamed.size) == (b"".join(held.pieces()), held.size)
 
 
 def test_a_damaged_file_in_the_cache_is_made_again(tmp_path):

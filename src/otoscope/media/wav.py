@@ -1,11 +1,13 @@
 """The WAV files that every model is sent: 16 kHz, mono, 16 bit."""
 
 import hashlib
+import io
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +17,7 @@ from numpy.typing import NDArray
 from otoscope.core.audio import RATE, Audio
 from otoscope.core.errors import CallFailed
 from otoscope.core.once import Once
-from otoscope.media.digest import media_digest
+from otoscope.media.digest import LARGE, media_digest
 
 Samples = NDArray[np.float32]
 """Mono sound at 16 kHz, from -1 to 1."""
@@ -76,11 +78,37 @@ def write(file: BinaryIO, blocks: Iterable[Samples]) -> None:
     file.write(header(length))
 
 
+@dataclass(frozen=True)
+class WavFile:
+    """The bytes of `wav_bytes`, read piece by piece as they are sent."""
+
+    audio: Audio
+
+    def __len__(self) -> int:
+        if not self.audio.whole:
+            return HEADER_BYTES + 2 * (self.audio.last - self.audio.first)
+        with _reading(self.audio.path) as file:
+            return file.seek(0, io.SEEK_END)
+
+    def __iter__(self) -> Iterator[bytes]:
+        audio = self.audio
+        if audio.whole:
+            return (_chunk(audio, number) for number in range(len(_checksums(audio))))
+        return chain([header(audio.last - audio.first)], map(bytes, _pcm(audio)))
+
+
+def wav_file(audio: Audio) -> bytes | WavFile:
+    """In memory only if it is short."""
+    return WavFile(audio) if 2 * (audio.last - audio.first) > LARGE else wav_bytes(audio)
+
+
 def wav_bytes(audio: Audio) -> bytes:
     """`audio` as a WAV file; a whole recording is returned byte for byte."""
-    if audio.whole:
-        return b"".join(_chunk(audio, number) for number in range(len(_checksums(audio))))
-    return b"".join([header(audio.last - audio.first), *_pcm(audio)])
+    if audio.whole and len(_checksums(audio)) == 1:
+        return _chunk(audio, 0)
+    # To join the pieces would hold the file twice.
+    (content := io.BytesIO()).writelines(WavFile(audio))
+    return content.getvalue()
 
 
 def read_samples(audio: Audio) -> Samples:

@@ -4,9 +4,12 @@ import base64
 import json
 import math
 import secrets
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from otoscope.core.once import Once
+from otoscope.media.wav import WavFile
 
 _STEP = 3 * 2**17
 """Bytes encoded in one call. A multiple of three, so that the pieces join without padding."""
@@ -18,7 +21,7 @@ _ENCODED = Once[list[bytes]](keep=4, at_once=2)
 class Base64:
     """Stands in a body for a string: `prefix`, then `content` in base64."""
 
-    content: bytes
+    content: bytes | WavFile
     prefix: str = ""
 
 
@@ -32,7 +35,7 @@ class JsonBody:
     """
 
     def __init__(self, value: object) -> None:
-        self._files: list[bytes] = []
+        self._files: list[bytes | WavFile] = []
         marker = secrets.token_hex(16)
 
         def hold(file: Base64) -> str:
@@ -46,12 +49,23 @@ class JsonBody:
     def has_files(self) -> bool:
         return bool(self._files)
 
-    def pieces(self) -> list[bytes]:
-        """The body in order. They are never joined: a recording's pieces are the same objects in every request."""
-        pieces = self._between[:1]
+    def pieces(self) -> Iterable[bytes]:
+        """The body in order. They are never joined: a short recording's pieces are the same objects in every request,
+        and a long one's are made as they are sent."""
+        runs: list[Iterable[bytes]] = [self._between[:1]]
         for file, after in zip(self._files, self._between[1:], strict=True):
-            pieces += [*_in_base64(file), after]
-        return pieces
+            runs += [_in_base64(file) if isinstance(file, bytes) else _streamed(file), [after]]
+        return chain.from_iterable(runs)
+
+
+def _streamed(file: WavFile) -> Iterator[bytes]:
+    held = b""
+    for piece in file:
+        held += piece
+        whole = len(held) - len(held) % _STEP
+        yield from (base64.b64encode(held[start : start + _STEP]) for start in range(0, whole, _STEP))
+        held = held[whole:]
+    yield base64.b64encode(held)
 
 
 def _in_base64(file: bytes) -> list[bytes]:

@@ -11,7 +11,7 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import TooLong
 from otoscope.core.request import Finish, Reply, Request
 from otoscope.core.video import Video
-from otoscope.media.wav import wav_bytes
+from otoscope.media.wav import WavFile, wav_file
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import describe, error_codes, failure, too_large
@@ -21,6 +21,8 @@ from otoscope.models.http.service import Service
 from otoscope.models.openai.completion import read_completion
 from otoscope.models.openai.video import Piece, VideoContent
 
+_LONGEST_FLAC = 3600
+"""Seconds. FLAC halves speech, so more fits no service's limit, and is not held in memory to find that out."""
 _BAD_FORMAT = re.compile(r"^(?!.*\b(video|image)).*(format|flac|decod)", re.I)
 
 
@@ -87,13 +89,15 @@ class ChatModel(Model):
         """The response, and how the clips travelled where it was not as WAV."""
         clips = [piece for piece in _pieces(request, video_content) if isinstance(piece, Audio)]
         wav = self._body(
-            request, video_content, {clip: await asyncio.to_thread(wav_bytes, clip) for clip in clips}, "wav"
+            request, video_content, {clip: await asyncio.to_thread(wav_file, clip) for clip in clips}, "wav"
         )
         limit = self.inline_limit
         if limit is None or wav.size <= limit:
             return await self.endpoint.post_json("chat/completions", wav), None
         if not (self.takes_flac and clips):
             raise too_large(wav.size, limit)
+        if sum(clip.seconds for clip in clips) > _LONGEST_FLAC:
+            raise too_large(max(wav.size // 2, 2 * limit), limit)
         flac = self._body(request, video_content, {clip: await self._flac.of(clip) for clip in clips}, "flac")
         if flac.size > limit:
             raise too_large(flac.size, limit)
@@ -105,7 +109,7 @@ class ChatModel(Model):
         return response, "flac"
 
     def _body(
-        self, request: Request, video_content: VideoContent, files: Mapping[Audio, bytes], sound_format: str
+        self, request: Request, video_content: VideoContent, files: Mapping[Audio, bytes | WavFile], sound_format: str
     ) -> JsonBody:
         bare = all(isinstance(part, str) for part in request.parts)
         parts = [self._part(piece, files, sound_format) for piece in _pieces(request, video_content)]
@@ -114,7 +118,7 @@ class ChatModel(Model):
         settings = {**self.settings(request), **video_content.settings}
         return JsonBody({"model": self.name, "messages": messages, "modalities": ["text"], **settings})
 
-    def _part(self, piece: Piece, files: Mapping[Audio, bytes], sound_format: str) -> dict[str, Any]:
+    def _part(self, piece: Piece, files: Mapping[Audio, bytes | WavFile], sound_format: str) -> dict[str, Any]:
         if isinstance(piece, str):
             return {"type": "text", "text": piece}
         if isinstance(piece, Audio):
