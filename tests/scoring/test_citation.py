@@ -155,6 +155,43 @@ def test_an_interval_that_was_cut_off_is_not_guessed(text):
     assert read(text) == ("B", [(4, 8)], [], 1)
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "It starts at 12.0 seconds and ends at 18.5 seconds.", "It starts at about 12 s. It stops near 18.5 s.",
+        "It begins at 0:12 and lasts until 0:18.5", "It starts at 12 seconds and lasts 6.5 seconds", "12.0-18.5",
+        "**Start time:** 12.0 seconds\n**End time:** 18.5 seconds", "- Start: 12\n- End: 18.5", "(12, 18.5)",
+        "from the 12-second mark to the 18.5-second mark", "从12秒开始，到18.5秒结束。", "在12秒和18.5秒之间",
+        "<glue>[(12.0, 18.5)]</glue>", "[(12, 18.5)]", "<time>12 - 18.5</time>", "<start>12</start><end>18.5</end>",
+        "<|12.00|>a bark<|18.50|>", "<12.0><18.5>", "<12 seconds> - <18.5 seconds>", "[00:12] - [00:18.5]",
+        "**00:12** to **00:18.5**", "[12.0 - 18.5]", "{12, 18.5}", '{"onset": 12, "offset": 18.5}',
+        '{"evidence": [{"start": 12, "duration": 6.5}]}', '{"evidence": [{"start_ms": 12000, "end_ms": 18500}]}',
+    ],
+)  # fmt: skip
+def test_an_interval_is_read_in_each_usual_shape(shape):
+    answer, *cited = read(f"B.\n{shape}")
+    assert (answer[0], *cited) == ("B", [(12, 18.5)], [], 0)
+
+
+def test_a_described_interval_keeps_its_label_and_its_neighbours():
+    text = "B.\nAudio: starts at 4 and ends at 8\nVideo: starts at 5 and ends at 9"
+    assert read(text)[1:] == ([(4, 8)], [(5, 9)], 0)
+    assert read("<answer>B</answer><glue>[(4, 8), (10, 12)]</glue>") == ("B", [(4, 8), (10, 12)], [], 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "cited"),
+    [
+        ("It starts at 9 and ends at 11", []),
+        ("It went from 1.5 to 2.5 million", []),
+        ("It starts at 9:30 am and ends at 10:30 am", []),
+        ("It starts at 4 seconds and ends at 8 seconds. It is loud", [(4, 8)]),
+    ],
+)
+def test_an_answer_that_describes_a_range_stays_whole(text, cited):
+    assert read(text) == (text, cited, [], 0)
+
+
 def test_citing_nothing_is_no_fault():
     assert read('{"answer": "B", "audio_evidence": [], "visual_evidence": null}') == ("B", [], [], 0)
     assert read("B") == ("B", [], [], 0)

@@ -10,6 +10,7 @@ from otoscope.core.target import Decoy
 from otoscope.scoring.error_rate import count_errors
 from otoscope.scoring.scorers import score_reply
 from otoscope.scoring.text.short_answer import mentions_answer
+from otoscope.scoring.text.thinking import without_thinking
 
 CHOICE = make_item(
     id="x", question="Which sound is heard?", answer="a kettle", options=("a doorbell", "a dog", "a kettle", "a siren")
@@ -70,10 +71,47 @@ def test_an_empty_reply_is_unreadable_unless_it_was_cut_off(item, text):
         Reply("<THINKING>Answer: Brown</THINKING>\nGreen"),
         Reply("Green<think>or Brown"),
         Reply("Green", thinking="Brown"),
+        Reply("<|channel>thought\nBrown<channel|>Green<turn|>"),
+        Reply("<|channel|>analysis<|message|>Brown<|end|><|start|>assistant<|channel|>final<|message|>Green<|return|>"),
+        Reply("Brown<|end|><|start|>assistant<|channel|>final<|message|>Green"),
+        Reply("analysisIt may be Brown.assistantfinalGreen"),
+        Reply("[THINK]Brown[/THINK]Green"),
+        Reply("◁think▷Brown◁/think▷Green"),
+        Reply("<seed:think>Brown</seed:think>Green"),
+        Reply("<|START_THINKING|>Brown<|END_THINKING|><|START_RESPONSE|>Green<|END_RESPONSE|>"),
+        Reply("Here is my thought process: Brown. Here is my response: Green"),
+        Reply("Brown\n[BEGIN FINAL RESPONSE]\nGreen\n[END FINAL RESPONSE]"),
+        Reply("Green\nHuman: Is it Brown?\nAssistant: The answer is Brown."),
+        Reply("GreenHuman: Brown"),
+        Reply("Green\n\n**User:** Brown"),
+        Reply("Green\n用户：Brown"),
+        Reply("Green\nuser\nBrown"),
+        Reply("Green\n\nQuestion: Who else?\nAnswer: Brown"),
+        Reply("Green<|im_end|>\n<|im_start|>user\nWho?<|im_end|>\n<|im_start|>assistant\nHm</think>Brown"),
+        Reply("<think>\nUser: Brown\n</think>Green<end_of_turn>Brown"),
+        Reply("system\nBe brief.\nuser\nIs it Brown?\nassistant\nGreen"),
     ],
 )
-def test_thinking_is_never_the_answer(reply):
+def test_thinking_and_further_turns_are_never_the_answer(reply):
     assert score_reply(NAME, reply) == Score(Outcome.WRONG, "Green")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The call goes:\nUser: It is Brown.\nSo Brown.",
+        "User: I am Brown.\nAssistant: Thanks.",
+        "Two people speak.\nUser: Hello.\nAgent: Hello, Ms Brown.",
+        "Let me see.\nQuestion: What is the name?\nAnswer: Brown",
+        "Analysis shows a human: Brown",
+    ],
+)
+def test_a_quoted_dialogue_or_question_is_no_further_turn(text):
+    assert without_thinking(text) == text
+
+
+def test_notes_keep_the_users_lines():
+    assert without_thinking("<think>Hm</think>A refund.\nUser: Brown", may_quote=True) == "A refund.\nUser: Brown"
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def json_in(reply: Reply) -> Any:
         raise Unusable("the reply ran out of tokens; raise --max-tokens")
     if reply.finish is not Finish.STOP:
         raise Unusable("the model declined")
-    text = without_thinking(reply.text)
+    text = without_thinking(reply.text, may_quote=True)
     # Only the first bracket is tried: a later one would open a mere part of a broken value.
     start = min((at for bracket in "[{" if (at := text.find(bracket)) >= 0), default=len(text))
     try:

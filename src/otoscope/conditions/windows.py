@@ -139,7 +139,7 @@ class _Asking:
         asked = state.wording.note_request(state.item, cites=state.cites)
         request, reply = await state.put(role, [*shown, asked], note=True)
         self._note_requests.append(request)
-        text = " ".join(without_thinking(reply.text).split())
+        text = " ".join(without_thinking(reply.text, may_quote=True).split())
         if reply.finish in (Finish.REFUSAL, Finish.BLOCKED) or (reply.finish is Finish.LENGTH and not text):
             raise _NoNote(request, Reply("", reply.finish) if text else reply)
         if not text:

@@ -194,13 +194,13 @@ def test_both_layouts_of_worldsense_give_the_same_item_with_its_subtitles(import
     assert ["Vy.srt" in each.place for each in done.warnings] == [True]
 
 
-def test_worldsense_says_that_its_rule_is_not_confirmed(project, release):
+def test_worldsense_is_scored_by_its_own_rule(project, release):
     made.worldsense_release(release)
     done = project.otoscope("import", "worldsense", release, "--out", "suite.jsonl")
-    assert (done.status, "not confirmed" in done.err) == (0, True)
+    assert done.status == 0
     project.write("replies.jsonl", [{"id": "0", "reply": "B"}])
     done = project.otoscope("score", "suite.jsonl", "replies.jsonl", "--rules", "worldsense", "--out", "out")
-    assert (done.status, "not confirmed" in done.err) == (2, True)
+    assert (done.status, "scorer:worldsense-1" in done.out) == (0, True)
 
 
 @pytest.mark.parametrize("name", ["mmau", "mmar", "mmsu", "big-bench-audio", "daily-omni", "worldsense"])

@@ -44,13 +44,19 @@ def marks(rules, reply, item=ITEM, **more):
         ("daily-omni", "Answer: B", ("wrong", "A")),
         ("daily-omni", "(B)", ("unreadable", None)),
         ("daily-omni", "", ("unreadable", None)),
+        ("worldsense", "Answer: (B)", ("correct", "B")),
+        ("worldsense", "The best answer is B, not A", ("correct", "B")),
+        ("worldsense", "A phone, so B", ("wrong", "A")),
+        ("worldsense", "Clearly B", ("wrong", "C")),
+        ("worldsense", "Best answer: C", ("correct", "B")),
+        ("worldsense", "b. a phone", ("unreadable", None)),
     ],
 )
 def test_a_reply_is_read_as_the_authors_read_it(rules, reply, expected):
     assert marks(rules, reply) == expected
 
 
-@pytest.mark.parametrize("name", ["mmau", "mmar", "mmsu", "daily-omni", "big-bench-audio"])
+@pytest.mark.parametrize("name", ["mmau", "mmar", "mmsu", "daily-omni", "worldsense", "big-bench-audio"])
 def test_a_failed_call_is_outside_the_denominator_and_the_prompt_exists(name):
     rules = find_rules(name)
     assert rules.score(ITEM, make_attempt(id="1", condition="audio", error="timeout")).outcome == "error"

@@ -4,7 +4,6 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from otoscope.core.errors import InputError
-from otoscope.scoring.official.worldsense import UNCONFIRMED
 from otoscope.scoring.own_rules import RULES as OWN
 from otoscope.scoring.rules import Rules
 
@@ -16,6 +15,4 @@ def find_rules(name: str) -> Rules:
     known: dict[str, Rules] = {module.RULES.name: module.RULES for module in modules if hasattr(module, "RULES")}
     if rules := known.get(name.strip().lower()):
         return rules
-    if name.strip().lower() == "worldsense":
-        raise InputError(UNCONFIRMED)
     raise InputError(f"there are no rules named '{name}'; choose from {', '.join(sorted(known))}")

@@ -12,6 +12,26 @@ from typing import Literal
 from otoscope.core.item import Evidence
 from otoscope.core.span import Span
 from otoscope.scoring.text.thinking import without_thinking
+from otoscope.scoring.text.timestamps import (
+    BRACKETED_CLOCK,
+    BROKEN,
+    CLOSE,
+    DESCRIBED,
+    END_KEY,
+    GAP,
+    RANGE,
+    START_KEY,
+    WIDE,
+    between,
+    described_span,
+    ends_of,
+    in_brackets,
+    is_surely_time,
+    may_be_time,
+    names_seconds,
+    pattern,
+    span_of,
+)
 
 Modality = Literal["audio", "video", "both"]
 
@@ -43,7 +63,7 @@ def read_citation(text: str, seconds: float | None = None, *, default: Modality 
     >>> read_citation("9:30 am\\nAudio: 00:04-00:08, 00:40-00:30")
     Citation(answer='9:30 am', evidence=Evidence(audio=(Span(start=4.0, end=8.0),), video=()), bad=1)
     """
-    reader = _Reader(_without_loops(without_thinking(text).replace("\r\n", "\n")))
+    reader = _Reader(in_brackets(_without_loops(without_thinking(text).replace("\r\n", "\n"))))
     reader.read_labelled()
     reader.read_unlabelled(default)
     spans: dict[str, dict[Span, None]] = {"audio": {}, "video": {}}
@@ -83,82 +103,6 @@ def _each(modality: Modality) -> tuple[str, ...]:
     return ("audio", "video") if modality == "both" else (modality,)
 
 
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.I | re.A)
-
-
-# How a time is spelt.
-
-_GAP = r"[ \t]{0,3}+"
-_WIDE = r"\s{0,40}+"
-_NUMBER = r"\d{1,7}+(?:\.\d{1,20}+)?+(?:e-\d\d)?+"
-_HOURS, _MINUTES = "(?:hours?|hrs?|h|小时)(?![a-z])", "(?:minutes?|mins?|m|分钟?)(?![a-z])"
-_SECONDS = "(?:milliseconds?|ms|毫秒|seconds?|secs?|s|秒钟?)(?![a-z])"
-# A comma is SubRip's decimal point only before exactly three digits; otherwise it parts two times.
-_CLOCK = r"\d{1,3}+(?:[:：]\d\d){1,2}+(?:\.\d{1,20}+|,\d{3}(?![\d:]|\.\d))?+(?!\d)" + f"(?:{_GAP}{_SECONDS})?+"
-_UNITS = (
-    f"(?:{_NUMBER}{_GAP}{_HOURS}{_GAP})?{_NUMBER}{_GAP}{_MINUTES}(?:{_GAP}{_NUMBER}{_GAP}{_SECONDS}|{_NUMBER})?+"
-    f"|{_NUMBER}{_GAP}{_SECONDS}"
-)
-_TIME = f"(?>{_CLOCK}|{_UNITS}|{_NUMBER})"
-_BEGINS = r"(?<![\w:$.])|(?<=\D[:.])"
-_ENDS = rf"(?!\w|[:.]\d|{_GAP}(?:[ap]\.?m\b|o'clock|[点%]))"
-_OPEN, _CLOSE = r"[\[(（【]", r"[\])）】]"
-_TO = r"(?:-{1,2}>|-{1,2}|[–—−－]{1,2}|[~～→]|to|until|till|through|到第?|至第?)"
-_START_KEY, _END_KEY = "(?:start|begin|from|开始)[a-z_时间]{0,8}", "(?:end|stop|to|结束)[a-z_时间]{0,8}"
-_VALUE = r"""["']?+([^"',{}\[\]\n]{0,40}+(?:,\d{3}(?=["']))?+)["']?+"""
-
-_RANGE = _pattern(
-    rf"""(?P<pair>(?:{_OPEN}{_WIDE}["']?+|["'])({_TIME})["']?+{_WIDE}[,，]{_WIDE}["']?+({_TIME})"""
-    rf"""(?:["']?+{_WIDE}{_CLOSE}|(?<!["'])["'](?<![,\s]["'])))"""
-    rf"""|["']?\b{_START_KEY}["']?{_GAP}[:=：]{_GAP}{_VALUE},?{_WIDE}["']?{_END_KEY}["']?{_GAP}[:=：]{_GAP}{_VALUE}(?!\Z)"""
-    rf"|\bbetween ({_TIME}) and ({_TIME}){_ENDS}"
-    rf"|(?:\b(?:from|at) |[从在]?第|[从在@] ?|{_BEGINS})(?<!\d)(?<![\[(]-)({_TIME}){_GAP}{_TO}{_GAP}({_TIME}){_ENDS}"
-)
-_BROKEN = _pattern(
-    rf"(?:{_BEGINS})(?:(?:\d{{1,3}}+[:：]\d|mm:ss)[\w:：.]{{0,20}}+|{_NUMBER}{_GAP}{_SECONDS}){_ENDS}"
-    rf"(?:{_GAP}{_TO}{_GAP}[\w:：.?]{{0,20}}+)?+|\[(?:[\d-]|mm:ss)[^\[\]\n]{{0,40}}+(?:\]|\Z)"
-)
-_BRACKETED_CLOCK = _pattern(r"\[(?:\d{1,3}:\d\d|mm:ss)(?![ \d]{0,2}[ap]\.?m)[^\[\]\n]{0,30}+(?:\]|\Z)")
-_IS_TIME, _IS_NUMBER = _pattern(_TIME), _pattern(_NUMBER)
-_AMOUNT = _pattern(f"({_NUMBER}){_GAP}(?:({_HOURS})|({_MINUTES})|(milliseconds?|ms|毫秒))?")
-
-
-def _ends_of(match: re.Match[str]) -> tuple[str, str]:
-    start, end = (group.strip() for group in match.groups()[1:] if group is not None)
-    return start, end
-
-
-def _span(match: re.Match[str]) -> Span | None:
-    return _between(*_ends_of(match))
-
-
-def _between(first: str, last: str) -> Span | None:
-    if _IS_NUMBER.fullmatch(first) and _IS_TIME.fullmatch(last) and len(_AMOUNT.findall(last)) == 1:
-        first += _IS_NUMBER.sub("", last)  # "1-2 min" names its unit once.
-    start, end = _seconds(first), _seconds(last)
-    return Span(start, end) if start is not None and end is not None and start < end else None
-
-
-def _seconds(time: str) -> float | None:
-    if not _IS_TIME.fullmatch(time):
-        return None
-    if ":" in time or "：" in time:
-        parts = [float(part) for part in _IS_NUMBER.findall(time.replace(",", "."))]
-        return sum(part * 60**place for place, part in enumerate(reversed(parts))) if max(parts[1:]) < 60 else None
-    return sum(
-        float(number) / 1000 if milli else float(number) * (3600 if hours else 60 if minutes else 1)
-        for number, hours, minutes, milli in _AMOUNT.findall(time)
-    )
-
-
-def _is_surely_time(match: re.Match[str]) -> bool:
-    """Whether it needs no label: "3-5" and "3-5 minutes" are more often answers."""
-    return match[0].startswith("[") or bool(re.search("[:：秒]|[\\d ]s", "".join(_ends_of(match)), re.I))
-
-
-# How intervals are labelled.
-
 _AUDIO, _VIDEO = "audio|auditory|sound|音频|声音|听觉|语音", "video|visual|picture|视频|画面|视觉"
 _KIND = "evidences?|intervals?|timestamps?|time[_ ]?ranges?|spans?|segments?|证据|依据|时间段|时间戳|区间|片段"
 _MODALITY = f"(?:{_AUDIO}|{_VIDEO})(?:(?: and |[ _/&+和与-]{{0,3}})(?:{_AUDIO}|{_VIDEO}))?|音视频"
@@ -167,28 +111,30 @@ _NAME = (
     rf"|(?:{_KIND})(?:[ _.](?:{_KIND}))?(?:[ _.(（]{{1,2}}(?:{_MODALITY})[)）]?)?)"
 )
 _ANSWER = r"""(?<![a-z])(?:answer|choice|答案)(?:["'*]{0,2} ?[:：]| is\b:?|[是为][:：]?)|<answer>"""
-_LABEL = _pattern(
-    rf"""(?P<answer>{_ANSWER})|(?P<key>["']{_NAME}["']{_GAP}:){_WIDE}|[*<]{{0,2}}(?P<article>\bthe |根据)?{_NAME}"""
+_LABEL = pattern(
+    rf"""(?P<answer>{_ANSWER})|(?P<key>["']{_NAME}["']{GAP}:){WIDE}|[*<]{{0,2}}(?P<article>\bthe |根据)?{_NAME}"""
     rf"(?:(?P<colon>\*{{0,2}} ?[:：]\*{{0,2}}|(?<=[^\n]{{2}})\*{{0,2}}(?=\n[-*• ]{{0,4}}[\[\d])|>)"
-    rf"|(?:,|，| \|| is| at| from| in|[中里的在从为是]){{0,3}}{_GAP}(?=[\[(（第]?\d|between ))"
+    rf"|(?:,|，| \|| is| at| from| in|[中里的在从为是]){{0,3}}{GAP}(?=[\[(（第]?\d|between ))"
 )
-_LABEL_AFTER = _pattern(rf"{_CLOSE}?{_GAP}(?:[(（\[]{_NAME}[)）\]]|</{_NAME}>|(?:in|of) the {_NAME})")
-_IS_AUDIO, _IS_VIDEO = _pattern(f"{_AUDIO}|音视频"), _pattern(_VIDEO)
-_NOTHING = _pattern(
+_LABEL_AFTER = pattern(rf"{CLOSE}?{GAP}(?:[(（\[]{_NAME}[)）\]]|</{_NAME}>|(?:in|of) the {_NAME})")
+_IS_AUDIO, _IS_VIDEO = pattern(f"{_AUDIO}|音视频"), pattern(_VIDEO)
+_NOTHING = pattern(
     r"(?:none|null|n/a|unknown|not applicable|无|没有)(?![^\W\d])(?=[ \t*]{0,3}(?:[.,;。，；\n]|\Z))|\[ ?\]"
 )
-_JOINT = _pattern(r"(?:[\s,;.，；、。*•`&|)\]）】]|-(?= )|and\b|和|及|\d\d?[.)] (?=[\[\d])){0,60}+")
-_OPENERS = _pattern(r"[\[(（【 ]{0,3}")
-_NEXT_LINE_LISTS = _pattern(r"\s{1,40}+(?:[-*•] |\d\d?[.)] )?[\[(*]{0,2}\d")
+_JOINT = pattern(r"(?:[\s,;.，；、。*•`&|)\]）】]|-(?= )|and\b|和|及|\d\d?[.)] (?=[\[\d])){0,60}+")
+_OPENERS = pattern(r"[\[(（【 ]{0,3}")
+_NEXT_LINE_LISTS = pattern(r"\s{1,40}+(?:[-*•] |\d\d?[.)] )?[\[(*]{0,2}\d")
+_HEADING = pattern(rf"({_NAME})\*{{0,2}}[:：][^\n:：]*\Z")
+_SENTENCE_BREAK = re.compile(r"[.!?]\s|[。！？]|\S ?\n")
 _STRING = r""""(?:[^"\\\n]|\\.){0,2000}+"?"""
 _UNBRACKETED = re.compile(r"'[^'\n]{0,2000}'|[\w.]{1,30}")
 _JSON_TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}]")
-_FIELD = _pattern(
-    rf"""["'](\w{{1,30}}|[^\0-\x7f]{{1,8}})["']{_GAP}:{_WIDE}({_STRING}|'[^'\n]{{0,2000}}+'|[\w.]{{1,30}}+|\[\])?"""
+_FIELD = pattern(
+    rf"""["'](\w{{1,30}}|[^\0-\x7f]{{1,8}})["']{GAP}:{WIDE}({_STRING}|'[^'\n]{{0,2000}}+'|[\w.]{{1,30}}+|\[\])?"""
 )
-_IS_START, _IS_END = _pattern(_START_KEY), _pattern(_END_KEY)
-_TIME_KEY = _pattern(f"time|range|时间|{_KIND}|^(?:{_START_KEY}|{_END_KEY})$")
-_ANSWER_VALUE = _pattern(rf"""[ *]{{0,4}}(?:{_STRING}|\[[^\]\n]{{0,200}}\](?=,|\s*\}}))?""")
+_IS_START, _IS_END = pattern(START_KEY), pattern(END_KEY)
+_TIME_KEY = pattern(f"time|range|时间|{_KIND}|^(?:{START_KEY}|{END_KEY})$")
+_ANSWER_VALUE = pattern(rf"""[ *]{{0,4}}(?:{_STRING}|\[[^\]\n]{{0,200}}\](?=,|\s*\}}))?""")
 
 
 def _modality(label: str) -> Modality | None:
@@ -212,12 +158,12 @@ def _json_intervals(value: str, modality: Modality | None) -> Iterator[_Interval
         named = next((_modality(text) for key, text in fields if key.lower() in ("type", "modality", "source")), None)
         ends = [text.strip("\"'") for is_key in (_IS_START, _IS_END) for key, text in fields if is_key.fullmatch(key)]
         if len(ends) == 2 and entry.endswith("}"):
-            yield _Interval(_between(*ends), named or modality)
+            yield _Interval(between(*ends), named or modality)
             continue
         # A description may mention any time at all.
         times = _FIELD.sub(lambda field: field[0] if _TIME_KEY.search(field[1]) or not field[2] else "", entry)
-        found = [_span(match) for match in _RANGE.finditer(times)]
-        rest = _RANGE.sub(lambda match: '"\0"' if match["pair"] else "\0", times)
+        found = [span_of(match) for match in RANGE.finditer(times)]
+        rest = RANGE.sub(lambda match: '"\0"' if match["pair"] else "\0", times)
         leaves = re.split(r"""[\[\]{}"]""", re.sub(r"""["']\w{1,30}["'] ?:""", '"', rest))
         broken = sum("\0" not in leaf and _says_something(leaf) for leaf in leaves)
         if fields and not found and not entry.rstrip().endswith(("[", ":")):
@@ -284,9 +230,9 @@ class _Reader:
         while heading and position < limit:
             line_end = text.find("\n", position, limit)
             line_end = limit if line_end < 0 else line_end
-            for match in _RANGE.finditer(text, position, line_end):
-                if _is_surely_time(match):
-                    self._take(match, _Interval(_span(match), modality))
+            for match in RANGE.finditer(text, position, line_end):
+                if is_surely_time(match):
+                    self._take(match, _Interval(span_of(match), modality))
             if not _NEXT_LINE_LISTS.match(text, line_end, limit):
                 break
             position = max(self._read_chain(line_end, limit, modality, heading, listed), line_end + 1)
@@ -303,12 +249,12 @@ class _Reader:
             inside = range(start, _skip(_OPENERS, text, start, limit) + 1)
             # A line that is not a list's may be the answer, even if that is a time.
             sure = heading and (listed or not text[position:start].endswith("\n"))
-            match = next(filter(None, (_RANGE.match(text, at, limit) for at in inside)), None)
-            if match and (sure or _is_surely_time(match)):
-                interval: _Interval | None = _Interval(_span(match), modality)
+            match = next(filter(None, (RANGE.match(text, at, limit) for at in inside)), None)
+            if match and (sure or is_surely_time(match)):
+                interval: _Interval | None = _Interval(span_of(match), modality)
             elif heading and position == first and (match := _NOTHING.match(text, start, limit)):
                 interval = None
-            elif sure and (match := next(filter(None, (_BROKEN.match(text, at, limit) for at in inside)), None)):
+            elif sure and (match := next(filter(None, (BROKEN.match(text, at, limit) for at in inside)), None)):
                 interval = _Interval(None, modality)
             else:
                 return position
@@ -332,19 +278,34 @@ class _Reader:
         cited = {_rounded(interval.span) for interval in self.intervals}
         rest = self._without([*self._cuts, *self._answers], blank=True)
         declared = {end for _, end in self._answers}
-        matches = [match for match in _RANGE.finditer(rest) if _is_surely_time(match)]
+        matches = [match for match in RANGE.finditer(rest) if is_surely_time(match)]
         # What follows "Answer:", or is all that the reply says beside its evidence, is the answer.
         alone = bool(self._labelled) and len(matches) == 1 and not _says_something(rest.replace(matches[0][0], ""))
         for match in matches:
             if alone or match.start() in declared:
                 continue
-            span = _span(match)
+            span = span_of(match)
             if modality or _LABEL_AFTER.match(rest, match.end()):
                 self._take(match, _Interval(span, modality))
-            elif match["pair"] or _rounded(span) in cited or re.match("00?[:：]", _ends_of(match)[0]):
+            elif match["pair"] or _rounded(span) in cited or re.match("00?[:：]", ends_of(match)[0]):
                 self._take(match, None)
-        for match in _BRACKETED_CLOCK.finditer(_RANGE.sub(lambda match: " " * len(match[0]), rest)):
+        for match in BRACKETED_CLOCK.finditer(RANGE.sub(lambda match: " " * len(match[0]), rest)):
             self._take(match, _Interval(None, modality) if modality else None)
+        if modality:
+            self._read_described(modality)
+
+    def _read_described(self, default: Modality) -> None:
+        """They may be the answer as well, so they leave it only where they are in seconds and follow a sentence."""
+        rest, cited = self._without([*self._cuts, *self._answers], blank=True), bool(self.intervals)
+        first_break = _SENTENCE_BREAK.search(rest)
+        for match in DESCRIBED.finditer(rest):
+            heading = _HEADING.search(rest[max(0, match.start() - 80) : match.start()])
+            interval = _Interval(described_span(match), (heading and _modality(heading[1])) or default)
+            after_answer = first_break is not None and first_break.end() <= match.start()
+            if names_seconds(match) and after_answer:
+                self._take(match, interval)
+            elif names_seconds(match) or (not cited and may_be_time(match, after_answer=after_answer)):
+                self.intervals.append(interval)
 
     def answer(self) -> str:
         text = self._without(self._cuts, blank=False)
@@ -365,8 +326,8 @@ class _Reader:
         return "".join([*pieces, self._text[position:]])
 
 
-def _skip(pattern: re.Pattern[str], text: str, position: int, limit: int | None = None) -> int:
-    match = pattern.match(text, position, len(text) if limit is None else limit)
+def _skip(skipped: re.Pattern[str], text: str, position: int, limit: int | None = None) -> int:
+    match = skipped.match(text, position, len(text) if limit is None else limit)
     return match.end() if match else position
 
 

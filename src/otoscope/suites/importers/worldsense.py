@@ -8,7 +8,6 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Item
 from otoscope.core.target import text_target
 from otoscope.core.transcript import Transcript
-from otoscope.scoring.official.worldsense import UNCONFIRMED
 from otoscope.suites.importers.base import ImportedQuestion, Importer
 from otoscope.suites.importers.listing import Placed, questions, records
 from otoscope.suites.importers.media import Recordings
@@ -82,5 +81,4 @@ IMPORTER = Importer(
     files=(_MIRROR, _VIDEOS, _SUBTITLES, "subtitles/*"),
     terms="The videos are other people's; read the terms on the data set's page before use.",
     read=_read,
-    scoring=UNCONFIRMED,
 )
