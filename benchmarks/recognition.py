@@ -33,7 +33,7 @@ def measure(folder: Path, checkpoint: str) -> tuple[Estimate, float, float]:
     heard = [reply.text for reply in asyncio.run(hear(recordings))]
     elapsed = time.perf_counter() - started
     references = [TranscriptReader(folder).read_files([f"{path.stem}.seglst.json"], path).words for path in paths]
-    counts = list(map(count_errors, references, heard))
+    counts = [count_errors(*pair, normaliser="whisper") for pair in zip(references, heard, strict=True)]
     rate = ratio([each.errors for each in counts], [each.reference_units for each in counts], [p.name for p in paths])
     return rate, sum(audio.seconds for audio in recordings), elapsed
 

@@ -1,10 +1,13 @@
 """`otoscope score`, and the diagnosis that it shares with `run`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 from support.project import hears_pitch
+
+import otoscope
 
 REPLIES = {"right": "Jack", "wrong": "Jill", "none": "", "error": None}
 
@@ -118,6 +121,34 @@ def test_a_recogniser_that_wrote_nothing_has_failed_and_is_not_skipped(project, 
     asr = project.summary()["conditions"]["asr"]
     assert asr["outcomes"] == {"correct": 2, "wrong": 1, "skipped": 1} and asr["wer"] == pytest.approx(1 / 3)
     assert "counts as no speech" in done.err
+
+
+def test_a_recognisers_wrapping_is_neither_shown_nor_charged_and_the_normaliser_is_a_choice(project):
+    rows = project.tone_rows(3)
+    rows[0] |= {"transcript": "at half past four"}
+    rows[1] |= {"transcript": ""}
+    rows[2] |= {"transcript": "the t v", "asr_transcript": "language English<asr_text>The TV."}
+    shown = []
+
+    def model(request):
+        shown.append(request.text)
+        return "x"
+
+    def recogniser(request):
+        return '[{"Start": 0, "End": 1, "Speaker": 0, "Content": "At 4:30."}]'
+
+    def figures(run):
+        rate = run.summary["conditions"]["asr"]["error_rate"]
+        errors = rate["substitutions"] + rate["deletions"] + rate["insertions"]
+        return errors, rate["reference_units"], re.search(r"normaliser:(\w+)", run.summary["signature"])[1]
+
+    out = project.folder / "out"
+    run = otoscope.run(project.write("suite.jsonl", rows), model, asr=recogniser, conditions="oracle,asr", out=out)
+    assert figures(run) == (2, 7, "otoscope")
+    assert run.summary["conditions"]["oracle"]["outcomes"]["skipped"] == 1
+    assert "Speaker 1: At 4:30." in "".join(shown) and not re.search("Content|language", "".join(shown))
+    assert project.otoscope("report", "out", "--normaliser", "whisper").status == 0
+    assert figures(otoscope.Run.load(out)) == (8, 7, "whisper")
 
 
 def test_rotated_and_retimed_results_score_the_same_again(project, watcher):

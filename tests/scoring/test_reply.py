@@ -111,7 +111,7 @@ def test_a_quoted_dialogue_or_question_is_no_further_turn(text):
 
 
 def test_notes_keep_the_users_lines():
-    assert without_thinking("<think>Hm</think>A refund.\nUser: Brown", may_quote=True) == "A refund.\nUser: Brown"
+    assert without_thinking("Hm</think>A refund.\nUser: Brown", may_quote=True) == "A refund.\nUser: Brown"
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,7 @@ def _settings(summary: Summary) -> dict[str, object]:
         | {
             "prompt": prompt,
             "rules": manifest.rules,
+            "normaliser": manifest.normaliser or "otoscope",
             "the list of conditions": ",".join(sorted(manifest.conditions)),
             "the list of further prompts": ",".join(list(manifest.prompts)[1:]) or None,
             "asr_transcript": digest_of(given)[:8] if given else None,

@@ -12,6 +12,7 @@ from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest
 from otoscope.core.result import Attempt, Purpose, Result
+from otoscope.scoring.error_rate import find_normaliser
 from otoscope.scoring.official import OWN, Rules, find_rules
 from otoscope.scoring.result import score_attempt
 from otoscope.storage.files import digest_of
@@ -103,7 +104,7 @@ def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Atte
             tuple(score_attempt(by_id[each.id], each, rules) for each in attempts if each.purpose is purpose)
             for purpose in (Purpose.HEADLINE, Purpose.VARIANT)
         )
-        return Summary(manifest, _signature(manifest, rules), tuple(items), results, variants, own_rules)
+        return Summary(manifest, _signature(manifest, rules, items), tuple(items), results, variants, own_rules)
 
     rules = find_rules(manifest.rules) if manifest.rules else OWN
     if rules is not OWN:
@@ -122,12 +123,13 @@ def on_same_rows(runs: Mapping[str, Summary]) -> dict[str, Summary]:
     }
 
 
-def _signature(manifest: Manifest, rules: Rules) -> str:
+def _signature(manifest: Manifest, rules: Rules, items: Sequence[Item]) -> str:
     parts = {
         "suite": manifest.suite_digest[:12],
         "prompt": ",".join(f"{name}-{digest_of(wording)[:8]}" for name, wording in manifest.prompts.items()),
         "scorer": f"{rules.name}-{rules.version}",
         "grader": rules is OWN and _grader(manifest),
+        "normaliser": any(item.transcript for item in items) and find_normaliser(manifest.normaliser).signature,
         "media": manifest.settings.get("media"),
         "settings": manifest.settings and digest_of(dict(manifest.settings))[:8],
     }

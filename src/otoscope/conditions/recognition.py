@@ -10,8 +10,9 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed, TooLong
 from otoscope.core.request import Ask, Capabilities, Finish, Reply, Request, Role, one_message
 from otoscope.core.span import Span
-from otoscope.core.transcript import Transcript, Turn, without_tags
+from otoscope.core.transcript import Transcript, Turn
 from otoscope.media.speech import utterances, windows
+from otoscope.scoring.text.recognised import read_recognised, words_of
 
 _PAUSE = 0.8
 """Seconds of silence that end a turn, as the end of a sentence does."""
@@ -32,13 +33,19 @@ class Recogniser:
 
 
 async def recognise(recogniser: Recogniser, audio: Audio) -> str:
-    replies = await _transcribe(recogniser, audio, timed=False)
-    return without_tags(" ".join(reply.text for _, reply in replies))
+    return " ".join(turn.text for turn in await _recognise_untimed(recogniser, audio))
 
 
 async def recognise_turns(recogniser: Recogniser, audio: Audio, *, timed: bool) -> Transcript:
-    turns = await _recognise_timed(recogniser, audio) if timed else [Turn(await recognise(recogniser, audio))]
-    return Transcript(tuple(turns))
+    return Transcript(tuple(await (_recognise_timed if timed else _recognise_untimed)(recogniser, audio)))
+
+
+async def _recognise_untimed(recogniser: Recogniser, audio: Audio) -> list[Turn]:
+    """Speakers are kept only from a single request, since each request numbers them afresh."""
+    replies = [reply.text for _, reply in await _transcribe(recogniser, audio, timed=False)]
+    if len(replies) == 1 and any(turn.speaker for turn in read_recognised(replies[0])):
+        return [replace(turn, span=None) for turn in read_recognised(replies[0])]
+    return [Turn(" ".join(filter(None, map(words_of, replies))))]
 
 
 async def _recognise_timed(recogniser: Recogniser, audio: Audio) -> list[Turn]:
@@ -49,7 +56,7 @@ async def _recognise_timed(recogniser: Recogniser, audio: Audio) -> list[Turn]:
         return [Turn(text, span=utterance.span) for text, utterance in zip(texts, spoken, strict=True)]
     turns: list[Turn] = []
     for window, reply in await _transcribe(recogniser, audio, timed=True):
-        for word in reply.turns or [Turn(reply.text)]:
+        for word in reply.turns or read_recognised(reply.text):
             span = word.span.shift(window.span.start) if word.span else window.span
             if (
                 turns
@@ -60,7 +67,7 @@ async def _recognise_timed(recogniser: Recogniser, audio: Audio) -> list[Turn]:
                 turns[-1] = Turn(_joined(turns[-1].text, word.text, reply.text), span=Span(last.start, span.end))
             else:
                 turns.append(Turn(word.text, span=span))
-    return turns
+    return [replace(turn, text=words_of(turn.text)) for turn in turns]
 
 
 async def recognise_channels(recogniser: Recogniser, channels: Sequence[Audio]) -> Transcript:

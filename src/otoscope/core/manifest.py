@@ -23,6 +23,8 @@ class Manifest:
     """The benchmark whose official rule gives the headline figures."""
     grader: SettingValues = field(default_factory=dict)
     """The identity of the model that settles unsure replies. Empty where the rules' best guess stands."""
+    normaliser: str | None = None
+    """What error rates are counted after, if it was named."""
     by: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     stopped: str | None = None

@@ -7,7 +7,8 @@ from otoscope.core.span import Span
 
 # Transcribers mark what is not a word as [noise], [laughter], <unk> and the like. A bracket that
 # opens with a digit or a space is a time or a comparison, and stays.
-_TAG = re.compile(r"\[[^\W\d][^\[\]\n]{0,40}\]|</?[^\W\d][^<>\n]{0,40}>")
+# Recognisers' special tokens are <|en|> or <|0.00|>.
+_TAG = re.compile(r"\[[^\W\d][^\[\]\n]{0,40}\]|</?[^\W\d][^<>\n]{0,40}>|< ?\|[^<>|\n]{1,40}\| ?>")
 
 
 def without_tags(text: str) -> str:

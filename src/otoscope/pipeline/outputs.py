@@ -45,6 +45,7 @@ def republish(settings: RescoreSettings) -> Run:
         manifest = replace(
             record.manifest,
             rules=rules.name if rules else record.manifest.rules,
+            normaliser=settings.normaliser or record.manifest.normaliser,
             by=settings.by or record.manifest.by,
             weights=settings.weights or record.manifest.weights,
         )

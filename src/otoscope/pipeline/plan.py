@@ -123,6 +123,7 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         },
         prompts={prompt.name: prompt.describe() for prompt in prompts},
         rules=settings.rules and rules.name,
+        normaliser=settings.normaliser,
         by=settings.by,
         weights=settings.weights,
     )
@@ -153,7 +154,7 @@ def _procedures(suite: Suite, settings: RunSettings) -> list[Procedure]:
         open_rows = [item for item in suite if item.condition is None]
         names += ["av"] if any(item.video for item in open_rows) else []
         names += ["audio"] if any(item.transcript or not item.video for item in open_rows) else []
-        names += ["oracle"] if any(item.transcript for item in open_rows) else []
+        names += ["oracle"] if any(item.transcript and item.transcript.turns for item in open_rows) else []
         names += ["asr"] if settings.asr or any(item.asr_transcript for item in open_rows) else []
         named = dict.fromkeys(each.condition for each in (*suite, *suite.condition_rows))
         names += [name for name in named if name and _exists(name)]

@@ -74,6 +74,7 @@ def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
             if (name := row.values.get("answered_by"))
         ),
         rules=settings.rules and rules.name,
+        normaliser=settings.normaliser,
         by=settings.by,
         weights=settings.weights,
     )

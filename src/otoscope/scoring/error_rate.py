@@ -3,38 +3,27 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
 from importlib.metadata import version
 from typing import Literal
 
 import jiwer
 import regex
 from whisper_normalizer.basic import BasicTextNormalizer
-from whisper_normalizer.english import EnglishTextNormalizer
 
-from otoscope.core.language import HAN
 from otoscope.core.transcript import without_tags
-from otoscope.scoring.text.normalise import HAN_CHARACTER, fold_script
-from otoscope.scoring.text.numbers import Value, read_number
-
-NORMALISER = "otoscope-1 ({})".format(
-    ", ".join(f"{name} {version(name)}" for name in ("whisper-normalizer", "opencc", "cn2an"))
-)
+from otoscope.scoring.spelling.chinese import Chinese
+from otoscope.scoring.spelling.english import English, whisper_words
+from otoscope.scoring.spelling.other import UNSPACED, OtherLanguage
+from otoscope.scoring.spelling.readings import Spelling, WrittenText
 
 Metric = Literal["wer", "cer", "mer"]
 
-_OTHER_LETTER = regex.compile(rf"[\p{{L}}--[{HAN}]]", regex.V1)
-_NON_LATIN_WORD = regex.compile(r"((?:[\p{L}--[\p{Latin}\p{Common}]]\p{M}*)+)", regex.V1)
-_LATIN_RUN = regex.compile(r"\p{Latin}[\p{Latin}' -]*")
-_MIXED_UNIT = regex.compile(rf"[{HAN}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{HAN}]]+", regex.V1)
-_CHARACTER_UNIT = regex.compile(r"[\p{L}\p{N}]\p{M}*")
-_NUMERAL = re.compile("[0-9零〇一幺二两三四五六七八九十]")
-_FIGURE = re.compile(r"[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
-_PERCENT = re.compile(r"(?<![0-9.])([0-9]+(?:\.[0-9]+)?) ?%")
-_CLOCK = re.compile(r"(?<![0-9])0?([0-9]{1,2}):([0-5][0-9])(?![0-9])")
-# A digit does not say which of its readings was spoken.
-_ONE_READING = str.maketrans("两幺〇0123456789.", "二一零零一二三四五六七八九点")
-_LONG_DIGITS = re.compile(r"\d{1000}(?=\d)")
+_UNSPACED_LETTER = regex.compile(rf"[\p{{L}}&&[{UNSPACED}]]", regex.V1)
+_SPACED_LETTER = regex.compile(rf"[\p{{L}}--[{UNSPACED}]]", regex.V1)
+_LANGUAGE_OF_SCRIPT = {
+    **{r"[\p{Hiragana}\p{Katakana}]": "ja", r"\p{Thai}": "th", r"\p{Lao}": "lo"},
+    **{r"\p{Khmer}": "km", r"\p{Myanmar}": "my", r"\p{Tibetan}": "bo"},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,96 +41,88 @@ class ErrorCounts:
         return self.substitutions + self.deletions + self.insertions
 
 
-def count_errors(reference: str, hypothesis: str, language: str = "en") -> ErrorCounts:
-    """Align the two after normalising. The reference's script decides the metric."""
-    metric = _metric(reference) or _metric(hypothesis) or "wer"
-    english = re.split("[-_]", language.lower())[0] in ("en", "zh")
-    if metric == "wer":
-        expected, heard = (_words(text, english) for text in (reference, hypothesis))
-    else:
-        expected, heard = _chinese_units(reference, hypothesis, metric, english)
-    if not expected or not heard:
-        return ErrorCounts(metric, len(expected), 0, len(expected), len(heard))
-    aligned = jiwer.process_words(" ".join(expected), " ".join(heard))
-    return ErrorCounts(metric, len(expected), aligned.substitutions, aligned.deletions, aligned.insertions)
+@dataclass(frozen=True, slots=True)
+class Normaliser:
+    name: str
+    version: int
+    """Part of the signature. Raise it with any change that can alter a count."""
+    libraries: tuple[str, ...]
+    count: Callable[[str, str, str, Metric], ErrorCounts]
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}-{self.version}"
+
+    def __str__(self) -> str:
+        return f"{self.signature} ({', '.join(f'{library} {version(library)}' for library in self.libraries)})"
 
 
-def _metric(text: str) -> Metric | None:
-    text = without_tags(text)
-    if HAN_CHARACTER.search(text):
-        return "mer" if _OTHER_LETTER.search(text) else "cer"
-    return "wer" if any(char.isalnum() for char in text) else None
+def find_normaliser(name: str | None) -> Normaliser:
+    return _NORMALISERS[name or "otoscope"]
 
 
-@cache
-def _normaliser(english: bool) -> Callable[[str], str]:
-    normaliser: Callable[[str], str]
-    normaliser = EnglishTextNormalizer() if english else BasicTextNormalizer(preserve_marks=True)
-    return normaliser
+def count_errors(reference: str, hypothesis: str, language: str = "en", normaliser: str | None = None) -> ErrorCounts:
+    """Align the two after normalising. The reference's script decides the metric.
+
+    >>> count_errors("at half past four", "At 4:30.").errors
+    0
+    """
+    language, metric = _language_and_metric(without_tags(reference), without_tags(hypothesis), language)
+    return find_normaliser(normaliser).count(reference, hypothesis, language, metric)
 
 
-def _words(text: str, english: bool) -> list[str]:
-    # Whisper's normaliser calls int(), which refuses thousands of digits.
-    text = _LONG_DIGITS.sub(r"\g<0>x", text)
-    if not english or not _NON_LATIN_WORD.search(text):
-        return _normaliser(english)(text).split()
-    # The English normaliser strips marks, which in other scripts are vowels.
-    pieces = _NON_LATIN_WORD.split(without_tags(text))
-    return [word for at, piece in enumerate(pieces) for word in _normaliser(at % 2 == 0)(piece).split()]
+def _language_and_metric(reference: str, hypothesis: str, stated: str) -> tuple[str, Metric]:
+    """The script outranks the stated language, which is often only guessed from the item's question."""
+    stated = re.split("[-_]", stated.lower())[0]
+    if not any(map(str.isalpha, reference)):
+        if any(map(str.isdigit, reference)) and stated in ("zh", *_LANGUAGE_OF_SCRIPT.values()):
+            return stated, "cer"
+        reference = hypothesis
+    if not (unspaced := "".join(_UNSPACED_LETTER.findall(reference))):
+        return "en" if stated == "zh" else stated, "wer"
+    # Chinese may borrow a kana, but Japanese has many.
+    shares = {
+        code: len(regex.findall(script, unspaced)) / len(unspaced) for script, code in _LANGUAGE_OF_SCRIPT.items()
+    }
+    language = next((code for code, share in shares.items() if share > 0.1), stated if stated in ("ja", "ko") else "zh")
+    return language, "mer" if _SPACED_LETTER.search(reference) else "cer"
 
 
-def _chinese_units(reference: str, hypothesis: str, metric: Metric, english: bool) -> tuple[list[str], list[str]]:
-    """Numbers are counted in characters; one that the two sides share is spelt as the reference spells it."""
-    # Each value's spelling in the reference, and whether that was made from digits.
-    spellings: dict[Value, tuple[str, bool]] = {}
-
-    def in_reference(value: Value, spelling: str, from_digits: bool) -> str:
-        spellings.setdefault(value, (spelling, from_digits))
-        return spelling
-
-    def in_hypothesis(value: Value, spelling: str, from_digits: bool) -> str:
-        expected, expected_from_digits = spellings.get(value, (spelling, False))
-        # Two spellings in characters are two different things said.
-        return expected if (from_digits or expected_from_digits) and spelling not in spelt else spelling
-
-    spelt = _spell_numbers(_prepared(reference, metric, english), in_reference)
-    heard = _spell_numbers(_prepared(hypothesis, metric, english), in_hypothesis)
-    unit = _MIXED_UNIT if metric == "mer" else _CHARACTER_UNIT
-    return unit.findall(spelt), unit.findall(heard)
+def _by_readings(reference: str, hypothesis: str, language: str, metric: Metric) -> ErrorCounts:
+    spelling = _spelling(language, metric)
+    expected, heard = (WrittenText(without_tags(text), spelling) for text in (reference, hypothesis))
+    said, written = expected.units, heard.units
+    if said and written:
+        written = heard.closest_to(expected, said)
+        said = expected.closest_to(heard, written)
+    # The reference's length is that of its usual reading, so that it is the same for every recogniser.
+    length = len(spelling.joined(expected.units))
+    return ErrorCounts(metric, length, *_edits(spelling.joined(said), spelling.joined(written)))
 
 
-def _prepared(text: str, metric: Metric, english: bool) -> str:
-    text = without_tags(fold_script(text)).lower()
-    if metric == "mer":
-        text = _LATIN_RUN.sub(lambda run: f" {' '.join(_words(run[0], english))} ", text)
-        # Whisper's normaliser writes every English number in digits but this one.
-        text = re.sub(r"\bone\b", "1", text)
-    # Some corpora put spaces between Chinese words, and so inside numbers.
-    text = re.sub(f"(?<=[{HAN}]) | (?=[{HAN}])", "", text)
-    text = _CLOCK.sub(lambda time: f"{time[1]}点{'' if time[2] == '00' else time[2]}", text)
-    return _PERCENT.sub(r"百分之\1", text)
+def _spelling(language: str, metric: Metric) -> Spelling:
+    if language == "zh":
+        return Chinese(mixed=metric == "mer")
+    return English() if language == "en" else OtherLanguage(language, metric)
 
 
-def _spell_numbers(text: str, respell: Callable[[Value, str, bool], str]) -> str:
-    pieces, position = [], 0
-    while numeral := _NUMERAL.search(text, position):
-        start = numeral.start()
-        number = read_number(text, start)
-        end = number.end if number else start + 1
-        written = text[start:end]
-        spelling = _FIGURE.sub(partial(_in_characters, following=text[end : end + 1]), written)
-        from_digits = spelling != written
-        spelling = spelling.translate(_ONE_READING)
-        pieces += [text[position:start], respell(number.value, spelling, from_digits) if number else spelling]
-        position = end
-    return "".join([*pieces, text[position:]])
+def _as_whisper(reference: str, hypothesis: str, language: str, metric: Metric) -> ErrorCounts:
+    """The Whisper paper's rule: its English or its basic normaliser, and letters where a script has no spaces."""
+    basic = BasicTextNormalizer(split_letters=metric != "wer")
+    said, written = (
+        whisper_words(text) if language == "en" else basic(text).split() for text in (reference, hypothesis)
+    )
+    return ErrorCounts("wer" if metric == "wer" else "cer", len(said), *_edits(said, written))
 
 
-def _in_characters(figure: re.Match[str], following: str) -> str:
-    whole, point, decimals = figure[0].replace(",", "").partition(".")
-    is_year = len(whole) == 4 and following == "年"
-    if not (is_year or whole.startswith("0") or len(whole) > 10):
-        import cn2an  # Slow to import, and most suites never get here.
+def _edits(said: list[str], written: list[str]) -> tuple[int, int, int]:
+    if not said or not written:
+        return 0, len(said), len(written)
+    aligned = jiwer.process_words(" ".join(said), " ".join(written))
+    return aligned.substitutions, aligned.deletions, aligned.insertions
 
-        whole = cn2an.an2cn(whole)
-    return (whole + point + decimals).translate(_ONE_READING)
+
+_NORMALISERS = {
+    "otoscope": Normaliser("otoscope", 2, ("whisper-normalizer", "opencc", "cn2an", "unicode-rbnf"), _by_readings),
+    "whisper": Normaliser("whisper", 1, ("whisper-normalizer",), _as_whisper),
+}

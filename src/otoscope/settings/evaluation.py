@@ -76,6 +76,9 @@ class RunSettings(Settings):
         pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$",
     )
     rules: str | None = option("NAME", "Score by a benchmark's official rule, with ours beside it.")
+    normaliser: Literal["otoscope", "whisper"] | None = option(
+        "otoscope|whisper", "How text is normalised for error rates. [default: otoscope]"
+    )
     evidence: bool = switch("Ask every item for the intervals that support it.")
     grader: OptionalModelName = option(
         "rules|local|MODEL", "Settles the replies that the rules are unsure of. [default: local]"
@@ -161,6 +164,7 @@ class ScoreSettings(Settings):
     encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine
     rules: str | None = RunSettings.rules
+    normaliser: Literal["otoscope", "whisper"] | None = RunSettings.normaliser
     evidence: bool = RunSettings.evidence
     grader: OptionalModelName = RunSettings.grader
     grader_base_url: str | None = like(RunSettings.grader_base_url, help="The grader's server. [default: the judge's]")
@@ -186,6 +190,7 @@ class RescoreSettings(Settings):
         RunSettings.grader, help="Settle the unsure replies again. [default: the folder's own verdicts]"
     )
     grader_base_url: str | None = like(RunSettings.grader_base_url, help="The grader's server.")
+    normaliser: Literal["otoscope", "whisper"] | None = RunSettings.normaliser
     by: Names = RunSettings.by
     weights: Weights = RunSettings.weights
     lang: Literal["en", "zh"] | None = RunSettings.lang

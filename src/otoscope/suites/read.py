@@ -169,8 +169,11 @@ class _RowReader:
         """Transcripts that are given, and empty. A recogniser that wrote nothing has failed, and that must count."""
         given = {own_name(name): value for name, value in row.values.items() if value is not None}
         empty = [name for name in ("transcript", "asr_transcript") if name in given and is_blank(given[name])]
-        if "asr_transcript" not in given or not empty:
+        if not empty:
             return {}
+        if "asr_transcript" not in given:
+            # A transcript of no turns: error rates count it as silence, and `oracle` skips it, as it may be missing.
+            return {} if row.in_cells else {"transcript": "[]"}
         if row.in_cells:
             self._warn_once(
                 f"an empty {empty[-1]} counts as not given; where nothing was said or heard, write [silence]"

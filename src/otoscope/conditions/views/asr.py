@@ -13,6 +13,7 @@ from otoscope.core.item import Clip, Item
 from otoscope.core.request import Part, Role
 from otoscope.core.transcript import Transcript
 from otoscope.core.video import Media
+from otoscope.scoring.text.recognised import as_spoken
 
 
 class Recognised(View):
@@ -23,14 +24,14 @@ class Recognised(View):
 
     def obstacle(self, item: Item, media: Media, setup: Setup) -> str | None:
         if item.asr_transcript:
-            return untimed(item, item.asr_transcript)
+            return untimed(item, as_spoken(item.asr_transcript))
         if Role.RECOGNISER not in setup.accepts:
             return "no asr_transcript, and no --asr to make one"
         return None if media.recording else NO_SOUND
 
     async def sample(self, state: TaskState, clip: Clip) -> Part:
         if given := state.item.asr_transcript:
-            return words_in(given, clip) or state.wording.no_speech
+            return words_in(as_spoken(given), clip) or state.wording.no_speech
         return await recognise(state.recogniser(Role.RECOGNISER), voice_sample(state, clip)) or state.wording.no_speech
 
     async def material(self, state: TaskState) -> MediaInput | TextInput:
@@ -52,5 +53,8 @@ class RecognisedChannels(Recognised):
 async def recognised_text(state: TaskState, role: Role, given: Transcript | None, *, timed: bool) -> TextInput:
     """`given`, or else what the recogniser hears; with times if they are always wanted, or the item needs them."""
     clock = state.clock or (str if timed else None)
-    transcript = given or await recognise_turns(state.recogniser(role), state.audio, timed=bool(clock))
+    if given:
+        transcript = as_spoken(given)
+    else:
+        transcript = await recognise_turns(state.recogniser(role), state.audio, timed=bool(clock))
     return replace(as_text_input(transcript, state.wording, clock), heard=transcript.words)

@@ -14,7 +14,9 @@ class Oracle(View):
     shows = Shown.REFERENCE
 
     def obstacle(self, item: Item, media: Media, setup: Setup) -> str | None:
-        return "no reference transcript" if item.transcript is None else untimed(item, item.transcript)
+        if item.transcript is None or not item.transcript.turns:
+            return "no reference transcript"
+        return untimed(item, item.transcript)
 
     async def sample(self, state: TaskState, clip: Clip) -> Part:
         return words_in(self.reference(state), clip) or state.wording.no_speech

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from otoscope.analysis.recognition import error_rate
+from otoscope.analysis.recognition import error_rates
 from otoscope.analysis.summary import Summary
 from otoscope.report.figures import interval, percent
 from otoscope.report.json_values import (
@@ -16,7 +16,7 @@ from otoscope.report.tables import Table
 
 
 def _json(summary: Summary, name: str) -> Json:
-    if not (rate := summary.per_condition(error_rate).get(name)):
+    if not (rate := summary.figures(error_rates).get(name)):
         return {}
     value = rate.estimate.value if rate.estimate else None
     counts = {key: number for key, number in asdict(rate).items() if key != "estimate"}
@@ -26,14 +26,14 @@ def _json(summary: Summary, name: str) -> Json:
 def _tables(summary: Summary) -> Iterator[Table]:
     rows = [
         [name, f"{rate.metric.upper()} {percent(rate.estimate)}", interval(rate.estimate), str(rate.estimate.n)]
-        for name, rate in summary.per_condition(error_rate).items()
+        for name, rate in summary.figures(error_rates).items()
         if rate.estimate
     ]
     yield Table(say("Recognition"), [say("condition"), say("error rate"), say("95% interval"), say("recordings")], rows)
 
 
 def _notes(summary: Summary, name: str) -> Iterator[str]:
-    if (rate := summary.per_condition(error_rate).get(name)) and rate.silent_with_words:
+    if (rate := summary.figures(error_rates).get(name)) and rate.silent_with_words:
         yield say(
             "words were found in {n} of {total} silent recordings.",
             n=rate.silent_with_words,

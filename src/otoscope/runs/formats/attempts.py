@@ -22,6 +22,7 @@ class StoredManifest:
     settings: _Values = field(default_factory=dict)
     prompts: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     rules: str | None = None
+    normaliser: str | None = None
     by: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     stopped: str | None = None

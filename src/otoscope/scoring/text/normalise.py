@@ -13,7 +13,8 @@ HAN_CHARACTER = re.compile(f"[{HAN}]")
 _UNPRINTABLE = re.compile("[\0\ud800-\udfff\u200b\u2060\ufeff\u00ad]")
 # Done before NFKC, which would make one number of "100，200", and 71/2 of "7½".
 _VARIANTS = str.maketrans(
-    {"，": ", ", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "−": "-", "–": "-", "‑": "-", "‐": "-", "\r": "\n"}
+    {"，": ", ", "−": "-", "–": "-", "‑": "-", "‐": "-", "\r": "\n"}
+    | {part: " " + unicodedata.normalize("NFKC", part).replace("⁄", "/") for part in "½¼¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
     | dict.fromkeys("‘’ʼ", "'")
     | dict.fromkeys("“”「」『』", '"')
 )
@@ -25,9 +26,14 @@ def cue(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.I | re.A)
 
 
+def fold_forms(text: str) -> str:
+    """Full-width forms, fractions, dashes and quotation marks as ASCII."""
+    return unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", text).translate(_VARIANTS))
+
+
 def fold_script(text: str) -> str:
-    """Full-width forms as ASCII and Traditional characters as Simplified."""
-    text = unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", text).translate(_VARIANTS))
+    """`fold_forms`, with Traditional characters as Simplified."""
+    text = fold_forms(text)
     return str(_simplifier().convert(text)) if HAN_CHARACTER.search(text) else text
 
 
