@@ -60,7 +60,8 @@ def test_a_scheme_is_called_harder_only_beyond_the_number_of_comparisons(project
 
 def test_accuracy_beside_evidence_is_on_the_same_items(project, scored):
     rows = [
-        {"id": n, "question": "Q", "answer": "yes"} | ({"evidence": {"audio": [[1, 2]]}} if n else {}) for n in range(3)
+        {"id": n, "question": f"Q{n}", "answer": "yes"} | ({"evidence": {"audio": [[1, 2]]}} if n else {})
+        for n in range(3)
     ]
     scored(rows, {"audio": {0: "no", 1: "yes", 2: "yes"}}, "--evidence")
     assert re.fullmatch(r"100% .* n=2", parts(project)[1]["Acc against C.G. and B.G."][2])

@@ -69,14 +69,19 @@ def test_a_decimal_comma_accepts_either_spelling(project):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("question;answer\nHow far?;1,234\n", "read as 1234; if it is 1.234"),
+        ("question;answer\nHow far?;1,234\n", "could be 1234 or 1.234"),
         ("question,answer\nWhich number?,1.38E+11\n", "cuts a long number short"),
-        ("question,answer,evidence\nWho?,Jo,00:13:00-00:15:00\n", "read as 13 minutes"),
     ],
 )
-def test_what_could_mean_two_things_is_told_once(project, text, words):
-    (problem,) = load(project, text).problems
-    assert words in problem.message and problem.place == "suite.csv:2"
+def test_a_number_that_a_spreadsheet_has_put_in_doubt_is_refused(project, text, words):
+    with pytest.raises(otoscope.InputError, match=f"suite.csv:2: .*{words}"):
+        load(project, text)
+
+
+def test_times_that_could_mean_two_things_are_told_once(project):
+    rows = "".join(f"{question},Jo,00:13:00-00:15:00\n" for question in ("Who?", "When?"))
+    (problem,) = load(project, f"question,answer,evidence\n{rows}").problems
+    assert "read as 13 minutes" in problem.message and problem.place == "suite.csv:2"
 
 
 def test_tags_that_differ_only_in_spelling_are_warned_of(project):
@@ -141,9 +146,10 @@ def test_map_names_columns(project):
 def test_map_serves_a_run_and_a_file_of_replies(project, watcher):
     project.write("suite.jsonl", [{"prompt" if k == "question" else k: v for k, v in project.tone_rows(1)[0].items()}])
     assert watcher.run("audio", "--map", "question=prompt").status == 0
-    columns = ["--map", "id=key", "--map", "reply_id=for,reply=said", "--out", "scored"]
+    (project.folder / "out").rename("run")
+    columns = ["--map", "id=key", "--map", "reply_id=for,reply=said"]
     assert not isinstance(outcomes(project, "key,question,answer\n1,Who?,Jo\n", "for,said\n1,Jo\n", *columns), str)
-    assert project.rows("scored")[0]["outcome"] == "correct"
+    assert project.rows()[0]["outcome"] == "correct"
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,7 @@ class AnswerFields(TargetFields):
         # A spreadsheet saves 3.5 as 3,5 in much of the world, and a model may write either.
         if row.delimiter == ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", answer):
             whole, decimal = answer.replace(",", ""), answer.replace(",", ".")
-            row.report(f"the answer {answer} is read as {whole}; if it is {decimal}, write that", warning=True)
+            row.report(f"the answer {answer} could be {whole} or {decimal}; write the one that is meant")
         return [answer, *dict.fromkeys([*aliases, *filter(None, map(with_decimal_point, (answer, *aliases)))])]
 
 

@@ -62,7 +62,8 @@ def _cell(text: str) -> str:
     if match := _FORMULA_TEXT.fullmatch(text):
         return match[1]
     if _SHORTENED.fullmatch(text):
-        return Doubtful(text, f"is {text}, which is how a spreadsheet cuts a long number short; if so, {RETYPE}")
+        doubt = f"is {text}, which is how a spreadsheet cuts a long number short; {RETYPE}, or write {text.lower()}"
+        return Doubtful(text, doubt, usable=False)
     if _ERROR.fullmatch(text):
         return Doubtful(text, f"is the spreadsheet error {text}; mend the cell", usable=False)
     return text

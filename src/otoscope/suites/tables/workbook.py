@@ -142,7 +142,9 @@ class _Sheet:
         if isinstance(value, bool):
             return str(value).lower()
         if isinstance(value, str) and len(value) == _LONGEST_CELL:
-            return Doubtful(value, "fills its cell, so its end was probably cut off; use JSON Lines for long texts")
+            return Doubtful(
+                value, "fills its cell, so its end was probably cut off; use JSON Lines for long texts", usable=False
+            )
         if isinstance(value, str):
             return str(unescape(value)).encode("utf-8", "replace").decode()
         number, built_in = (
