@@ -25,7 +25,7 @@ TURNS = [
         "这段音频的原始内容是：“It's late. Go home.”",
         "<think>\nTwo sentences.\n</think>\n<transcription>It's late. Go home.</transcription>",
         "[00:01.000 --> 00:02.500] It's late.\n[00:03.000 --> 00:04.000] Go home.",
-        "1\n00:00:01,000 --> 00:00:02,500\nIt's late.\n\n2\n00:00:03,000 --> 00:00:04,000\nGo home.",
+        "1\r\n00:00:01,000 --> 00:00:02,500\r\nIt's late.\n\n2\n00:00:03,000 --> 00:00:04,000\nGo home.",
         "[00:01] **Speaker 1:** It's late. [00:03] Speaker 2: Go home.",
         json.dumps(TURNS),
         f"assistant\n{json.dumps(TURNS)}<|im_end|>",

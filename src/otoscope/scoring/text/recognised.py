@@ -68,7 +68,7 @@ def read_recognised(text: str) -> list[Turn]:
     >>> read_recognised("The original content of this audio is: 'Mind the gap.'")[0].text
     'Mind the gap.'
     """
-    text = _LANGUAGE.sub(" ", without_thinking(text, may_quote=True))
+    text = _LANGUAGE.sub(" ", without_thinking(text.replace("\r\n", "\n"), may_quote=True))
     if tagged := _TAGGED.search(text):
         text = tagged[2]
     if preamble := _PREAMBLE.match(text):

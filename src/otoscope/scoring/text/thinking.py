@@ -82,7 +82,7 @@ def _outside_thinking(text: str) -> str:
         position, inside = mark.end(), bool(mark["opens"])
     if not inside:
         kept.append(text[position:])
-    return "\n".join(kept)
+    return "\n".join(filter(None, kept))
 
 
 def _before_next_turn(text: str) -> str:
