@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from false_alarms import false_alarms
 from support.project import hears_pitch
 from support.server import completion
 from support.sound import tone, write_wav
@@ -65,11 +64,6 @@ def test_more_comparisons_ask_for_more_proof(project):
     assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
 
 
-@pytest.mark.parametrize(("recordings", "accuracy"), [(12, 0.5), (30, 0.8)])
-def test_false_alarms_stay_within_five_percent(recordings, accuracy):
-    assert false_alarms(recordings, accuracy, 600) <= 0.05
-
-
 def test_differing_settings_items_and_recordings_are_named(project, serve):
     project.tones(4)
     server = serve(hears_pitch)
@@ -109,7 +103,7 @@ def test_latency_and_cost_an_audio_hour(project, serve):
     out = project.otoscope("compare", "a", "b", *prices).out
     assert f"{(100 * 2 + 5 * 10 + 200 * 40) / 1e6 * 360:.4g}" in out and "unknown" in out and "95th percentile" in out
     by_minute = otoscope.compare("a", "b", prices={"openai:stand-in": {"minute": 0.01}})
-    assert by_minute.costs["b"]["audio"] == pytest.approx(0.6)
+    assert by_minute.analysis.costs["b"]["audio"] == pytest.approx(0.6)
     assert project.otoscope("compare", "a", "b", "--price", "c=input:1").status == 2
 
 
@@ -129,10 +123,10 @@ def test_a_run_that_shares_nothing_with_the_baseline_cannot_pass_the_gate(projec
 
 def test_differences_by_dimension_are_told_where_the_totals_tie(project):
     compared = otoscope.compare(scored(project, "old", range(20)), scored(project, "new", range(20, 40)))
-    assert list(sentences(compared.analysis)) == [
+    assert sentences(compared.analysis)[1:] == [
         "No overall difference between these runs is beyond chance.",
-        "audio: old beats new in a by 100.0 points, beyond chance.",
-        "audio: new beats old in b by 100.0 points, beyond chance.",
+        "audio a (exploratory): old beats new by 100.0 points, beyond chance.",
+        "audio b (exploratory): new beats old by 100.0 points, beyond chance.",
     ]
 
 

@@ -79,7 +79,7 @@ def test_a_value_given_twice_or_by_a_wrong_position_is_refused():
         ("run s --model m --max-clips 0", "--max-clips must be greater than or equal to 1, not 0"),
         ("run s --asr a --asr=b", "--asr is given 2 times"),
         ("report out --no-media --media", "--no-media or --media is given 2 times"),
-        ("compare a b --export md --export csv", "--export is given 2 times"),
+        ("compare a b --on audio --on oracle", "--on is given 2 times"),
         ("build seal s --out a --out b", "--out is given 2 times"),
         ("run s --by a --by b --no-cache --no-cache --system --system", "--model is missing"),
     ],

@@ -96,7 +96,7 @@ def _terms(row: Sequence[Result], weights: Sequence[float]) -> list[tuple[Result
     """Equal replies to one item are right or wrong together, so an unsure one gives its weight to its equal."""
     terms: list[tuple[Result, float]] = []
     for result, weight in sorted(zip(row, weights, strict=True), key=lambda term: term[0].unsure):
-        equal = (at for at, (other, _) in enumerate(terms) if result.unsure and _same_reply(result, other))
+        equal = (at for at, (other, _) in enumerate(terms) if result.unsure and said(result) == said(other))
         if (at := next(equal, None)) is None:
             terms.append((result, weight))
         else:
@@ -104,12 +104,10 @@ def _terms(row: Sequence[Result], weights: Sequence[float]) -> list[tuple[Result
     return terms
 
 
-def _same_reply(one: Result, other: Result) -> bool:
-    def said(result: Result) -> object:
-        replies = filter(None, (result.attempt.reply, *result.attempt.rotations))
-        return result.item.id, result.item.target, [(each.text.split(), each.finish) for each in replies]
-
-    return said(one) == said(other)
+def said(result: Result) -> object:
+    """Equal, and hashable, for equal replies to one item."""
+    replies = filter(None, (result.attempt.reply, *result.attempt.rotations))
+    return result.item.id, result.item.target, tuple((tuple(each.text.split()), each.finish) for each in replies)
 
 
 def pairs_right(results: Iterable[Result]) -> Estimate | None:

@@ -1,146 +1,142 @@
-"""Several runs side by side, on the items that they share."""
+"""Several runs of one suite side by side. Each topic's figures come from a file beside this one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
-from otoscope.analysis.accuracy import accuracy, aligned, difference, grouped
-from otoscope.analysis.evidence import EvidenceFigures, evidence_figures
-from otoscope.analysis.intervals import Difference, Estimate, clusters_needed, holm
+from otoscope.analysis.accuracy import grouped
+from otoscope.analysis.contrast import Contrast, Measure, contrast_of, corrected
+from otoscope.analysis.cost import Costs
+from otoscope.analysis.decision import Decision, decide
+from otoscope.analysis.gate import Gate, GateInput, GateRules, gate_runs
+from otoscope.analysis.item_scores import Columns, score_table
+from otoscope.analysis.leaderboard import LeaderboardRow, board_items, leaderboard
 from otoscope.analysis.mismatch import edited_items, mismatches
+from otoscope.analysis.outcomes import lead_among
+from otoscope.analysis.series import Trend, trends
 from otoscope.analysis.summary import Summary
-from otoscope.core.result import Result
-
-ALPHA = 0.05
-ByRun = dict[str, list[Result]]
-
-
-@dataclass(frozen=True)
-class LeaderboardRow:
-    """One run under one condition, on the items that every run with that condition scored."""
-
-    run: str
-    accuracy: Estimate
-    evidence: EvidenceFigures | None
-    ranks: dict[str, int]
-    """By accuracy, and by `cg` and `bg` where every run has them. Equal figures share a rank."""
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """`run` less `against`, on the items that both scored."""
-
-    condition: str
-    run: str
-    against: str
-    dimension: str | None
-    difference: Difference
-    clusters: int
-    gained: tuple[str, ...]
-    lost: tuple[str, ...]
-    adjusted_p: float = 1.0
-    more_recordings: int | None = None
-    """That would decide a difference of this size four times in five. `None` if it is decided, or zero."""
-
-    @property
-    def decided(self) -> bool:
-        return self.adjusted_p < ALPHA
+from otoscope.core.score import Outcome
 
 
 @dataclass(frozen=True)
 class Comparison:
     runs: dict[str, Summary]
-    """The first is the baseline."""
+    scores: dict[str, Columns]
+    """By condition: what all the figures here are computed from."""
     leaderboards: dict[str, list[LeaderboardRow]]
+    decision: Decision
+    gate: Gate
+    gated: bool
+    """The user asked what the gate finds."""
+    trends: list[Trend]
+    """Empty unless the runs are a series: gated, and more than two or tested against the previous or the best."""
     contrasts: list[Contrast]
+    """The later less the earlier: of every two runs, or with a moving baseline of neighbours and the gated pair."""
     by_dimension: list[Contrast]
     always_right: dict[str, tuple[str, ...]]
     """For each condition, the items that tell no run from another because all get them right."""
     mismatches: list[str]
-
-    def is_blind(self, condition: str) -> bool:
-        return any(run.conditions[condition].blind for run in self.runs.values() if condition in run.conditions)
-
-    @property
-    def regressions(self) -> list[Contrast]:
-        """Where a run is worse than the baseline beyond chance. Guessing worse is no regression."""
-        baseline = next(iter(self.runs))
-        worse = (each for each in self.contrasts if each.decided and each.difference.value < 0)
-        return [each for each in worse if each.against == baseline and not self.is_blind(each.condition)]
-
-    @property
-    def hidden_regressions(self) -> list[Contrast]:
-        """Those that would show if every unsure reply were settled for the baseline."""
-        baseline, least = next(iter(self.runs)), [each.difference.least for each in self.contrasts]
-        tested = zip(self.contrasts, least, holm([gap.p for gap in least]), strict=True)
-        worse = (each for each, gap, p in tested if p < ALPHA and gap.value < 0)
-        return [each for each in worse if each.against == baseline and not self.is_blind(each.condition)]
+    costs: Costs
+    private: bool
+    """Some run is `--no-media`, so no question, reply or prompt may be shown."""
 
 
-def compare_runs(runs: Mapping[str, Summary], remarks: Sequence[str], withheld: Sequence[str]) -> Comparison:
-    noted, edited = [*remarks, *mismatches(runs, withheld)], edited_items(runs)
+def compare_runs(
+    runs: Mapping[str, Summary],
+    rules: GateRules,
+    *,
+    on: str | None,
+    gated: bool,
+    costs: Costs,
+    remarks: Sequence[str],
+    withheld: Collection[str],
+) -> Comparison:
+    """`on` is the deciding condition, if the user named it. `withheld` are the settings that must not be quoted."""
+    noted, edited, names = [*remarks, *mismatches(runs, withheld)], edited_items(runs), list(runs)
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
         runs = {name: summary.own for name, summary in runs.items()}
-    conditions: dict[str, ByRun] = {}
-    for name, summary in runs.items():
-        for result in summary.results:
-            # An official rule scores a failed call as wrong, but that is no evidence against the model.
-            if result.item.id not in edited and result.attempt.error is None and result.outcome.scored:
-                conditions.setdefault(result.attempt.condition.name, {}).setdefault(name, []).append(result)
-    conditions = {name: columns for name, columns in conditions.items() if len(columns) > 1}
-    shared = {name: aligned(*columns.values()) for name, columns in conditions.items()}
-    whole = [each for name, columns in conditions.items() for each in _contrasts(name, columns, None)]
-    parts = [each for name, columns in conditions.items() for each in _dimension_contrasts(name, columns)]
+    scores = score_table(runs, edited)
+    # Guessing worse is no regression.
+    blind = {name for run in runs.values() for name, condition in run.conditions.items() if condition.blind} - {on}
+    tested = {condition: columns for condition, columns in scores.items() if condition not in blind}
+    gate = gate_runs(_gate_input(runs, rules, tested, on, blind, edited), rules)
+    boards = {name: board for name, columns in scores.items() if len(columns) > 1 and (board := leaderboard(columns))}
+    shared = [name for name, board in boards.items() if len(board) == len(runs) and name not in blind]
+    deciding = on or lead_among(shared) or gate.condition or lead_among(scores) or "audio"
+    decision = decide(deciding, scores.get(deciding, {}), names)
+    moving = rules.against != "first"
+    tried = [(gate.baseline, each.run) for each in gate.candidates]
+    pairs = list(dict.fromkeys([*pairwise(names), *tried]) if moving else combinations(names, 2))
+    whole = [each for name, columns in scores.items() for each in _contrasts([Measure(name)], columns, pairs)]
+    parts = [
+        each
+        for name, columns in scores.items()
+        for each in _contrasts(_dimensions(name, runs.values()), columns, tried if moving else pairs)
+    ]
     return Comparison(
-        dict(runs),
-        {name: _leaderboard(list(conditions[name]), rows) for name, rows in shared.items() if rows},
-        _corrected(whole),
+        runs=dict(runs),
+        scores=scores,
+        leaderboards=boards,
+        decision=decision,
+        gate=gate,
+        gated=gated,
+        trends=trends(tested, gate) if gated and (moving or len(runs) > 2) else [],
+        contrasts=[_as_decided(each, decision) for each in corrected(whole)],
         # Corrected together with the totals, so that looking at dimensions too costs what it should.
-        _corrected([*parts, *whole])[: len(parts)],
-        {name: tuple(row[0].item.id for row in rows if all(r.correct for r in row)) for name, rows in shared.items()},
-        noted,
+        by_dimension=corrected([*parts, *whole])[: len(parts)],
+        always_right={name: _always_right(scores[name]) for name in boards},
+        mismatches=noted,
+        costs=costs,
+        private=bool(withheld),
     )
 
 
-def _leaderboard(names: Sequence[str], rows: Sequence[tuple[Result, ...]]) -> list[LeaderboardRow]:
-    columns = dict(zip(names, zip(*rows, strict=True), strict=True))
-    accuracies = {name: estimate for name, column in columns.items() if (estimate := accuracy(column))}
-    evidence = {name: figures for name, column in columns.items() if (figures := evidence_figures(column))}
-    scales = {"accuracy": {name: estimate.value for name, estimate in accuracies.items()}}
-    if len(evidence) == len(names):
-        scales["cg"] = {name: figures.cg.value for name, figures in evidence.items()}
-        scales["bg"] = {name: figures.bg.value for name, figures in evidence.items()}
-
-    def ranks(name: str) -> dict[str, int]:
-        return {
-            scale: 1 + sum(other > values[name] + 1e-12 for other in values.values())
-            for scale, values in scales.items()
-        }
-
-    standings = [LeaderboardRow(name, accuracies[name], evidence.get(name), ranks(name)) for name in names]
-    return sorted(standings, key=lambda standing: standing.ranks["accuracy"])
-
-
-def _contrasts(condition: str, columns: ByRun, dimension: str | None) -> Iterator[Contrast]:
-    for against, run in combinations(columns, 2):
-        rows = aligned(columns[run], columns[against])
-        if gap := difference(columns[run], columns[against]):
-            gained = tuple(new.item.id for new, old in rows if new.correct and not old.correct)
-            lost = tuple(new.item.id for new, old in rows if old.correct and not new.correct)
-            yield Contrast(
-                condition, run, against, dimension, gap, len({new.item.cluster for new, _ in rows}), gained, lost
-            )
+def _gate_input(
+    runs: Mapping[str, Summary],
+    rules: GateRules,
+    tested: Mapping[str, Columns],
+    on: str | None,
+    blind: Collection[str | None],
+    edited: Collection[str],
+) -> GateInput:
+    """The baseline says which condition decides, so a candidate cannot pass by leaving that one out."""
+    answered = (
+        name
+        for run in rules.earlier(list(runs))
+        for name, results in runs[run].columns.items()
+        if name not in blind and any(result.attempt.reply for result in results)
+    )
+    condition = on or lead_among(list(answered))
+    left_out = {
+        name: [each.item for each in run.columns.get(condition or "", ()) if each.item.id in edited]
+        for name, run in runs.items()
+    }
+    # Under a rule that rests on a judge, the judge's failure leaves a result without a score too.
+    failed = {name: run.errors or sum(r.outcome is Outcome.ERROR for r in run.results) for name, run in runs.items()}
+    return GateInput(list(runs), condition, tested, failed, left_out)
 
 
-def _dimension_contrasts(condition: str, columns: ByRun) -> Iterator[Contrast]:
-    groups = {name: grouped(column, "dimension") for name, column in columns.items()}
-    for dimension in dict.fromkeys(dimension for own in groups.values() for dimension in own):
-        yield from _contrasts(condition, {name: own.get(dimension, []) for name, own in groups.items()}, dimension)
+def _contrasts(measures: Sequence[Measure], columns: Columns, pairs: Sequence[tuple[str, str]]) -> Iterator[Contrast]:
+    for measure in measures:
+        own = measure.of(columns)
+        yield from filter(None, (contrast_of(measure, own, run, against) for against, run in pairs))
 
 
-def _corrected(contrasts: Sequence[Contrast]) -> list[Contrast]:
-    corrected = []
-    for contrast, p in zip(contrasts, holm([each.difference.p for each in contrasts]), strict=True):
-        needed = clusters_needed(contrast.difference, contrast.clusters, ALPHA / len(contrasts)) if p >= ALPHA else None
-        corrected.append(replace(contrast, adjusted_p=p, more_recordings=needed and needed - contrast.clusters))
-    return corrected
+def _dimensions(condition: str, runs: Collection[Summary]) -> list[Measure]:
+    results = (result for run in runs for result in run.columns.get(condition, ()))
+    return [Measure(condition, "accuracy", "dimension", value) for value in grouped(results, "dimension")]
+
+
+def _as_decided(contrast: Contrast, decision: Decision) -> Contrast:
+    """The leader's own tests are the decision's, which nothing else that is looked at may weaken."""
+    for lead in decision.leads.values():
+        if lead and lead.measure == contrast.measure and {lead.run, lead.against} == {contrast.run, contrast.against}:
+            p = min(lead.adjusted_p, contrast.adjusted_p)
+            return replace(contrast, adjusted_p=p, exploratory=False, more_recordings=lead.more_recordings)
+    return contrast
+
+
+def _always_right(columns: Columns) -> tuple[str, ...]:
+    return tuple(
+        key for key in board_items(columns) if all(key in own and own[key].mean() == 1 for own in columns.values())
+    )

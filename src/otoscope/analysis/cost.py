@@ -1,10 +1,13 @@
 """What an hour of audio costs, at the user's prices."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from otoscope.core.condition import Shown
 from otoscope.core.result import Attempt
+
+Costs = Mapping[str, Mapping[str, float | None]]
+"""Of an hour of audio, by run and condition, for the runs that were given prices."""
 
 
 @dataclass(frozen=True)

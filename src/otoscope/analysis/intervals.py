@@ -90,19 +90,18 @@ class Flips:
     def quantile(self, level: float) -> float:
         return float(stdtrit(self.freedom, level) if self.freedom else ndtri(level))
 
-    def bound(self, end: float, level: float = 0.975) -> float:
-        """Tango's one-sided confidence bound, on the way to `end`, which is -1 or 1."""
-        quantile = self.quantile(level)
-        return _last_accepted(lambda at: self._statistic(at) <= quantile, self.mean, end)
+    def bound(self, end: float, quantile: float) -> float:
+        """Tango's confidence bound, on the way to `end`, which is -1 or 1."""
+        return _last_accepted(lambda at: self.statistic(at) <= quantile, self.mean, end)
 
     def difference(self) -> Difference:
         """McNemar's test overstates a few flips, so the mid-p binomial test must agree with it."""
-        tail = stdtr(self.freedom, -self._statistic(0)) if self.freedom else ndtr(-self._statistic(0))
+        tail = stdtr(self.freedom, -self.statistic(0)) if self.freedom else ndtr(-self.statistic(0))
         p = min(1.0, 2 * max(float(tail), self._mid_p()))
-        low, high = self.bound(-1), self.bound(1)
+        low, high = (self.bound(end, self.quantile(0.975)) for end in (-1, 1))
         return Difference(self.mean, self.n, (low, high) if p < 0.05 else (min(low, 0.0), max(high, 0.0)), p, self)
 
-    def _statistic(self, supposed: float) -> float:
+    def statistic(self, supposed: float) -> float:
         return abs(self.mean - supposed) * math.sqrt(self.size / max(self.variance(supposed), 1e-300))
 
     def _mid_p(self) -> float:
@@ -132,17 +131,16 @@ def paired_difference(first: Sequence[float], second: Sequence[float], clusters:
 
 
 def bounded_difference(
-    differences: Sequence[float], bounds: Sequence[tuple[float, float]], clusters: Sequence[str]
+    differences: Sequence[float],
+    bounds: Sequence[tuple[float, float]],
+    clusters: Sequence[str],
+    test: Callable[[Sequence[float], Sequence[str]], Difference] = lambda *given: Flips.of(*given).difference(),
 ) -> Difference:
     """The mean of paired differences, each of which may turn out to be anywhere within its bounds."""
-
-    def mean(values: Sequence[float]) -> Difference:
-        return paired_difference(values, [0.0] * len(values), clusters)
-
-    guess = mean(differences)
+    guess = test(differences, clusters)
     if all(low == high for low, high in bounds):
         return guess
-    least, most = (mean([each[end] for each in bounds]) for end in (0, 1))
+    least, most = (test([each[end] for each in bounds], clusters) for end in (0, 1))
     three = least, guess, most
     ci95 = min(each.ci95[0] for each in three), max(each.ci95[1] for each in three)
     p = max(each.p for each in three) if least.value * most.value > 0 else 1.0
@@ -167,15 +165,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[position] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[position]))
     return adjusted
-
-
-def clusters_needed(gap: Difference, clusters: int, alpha: float) -> int | None:
-    """How many like these would show a true difference of this size at `alpha` four times in five."""
-    flips = gap.flips
-    if abs(flips.mean) < 1e-9:
-        return None
-    size = flips.variance(0) * (float(ndtri(0.8) - ndtri(alpha / 2)) / flips.mean) ** 2
-    return max(clusters + 1, math.ceil(clusters * size / flips.size))
 
 
 def _effective_size(

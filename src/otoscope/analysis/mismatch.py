@@ -37,6 +37,8 @@ def edited_items(runs: Mapping[str, Summary]) -> set[str]:
 
 def mismatches(runs: Mapping[str, Summary], withheld: Collection[str] = ()) -> Iterator[str]:
     """A sentence for each setting or set of items that is not the same in all. `withheld` settings are only named."""
+    yield from (f"{name} has no run of this suite" for name, summary in runs.items() if not summary.items)
+    runs = {name: summary for name, summary in runs.items() if summary.items}
     settings = {name: _settings(summary) for name, summary in runs.items()}
     for setting in dict.fromkeys(setting for own in settings.values() for setting in own):
         values = {name: own.get(setting) for name, own in settings.items()}
@@ -49,22 +51,24 @@ def mismatches(runs: Mapping[str, Summary], withheld: Collection[str] = ()) -> I
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
         yield "the runs were scored by different rules, so all are compared by Otoscope's own"
         runs = {name: summary.own for name, summary in runs.items()}
-    everywhere = set.intersection(*(set(summary.rows) for summary in runs.values()))
+    holders: dict[frozenset[str], list[str]] = defaultdict(list)
     for name, summary in runs.items():
-        if extra := summary.rows.keys() - everywhere:
-            yield f"the item sets differ: {name} has {_listed(extra)} that not every run has"
+        holders[frozenset(summary.rows)].append(name)
+    for held, names in holders.items():
+        if extra := held - held.intersection(*holders):
+            have = "have" if len(names) > 1 else "has"
+            yield f"the item sets differ: {', '.join(names)} {have} {_listed(extra)} that not every run has"
+    for name, summary in runs.items():
         for condition, ids in _skipped_alone(summary, runs.values()).items():
-            yield f"under {condition}, {name} skips {_listed(ids)} that another run scored, so they are not compared"
+            yield f"under {condition}, {name} skips {_listed(ids)} that another run scored, and gets no credit for them"
         if overruled := sum(bool(result.overruled) for result in summary.results):
             yield f"a spot check changed {overruled} of the outcomes of {name}; check every run alike"
-        if summary.errors:
-            yield f"{name} is incomplete: {summary.errors} of its results have no reply and are left out"
     if edited := edited_items(runs):
         yield f"{_listed(edited)} changed between the runs and cannot be compared"
 
 
 def _skipped_alone(summary: Summary, runs: Iterable[Summary]) -> dict[str, list[str]]:
-    """By condition. An official rule may skip a reply for its form, which would hide a run's failures."""
+    """By condition."""
     scored = {
         (each.item.id, each.attempt.condition.name) for run in runs for each in run.results if each.outcome.scored
     }

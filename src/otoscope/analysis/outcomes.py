@@ -1,7 +1,7 @@
 """A condition's accuracy, and what became of the replies that were not right."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from otoscope.analysis.accuracy import accuracy, pairs_right
@@ -70,8 +70,11 @@ def outcome_figures(results: Sequence[Result]) -> OutcomeFigures:
 
 def lead_condition(summary: Summary) -> str | None:
     """The one that stands for the model in use: the fullest view of the recording that was scored."""
-    scored = summary.per_condition(accuracy)
-    return next((name for name in ("av", "audio", "video+asr", "video", "asr", *scored) if name in scored), None)
+    return lead_among(summary.per_condition(accuracy))
+
+
+def lead_among(names: Collection[str]) -> str | None:
+    return next((name for name in ("av", "audio", "video+asr", "video", "asr", *names) if name in names), None)
 
 
 def tally(values: Iterable[str | None]) -> dict[str, int]:

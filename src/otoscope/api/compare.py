@@ -1,24 +1,27 @@
 """Comparing finished runs."""
 
-from collections.abc import Mapping, Sequence
+import inspect
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from otoscope.pipeline.comparison import Compared, compare_folders
 from otoscope.pipeline.run import Run
-from otoscope.storage.files import user_path
+from otoscope.settings.base import takes
+from otoscope.settings.comparison import CompareSettings
+
+_compare = takes(CompareSettings)(compare_folders)
 
 
-def compare(
-    *runs: str | Path | Run | Sequence[str | Path | Run],
-    prices: Mapping[str, Mapping[str, float]] | None = None,
-    out: str | Path | None = None,
-    export: str | Sequence[str] = (),
-) -> Compared:
-    """Set two or more run folders side by side; the first is the baseline. No model is called.
+def compare(*runs: str | Path | Run | Iterable[str | Path | Run], **settings: Any) -> Compared:
+    """Set two or more run folders side by side, the oldest first. No model is called.
 
-    `prices` holds, under a run's or a model's name, what a million `input`, `output` and `audio` tokens and a
-    `minute` of audio cost. `out` is a folder for the comparison, and `export` names formats for its tables.
+    The keywords are the flags of `otoscope compare`. `prices` holds, under a run's or a model's name, what a million
+    `input`, `output` and `audio` tokens and a `minute` of audio cost. A gate that fails raises nothing: see `passed`.
     """
     given = [each for run in runs for each in ([run] if isinstance(run, str | Path | Run) else run)]
-    folders = list(map(user_path, given))
-    return compare_folders(folders, prices or {}, None if out is None else user_path(out), export or ())
+    return _compare([each.folder if isinstance(each, Run) else each for each in given], **settings)
+
+
+_runs, _keywords = (list(inspect.signature(each).parameters.values()) for each in (compare, _compare))
+vars(compare)["__signature__"] = inspect.signature(compare).replace(parameters=[_runs[0], *_keywords[1:]])

@@ -39,7 +39,7 @@ def _parameter(setting: Setting) -> inspect.Parameter:
     if declared.is_argument:
         info = typer.Argument(**shown)
     else:
-        flag = "--" + parameter.name.replace("_", "-")
+        flag = declared.flag or "--" + parameter.name.replace("_", "-")
         info = typer.Option("/".join(filter(None, [flag, declared.opposite])), **shown)
     if parameter.default is parameter.empty:
         return parameter.replace(annotation=Annotated[typed, info])

@@ -15,7 +15,6 @@ class Status(IntEnum):
     CHECK_FAILED = 1
     BAD_INPUT = 2
     INCOMPLETE = 3
-    INCONCLUSIVE = 4
 
 
 def finish(run: "Run | SealedRun") -> None:

@@ -1,101 +1,145 @@
 """Comparing finished runs."""
 
 import math
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from otoscope.analysis.comparison import Comparison, compare_runs
-from otoscope.analysis.cost import Price, cost_per_audio_hour
+from otoscope.analysis.cost import Costs, Price, cost_per_audio_hour
+from otoscope.analysis.gate import GateRules, GateStatus
 from otoscope.analysis.summary import Summary, on_same_rows, summarise
 from otoscope.core.errors import InputError
-from otoscope.pipeline.outputs import require_formats
+from otoscope.core.manifest import Manifest
+from otoscope.pipeline.compared_folders import by_name, in_numeric_order, suites_in
+from otoscope.pipeline.outputs import require_formats, require_known_tags
 from otoscope.pipeline.same_grader import graded_alike
-from otoscope.report.comparison import Costs, comparison_files, comparison_json
+from otoscope.report.comparison.files import comparison_files, summary_json
 from otoscope.report.privacy import WORDING
 from otoscope.report.state import ReportState
-from otoscope.runs.folder import RunFolder
-from otoscope.settings.values import split_names
+from otoscope.runs.folder import Record, RunFolder
+from otoscope.settings.comparison import CompareSettings
 from otoscope.storage.files import replacing
+
+Folders = Mapping[str, Path]
+"""One suite's, by run."""
 
 
 @dataclass(frozen=True)
 class Compared:
-    analysis: Comparison
-    """The figures as typed values."""
-    costs: Costs
+    suites: dict[str, Comparison]
+    """The figures as typed values. Where the folders are single runs, the one name is empty."""
 
     @cached_property
     def summary(self) -> dict[str, Any]:
         """As in `comparison.json`."""
-        return comparison_json(self.analysis, self.costs)
+        return summary_json(self.suites)
+
+    @property
+    def analysis(self) -> Comparison:
+        """That of the only suite."""
+        if len(self.suites) > 1:
+            raise InputError(f"these folders hold several suites; take one from `suites`: {', '.join(self.suites)}")
+        return next(iter(self.suites.values()))
+
+    @property
+    def status(self) -> GateStatus:
+        """What `--fail-on-regression` exits with."""
+        return GateStatus.among(each.gate.status for each in self.suites.values())
+
+    @property
+    def passed(self) -> bool:
+        return self.status is GateStatus.PASSED
 
     @property
     def regressed(self) -> bool:
-        """Whether some run is worse than the first, beyond chance."""
-        return bool(self.analysis.regressions)
+        """Whether something is shown to have fallen. The gate can fail without that: see `passed`."""
+        return self.status is GateStatus.FELL
 
     def __repr__(self) -> str:
-        return f"Compared({list(self.analysis.runs)}, regressed={self.regressed})"
+        runs = dict.fromkeys(run for each in self.suites.values() for run in each.runs)
+        return f"Compared({list(runs)}, passed={self.passed})"
 
 
-def compare_folders(
-    folders: Sequence[Path], prices: Mapping[str, Mapping[str, float]], out: Path | None, export: str | Sequence[str]
-) -> Compared:
-    require_formats(formats := split_names(export))
-    if formats and out is None:
-        raise InputError("--export needs a folder to write to; add --out")
-    if len(folders) < 2:
-        raise InputError("a comparison needs two run folders or more; name the baseline first")
-    named = dict(zip(_names(folders), folders, strict=True))
-    records, regraded = graded_alike({name: RunFolder(folder).read() for name, folder in named.items()}, named)
-    summaries = {name: summarise(each.manifest, each.items, each.attempts) for name, each in records.items()}
-    summaries = on_same_rows(summaries)
-    private = any(ReportState.read(folder).no_media for folder in folders)
-    comparison = compare_runs(summaries, regraded, WORDING if private else ())
-    baseline, *others = summaries
-    # A run that is never set against the baseline would pass the gate unexamined.
-    met = {each.run for each in comparison.contrasts if each.against == baseline}
-    if apart := [name for name in others if name not in met]:
-        causes = "".join(f"\n- {mismatch}" for mismatch in comparison.mismatches)
-        raise InputError(
-            f"{baseline} and {apart[0]} share no scored item under one condition; run them on the same suite{causes}"
+def compare_folders(settings: CompareSettings) -> Compared:
+    require_formats(settings.export)
+    named = by_name(settings.folders if settings.against == "first" else in_numeric_order(settings.folders))
+    suites = _by_suite(named, GateRules(settings.against))
+    records = {suite: {run: RunFolder(path).read() for run, path in own.items()} for suite, own in suites.items()}
+    _require_known_names([(run, record) for own in records.values() for run, record in own.items()], settings)
+    margin = None if settings.margin is None else settings.margin / 100
+    rules = GateRules(settings.against, margin, settings.by, len(suites))
+    absent = {run: Record(Manifest(suite=""), (), ()) for run in rules.candidates(list(named))}
+    comparisons = {}
+    for suite, folders in suites.items():
+        alike, remarks = graded_alike(records[suite], folders)
+        # A candidate without the suite stays in, to fail for lacking its items.
+        present = {run: record for run in named if (record := alike.get(run, absent.get(run)))}
+        summaries = on_same_rows({run: summarise(r.manifest, r.items, r.attempts) for run, r in present.items()})
+        comparisons[suite] = compare_runs(
+            summaries,
+            rules,
+            on=settings.on,
+            gated=settings.gated,
+            costs=_costs(summaries, settings.prices),
+            remarks=remarks,
+            withheld=WORDING if any(ReportState.read(folder).no_media for folder in folders.values()) else (),
         )
-    compared = Compared(comparison, _costs(summaries, prices))
-    if out is not None:
-        for name, content in comparison_files(comparison, compared.costs, formats).items():
-            with replacing(out / name) as file:
+    if not settings.gated and "" in comparisons:
+        _require_shared_items(comparisons[""])
+    if settings.out is not None:
+        for name, content in comparison_files(comparisons, settings.export).items():
+            with replacing(settings.out / name) as file:
                 file.write(content)
-    return compared
+    return Compared(comparisons)
 
 
-def _names(folders: Sequence[Path]) -> list[str]:
-    """The folders' own names, or as much of their paths as tells them apart."""
-    paths = [folder.resolve() for folder in folders]
-    names = [path.name for path in paths]
-    if len(set(names)) < len(set(paths)):
-        names = [path.relative_to(os.path.commonpath(paths)).as_posix() for path in paths]
-    return [f"{name} ({at + 1})" if name in names[:at] else name for at, name in enumerate(names)]
+def _by_suite(named: Folders, rules: GateRules) -> dict[str, Folders]:
+    """The suites of the runs that can be the baseline. A single run among folders of suites is one of its own file."""
+    held = {run: suites_in(folder) for run, folder in named.items()}
+    if not any(held.values()):
+        return {"": named}
+    held = {
+        run: own or {Path(RunFolder(named[run]).read().manifest.suite).stem: named[run]} for run, own in held.items()
+    }
+    suites = dict.fromkeys(suite for run in rules.earlier(list(named)) for suite in held[run])
+    return {suite: {run: own[suite] for run, own in held.items() if suite in own} for suite in suites}
+
+
+def _require_known_names(records: list[tuple[str, Record]], settings: CompareSettings) -> None:
+    conditions = dict.fromkeys(name for _, record in records for name in record.manifest.conditions)
+    if settings.on is not None and settings.on not in conditions:
+        raise InputError(f"--on {settings.on}: no run has that condition; choose among {', '.join(conditions)}")
+    require_known_tags([item for _, record in records for item in record.items], settings.by)
+    kinds = [field.name for field in fields(Price)]
+    for target, amounts in settings.prices.items():
+        if amounts.keys() - set(kinds) or not all(0 <= amount < math.inf for amount in amounts.values()):
+            raise InputError(f"--price {target}: give amounts of 0 or more for {', '.join(kinds)}")
+        if not any(target in (run, record.manifest.model_name) for run, record in records):
+            runs = ", ".join(dict(records))
+            raise InputError(f"--price {target}: no run or model has that name; choose among {runs}")
+
+
+def _require_shared_items(comparison: Comparison) -> None:
+    """A gate says the same in its own way, with all its outputs. A run whose calls all failed is only incomplete."""
+    first, *others = comparison.runs
+    for run in others:
+        if not any(own.get(first, {}).keys() & own.get(run, {}).keys() for own in comparison.scores.values()):
+            causes = "".join(f"\n- {mismatch}" for mismatch in comparison.mismatches)
+            raise InputError(
+                f"{first} and {run} share no scored item under one condition; run them on the same suite{causes}"
+            )
 
 
 def _costs(summaries: Mapping[str, Summary], prices: Mapping[str, Mapping[str, float]]) -> Costs:
-    costs = {}
-    kinds = [field.name for field in fields(Price)]
-    for target, amounts in prices.items():
-        if amounts.keys() - set(kinds) or not all(0 <= amount < math.inf for amount in amounts.values()):
-            raise InputError(f"--price {target}: give amounts of 0 or more for {', '.join(kinds)}")
-        names = [name for name, summary in summaries.items() if target in (name, summary.manifest.model_name)]
-        if not names:
-            raise InputError(f"--price {target}: no run or model has that name; choose among {', '.join(summaries)}")
-        for name in names:
-            attempts = [result.attempt for result in summaries[name].results]
-            costs[name] = {
-                condition: cost_per_audio_hour(
-                    (each for each in attempts if each.condition.name == condition), Price(**amounts)
-                )
-                for condition in summaries[name].conditions
-            }
-    return costs
+    return {
+        run: {
+            condition: cost_per_audio_hour((result.attempt for result in results), Price(**amounts))
+            for condition, results in summary.columns.items()
+        }
+        for target, amounts in prices.items()
+        for run, summary in summaries.items()
+        if target in (run, summary.manifest.model_name)
+    }

@@ -1,15 +1,23 @@
 """A dry run and a comparison on standard output."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from rich.console import Console
+
+from otoscope.analysis.comparison import Comparison
+from otoscope.analysis.gate import Gate, GateStatus
 from otoscope.pipeline.comparison import Compared
-from otoscope.report.comparison import remarks, sentences, tables
+from otoscope.report.comparison import differences, flipped, leaderboard, notes, runs
+from otoscope.report.comparison.decision import closing_sentence
+from otoscope.report.comparison.gate import roles, verdict
+from otoscope.report.comparison.series import series_table
 from otoscope.report.tables import Table
 from otoscope.report.terminal import plain_console, print_tables, printable
 from otoscope.runs.dispatch import Traffic
 
 _MOST_DIMENSION_ROWS = 18
+_MOST_RUNS_IN_FULL = 4
 
 
 def print_traffic(traffic: Mapping[str, Traffic]) -> None:
@@ -23,16 +31,58 @@ def print_traffic(traffic: Mapping[str, Traffic]) -> None:
 
 
 def print_comparison(compared: Compared) -> None:
-    comparison, console = compared.analysis, plain_console()
+    """It ends with a line for each suite: the model to take, or what the gate found."""
+    console = plain_console()
+    for suite, comparison in compared.suites.items():
+        _say(console, [f"\nSuite {suite}"] if suite else [])
+        _say(console, runs.TOPIC.sentences(comparison))
+        if comparison.trends or len(comparison.runs) > _MOST_RUNS_IN_FULL:
+            _print_briefly(console, comparison)
+        else:
+            _print_fully(console, comparison)
+    console.print()
+    for suite, comparison in compared.suites.items():
+        prefix = f"{suite}: " if suite else ""
+        if comparison.gated:
+            _print_gate(console, comparison.gate, prefix)
+        else:
+            _say(console, [prefix + closing_sentence(comparison)])
+
+
+def _print_briefly(console: Console, comparison: Comparison) -> None:
+    """A line for each run."""
+    if comparison.trends:
+        print_tables(console, [series_table(comparison)])
+    else:
+        print_tables(console, [leaderboard.leaderboard_table(comparison, [comparison.decision.condition])])
+        console.print("- With --out, the page has every condition and every pair of runs.")
+    for note in runs.differences_in_setup(comparison):
+        console.print(printable(f"- {note}"))
+
+
+def _print_fully(console: Console, comparison: Comparison) -> None:
     decided = [each for each in comparison.by_dimension if each.decided]
     brief = len(comparison.by_dimension) > _MOST_DIMENSION_ROWS
-    print_tables(console, tables(replace(comparison, by_dimension=decided) if brief else comparison, compared.costs))
+    shown = replace(comparison, by_dimension=decided) if brief else comparison
+    topics = (leaderboard.TOPIC, differences.TOPIC, flipped.TOPIC)
+    print_tables(console, [table for topic in topics for table in topic.tables(shown) if table.rows])
     if brief:
         console.print(
             f"\nOf {len(comparison.by_dimension)} differences by dimension, {len(decided)} are decided; --out has all."
         )
     console.print()
-    for sentence in sentences(comparison):
-        console.print(printable(sentence), style="bold")
-    for remark in remarks(comparison):
-        console.print(printable(f"- {remark}"))
+    _say(console, [sentence for topic in reversed(topics) for sentence in topic.sentences(comparison)])
+    for note in notes(comparison):
+        console.print(printable(f"- {note}"))
+
+
+def _print_gate(console: Console, gate: Gate, prefix: str) -> None:
+    """Why it failed goes to standard error."""
+    console.print(printable(prefix + roles(gate)))
+    for candidate in gate.candidates:
+        _say(plain_console(stderr=candidate.status is not GateStatus.PASSED), [prefix + verdict(gate, candidate)])
+
+
+def _say(console: Console, sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        console.print(printable(sentence), style="bold", soft_wrap=True)

@@ -148,11 +148,15 @@ def require_formats(names: Iterable[str]) -> None:
         raise InputError(f"--export {min(unknown)}: no such format; choose among {', '.join(FORMATS)}")
 
 
-def require_known_groups(items: Sequence[Item], settings: ReportSettings) -> None:
-    for tag in settings.by:
+def require_known_tags(items: Sequence[Item], by: Iterable[str]) -> None:
+    for tag in by:
         if not any(tag_of(item, tag) for item in items):
             tags = ", ".join(dict.fromkeys([*(name for item in items for name in item.tags), "language", "cluster"]))
             raise InputError(f"--by {tag}: no item has that tag; choose among {tags}")
+
+
+def require_known_groups(items: Sequence[Item], settings: ReportSettings) -> None:
+    require_known_tags(items, settings.by)
     dimensions = dict.fromkeys(item.tags["dimension"] for item in items if "dimension" in item.tags)
     if unknown := settings.weights.keys() - dimensions.keys():
         raise InputError(

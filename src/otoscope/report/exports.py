@@ -26,12 +26,13 @@ _LATEX = str.maketrans(
 )
 
 
-def to_markdown(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _one_line(text)).translate(_MARKDOWN_ENTITIES)
+def markdown_text(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _one_line(text)).translate(_MARKDOWN_ENTITIES)
 
-    header, *rows = (f"| {' | '.join(map(escaped, row))} |" for row in [table.header, *table.rows])
-    return "\n".join([f"## {escaped(table.title)}", "", header, "|" + "---|" * len(table.header), *rows, ""])
+
+def to_markdown(table: Table) -> str:
+    header, *rows = (f"| {' | '.join(map(markdown_text, row))} |" for row in [table.header, *table.rows])
+    return "\n".join([f"## {markdown_text(table.title)}", "", header, "|" + "---|" * len(table.header), *rows, ""])
 
 
 def to_csv(table: Table) -> str:

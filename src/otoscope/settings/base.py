@@ -27,6 +27,8 @@ class Declaration:
     limits: Mapping[str, Any] = field(default_factory=dict)
     is_argument: bool = False
     opposite: str | None = None
+    flag: str | None = None
+    """Where it is not the name with hyphens."""
 
 
 def option(metavar: str, help: str, *, default: object = None, **limits: float | str) -> Any:

@@ -29,14 +29,14 @@ def document(title: str, height: float, parts: Iterable[str]) -> str:
     size = f'width="{WIDTH}" height="{height:.0f}" viewBox="0 0 {WIDTH} {height:.0f}"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="{_FAMILY}" font-size="{FONT}" '
-        f'fill="currentColor"><title>{_escaped(title)}</title>{"".join(parts)}</svg>'
+        f'fill="currentColor"><title>{escaped(title)}</title>{"".join(parts)}</svg>'
     )
 
 
 def element(name: str, inside: str = "", /, **attributes: str | float) -> str:
     """`inside` is markup. An underscore in an attribute's name stands for a hyphen."""
     written = "".join(
-        f' {key.replace("_", "-")}="{_escaped(value) if isinstance(value, str) else f"{round(value, 2):g}"}"'
+        f' {key.replace("_", "-")}="{escaped(value) if isinstance(value, str) else f"{round(value, 2):g}"}"'
         for key, value in attributes.items()
     )
     return f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>"
@@ -44,9 +44,9 @@ def element(name: str, inside: str = "", /, **attributes: str | float) -> str:
 
 def text(x: float, y: float, words: str, *, room: float = WIDTH, **attributes: str | float) -> str:
     """Centred on `y`. What does not fit `room` is cut, and shown whole under the pointer."""
-    inside = _escaped(words)
+    inside = escaped(words)
     if width(words) > room:
-        inside = f"{_escaped(set_cell_size(words, int(room / _CELL) - 1))}…<title>{inside}</title>"
+        inside = f"{escaped(set_cell_size(words, int(room / _CELL) - 1))}…<title>{inside}</title>"
     return element("text", inside, x=x, y=y + FONT / 3, **attributes)
 
 
@@ -59,5 +59,10 @@ def width(words: str) -> float:
     return cell_len(words) * _CELL
 
 
-def _escaped(words: str) -> str:
-    return escape(_NOT_XML.sub("\ufffd", words))
+def escaped(words: str) -> str:
+    return escape(xml_text(words))
+
+
+def xml_text(words: str) -> str:
+    """Without the characters that XML cannot hold."""
+    return _NOT_XML.sub("\ufffd", words)

@@ -1,0 +1,118 @@
+"""What each item is worth to a run when runs are compared, which is not always what its own report says."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from otoscope.analysis.accuracy import said
+from otoscope.analysis.intervals import Estimate, proportion
+from otoscope.analysis.summary import Summary
+from otoscope.core.item import Item
+from otoscope.core.result import Result
+from otoscope.core.score import Outcome
+from otoscope.scoring.grounding import ground
+from otoscope.scoring.official import OWN, find_rules
+
+Metric = Literal["accuracy", "cg", "bg"]
+METRICS: tuple[Metric, ...] = ("accuracy", "cg", "bg")
+_REPEAT = re.compile(r"repeat \d+")
+
+
+class Values(NamedTuple):
+    accuracy: float
+    cg: float | None = None
+    bg: float | None = None
+
+
+class Mark(NamedTuple):
+    """One reply's."""
+
+    values: Values
+    unsure: tuple[object, Values] | None = None
+    """Where the rules only guess: what was said, and its values if that is right. Equal replies have equal ones."""
+
+
+@dataclass(frozen=True, slots=True)
+class ItemScore:
+    item: Item
+    marks: tuple[Mark, ...]
+    """One for each repeat that has a reply."""
+    missing: int = 0
+    """The repeats that failed or were skipped."""
+
+    def mean(self, metric: Metric = "accuracy") -> float | None:
+        values = [value for mark in self.marks if (value := getattr(mark.values, metric)) is not None]
+        return sum(values) / len(values) if values else None
+
+    @property
+    def earned(self) -> float:
+        """Its accuracy if a missing reply earns nothing."""
+        return sum(mark.values.accuracy for mark in self.marks) / (len(self.marks) + self.missing)
+
+    @property
+    def unsure(self) -> bool:
+        return any(mark.unsure for mark in self.marks)
+
+
+Column = Mapping[str, ItemScore]
+"""One run's under one condition, by the item's id."""
+Columns = Mapping[str, Column]
+"""By run."""
+
+
+def score_table(runs: Mapping[str, Summary], left_out: Collection[str]) -> dict[str, Columns]:
+    """By condition. An item to which no run has a reply is in no column."""
+    table: dict[str, dict[str, Column]] = defaultdict(dict)
+    for name, summary in runs.items():
+        for condition, column in _columns(summary).items():
+            table[condition][name] = column
+    found: dict[str, Columns] = {}
+    for condition, columns in table.items():
+        answered = {key for column in columns.values() for key, score in column.items() if score.marks}
+        if kept := answered.difference(left_out):
+            found[condition] = {name: {k: v for k, v in own.items() if k in kept} for name, own in columns.items()}
+    return found
+
+
+def estimate(scores: Collection[ItemScore], metric: Metric) -> Estimate | None:
+    means = [(mean, score.item.cluster) for score in scores if (mean := score.mean(metric)) is not None]
+    return proportion([mean for mean, _ in means], [cluster for _, cluster in means]) if means else None
+
+
+def _columns(summary: Summary) -> dict[str, Column]:
+    rules = find_rules(summary.manifest.rules) if summary.own_rules and summary.manifest.rules else OWN
+    own = {_key(result): result.outcome for result in (*summary.own.results, *summary.own.variants)}
+    repeats: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for result in (*summary.results, *summary.variants):
+        variant = result.attempt.variant
+        if (variant is None or _REPEAT.fullmatch(variant)) and not rules.leaves_out(result.item):
+            repeats[result.attempt.condition.name][result.item.id].append(result)
+
+    def score(results: list[Result]) -> ItemScore:
+        marks = tuple(_mark(result, own[_key(result)]) for result in results if _has_reply(result))
+        return ItemScore(results[0].item, marks, len(results) - len(marks))
+
+    return {name: {key: score(results) for key, results in items.items()} for name, items in repeats.items()}
+
+
+def _key(result: Result) -> tuple[str, str, str | None]:
+    return result.item.id, result.attempt.condition.name, result.attempt.variant
+
+
+def _has_reply(result: Result) -> bool:
+    """An official rule may score a failed call as wrong, but that is no evidence against the model."""
+    return result.attempt.reply is not None and result.outcome is not Outcome.ERROR
+
+
+def _mark(result: Result, own_outcome: Outcome) -> Mark:
+    """A reply that an official rule drops is wrong here, and so is a refusal from which it reads a letter."""
+    grounding = result.score.grounding
+    credit = result.outcome.scored and (own_outcome.answered or not own_outcome.scored)
+    cited = (grounding.cg * credit, grounding.bg * credit) if grounding else ()
+    values = Values(result.score.value * credit, *cited)
+    if not result.unsure:
+        return Mark(values)
+    if_right = grounding and ground(result.item.evidence, grounding.cited, correct=True)
+    return Mark(values, (said(result), Values(1.0, if_right.cg, if_right.bg) if if_right else Values(1.0)))

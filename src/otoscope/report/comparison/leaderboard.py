@@ -1,0 +1,83 @@
+"""The runs in order under each condition, with their latency and cost."""
+
+from collections.abc import Iterable, Iterator
+
+from otoscope.analysis.comparison import Comparison
+from otoscope.analysis.item_scores import METRICS
+from otoscope.analysis.leaderboard import LeaderboardRow
+from otoscope.analysis.usage import usage_figures
+from otoscope.report.charts.forest import Chart, forest
+from otoscope.report.comparison.topic import Topic
+from otoscope.report.comparison.wording import metric_name
+from otoscope.report.figures import ABSENT, compact, count
+from otoscope.report.json_values import Json, figure
+from otoscope.report.language import say
+from otoscope.report.tables import Table
+
+
+def _json(comparison: Comparison) -> Json:
+    def entry(condition: str, row: LeaderboardRow) -> Json:
+        usage = comparison.runs[row.run].per_condition(usage_figures)[condition]
+        return {
+            "run": row.run,
+            "ranks": row.ranks,
+            **{metric: figure(row.figures.get(metric)) for metric in METRICS},
+            "missing": row.missing,
+            "median_latency": usage.median_latency,
+            "p95_latency": usage.p95_latency,
+            "cost_per_audio_hour": comparison.costs.get(row.run, {}).get(condition),
+        }
+
+    return {"leaderboards": {name: [entry(name, row) for row in own] for name, own in comparison.leaderboards.items()}}
+
+
+def _sentences(comparison: Comparison) -> Iterator[str]:
+    for condition, board in comparison.leaderboards.items():
+        for row in board:
+            if len(set(row.ranks.values())) > 1:
+                yield say(
+                    "{condition}: {run} ranks {accuracy} by accuracy, {cg} by C.G. and {bg} by B.G.",
+                    condition=condition,
+                    run=row.run,
+                    **{str(metric): rank for metric, rank in row.ranks.items()},
+                )
+
+
+def _charts(comparison: Comparison) -> Iterator[Chart]:
+    # A series has a chart of its own for each condition.
+    for name, board in () if comparison.trends else comparison.leaderboards.items():
+        yield forest(say("Accuracy under {condition}", condition=name), {_label(row): row.accuracy for row in board})
+
+
+def leaderboard_table(comparison: Comparison, conditions: Iterable[str]) -> Table:
+    rows = [_cells(comparison, name, row) for name in conditions for row in comparison.leaderboards.get(name, ())]
+    header = [name for name in (rows[0] if rows else ()) if any(row[name] != ABSENT for row in rows)]
+    return Table(say("Leaderboard"), header, [[row[name] for name in header] for row in rows])
+
+
+def _cells(comparison: Comparison, condition: str, row: LeaderboardRow) -> dict[str, str]:
+    usage = comparison.runs[row.run].per_condition(usage_figures)[condition]
+    cost = comparison.costs.get(row.run, {}).get(condition)
+    unpriced = say("unknown cost") if row.run in comparison.costs else ABSENT
+    return {
+        say("condition"): condition,
+        say("rank"): str(row.ranks["accuracy"]),
+        say("run"): row.run,
+        **{metric_name(metric): compact(row.figures.get(metric)) for metric in METRICS},
+        say("without a reply"): count(row.missing, "item") if row.missing else ABSENT,
+        say("median latency"): ABSENT if usage.median_latency is None else f"{usage.median_latency:.2f} s",
+        say("95th percentile"): ABSENT if usage.p95_latency is None else f"{usage.p95_latency:.2f} s",
+        say("cost an audio hour"): unpriced if cost is None else f"{cost:.4g}",
+    }
+
+
+def _label(row: LeaderboardRow) -> str:
+    return say("{run} (lacks {items})", run=row.run, items=count(row.missing, "item")) if row.missing else row.run
+
+
+TOPIC = Topic(
+    json=_json,
+    sentences=_sentences,
+    charts=_charts,
+    tables=lambda comparison: [leaderboard_table(comparison, comparison.leaderboards)],
+)

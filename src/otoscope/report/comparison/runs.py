@@ -1,0 +1,66 @@
+"""What the runs are, what they lack, and how they differ beside their replies."""
+
+from collections.abc import Iterator
+
+from otoscope.analysis.comparison import Comparison
+from otoscope.report.comparison.topic import Topic
+from otoscope.report.figures import count
+from otoscope.report.json_values import Json
+from otoscope.report.language import listed, say
+
+
+def _json(comparison: Comparison) -> Json:
+    return {
+        "runs": {
+            name: {"model": run.manifest.model_name, "signature": run.signature, "complete": run.complete}
+            for name, run in comparison.runs.items()
+        },
+        "always_right": {condition: list(ids) for condition, ids in comparison.always_right.items()},
+        "mismatches": comparison.mismatches,
+    }
+
+
+def _warnings(comparison: Comparison) -> Iterator[str]:
+    for name, run in comparison.runs.items():
+        if run.errors:
+            yield say(
+                "{run} is incomplete: {failed} of its {results} have no reply, and earn nothing towards its rank. "
+                "Run the same command again to finish it.",
+                run=name,
+                failed=run.errors,
+                results=count(len(run.results) + len(run.variants), "result"),
+            )
+
+
+def differences_in_setup(comparison: Comparison) -> Iterator[str]:
+    yield from (f"{mismatch}." for mismatch in comparison.mismatches)
+    if dropping := [name for name in comparison.runs if _has_dropped_replies(comparison, name)]:
+        yield say(
+            "Replies that the rules of {rules} leave out count as wrong here, "
+            "so accuracy is lower than in the reports of {runs}.",
+            rules=comparison.runs[dropping[0]].manifest.rules,
+            runs=listed(dropping),
+        )
+    scores = (score for columns in comparison.scores.values() for own in columns.values() for score in own.values())
+    if (repeats := max((len(score.marks) + score.missing for score in scores), default=0)) > 1:
+        yield say("Each item counts as the mean of its repeats, up to {repeats}.", repeats=repeats)
+
+
+def _has_dropped_replies(comparison: Comparison, run: str) -> bool:
+    skipped = (each.attempt for each in comparison.runs[run].results if each.attempt.skipped and each.attempt.reply)
+    return any(each.id in comparison.scores.get(each.condition.name, {}).get(run, {}) for each in skipped)
+
+
+def _notes(comparison: Comparison) -> Iterator[str]:
+    yield from differences_in_setup(comparison)
+    for condition, ids in comparison.always_right.items():
+        blind = any(run.conditions[condition].blind for run in comparison.runs.values() if condition in run.conditions)
+        if ids and not blind:
+            yield say(
+                "{condition}: every run gets {items} right; consider harder ones.",
+                condition=condition,
+                items=count(len(ids), "item"),
+            )
+
+
+TOPIC = Topic(json=_json, sentences=_warnings, notes=_notes)

@@ -1,0 +1,56 @@
+"""Names and figures that several topics of a comparison write alike."""
+
+from otoscope.analysis.contrast import Contrast, Measure
+from otoscope.analysis.intervals import Difference
+from otoscope.analysis.item_scores import Metric
+from otoscope.report.figures import count
+from otoscope.report.json_values import Json, figure
+from otoscope.report.language import say
+
+
+def metric_name(metric: Metric) -> str:
+    return {"accuracy": say("accuracy"), "cg": "C.G.", "bg": "B.G."}[metric]
+
+
+def measure_name(measure: Measure) -> str:
+    whole = say("{metric} under {condition}", metric=metric_name(measure.metric), condition=measure.condition)
+    if measure.tag is None:
+        return whole
+    return say("{measure} for {tag}={value}", measure=whole, tag=measure.tag, value=measure.value)
+
+
+def measure_json(measure: Measure) -> Json:
+    """`metric` is spelt as in a run's `metrics.json`."""
+    name = f"{measure.condition}/{measure.metric}"
+    return {"metric": name, "condition": measure.condition, "tag": measure.tag, "value": measure.value}
+
+
+def pair_name(contrast: Contrast) -> str:
+    return f"{contrast.run} - {contrast.against}"
+
+
+def contrast_json(each: Contrast) -> Json:
+    names = ("run", "against", "clusters", "adjusted_p", "decided", "exploratory", "more_recordings")
+    return {
+        "condition": each.measure.condition,
+        "dimension": each.measure.value if each.measure.tag == "dimension" else None,
+        **{name: getattr(each, name) for name in names},
+        **(figure(each.difference) or {}),
+        "gained": list(each.gained),
+        "lost": list(each.lost),
+    }
+
+
+def in_points(fraction: float) -> str:
+    return say("{value} points", value=f"{100 * fraction:.1f}")
+
+
+def size_of(gap: Difference) -> str:
+    """Without its sign, for a sentence that says which way it goes."""
+    low, high = sorted(100 * end * (-1 if gap.value < 0 else 1) + 0.0 for end in gap.ci95)
+    return f"{in_points(abs(gap.value))} [{low:.1f}, {high:.1f}]"
+
+
+def roughly(number: int, noun: str) -> str:
+    """Two digits: a number of recordings rests on the observed difference, which is far less sure than that."""
+    return count(round(float(f"{number:.2g}")), noun)
