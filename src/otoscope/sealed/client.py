@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from yarl import URL
 
 from otoscope.core.errors import InputError, RunStopped
+from otoscope.models.http.tls import tls_failure
 from otoscope.runs.loop import drive
 from otoscope.sealed.protocol import (
     PREFIX,
@@ -125,11 +126,8 @@ class SealedClient:
                 if answer.status != 200:
                     raise await self._refusal(answer)
                 yield answer
-        except aiohttp.ClientSSLError:
-            raise InputError(
-                f"no secure connection to {self.address}; check that it is https, "
-                "and name a private certificate authority in SSL_CERT_FILE"
-            ) from None
+        except aiohttp.ClientSSLError as error:
+            raise InputError(tls_failure(self.address, error)) from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
             raise RunStopped(f"cannot connect to {self.address}; check the address and that the server is up") from None
         except TimeoutError:

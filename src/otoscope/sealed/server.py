@@ -22,8 +22,11 @@ def secure_context(certificate: Path | None, key: Path | None) -> ssl.SSLContext
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
         context.load_cert_chain(certificate, key)
-    except OSError:
-        raise InputError("--certificate and --key cannot be loaded; name PEM files that belong together") from None
+    except OSError as error:
+        cause = getattr(error, "reason", None) or error.strerror
+        raise InputError(
+            f"--certificate and --key cannot be loaded ({cause}); name PEM files that belong together"
+        ) from None
     return context
 
 

@@ -19,6 +19,7 @@ from yarl import URL
 
 from otoscope.core.errors import InputError, RunStopped, TransientFailure, Unreachable
 from otoscope.models.http.json_body import JsonBody
+from otoscope.models.http.tls import tls_failure
 from otoscope.storage.files import from_json
 
 _LARGEST_RESPONSE = 64 * 2**20
@@ -134,7 +135,7 @@ class Endpoint:
                 text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
                 return HttpResponse(answer.status, received, text, time.monotonic() - started, bytes(content))
         except aiohttp.ClientSSLError as error:
-            raise RunStopped(self.redact(f"no secure connection to {self.address}: {error}")) from None
+            raise RunStopped(self.redact(tls_failure(self.address, error))) from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
             raise Unreachable(
                 f"cannot connect to {self.address}; check the address and that the server is up"
