@@ -7,6 +7,7 @@ from support.project import hears_pitch
 from support.server import Raw
 from support.sound import tone, write_encoded, write_wav
 
+from otoscope.core.request import Reply
 from otoscope.media.decode import decode
 from otoscope.media.frames import prepare_frames
 from otoscope.media.untagged import has_tags
@@ -108,6 +109,16 @@ def test_no_media_leaves_figures_only_and_is_remembered(project, serve):
         assert not (project.folder / "out/media").exists()
         assert "SECRET" not in page(project) and "<script" not in page(project) and "Incomplete" in page(project)
     assert "SECRET" in (project.folder / "out/results.jsonl").read_text()
+
+
+def test_no_media_withholds_warnings_and_the_names_of_faulty_recordings(project, watcher):
+    (project.folder / "SECRET-caller.wav").write_bytes(b"torn")
+    project.write("suite.jsonl", [*project.tone_rows(2), ROW | {"audio": "SECRET-caller.wav"}])
+    watcher.answer = lambda request: Reply("200", warning="the server blocked SECRET words")
+    watcher.run("audio", "--skip-faulty")
+    assert "blocked SECRET" in page(project) and "SECRET-caller" in page(project)
+    project.otoscope("report", "out", "--no-media")
+    assert "SECRET" not in page(project) and "2 warning(s)" in page(project) and "1 skipped" in page(project)
 
 
 def test_no_media_takes_replies_out_of_earlier_exports(project, scored):

@@ -95,7 +95,7 @@ def _charts(summary: Summary) -> Iterator[Chart]:
 
 def _reason_notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
     for outcome, reasons in summary.per_condition(outcome_figures)[name].reasons.items():
-        if outcome is Outcome.ERROR and not messages:
+        if not messages:
             reasons = {say("see results.jsonl"): sum(reasons.values())}
         wording = say("{n} failed: {reason}.") if outcome is Outcome.ERROR else say("{n} skipped: {reason}.")
         for reason, number in list(reasons.items())[:_MOST_REASONS]:
@@ -106,7 +106,7 @@ def _reason_notes(summary: Summary, name: str, *, messages: bool = True) -> Iter
             )
 
 
-def _reply_notes(summary: Summary, name: str) -> Iterator[str]:
+def _reply_notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
     found = summary.per_condition(outcome_figures)[name]
     estimate, chance = found.accuracy, found.chance
     if name in ("audio", "oracle", "av") and estimate and chance is not None and estimate.ci95[0] <= chance:
@@ -126,7 +126,9 @@ def _reply_notes(summary: Summary, name: str) -> Iterator[str]:
         yield say("{n} declined by the model; read the replies, and try another --prompt or --system.", n=declined)
     if found.windowed:
         yield say("{n} too long to show whole, and answered from notes on each part.", n=found.windowed)
-    for warning, number in found.warnings.items():
+    if found.warnings and not messages:
+        yield say("{n} warning(s); see results.jsonl.", n=sum(found.warnings.values()))
+    for warning, number in found.warnings.items() if messages else ():
         yield say("in {items}, {warning}.", items=count(number, "item"), warning=warning)
 
 
@@ -137,5 +139,7 @@ SECTION = Section(
     condition_notes={10: _reason_notes, 30: _reply_notes},
     overview_charts={10: _charts},
 )
-# A server's error message may repeat the request.
-FIGURES_ONLY = replace(SECTION, condition_notes={10: partial(_reason_notes, messages=False), 30: _reply_notes})
+# Reasons and warnings can hold a file's name, or a server's or a model's message, which may repeat the request.
+FIGURES_ONLY = replace(
+    SECTION, condition_notes={10: partial(_reason_notes, messages=False), 30: partial(_reply_notes, messages=False)}
+)
