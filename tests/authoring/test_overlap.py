@@ -135,6 +135,26 @@ def test_case_width_punctuation_and_traditional_characters_hide_nothing(overlap)
     assert found() == ["en", "zh"]
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "12\r\n00:00:01,000 --> 00:00:02,500\r\n{}\r\n\r\n",
+        "00:01.000 --> 00:02.500 align:start\n<v Ann Lee>{}\n\n",
+        "Speaker 1: {}\n",
+        "[00:01:02] Ann: {}\n",
+        "[1.00s -> 2.50s] {}\n",
+        "Ann Lee  0:03\n{}\n\n",
+        "客服：{}\n",
+        None,
+    ],
+)
+def test_times_and_speakers_between_the_lines_hide_nothing(overlap, project, turn):
+    lines = [*(" ".join(ENGLISH.split()[at : at + 5]) for at in (0, 5, 10)), CHINESE[:9], CHINESE[9:]]
+    text = "".join(map(turn.format, lines)) if turn else [{"role": "user", "content": line} for line in lines]
+    project.write("c.jsonl", [{"text": FILLER}, {"text": text}])
+    assert overlap("c.jsonl").status == 1 and found() == ["en", "zh"]
+
+
 def test_twelve_words_are_not_an_overlap(overlap):
     write_corpus("c.txt", [FILLER, " ".join(ENGLISH.split()[:12]), CHINESE[:12]])
     assert overlap("c.txt").status == 0

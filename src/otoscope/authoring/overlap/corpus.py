@@ -25,6 +25,7 @@ _UNREAD = re.compile(rb"\xfd7zXZ|BZh\d1AY|PK\x03\x04|7z\xbc\xaf|\x04\x22\x4d\x18
 _JSON_NAME = re.compile(r".*\.(jsonl?|ndjson)(\.\w+)?", re.I)
 _JSON_START = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
 _PARQUET_ROWS = 128
+_SPOKEN = ("text", "content", "words", "word", "utterance", "transcript", "value")
 
 
 @dataclass(frozen=True)
@@ -211,8 +212,17 @@ def _strings(value: object) -> list[str]:
         elif isinstance(each, dict):
             waiting += each.values()
         elif isinstance(each, (list, tuple)):
-            waiting += each
+            waiting += _joined_turns(each)
     return found
+
+
+def _joined_turns(values: Sequence[object]) -> Sequence[object]:
+    """A dialogue that is a list of turns, or of words, is one text."""
+    turns = [each for each in values if isinstance(each, dict)]
+    for key in _SPOKEN if len(turns) == len(values) > 1 else ():
+        if all(isinstance(turn.get(key), str) for turn in turns):
+            return [" ".join(turn[key] for turn in turns), *(turn | {key: None} for turn in turns)]
+    return values
 
 
 def _holds_strings(kind: pa.DataType) -> bool:

@@ -1,5 +1,6 @@
 """Finding a suite's n-grams in a stream of documents, a batch of characters at a time."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -13,6 +14,17 @@ BATCH = 1 << 16
 
 Piece = tuple[int, str, bool]
 """A line's or record's number, some text, and whether its document goes on in the next piece."""
+
+_TIME = r"[\[(]?\d[\d:.,]*s?[\])]?"
+_MARKUP = re.compile(
+    rf"""\n(?=[^\n]{{0,60}}[:：\]>]|\d)  # Most lines of prose end here.
+    (?: \d+\r?(?=\n)  # a cue's number
+    | (?![^\n]{{60}})[^\W\d][\w .]{{0,30}}[ ]\(?\d+:[\d:]+\)?:?\r?(?=\n)  # a heading of a name and a time
+    | (?:{_TIME}(?:[ ]*(?:-->|->|-)[ ]*{_TIME}(?:[ ][a-z]+:\S+)*)?[ \t]*)?
+      (?:<v[ ][^>\n]*>|\[[\w .-]{{1,30}}\]:?|[^\W\d][\w .-]{{0,30}}(?:[ ]{_TIME})?[:：])? )""",
+    re.VERBOSE,
+)
+"""The times and speakers' names that begin the lines of subtitles and transcripts."""
 
 _NOTHING: Codes = np.zeros(0, np.uint32)
 _GAP: Codes = np.zeros(1, np.uint32)
@@ -30,24 +42,39 @@ class Scan:
 
 
 def scan(grams: Grams, pieces: Iterable[Piece], *, batch: int = BATCH) -> Scan:
-    scanner = _Scanner(grams)
+    """A document with times or speakers' names is searched both as it stands and without them."""
+    scanner, spoken = _Scanner(grams), _Scanner(grams)
+
+    def feed(numbers: list[int], texts: list[str], *, goes_on: bool) -> None:
+        scanner.feed(numbers, texts, goes_on=goes_on)
+        if any(bare := [_without_markup(text) if "\n" in text else "" for text in texts]):
+            spoken.feed(numbers, bare, goes_on=goes_on)
+        else:
+            spoken.end_document()
+
     numbers: list[int] = []
     texts: list[str] = []
     held = 0
     for number, text, goes_on in pieces:
         start = 0
         while len(text) - start > batch:
-            scanner.feed([*numbers, number], [*texts, text[start : start + batch]], goes_on=True)
+            feed([*numbers, number], [*texts, text[start : start + batch]], goes_on=True)
             numbers, texts, held, start = [], [], 0, start + batch
         numbers.append(number)
         texts.append(text[start:])
         held += len(text) - start + 1
         if goes_on or held >= batch:
-            scanner.feed(numbers, texts, goes_on=goes_on)
+            feed(numbers, texts, goes_on=goes_on)
             numbers, texts, held = [], [], 0
     if texts:
-        scanner.feed(numbers, texts, goes_on=False)
-    return Scan(scanner.found, scanner.seen, scanner.characters, scanner.garbled)
+        feed(numbers, texts, goes_on=False)
+    return Scan(spoken.found | scanner.found, scanner.seen, scanner.characters, scanner.garbled)
+
+
+def _without_markup(text: str) -> str:
+    """Empty if there is none."""
+    bare = _MARKUP.sub("\n", text)
+    return bare if len(bare) < len(text) else ""
 
 
 class _Scanner:
@@ -88,6 +115,9 @@ class _Scanner:
 
         kept = min(int(lengths[-1]), size - 1) + unfinished if goes_on else 0
         self._carried = self._tail(tokens, kept, open_ended=bool(unfinished))
+
+    def end_document(self) -> None:
+        self._carried = _NOTHING
 
     def _confirm(self, words: tuple[str, ...], slot: int, place: int) -> None:
         waiting = [number for number in self._grams.numbers(slot) if number not in self.found]

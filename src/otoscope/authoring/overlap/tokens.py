@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from otoscope.core.language import HAN
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to what counts as equal."""
 
 Codes = NDArray[np.uint32]
