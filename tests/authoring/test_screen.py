@@ -4,12 +4,11 @@ import json
 import random
 from pathlib import Path
 
-import numpy as np
 import pytest
 from support.films import write_film
 from support.items import make_item
 from support.server import error
-from support.sound import pitch, tone, write_encoded, write_wav
+from support.sound import chatter, pitch, tone, write_encoded, write_wav
 from support.watcher import NAME
 
 import otoscope
@@ -149,11 +148,12 @@ def test_two_answers_to_one_question_mark_both_items(screen):
 
 def test_a_copy_of_the_sound_or_the_script_is_a_near_duplicate(screen):
     def speech(seed):
-        return tone(200, 4) * np.repeat(np.random.default_rng(seed).random(20), RATE // 5)
+        return chatter(seed, 4)
 
     write_wav("a.wav", speech(0)), write_encoded("b.mp3", speech(0) / 2, RATE, "mp3")
     for seed, name in enumerate("cdef", 1):
         write_wav(f"{name}.wav", speech(seed))
+    write_wav("g.wav", speech(0)[RATE + 77 :])
     words = " ".join(f"word{number}" for number in range(40))
     rows = {
         "a": {"transcript": words},
@@ -162,9 +162,10 @@ def test_a_copy_of_the_sound_or_the_script_is_a_near_duplicate(screen):
         "d": {"transcript": words, "text_sufficient": False},
         "e": {"transcript": words, "answer": "8"},
         "f": {},
+        "g": {},
     }
     screen([ASKED | {"id": key, "audio": f"{key}.wav"} | row for key, row in rows.items()])
-    assert marks("screen_like") == {"b": "a", "c": "a"}
+    assert marks("screen_like") == {"b": "a", "c": "a", "g": "a"}
 
 
 def test_the_starter_suite_needs_no_repair(project):

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 from support.films import flashes, write_film
 from support.server import Loopback, Raw
-from support.sound import pitch, tone, write_wav
+from support.sound import chatter, pitch, tone, write_wav
 from support.watcher import NAME
 
 import otoscope
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import ToolCall
+from otoscope.media.encode import decode_flac
 
 
 def hears(request):
@@ -61,6 +62,29 @@ def test_the_model_is_sent_just_what_the_open_suite_would_send_it(project, owner
     assert owner.run("--no-cache", conditions=conditions).status == 0 and sent(model) == openly
     for name, sealed in project.summary()["conditions"].items():
         assert 0 < sealed["accuracy"] == project.summary("open")["conditions"][name]["accuracy"] < 1, name
+
+
+@pytest.mark.parametrize("earlier_release", [False, True])
+def test_a_question_with_clips_only_is_served_its_cuts_and_no_times(
+    project, owner, rows, model, monkeypatch, earlier_release
+):
+    write_wav("whole.wav", chatter(0, 3))
+    clips = [{"label": "One", "start": 2.125, "end": 2.625}, {"label": "Two", "start": 0.375, "end": 0.625}]
+    for module in ("otoscope.conditions.state", "otoscope.sealed.cuts"):
+        monkeypatch.setattr(f"{module}.LONG_RECORDING", 2)
+    if earlier_release:
+        monkeypatch.setattr("otoscope.sealed.sealing.cuts_of", lambda copies, item: copies)
+    owner.publish(
+        [*rows(), {"audio": "whole.wav", "question": "Same?", "answer": "no", "clips": clips, "clips_only": True}]
+    )
+    paper = owner.call("suite")[1]
+    (question,) = (each for each in paper["questions"] if each.get("clips_only"))
+    assert question["clips"] == [{"label": "One", "length": 8000}, {"label": "Two", "length": 4000}]
+    lengths = [len(decode_flac(owner.call(f"media/{paper['edition']}/{name}")[1])) for name in paper["media"]]
+    assert sorted(lengths) == [3200] * 5 + [12_000]
+    assert model.run("audio", out="open").status == 0
+    openly = sent(model)
+    assert owner.run("--no-cache").status == 0 and sent(model) == openly
 
 
 def test_video_keeps_its_frames_and_cited_evidence_is_scored(project, owner, model):

@@ -3,8 +3,9 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from support.sound import tone, write_wav
+from support.sound import chatter, tone, write_encoded, write_wav
 
 import otoscope
 
@@ -121,4 +122,44 @@ def test_the_sample_never_quotes_a_held_out_recording(project, owner):
     sample = otoscope.load_suite("sealed-sample/suite.jsonl")
     public = {item.transcript.words for item in sample}
     assert len(sample) >= 3 and all(set(item.options) <= public for item in sample)
-    assert "quote held-out recordings" in done.err and "rule out an option" in done.err
+    assert "neither held out nor in the sample" in done.err and owner.open().status == 0
+    assert not any(public & set(item.options) for item in otoscope.load_suite("opened/suite.jsonl"))
+
+
+@pytest.mark.parametrize("field", ["transcript", "asr_transcript", "unread"])
+def test_recordings_that_quote_each_other_stay_on_one_side_and_no_item_is_lost(project, owner, field):
+    lines = [f"it is no {number}" for number in range(30)]
+    made = []
+    for n, row in enumerate(project.tone_rows(30, 0.2)):
+        options = [f'"{lines[n]}"', f'"{lines[n ^ 1]}"', "I would like to check my balance"]
+        words = f"well {lines[n]}" + " I would like to check my balance" * (n % 3 == 0)
+        made.append({"audio": row["audio"], "question": "Which?", "options": options, "answer": "A", field: words})
+    project.write("suite.jsonl", [row | {"id": str(n)} for n, row in enumerate(made)])
+    assert owner.seal(share=0.24).status == owner.open().status == 0
+    public = ids("sealed-sample/suite.jsonl")
+    assert len(public) == 6 and public == {str(int(name) ^ 1) for name in public}
+    assert ids("opened/suite.jsonl") == ids("suite.jsonl") - public
+
+
+def test_overlapping_sound_stays_on_one_side_in_every_edition_and_a_greeting_links_nothing(project, owner):
+    def rows_for(*names):
+        return [
+            {"id": f"{name} {n}", "audio": name, "question": f"Q{n}", "answer": "x"} for name in names for n in "12"
+        ]
+
+    greeting, calls = chatter(99, 2), [chatter(seed, 7) for seed in range(10)]
+    for n, call in enumerate(calls):
+        write_wav(f"{n}-whole.wav", whole := np.concatenate([greeting, call]))
+        if n % 2:
+            write_encoded(f"{n}-twin.mp3", whole[32_111:] / 2, 16000, "mp3")
+        else:
+            write_wav(f"{n}-twin.wav", np.concatenate([call[-48_050:], chatter(50 + n, 6)]))
+    project.write("suite.jsonl", rows_for(*(path.name for path in project.folder.glob("?-*.*"))))
+    assert owner.seal(share=0.35).status == 0
+    public = ids("sealed-sample/suite.jsonl")
+    shown = {name[0] for name in public}
+    assert (len(public), len(shown)) == (12, 3)
+
+    write_wav("later.wav", calls[int(min(shown))][9_001:])
+    project.write("suite.jsonl", rows_for("later.wav", *{name.split()[0] for name in ids("suite.jsonl") - public}))
+    assert owner.seal("--replace").status == 0 and ids("sealed-sample/suite.jsonl") == {"later.wav 1", "later.wav 2"}

@@ -10,6 +10,16 @@ def tone(hertz, seconds=1.0, rate=16000):
     return 0.4 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * rate)) / rate)
 
 
+def chatter(seed, seconds, rate=16000):
+    """Syllables of random pitch and loudness, which tell one moment from another as speech does."""
+    dice, time = np.random.default_rng(seed), np.arange(rate // 8) / rate
+    pitches, levels = (
+        dice.uniform(300, 3000, (round(8 * seconds), 3, 1)),
+        dice.uniform(0.05, 0.2, (round(8 * seconds), 3, 1)),
+    )
+    return ((levels * np.sin(2 * np.pi * pitches * time)).sum(axis=1) * np.hanning(len(time))).ravel()
+
+
 def pitch(samples, rate=16000):
     return round(np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples))
 

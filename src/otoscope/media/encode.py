@@ -44,6 +44,13 @@ def encode(samples: Samples, codec: Literal["flac", "opus"], *, bit_rate: int = 
     return file.getvalue()
 
 
+def decode_flac(content: bytes) -> Samples:
+    """The reverse of `encode`, for sound that must not touch the disk."""
+    with av.open(io.BytesIO(content), "r", format="flac") as container:
+        pcm = np.concatenate([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
+    return np.asarray(pcm / np.float32(32768), np.float32)
+
+
 def write_encoded(
     file: BinaryIO, blocks: Iterable[Samples], codec: Literal["flac", "opus"], *, bit_rate: int = 24_000
 ) -> None:

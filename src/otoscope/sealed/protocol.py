@@ -1,10 +1,14 @@
 """All that passes between a sealed suite's server and its client. A field that is not here cannot be sent."""
 
+import hashlib
+from itertools import accumulate
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from otoscope.core.audio import RATE
 from otoscope.core.request import Finish
+from otoscope.core.span import Span
 from otoscope.core.target import LETTERS
 
 PREFIX = "v1"
@@ -37,6 +41,14 @@ class VoiceSample(WireModel):
         return self
 
 
+class Cut(WireModel):
+    """A voice sample of a question with `clips_only`, whose file holds just these, one after another."""
+
+    label: str
+    length: int = Field(ge=0, le=2**31)
+    """In samples."""
+
+
 class SealedQuestion(WireModel):
     """As much of an item as its request is made from."""
 
@@ -45,7 +57,7 @@ class SealedQuestion(WireModel):
     options: tuple[str, ...] = Field((), max_length=len(LETTERS))
     audio: FileName | None = None
     video: FileName | None = None
-    clips: tuple[VoiceSample, ...] = ()
+    clips: tuple[VoiceSample | Cut, ...] = ()
     clips_only: bool = False
     condition: ConditionName | None = None
     cites: bool = False
@@ -53,11 +65,26 @@ class SealedQuestion(WireModel):
     timed: bool = False
     """Whether it refers to times of the recording."""
     silent: bool = False
+    long: bool = False
+    """Whether its cuts are from a recording so long that a reply gets the larger token budget."""
+
+    @property
+    def spans(self) -> list[Span]:
+        """Where the clips lie in the file that is served."""
+        ends = accumulate(clip.length if isinstance(clip, Cut) else 0 for clip in self.clips)
+        return [
+            Span((end - clip.length) / RATE, end / RATE) if isinstance(clip, Cut) else Span(clip.start, clip.end)
+            for clip, end in zip(self.clips, ends, strict=True)
+        ]
 
 
 class MediaFile(WireModel):
     size: int = Field(gt=0, le=2**32)
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+    @classmethod
+    def of(cls, content: bytes) -> Self:
+        return cls(size=len(content), sha256=hashlib.sha256(content).hexdigest())
 
 
 class QuestionSet(WireModel):

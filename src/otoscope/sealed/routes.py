@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from otoscope.core.errors import InputError
 from otoscope.report.progress import Progress
+from otoscope.sealed.cuts import with_cuts
 from otoscope.sealed.edition import Edition, open_edition, vault_in
 from otoscope.sealed.protocol import (
     PREFIX,
@@ -41,13 +42,20 @@ class _Opened:
     stamp: tuple[int, int]
     edition: Edition
     vault: Vault
+    cuts: dict[str, bytes]
+
+    @classmethod
+    def of(cls, stamp: tuple[int, int], folder: Path, passphrase: str) -> "_Opened":
+        stored, vault = open_edition(folder, passphrase)
+        edition, cuts = with_cuts(stored, vault)
+        return cls(stamp, edition, vault, cuts)
 
 
 class Routes:
     def __init__(self, folder: Path, passphrase: str, log: Progress) -> None:
         self._folder, self._passphrase, self._log = folder, passphrase, log
         self._tokens = TokenStore(folder)
-        self._opened = _Opened(self._stamp(), *open_edition(folder, passphrase))
+        self._opened = _Opened.of(self._stamp(), folder, passphrase)
         self._reopening = asyncio.Lock()
         self._unopenable: tuple[int, int] | None = None
         self._turns: dict[str, asyncio.Lock] = {}
@@ -85,6 +93,8 @@ class Routes:
 
     async def _media(self, request: web.Request) -> web.StreamResponse:
         opened = await self._current(request.match_info["edition"])
+        if cuts := opened.cuts.get(request.match_info["name"]):
+            return web.Response(body=cuts, headers={"Cache-Control": "no-store"})
         if (part := opened.edition.served.get(request.match_info["name"])) is None:
             raise _Refused(404, "there is no such recording")
         response = web.StreamResponse(headers={"Cache-Control": "no-store", "Content-Length": str(part.size)})
@@ -135,9 +145,7 @@ class Routes:
         async with self._reopening:
             if (stamp := self._stamp()) not in (self._opened.stamp, self._unopenable):
                 try:
-                    self._opened = _Opened(
-                        stamp, *await asyncio.to_thread(open_edition, self._folder, self._passphrase)
-                    )
+                    self._opened = await asyncio.to_thread(_Opened.of, stamp, self._folder, self._passphrase)
                     self._log.say(f"Now serving edition {self.edition.paper.edition}")
                 except InputError as error:
                     self._unopenable = stamp

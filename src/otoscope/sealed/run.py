@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from otoscope.conditions.state import LONG_BUDGET, Setup
 from otoscope.core.errors import InputError, OtoscopeError
 from otoscope.core.request import Finish, Reply
 from otoscope.core.result import Attempt
@@ -144,10 +145,17 @@ def _require_allowance(conditions: Sequence[str], allowance: Allowance) -> None:
 
 def _tasks(planned: Plan, scope: Mapping[str, Mapping[str, SealedQuestion]]) -> list[Task]:
     return [
-        replace(task, setup=replace(task.setup, evidence=True)) if question.cites else task
+        replace(task, setup=_setup(task.setup, question))
         for task in planned.tasks
         if (question := scope[task.condition.name].get(task.item.id))
     ]
+
+
+def _setup(setup: Setup, question: SealedQuestion) -> Setup:
+    """With what an open run would derive from the parts of the item that are withheld."""
+    if question.long:
+        setup = replace(setup, prompt=replace(setup.prompt, budget=max(setup.prompt.budget, LONG_BUDGET)))
+    return replace(setup, evidence=True) if question.cites else setup
 
 
 def _unfinished(attempts: Sequence[Attempt], stopped: str | None, *, trial: bool) -> str | None:

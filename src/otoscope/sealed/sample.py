@@ -1,87 +1,91 @@
 """Choosing and writing the public sample, so that it tells nothing of what is held out."""
 
-import json
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.media.shared_sound import Peaks, shared_sound
 from otoscope.sealed.copies import Copies
 from otoscope.sealed.protocol import SMALLEST_CELL
-from otoscope.storage.files import digest_of, replacing, to_json
+from otoscope.sealed.published import Published, marks_of
+from otoscope.sealed.quotations import quoted_groups
+from otoscope.storage.files import replacing
 from otoscope.suites.write import write_suite
 
-_QUOTATION = 20
-"""Bytes, from which an option that was also said is no coincidence: about four words, or seven characters."""
 _LARGEST_SHARE = 1 / 3
 """That a sample may grow to when even the smallest group is more than was asked for."""
 
 
-class Published:
-    """Hashes of all that any edition's sample has shown. What was public once is never held out again."""
-
-    def __init__(self, sealed: Path) -> None:
-        self._path = sealed / "published.json"
-        try:
-            self.marks: set[str] = set(json.loads(self._path.read_bytes())["marks"]) if self._path.exists() else set()
-        except (ValueError, TypeError, KeyError):
-            raise InputError(f"{self._path} is damaged; restore it from a copy, or choose another --out") from None
-
-    def add(self, items: Sequence[Item], copies: Mapping[str, Copies]) -> None:
-        self.marks |= {mark for item in items for mark in _contents(item, copies[item.id])}
-        with replacing(self._path) as file:
-            file.write(to_json({"format": 1, "marks": sorted(self.marks)}, indent=1))
-
-    def require_free(self, folder: Path) -> None:
-        """A folder is written to only if it is empty or holds an earlier sample of this suite."""
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            files = {path.stem for path in folder.glob("media/[!.]*")}
-            if not files or files - {mark[:16] for mark in self.marks}:
-                raise InputError(f"{folder} holds other files; name an empty folder for the sample with --sample")
+@dataclass(frozen=True)
+class Split:
+    public: list[Item]
+    held: list[Item]
+    unused: list[Item]
+    """In neither part, since an option quotes a recording of the other."""
 
 
-def choose_sample(items: Sequence[Item], copies: Mapping[str, Copies], share: float, published: set[str]) -> list[Item]:
-    groups = _groups(items, copies)
-    marks = [{mark for item in group for mark in _contents(item, copies[item.id])} for group in groups]
-    chosen = {item.id for own, group in zip(marks, groups, strict=True) if own & published for item in group}
-    spare = len(items) - SMALLEST_CELL
-    if len(chosen) > spare:
-        public = f", once the {len(chosen)} that an earlier sample made public are set aside" * bool(chosen)
+def split(
+    items: Sequence[Item], copies: Mapping[str, Copies], sounds: Mapping[str, Peaks], share: float, published: Published
+) -> Split:
+    """`sounds` are the items' recordings, by fingerprint."""
+    marks = {item.id: set(marks_of(item, copies[item.id])) for item in items}
+    groups, forced = _groups(items, marks, {**published.sounds, **sounds}, published.marks)
+    quoted = quoted_groups(groups, published.said)
+    position = {item.id: at for at, group in enumerate(groups) for item in group}
+    earlier = len(groups)
+
+    def showing(chosen: set[int]) -> Split:
+        parts, shown = Split([], [], []), chosen | {earlier}
+        for item in items:
+            if position[item.id] in chosen:
+                (parts.public if quoted[item.id] <= shown else parts.unused).append(item)
+            else:
+                (parts.unused if quoted[item.id] & shown else parts.held).append(item)
+        return parts
+
+    if (left := len(showing(forced).held)) < SMALLEST_CELL:
+        gone = f", once the {len(items) - left} that an earlier sample gives away are set aside" * (left < len(items))
         raise InputError(
-            f"only {len(items) - len(chosen)} items can be held out{public}, and a score on fewer than "
+            f"only {left} items can be held out{gone}, and a score on fewer than "
             f"{SMALLEST_CELL} would give answers away; add items"
         )
-    # By hash: the same on every run, and unrelated to the suite's order.
-    for _, group in sorted(zip(marks, groups, strict=True), key=lambda pair: min(pair[0])):
-        if group[0].id not in chosen and len(chosen) + len(group) <= min(spare, round(share * len(items))):
-            chosen |= {item.id for item in group}
-    if share and not chosen:
-        smallest = min(groups, key=len)
-        if len(smallest) > min(spare, _LARGEST_SHARE * len(items)):
-            raise InputError(
-                f"the smallest sample of whole recordings, clusters and pairs would take {len(smallest)} of the "
-                f"{len(items)} items, which leaves too few; add recordings, or give --sample-share 0 for none"
-            )
-        chosen = {item.id for item in smallest}
-    return [item for item in items if item.id in chosen]
 
+    def size(chosen: Iterable[int]) -> int:
+        return sum(len(groups[at]) for at in chosen)
 
-def quoting(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
-    """Those of `items` with an option that is a line of a recording of `others`, and not of their own."""
+    # Groups that quote each other go together, which costs no item.
+    root = _linked((position[name], other) for name, others in quoted.items() for other in others - {earlier})
+    closed: dict[Hashable, set[int]] = defaultdict(set)
+    for at in sorted(set(range(len(groups))) - forced):
+        closed[root.get(at, at)].add(at)
+    chosen, taken = set(forced), size(forced)
+    most = min(round(share * len(items)), taken + left - SMALLEST_CELL)
+    for each in closed.values():
+        if taken + size(each) <= most:
+            chosen, taken = chosen | each, taken + size(each)
+    if chosen or not share:
+        return showing(chosen)
 
-    def words(text: str) -> str:
-        return " ".join(re.findall(r"\w+", text.casefold()))
+    def usable(chosen: set[int], most: float) -> bool:
+        return size(chosen) <= most and bool((parts := showing(chosen)).public) and len(parts.held) >= SMALLEST_CELL
 
-    said = "\n".join(words(transcript.words) for transcript in {item.transcript for item in others} if transcript)
-
-    def borrows(item: Item) -> bool:
-        lines = [line for line in map(words, item.options) if len(line.encode()) >= _QUOTATION and line in said]
-        return any(line not in words(item.transcript.words if item.transcript else "") for line in lines)
-
-    return list(filter(borrows, items))
+    candidates = [*closed.values(), *({at} for at in range(len(groups)))]
+    if not (starts := [each for each in candidates if usable(each, _LARGEST_SHARE * len(items))]):
+        raise InputError(
+            f"no sample of the {len(items)} items leaves enough to hold out, since items that share sound, words, a "
+            f"cluster or a pair stay together (the smallest such group has {min(map(len, groups))}), and options that "
+            "quote another recording must not cross over; add recordings, or give --sample-share 0 for none"
+        )
+    # It grows along the quotations, so that few of them cross.
+    grown = sorted(min(starts, key=lambda each: (len(showing(each).unused), size(each))))
+    for at in grown:
+        for other in sorted({other for item in groups[at] for other in quoted[item.id]} - {earlier, *grown}):
+            if usable({*grown, other}, most):
+                grown.append(other)
+    return showing(set(grown))
 
 
 def write_sample(folder: Path, items: Sequence[Item], copies: Mapping[str, Copies]) -> Path:
@@ -100,27 +104,32 @@ def write_sample(folder: Path, items: Sequence[Item], copies: Mapping[str, Copie
     return folder / "suite.jsonl"
 
 
-def _contents(item: Item, copies: Copies) -> Iterator[str]:
-    """The same script in another voice gives as much away as the same recording."""
-    yield from (copy.fingerprint for copy in copies if copy)
-    if item.transcript and (words := item.transcript.words.casefold()):
-        yield digest_of(words)
-
-
-def _groups(items: Sequence[Item], copies: Mapping[str, Copies]) -> list[list[Item]]:
-    """Items that are linked, through however many others, by their contents, a cluster or a pair."""
-    parents: dict[str, str] = {}
-
-    def root(link: str) -> str:
-        while (parent := parents.setdefault(link, link)) != link:
-            parents[link] = parents[parent]
-            link = parent
-        return link
-
+def _groups(
+    items: Sequence[Item], marks: Mapping[str, set[str]], sounds: Mapping[str, Peaks], published: set[str]
+) -> tuple[list[list[Item]], set[int]]:
+    """Items that are linked by their contents, a cluster or a pair; and the positions of groups that were public."""
+    names = list(sounds)
+    links = [(names[each.one], names[each.other]) for each in shared_sound(list(sounds.values()))]
     for item in items:
-        for link in (*_contents(item, copies[item.id]), *[f"pair {item.pair}"] * bool(item.pair)):
-            parents[root(link)] = root(f"cluster {item.cluster}")
-    groups = defaultdict(list)
+        own = (*marks[item.id], *[f"pair {item.pair}"] * bool(item.pair))
+        links += [(link, f"cluster {item.cluster}") for link in own]
+    root = _linked(links)
+    found = defaultdict(list)
     for item in items:
-        groups[root(f"cluster {item.cluster}")].append(item)
-    return list(groups.values())
+        found[root[f"cluster {item.cluster}"]].append(item)
+    # By hash: the same on every run, and unrelated to the suite's order.
+    order = sorted(found, key=lambda key: min(min(marks[item.id]) for item in found[key]))
+    public = {root[mark] for mark in published if mark in root}
+    return [found[key] for key in order], {at for at, key in enumerate(order) if key in public}
+
+
+def _linked(links: Iterable[tuple[Hashable, Hashable]]) -> dict[Hashable, Hashable]:
+    """Gives all that are linked, through however many others, one value."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    sets = DisjointSet()
+    for one, other in links:
+        sets.add(one)
+        sets.add(other)
+        sets.merge(one, other)
+    return {each: sets[each] for each in sets}

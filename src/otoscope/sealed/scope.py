@@ -11,7 +11,6 @@ from otoscope.conditions.catalogue import Procedure, find_procedure
 from otoscope.core.condition import Effect
 from otoscope.core.errors import InputError
 from otoscope.core.item import Clip, Item
-from otoscope.core.span import Span
 from otoscope.core.target import text_target
 from otoscope.sealed.protocol import SMALLEST_CELL, SealedQuestion
 
@@ -54,7 +53,7 @@ def stand_in(question: SealedQuestion, media: Path = Path()) -> Item:
         target=text_target("", question.options),
         audio=media / question.audio if question.audio else None,
         video=media / question.video if question.video else None,
-        clips=tuple(Clip(clip.label, Span(clip.start, clip.end)) for clip in question.clips),
+        clips=tuple(Clip(clip.label, span) for clip, span in zip(question.clips, question.spans, strict=True)),
         clips_only=question.clips_only,
         condition=question.condition,
         tags={"scheme": "time_index"} if question.timed else {},

@@ -1,29 +1,32 @@
 """From a suite to a sealed folder and its public sample."""
 
-import hashlib
 import io
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.conditions.references import clock_in
+from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError, Problem
 from otoscope.core.item import Item
 from otoscope.core.suite import Suite
 from otoscope.core.video import Media
+from otoscope.media.shared_sound import Peaks, peaks_of
 from otoscope.media.wav import read_samples
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.runs.formats.items import StoredItem
 from otoscope.scoring.official import OWN
-from otoscope.sealed.copies import Copies, Copy, copies_of
+from otoscope.sealed.copies import Copies, Copy, copies_of, cuts_of
+from otoscope.sealed.cuts import without_times
 from otoscope.sealed.disclosure import bits_a_submission, cells, steps_for
 from otoscope.sealed.edition import VAULT, Edition, HeldOutItem
 from otoscope.sealed.protocol import SMALLEST_CELL, MediaFile, QuestionSet, SealedQuestion, VoiceSample
-from otoscope.sealed.sample import Published, choose_sample, quoting, write_sample
+from otoscope.sealed.published import Published
+from otoscope.sealed.sample import split, write_sample
 from otoscope.sealed.scope import sealed_procedure
 from otoscope.sealed.vault import VaultWriter
 from otoscope.storage.files import replacing
@@ -64,31 +67,28 @@ def seal(
     found = read_suite(suite)
     with _locked(out, replacing_edition):
         checked = check_for(found, [find_procedure("av")], progress)
-        require_valid([*checked.problems, *_unservable(found)], progress)
+        require_valid([*checked.problems, *_unservable(found, checked.media)], progress)
         by_content = {media: copies_of(media) for media in set(checked.media.values())}
         copies = {item.id: by_content[checked.media[item.id]] for item in found}
         published = Published(out)
-        public = choose_sample(found.items, copies, sample_share, published.marks)
-        shown = {item.id for item in public}
-        held = [item for item in found if item.id not in shown]
+        sounds = _peaks(by_content.values(), progress) if sample_share or published.marks else {}
+        parts = split(found.items, copies, sounds, sample_share, published)
+        public, held = parts.public, parts.held
         if by and not cells(held, by):
             raise InputError(
                 f"--by {by}: the held-out items make no two groups of {SMALLEST_CELL} by that tag; leave it out"
             )
-        if telling := {item.id for item in quoting(public, held)}:
-            progress.say(f"{len(telling)} of the sample's items quote held-out recordings, and are in neither part")
-            public = [item for item in public if item.id not in telling]
-        if weakened := quoting(held, public):
+        if parts.unused:
             progress.say(
-                f"warning: the sample's transcripts rule out an option of {len(weakened)} of the held-out items; "
-                "--sample-share 0 avoids that"
+                f"{len(parts.unused)} item(s), such as '{parts.unused[0].id}', are neither held out nor in the "
+                "sample, since an option quotes a recording of the other part"
             )
         if public:
             published.require_free(sample)
         with replacing(out / VAULT) as file:
             edition = _encrypt(VaultWriter(file, passphrase), held, checked.media, copies, by, progress)
         # In this order, an interruption leaves nothing public that is held out or is not on record.
-        published.add(public, copies)
+        published.add(public, copies, sounds)
         written = write_sample(sample, public, copies) if public else None
     return Sealed(edition, len(held), len(public), written, 1 / steps_for(len(held)), bits_a_submission(held, by))
 
@@ -105,9 +105,16 @@ def _locked(out: Path, replacing_edition: bool) -> Iterator[None]:
         yield
 
 
-def _unservable(suite: Suite) -> Iterator[Problem]:
+def _peaks(copies: Iterable[Copies], progress: Progress) -> dict[str, Peaks]:
+    sounds = {copy.fingerprint: copy.source for copy, _ in copies if copy and isinstance(copy.source, Audio)}
+    return {mark: peaks_of(sounds[mark]) for mark in progress.track("Comparing recordings", sorted(sounds))}
+
+
+def _unservable(suite: Suite, media: Mapping[str, Media]) -> Iterator[Problem]:
     for item in suite:
         faults = ["has no recording; add one, or remove the row"] * (item.recording is None)
+        if item.clips_only and item.recording and not media[item.id].recording:
+            faults.append("has only voice samples, and its video has no sound; remove the row")
         if reason := OWN.leaves_out(item):
             faults.append(f"{reason}; mend or remove the row")
         try:
@@ -125,19 +132,19 @@ def _encrypt(
     by: str | None,
     progress: Progress,
 ) -> str:
-    names = {copy: _opaque() + copy.suffix for item in items for copy in copies[item.id] if copy}
+    shown = {item.id: (cuts_of(copies[item.id], item) if item.clips_only else copies[item.id]) for item in items}
+    names = {copy: _opaque() + copy.suffix for own in shown.values() for copy in own if copy}
     served, listed = {}, {}
     for copy, name in progress.track("Re-encoding recordings", sorted(names.items(), key=lambda pair: pair[1])):
         content = copy.content()
-        served[name] = vault.add(io.BytesIO(content))
-        listed[name] = MediaFile(size=len(content), sha256=hashlib.sha256(content).hexdigest())
+        served[name], listed[name] = vault.add(io.BytesIO(content)), MediaFile.of(content)
     sources = dict.fromkeys(path for item in items for path in (item.audio, item.video) if path)
     places = {path: Path("media", str(number), path.name) for number, path in enumerate(sources, 1)}
     originals = {}
     for path in progress.track("Encrypting the originals", list(places)):
         with path.open("rb") as file:
             originals[places[path].as_posix()] = vault.add(file)
-    questions = [_question(item, media[item.id], copies[item.id], names) for item in items]
+    questions = [_question(item, media[item.id], shown[item.id], names) for item in items]
     held = [
         HeldOutItem(
             id=question.id,
@@ -158,20 +165,25 @@ def _encrypt(
 
 def _question(item: Item, media: Media, copies: Copies, names: Mapping[Copy, str]) -> SealedQuestion:
     audio, video = (names[copy] if copy else None for copy in copies)
-    recording = media.recording
-    return SealedQuestion(
+    recording, sound = media.recording, copies[0]
+    clips = [VoiceSample(label=clip.label, start=clip.span.start, end=clip.span.end) for clip in item.clips]
+    silent = bool(recording and recording.warnings and not read_samples(recording.audio).any())
+    question = SealedQuestion(
         id=_opaque(),
         question=item.question,
         options=item.options,
         audio=audio,
         video=video,
-        clips=tuple(VoiceSample(label=clip.label, start=clip.span.start, end=clip.span.end) for clip in item.clips),
+        clips=tuple(clips),
         clips_only=item.clips_only,
         condition=item.condition,
         cites=bool(item.evidence.video),
         timed=bool(clock_in(item, media.seconds)),
-        silent=bool(recording and recording.warnings and not read_samples(recording.audio).any()),
+        silent=silent,
     )
+    if sound and sound.cuts:
+        return without_times(question, [read_samples(cut) for cut in sound.cuts], media.seconds)
+    return question
 
 
 def _opaque() -> str:

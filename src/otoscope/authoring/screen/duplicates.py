@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 from rapidfuzz import fuzz
@@ -13,6 +14,7 @@ from otoscope.core.item import Item
 from otoscope.core.request import Reply
 from otoscope.core.target import Choice
 from otoscope.core.video import Media
+from otoscope.media.shared_sound import peaks_of
 from otoscope.scoring.scorers import score_reply
 
 KINDS = ("conflict", "duplicate", "near_duplicate")
@@ -63,8 +65,9 @@ def _candidates(items: Sequence[Item], media: Mapping[str, Media]) -> Iterator[t
                 close = respelt(gist[one.id], gist[other.id]) or _reworded(one, other, gist)
                 if close and _same_answer(one, other):
                     yield one, other, "near_duplicate", "the same recording and answer, and a like question"
+    peaks = cache(peaks_of)
     for group in by_wording.values():
-        for one, other, sign in alike(group, media) if len(group) > 1 else ():
+        for one, other, sign in alike(group, media, peaks) if len(group) > 1 else ():
             if not _paired(one, other):
                 yield one, other, "near_duplicate", f"the same question and answer, and {sign}"
 
