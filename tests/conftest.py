@@ -23,7 +23,7 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setattr("otoscope.pipeline.grading.DEFAULT_GRADER", "rules")
     monkeypatch.setenv("OTOSCOPE_CACHE", str(tmp_path / "cache"))
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "GEMINI_", "GOOGLE_", "DASHSCOPE_", "VLLM_")):
+        if name.startswith(("OPENAI_", "GEMINI_", "GOOGLE_", "DASHSCOPE_", "VLLM_", "OTOSCOPE_MODELS")):
             monkeypatch.delenv(name)
 
 

@@ -33,7 +33,7 @@ def probed(project, server, *more):
 def test_a_sound_server_passes_in_about_30_requests_and_is_asked_afresh_each_time(project, serve, hears):
     server = serve(hears)
     done = probed(project, server)
-    assert done.status == 0 and "up to 600 s" in done.out and 20 <= len(server.calls) <= 32
+    assert done.status == 0 and "up to 600 s" in done.out and 20 <= len(server.calls) <= 35
     assert {done.grades[check] for check in ("follows audio", "two clips", "repeatable", "direct")} == {"PASS"}
     assert "self-corrections: 0 of 5" in done.out and "noise: 0 of 5" in done.out
     server.answer = lambda call: "banana"
@@ -43,6 +43,13 @@ def test_a_sound_server_passes_in_about_30_requests_and_is_asked_afresh_each_tim
 def test_a_server_that_drops_the_audio_is_caught(project, serve, hears):
     done = probed(project, serve(lambda call: hears(call, seconds=0)))
     assert done.status == 1 and done.grades["follows audio"] == "FAIL" and "seems to be dropped" in done.out
+
+
+def test_a_model_that_needs_its_text_first_is_told_from_a_deaf_one(project, serve, hears):
+    done = probed(project, serve(lambda call: hears(call) if isinstance(call.parts[0], str) else "I cannot listen"))
+    said = " ".join(done.out.split())
+    assert done.status == 1 and "text first it named 3" in said and "text_first = true" in said
+    assert "seems to be dropped" not in said
 
 
 @pytest.mark.parametrize("cut", [30, 300])

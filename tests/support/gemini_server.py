@@ -56,7 +56,7 @@ class GeminiServer(Loopback):
     def handle(self, method, path, headers, body):
         demand("Authorization" not in headers, "the key goes in x-goog-api-key")
         if method == "POST" and re.fullmatch(r"/v1beta/models/[\w.-]+:generateContent", path):
-            return self._generate(Call(json.loads(body), headers, []))
+            return self._generate(Call(json.loads(body), headers, []), path)
         if (method, path) == ("POST", "/upload/v1beta/files"):
             return self._start(headers, json.loads(body))
         if method == "POST" and path.startswith("/upload/v1beta/files?upload_id="):
@@ -72,9 +72,10 @@ class GeminiServer(Loopback):
             del self.files[name]
         return self.on_delete or Raw(200, {})
 
-    def _generate(self, call):
+    def _generate(self, call, path):
         demand(set(call.body) - {"systemInstruction"} == {"contents", "generationConfig"}, "unknown fields")
-        demand(set(call.body["generationConfig"]) == {"maxOutputTokens", "temperature"}, "unknown settings")
+        sampling = set() if re.search(r"gemini-(3\.[6-9]|3\.5-flash-lite|.*latest)", path) else {"temperature"}
+        demand(set(call.body["generationConfig"]) == {"maxOutputTokens", *sampling}, "unknown or ignored settings")
         (message,) = call.body["contents"]
         for part in message["parts"]:
             ((kind, value),) = (each for each in part.items() if each[0] not in ("videoMetadata", "mediaProcessing"))

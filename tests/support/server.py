@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import threading
 import time
 import wave
@@ -164,13 +165,24 @@ class ChatServer(Loopback):
         for part in [{"type": "text", "text": content}] if isinstance(content, str) else content:
             call.parts.append(part["text"] if part["type"] == "text" else self.read_media(part, call))
         self.calls.append(call)
-        reply = self.answer(call)
+        reply = self.habit(call) or self.answer(call)
         return reply if isinstance(reply, Raw) else self.complete(reply)
 
     def check(self, body):
         demand(set(body) <= self.fields, f"unknown fields {set(body) - self.fields}")
-        demand(body["model"] and body["modalities"] == ["text"], "needs a model and text output")
+        if re.match(r"gpt-[4-9](?!.*audio)|o\d", body["model"]):
+            demand("modalities" not in body, "Unknown parameter: 'modalities'")
+        else:
+            demand(body["model"] and body["modalities"] == ["text"], "needs a model and text output")
+        demand(not (re.match(r"gpt-[5-9]|o\d", body["model"]) and "temperature" in body), "takes no temperature")
         demand(type(body["max_completion_tokens"]) is int, "needs a token limit")
+
+    def habit(self, call):
+        """What OpenAI's audio models are reported to do before they listen."""
+        if not call.body["model"].startswith("gpt-audio"):
+            return None
+        demand(call.audio, "This model requires that either input content or output modality contain audio")
+        return None if isinstance(call.parts[0], str) else "I'm sorry, but I can't listen to audio."
 
     def read_media(self, part, call):
         demand(set(part) == {"type", "input_audio"} and part["type"] == "input_audio", "unknown part")

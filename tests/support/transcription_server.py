@@ -8,7 +8,9 @@ from support.server import Call, Loopback, Raw, demand, wav_samples
 class TranscriptionServer(Loopback):
     """`answer(call)` returns the transcript, or a `Raw` response. `call.body` has a list of values for each field."""
 
-    fields = frozenset({"model", "response_format", "language", "languages[]", "prompt", "timestamp_granularities[]"})
+    fields = frozenset(
+        {"model", "response_format", "language", "languages[]", "prompt", "hotwords", "timestamp_granularities[]"}
+    )
 
     def __init__(self, answer):
         super().__init__()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from otoscope.conditions.state import THINKING_BUDGET
+from otoscope.conditions.fitting import THINKING_BUDGET
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import Ask, Capabilities, Finish, Reply, Role
 from otoscope.models.base import Model, ModelOptions

@@ -2,7 +2,8 @@
 
 import re
 
-from otoscope.conditions.state import SHORT_BUDGET, THINKING_BUDGET
+from otoscope.conditions.fitting import THINKING_BUDGET
+from otoscope.conditions.state import SHORT_BUDGET
 from otoscope.core.item import Item
 from otoscope.core.request import Capabilities, Reply, Request, Role, one_message
 from otoscope.core.target import LETTERS

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from otoscope.conditions.fitting import THINKING_BUDGET, ask_fitted
 from otoscope.conditions.prompts import Prompt, Wording
 from otoscope.conditions.recognition import Recogniser
 from otoscope.conditions.references import Clock, clock_in
@@ -14,7 +15,7 @@ from otoscope.core.video import Media
 
 LONG_RECORDING = 120
 """Seconds past which a reply gets the larger token budget."""
-SHORT_BUDGET, LONG_BUDGET, EVIDENCE_BUDGET, THINKING_BUDGET = 64, 256, 512, 8192
+SHORT_BUDGET, LONG_BUDGET, EVIDENCE_BUDGET = 64, 256, 512
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ class TaskState:
         request = Request(
             role, one_message(*_joined(parts)), setup.system, self._budget(role, note), setup.temperature, setup.repeat
         )
-        return request, await self.ask(request)
+        return await ask_fitted(self.ask, request, setup.accepts[role], fixed_budget=bool(setup.max_tokens))
 
     def _budget(self, role: Role, note: bool) -> int:
         setup = self.setup

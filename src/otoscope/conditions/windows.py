@@ -6,6 +6,7 @@ the question is answered from those notes.
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 
 from otoscope.conditions.gather import all_of
@@ -15,7 +16,7 @@ from otoscope.conditions.recognition import recognise_turns
 from otoscope.conditions.state import FailedAfterRecognition, TaskOutput, TaskState
 from otoscope.conditions.text_input import TextInput, as_text_input
 from otoscope.core.audio import Audio
-from otoscope.core.errors import CallFailed, TooLong
+from otoscope.core.errors import CallFailed, NeedsAudio, TooLong
 from otoscope.core.request import Finish, Part, Reply, Request, Role
 from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
@@ -100,7 +101,10 @@ class _Asking:
                 limit = shorter_window(error, max(part.span.duration for part in parts))
         notes = self._as_notes([(part.span, text) for part, text in zip(parts, texts, strict=True)])
         # The model answers from its own notes. One that refuses bare text is given the last part again.
-        return await self._from_text(role, shown[-1] if setup.accepts[role].needs_audio else samples, notes)
+        if not setup.accepts[role].needs_audio:
+            with suppress(NeedsAudio):
+                return await self._from_text(role, samples, notes)
+        return await self._from_text(role, shown[-1], notes)
 
     async def _split(self, media: MediaInput, limit: float | None) -> tuple[MediaInput, ...]:
         parts = (media,) if limit is None else await asyncio.to_thread(media.split, limit)

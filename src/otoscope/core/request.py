@@ -105,6 +105,10 @@ class Capabilities:
     """It reads `Request.messages`, with their roles. Any other model is only ever sent one user message."""
     takes_tools: bool = False
     """It reads `Request.tools`. Any other model is never sent one."""
+    text_first: bool = False
+    """It needs the question before the sound."""
+    takes_temperature: bool = True
+    """Any other model samples as its server sees fit."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from otoscope.core.video import Media
 from otoscope.diagnosis.code_words import CodeWords
 from otoscope.diagnosis.finding import Finding, Grade
 from otoscope.media.decode import decode
+from otoscope.models.facts import how_to_state
 from otoscope.runs.dispatch import Dispatcher
 from otoscope.runs.execute import Task, attempt
 from otoscope.runs.retry import GAVE_UP
@@ -93,6 +94,13 @@ class HearingTest:
         observed = f"named {found} of {len(short)} spoken code words"
         observed += "" if tokens is None else f", with {tokens} audio tokens for {LADDER[0]} s"
         observed += f"; to silence it said {_quoted(silent)}" if silent.attempt.reply else ""
+        if not self._setup.cascade:
+            text_first = not self._setup.accepts[Role.LISTENER].text_first
+            otherwise = await self._found_in_order(len(short), text_first=text_first)
+            observed += f"; with the {'text' if text_first else 'sound'} first it named {otherwise}"
+            if found < 2 <= otherwise:
+                remedy = f"it needs the other order: {how_to_state(f'text_first = {str(text_first).lower()}')}"
+                return Finding(_FOLLOWS, Grade.FAIL, observed, remedy)
         if found >= 2:
             return Finding(_FOLLOWS, Grade.PASS, observed)
         if sum(trial.transcribed for trial in short) >= 2:
@@ -105,6 +113,13 @@ class HearingTest:
             "encoder, and that the back end (openai:, vllm:, dashscope:, gemini:) is the server's dialect"
         )
         return Finding(_FOLLOWS, Grade.FAIL, f"{observed}; to a code word it said {_quoted(short[0])}", remedy)
+
+    async def _found_in_order(self, words: int, *, text_first: bool) -> int:
+        """Some models decline a request whose sound comes before its text, and still answer with HTTP 200."""
+        listener = replace(self._setup.accepts[Role.LISTENER], text_first=text_first)
+        setup = replace(self._setup, accepts={**self._setup.accepts, Role.LISTENER: listener})
+        test = HearingTest(self._dispatcher, setup, self._words)
+        return sum(trial.found for trial in await all_of(test._code_word(LADDER[0]) for _ in range(words)))
 
     async def _reach(self) -> Finding:
         limit = self._limit

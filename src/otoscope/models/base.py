@@ -27,7 +27,6 @@ the cache are the caller's work, which the kind of error that `reply` raises dir
 """
 
 import asyncio
-import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -42,6 +41,10 @@ from otoscope.models.model_thread import MODEL_THREAD
 from otoscope.storage.cache import Cache
 
 Identity = dict[str, str | bool | int | float | None]
+
+
+class BorrowedAddress(str):
+    """The address that the user gave for a model of another back end. This back end's key is not sent there."""
 
 
 @dataclass(frozen=True)
@@ -150,11 +153,3 @@ def require(needed_by: str, *modules: str, extra: str = "local") -> None:
     for module in modules:
         if find_spec(module) is None:
             raise MissingExtra(needed_by, extra, module)
-
-
-_THINKER = re.compile(r"think|reason|qwq|qvq|gpt-oss|(^|[/_-])(r1|o[1-9]|gpt-[5-9]|gemini|qwen3-\d)", re.I)
-
-
-def named_as_thinker(name: str) -> bool:
-    """Whether a model of this name reasons before it answers, and so needs a larger token budget."""
-    return bool(_THINKER.search(name))

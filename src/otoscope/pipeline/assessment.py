@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+from otoscope.conditions.fitting import ask_fitted
 from otoscope.conditions.judge import judge_request, read_judgement
 from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.errors import CallFailed, InputError
@@ -73,8 +74,9 @@ class Assessors:
         return attempt
 
     async def _judgement(self, item: Item, reply: Reply, ask: Ask) -> Assessment:
+        accepts = self.models[Role.JUDGE].accepts
         try:
-            said = await ask(judge_request(item, reply, self.models[Role.JUDGE].accepts))
+            _, said = await ask_fitted(ask, judge_request(item, reply, accepts), accepts)
         except CallFailed as failure:
             return Assessment(by=Assessor.JUDGE, error=str(failure))
         correct = read_judgement(said)

@@ -9,7 +9,7 @@ from otoscope.conditions.prompts import Prompt
 from otoscope.conditions.state import Setup
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
-from otoscope.models.base import Identity, Model, ModelOptions, require
+from otoscope.models.base import BorrowedAddress, Identity, Model, ModelOptions, require
 from otoscope.models.registry import NameKind, back_end_of, open_model, open_recogniser, shares_address, split_cascade
 from otoscope.runs.cluster.privacy import import_ray
 from otoscope.runs.replicas import Replicas
@@ -147,4 +147,7 @@ def address_for(spec: str, settings: RunSettings) -> str | None:
 
 def _addresses_for(spec: str, settings: RunSettings) -> Sequence[str]:
     """For a further model that has none of its own."""
-    return settings.base_url if shares_address(spec, split_cascade(settings.model)[1]) else ()
+    main = split_cascade(settings.model)[1]
+    if spec.partition(":")[0] == main.partition(":")[0]:
+        return settings.base_url
+    return tuple(map(BorrowedAddress, settings.base_url)) if shares_address(spec, main) else ()

@@ -92,6 +92,8 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         models.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)
     )
     require_fit(suite, procedures, setup, settings.model)
+    if settings.temperature and not all(accepts.takes_temperature for accepts in setup.accepts.values()):
+        progress.say("warning: --temperature is not sent to a model that takes none; its server chooses the sampling")
     if any(procedure.condition.sees for procedure in procedures):
         models.roles[setup.viewer].require_video()
 
@@ -120,7 +122,8 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
             "evidence": evidence,
             "repeats": settings.repeats,
             "limit": limit,
-        },
+        }
+        | ({} if setup.accepts[setup.viewer].takes_temperature else {"temperature": None}),
         prompts={prompt.name: prompt.describe() for prompt in prompts},
         rules=settings.rules and rules.name,
         normaliser=settings.normaliser,

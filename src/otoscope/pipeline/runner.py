@@ -9,6 +9,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.request import Role
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
+from otoscope.pipeline.answering import answer_tasks
 from otoscope.pipeline.assessment import open_assessors
 from otoscope.pipeline.faulty_recordings import plan_around_faults, with_recording_warnings
 from otoscope.pipeline.models import address_for, open_executor
@@ -57,8 +58,7 @@ def ask_model(
 ) -> list[Attempt]:
     """The round in which the model under test answers. The caller holds the folder's lock."""
     context.add(planned.models.roles, folder.journal)
-    with progress.stage("Answering", len(tasks)) as advance:
-        attempts = execute(tasks, context, done=lambda a: advance(bool(a.error)), replicas=planned.models.replicas)
+    attempts = answer_tasks(tasks, context, progress, replicas=planned.models.replicas)
     if not any(attempt.error for attempt in attempts):
         context.mark_complete()
     return with_recording_warnings(tasks, attempts)

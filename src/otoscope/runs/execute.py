@@ -14,6 +14,7 @@ from otoscope.core.item import Item
 from otoscope.core.request import Reply, Request, Role, Usage
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.video import Media
+from otoscope.runs.audio_cutoff import AudioCounts
 from otoscope.runs.context import RunContext
 from otoscope.runs.dispatch import Dispatcher
 from otoscope.runs.routing import interleave
@@ -60,7 +61,12 @@ class Task:
 
 
 def execute(
-    tasks: Sequence[Task], context: RunContext, *, done: Callable[[Attempt], None], replicas: int = 1
+    tasks: Sequence[Task],
+    context: RunContext,
+    *,
+    done: Callable[[Attempt], None],
+    replicas: int = 1,
+    counts: AudioCounts | None = None,
 ) -> list[Attempt]:
     """One round, which gives an attempt for each task, in their order. Those that a stop cut off have an error."""
     attempts = [
@@ -70,7 +76,7 @@ def execute(
 
     async def step(position: int) -> None:
         if not attempts[position].skipped:
-            attempts[position] = await attempt(tasks[position], context.ask)
+            attempts[position] = await attempt(tasks[position], context.ask, counts)
         done(attempts[position])
 
     context.round([partial(step, position) for position in _schedule(tasks, replicas)], replicas=replicas)
@@ -105,6 +111,7 @@ class _LoggedAsk:
 
     dispatcher: Dispatcher
     affinity: str
+    counts: AudioCounts | None
     replies: list[Reply] = field(default_factory=list)
     usage: Usage = Usage()
     frames: set[int] = field(default_factory=set)
@@ -117,6 +124,8 @@ class _LoggedAsk:
             self.overflows.append((request, error))
             raise
         self.replies.append(reply)
+        if self.counts:
+            self.counts.note(request, reply)
         # A transcription is another model's work, and is shared by a recording's questions.
         if request.role in (Role.LISTENER, Role.READER):
             self.usage += reply.usage
@@ -124,9 +133,9 @@ class _LoggedAsk:
         return reply
 
 
-async def attempt(task: Task, dispatcher: Dispatcher) -> Attempt:
+async def attempt(task: Task, dispatcher: Dispatcher, counts: AudioCounts | None = None) -> Attempt:
     """A failed call is recorded in the attempt; only `RunStopped` is raised."""
-    steps = _LoggedAsk(dispatcher, task.media.digest if task.item.recording else "")
+    steps = _LoggedAsk(dispatcher, task.media.digest if task.item.recording else "", counts)
     try:
         response = await task.procedure.answer(TaskState(task.item, task.media, task.setup, steps))
     except Inapplicable as reason:

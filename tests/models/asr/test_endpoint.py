@@ -7,8 +7,9 @@ from support.server import Raw, error
 from support.sound import pitch, tone, write_wav
 from support.transcription_server import TranscriptionServer
 
+from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
-from otoscope.models.asr.timed_text import timed_turns
+from otoscope.models.asr.timed_text import aligned_turns, timed_turns
 
 
 @pytest.fixture
@@ -112,6 +113,36 @@ def test_a_transcript_without_the_times_asked_for_is_kept_with_a_warning(project
     assert done.status == 0 and "no usable times" in done.out and "the pitch is 300" in reader.calls[0].text
 
 
+def test_words_that_vllm_drops_from_a_timed_transcript_are_kept_in_their_place(project, ears, reader, run):
+    stereo(project)
+    segments = {200: timed("text", (" Hello there.", 0), (" Goodbye.", 6)), 300: timed("text", (" Yes.", 3))}
+    whole = {200: "Hello, there. It is $3.50. Goodbye.", 300: "Yes. See you."}
+
+    def transcribe(call):
+        listed = segments[hertz := pitch(call.audio[0])]
+        short = Raw(200, {"text": "".join(each["text"] for each in listed), "segments": listed})
+        return whole[hertz] if call.body["response_format"] == ["json"] else short
+
+    ears.answer = transcribe
+    assert run(asr="vllm:openai/whisper-large-v3", conditions="asr@channels").status == 0
+    said = ("Hello, there.", "It is $3.50.", "Yes.", "See you.", "Goodbye.")
+    places = [reader.calls[0].text.index(words) for words in said]
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize(
+    ("name", "field"),
+    [("Voxtral-Mini-3B", None), ("GLM-ASR-Nano", None), ("Fun-ASR-Nano", "hotwords"), ("Qwen3-ASR-1.7B", "prompt")],
+)
+def test_hotwords_go_where_vllm_reads_them_or_the_report_says_that_it_does_not(project, ears, run, name, field):
+    project.tones(1)
+    done = run("--hotwords", "Maria", asr=f"vllm:{name}")
+    assert [each for each, value in ears.calls[0].body.items() if value == ["Maria"]] == [field] * bool(field)
+    assert ("--hotwords had no effect" in done.out) is (field is None)
+
+
 def test_chinese_words_gain_no_spaces():
     turns = timed_turns("我要三张票，OK 吗？", [Turn(word) for word in ("我要", "三张票", "ok", "吗")])
     assert [turn.text for turn in turns] == ["我要", "三张票，", "OK", " 吗？"]
+    aligned = aligned_turns("我要三张票，好吗？", [Turn("我要3张票", span=Span(1, 2))], 5)
+    assert aligned == (Turn("我要三张票，", span=Span(1, 2)), Turn("好吗？", span=Span(2, 5)))

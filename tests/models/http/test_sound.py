@@ -60,7 +60,7 @@ def test_the_wrong_dialect_is_an_error_and_never_a_wrong_answer(project, serve, 
     ("scheme", "variable", "header"),
     [
         ("vllm", "VLLM_API_KEY", "Authorization"),
-        ("vllm", "OPENAI_API_KEY", "Authorization"),
+        ("openai", "OPENAI_API_KEY", "Authorization"),
         ("dashscope", "DASHSCOPE_API_KEY", "Authorization"),
         ("gemini", "GEMINI_API_KEY", "x-goog-api-key"),
         ("gemini", "GOOGLE_API_KEY", "x-goog-api-key"),
@@ -75,7 +75,7 @@ def test_the_key_is_sent_and_never_stored_even_when_echoed(project, serve, monke
     assert not [path for path in project.folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
 
 
-@pytest.mark.parametrize("scheme", ["dashscope", "gemini"])
+@pytest.mark.parametrize("scheme", ["vllm", "dashscope", "gemini"])
 def test_one_services_key_is_not_sent_to_another(project, serve, monkeypatch, scheme):
     project.tones(1)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
@@ -161,6 +161,9 @@ def test_a_model_that_would_cut_at_30_seconds_is_sent_no_more(project, serve, sc
         ("vllm:mistralai/Voxtral-Mini-3B-2507", 600, 5),
         ("dashscope:qwen-omni-turbo-latest", 180, None),
         ("dashscope:qwen3-omni-flash", 1200, None),
+        ("dashscope:qwen3.8-omni-flash", 10800, None),
+        ("vllm:google/gemma-4-E2B-it", 30, None),
+        ("openai:gemma-4-12b-it", 30, None),
         ("openai:gpt-audio-1.5", None, None),
     ],
 )

@@ -78,7 +78,7 @@ def test_a_broken_stream_or_throttling_is_retried_and_no_part_is_kept(project, s
 def test_dashscope_replies_without_an_answer_are_told_apart_and_not_retried(project, serve, reply, outcome):
     project.tones(1)
     server = serve(lambda call: reply, kind=DashScopeServer)
-    project.run(server, model="dashscope:stand-in")
+    project.run(server, "--max-tokens", 64, model="dashscope:stand-in")
     assert outcomes(project) == {outcome: 1} and len(server.calls) == 1
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from otoscope.authoring.annotate.annotation import LABELS, Annotation, Rating, Segment, has_speakers, labels_in
 from otoscope.authoring.asking import Unusable, json_in, token_budget
+from otoscope.conditions.fitting import ask_fitted
 from otoscope.conditions.gather import all_of
 from otoscope.core.audio import Audio
 from otoscope.core.request import Ask, Capabilities, Request, Role, one_message
@@ -102,7 +103,9 @@ class Listener:
             lines.append(f"{number}. [{max(0, time.start):.1f}-{time.end:.1f}] {who}{segment.text}")
         prompt = _PROMPT.format(turns="\n".join(lines), fields="\n".join(f'"{n}": {_ASKS[n]}' for n in wanted))
         budget = token_budget(self.settings, _TOKENS + _TOKENS_A_TURN * len(places), self.accepts)
-        content = json_in(await ask(Request(Role.LISTENER, one_message(part, prompt), max_tokens=budget)))
+        request = Request(Role.LISTENER, one_message(part, prompt), max_tokens=budget)
+        _, reply = await ask_fitted(ask, request, self.accepts, fixed_budget=bool(self.settings.max_tokens))
+        content = json_in(reply)
         turns = content.get("turns") if isinstance(content, dict) else None
         if not isinstance(turns, list) or not all(isinstance(turn, dict) for turn in turns):
             raise Unusable("the reply has no list of turns")

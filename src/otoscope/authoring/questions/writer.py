@@ -19,6 +19,7 @@ from otoscope.authoring.questions.references import Reference, draw_anchor, shar
 from otoscope.authoring.questions.tasks import QuestionType
 from otoscope.authoring.questions.wording import WORDINGS, capitalised
 from otoscope.authoring.questions.words import holds, plain
+from otoscope.conditions.fitting import ask_fitted
 from otoscope.core.errors import TooLong
 from otoscope.core.request import Ask, Capabilities, Part, Request, Role, one_message
 from otoscope.core.span import Span
@@ -88,7 +89,7 @@ class Writer:
         )
         written = Written()
         try:
-            reply = await ask(request)
+            _, reply = await ask_fitted(ask, request, self.accepts, fixed_budget=bool(self.settings.max_tokens))
         except TooLong:
             written.passed_over["the recording does not fit the model's context; cut it with annotate"] += 1
             return written

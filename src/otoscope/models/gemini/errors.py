@@ -5,7 +5,7 @@ from typing import Any
 
 from otoscope.core.errors import OtoscopeError, RateLimited, RunStopped
 from otoscope.models.http.endpoint import HttpResponse
-from otoscope.models.http.errors import describe, error_object, failure
+from otoscope.models.http.errors import describe, error_object, failure, is_spent
 
 
 def gemini_failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
@@ -15,7 +15,7 @@ def gemini_failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
         return RunStopped(f"the server refused the key in {key_variable} ({message})")
     if error.get("status") == "FAILED_PRECONDITION" and re.search("location|country|billing", message, re.I):
         return RunStopped(f"the account cannot use Gemini ({message})")
-    if response.status != 429:
+    if response.status != 429 or is_spent(response):
         return failure(response, key_variable)
     # A spent daily quota comes with a short delay too, so it is looked for first.
     for violation in (each for detail in details for each in _objects(detail.get("violations"))):

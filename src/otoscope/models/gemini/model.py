@@ -9,11 +9,12 @@ from urllib.parse import quote
 
 from otoscope.core.audio import Audio
 from otoscope.core.errors import TransientFailure
-from otoscope.core.request import Capabilities, Part, Reply, Request
+from otoscope.core.request import Part, Reply, Request
 from otoscope.core.video import Video
 from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.wav import wav_bytes
 from otoscope.models.base import Identity, Model, ModelOptions
+from otoscope.models.facts import facts_of, overrides
 from otoscope.models.gemini.errors import gemini_failure
 from otoscope.models.gemini.files import FilesApi
 from otoscope.models.gemini.pending_uploads import PendingUploads, Upload
@@ -31,19 +32,15 @@ GEMINI = Service(
 )
 _VERSION = re.compile(r"(?<!/)/(v1|v1beta|v1alpha)/*(?=\?|$)")
 _INLINE_LIMIT = 10**8
-_MAY_SKIM = re.compile(r"gemini-(?![12]\.|3-|3\.[0-4]\b)")
-"""From 3.5 on, a model may choose which parts of a video to look at. Older ones are not sent the setting."""
 
 _Medium = Audio | Video
 
 
 class Gemini(Model):
-    accepts = Capabilities(
-        frozenset({"text", "audio", "video"}), max_request_seconds=9.5 * 3600, max_video_seconds=3600, thinks=True
-    )
-
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name = name.removeprefix("models/")
+        self._facts = facts_of(GEMINI.scheme, self.name)
+        self.accepts = self._facts.capabilities()
         base_url = GEMINI.base_url(options)
         # Uploads put the version further along the path, so it is kept apart from the address.
         self._version = named[1] if (named := _VERSION.search(base_url)) else "v1beta"
@@ -60,6 +57,7 @@ class Gemini(Model):
             "endpoint": f"{self.endpoint.address}/{self._version}",
             "output": "text",
             "thinking": "the model's own",
+            **overrides(GEMINI.scheme, self.name),
         }
 
     async def reply(self, request: Request) -> Reply:
@@ -93,8 +91,10 @@ class Gemini(Model):
     def _body(self, request: Request, files: Mapping[_Medium, bytes], uploads: Mapping[_Medium, Upload]) -> JsonBody:
         body: dict[str, Any] = {
             "contents": [{"role": "user", "parts": [self._part(part, files, uploads) for part in request.parts]}],
-            "generationConfig": {"maxOutputTokens": request.max_tokens, "temperature": request.temperature},
+            "generationConfig": {"maxOutputTokens": request.max_tokens},
         }
+        if self.accepts.takes_temperature:
+            body["generationConfig"]["temperature"] = request.temperature
         if request.system:
             body["systemInstruction"] = {"parts": [{"text": request.system}]}
         return JsonBody(body)
@@ -109,7 +109,7 @@ class Gemini(Model):
             sent = {"inlineData": {"mimeType": _mime_type(part), "data": Base64(files[part])}}
         if isinstance(part, Video):
             sent["videoMetadata"] = {"fps": part.fps}
-            if _MAY_SKIM.match(self.name):
+            if self._facts.may_skim_video:
                 sent["mediaProcessing"] = "STATIC"
         return sent
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from otoscope.models.base import named_as_thinker
 from otoscope.models.checkpoint import Checkpoint
+from otoscope.models.facts import facts_of
 
 _OPEN, _CLOSE = "<think>", "</think>"
 _MARKS = {
@@ -25,7 +25,7 @@ _PROMPT_TAIL = 8
 def thinks(checkpoint: Checkpoint) -> bool:
     name = checkpoint.title
     # Instruct models often share the template of a sibling that thinks.
-    return named_as_thinker(name) or ("instruct" not in name.lower() and _OPEN in checkpoint.chat_template())
+    return facts_of("hf", name).thinks or ("instruct" not in name.lower() and _OPEN in checkpoint.chat_template())
 
 
 def reply_text(tokenizer: Any, prompt: Sequence[int], written: Sequence[int]) -> str:

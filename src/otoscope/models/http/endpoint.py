@@ -3,15 +3,13 @@
 import asyncio
 import io
 import ipaddress
-import json
 import math
-import re
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -19,14 +17,11 @@ from yarl import URL
 
 from otoscope.core.errors import InputError, RunStopped, TransientFailure, Unreachable
 from otoscope.models.http.json_body import JsonBody
+from otoscope.models.http.secrets import Redactor, is_secret, secrets_in
 from otoscope.models.http.tls import tls_failure
 from otoscope.storage.files import from_json
 
 _LARGEST_RESPONSE = 64 * 2**20
-_SHORTEST_SECRET = 8
-"""Shorter keys are placeholders such as EMPTY or test, which a reply may hold by chance."""
-_PLACEHOLDER = re.compile(r"[A-Za-z]{0,12}|[0-9]{0,10}")
-"""So is one word or one number, which must not be struck from a reply that it may be the answer in."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +34,7 @@ class HttpResponse:
     """That the call took."""
     content: bytes = field(default=b"", repr=False)
     """The body as it came, for sound. Unlike `text` it may hold the key."""
+    sent_key: bool = True
 
     def json(self) -> Any:
         """The parsed body, or `None` if it is not JSON."""
@@ -77,14 +73,12 @@ class Endpoint:
             raise InputError("the API key holds characters that no key has; copy it again")
         if self._url.username and "Authorization" in headers:
             raise InputError("the base URL holds a user name and an API key is set too; use one of them")
-        query = parse_qsl(self._url.query)
-        private = {name: value for name, value in query if re.search("key|token|sig|secret|pass|auth|code", name, re.I)}
-        public = urlencode([(name, value) for name, value in query if name not in private])
+        public = urlencode([(name, value) for name, value in parse_qsl(self._url.query) if not is_secret(name, value)])
         host = self._url.netloc.rpartition("@")[2]
         self.address = urlunsplit((self._url.scheme, host, self._url.path.rstrip("/"), public, ""))
         """The base URL without a password or key, safe to store and print."""
-        secrets = [key or "", unquote(self._url.password or ""), *private.values()]
-        self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+        secrets = [*filter(None, [key]), *secrets_in(self._url)]
+        self.redact, self._has_key = Redactor(secrets), bool(secrets)
         self._headers, self._timeout = headers, timeout
         self._session: aiohttp.ClientSession | None = None
 
@@ -99,14 +93,6 @@ class Endpoint:
             return (theirs.scheme, theirs.host, theirs.port) == (ours.scheme, ours.host, ours.port)
         except ValueError:
             return False
-
-    def redact(self, text: str, *, succeeded: bool = False) -> str:
-        for secret in self._secrets:
-            if succeeded and _PLACEHOLDER.fullmatch(secret):
-                continue
-            for spelling in (secret, json.dumps(secret)[1:-1], secret.replace("/", "\\/")):
-                text = text.replace(spelling, "[redacted]")
-        return text
 
     async def send(
         self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None
@@ -133,7 +119,8 @@ class Endpoint:
                         raise TransientFailure(f"{self.address} sent a response of over 64 MB")
                 received = {name.lower(): value for name, value in answer.headers.items()}
                 text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
-                return HttpResponse(answer.status, received, text, time.monotonic() - started, bytes(content))
+                seconds = time.monotonic() - started
+                return HttpResponse(answer.status, received, text, seconds, bytes(content), self._has_key)
         except aiohttp.ClientSSLError as error:
             raise RunStopped(self.redact(tls_failure(self.address, error))) from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):

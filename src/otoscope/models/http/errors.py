@@ -12,14 +12,19 @@ from otoscope.core.errors import (
     TooLong,
     TransientFailure,
 )
+from otoscope.models.facts import how_to_state
 from otoscope.models.http.endpoint import HttpResponse
 
-_SPENT = re.compile(r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded")
+_SPENT = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded"
+    r"|exceeded its .{0,20}spend(ing)? cap|prepayment credits are depleted",  # Gemini
+    re.I,
+)
 _NO_SUCH_MODEL = re.compile(r"model_not_found|model.{0,80}(not exist|not found)|unknown model", re.I)
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|maximum model length|(prompt|audio) is too long"
     r"|maximum allowed duration|maximum file size|encoder cache size|decoded media exceeds"  # vLLM
-    r"|range of input length|max bytes per data-uri|request body size|video file is too long"  # DashScope
+    r"|range of input length|max bytes per data-uri|request body size|file (size )?is too (long|large)"  # DashScope
     r"|input token count.{0,30}exceeds|payload size exceeds",  # Gemini
     re.I,
 )
@@ -30,6 +35,9 @@ _NOT_TAKEN = re.compile(
 )
 _TOO_MANY_IMAGES = re.compile(r"at most \d+ image|too many images|maximum number of images", re.I)
 _NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is required", re.I)
+_FIXED_TEMPERATURE = re.compile(
+    r"unsupported (value|parameter): .temperature|temperature.{0,20} is not supported", re.I
+)
 _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
@@ -46,12 +54,22 @@ def error_codes(response: HttpResponse) -> str:
     return f"{error.get('type')} {error.get('code')}"
 
 
+def is_spent(response: HttpResponse) -> bool:
+    """Whether the account has no money left, which many services report with the status of a rate limit."""
+    return response.status == 402 or bool(_SPENT.search(f"{error_codes(response)} {describe(response)}"))
+
+
 def failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
     """The error to raise for a response that holds no completion."""
     status, message = response.status, describe(response)
     said = f"{error_codes(response)} {message}"
-    if status == 402 or _SPENT.search(said):
+    if is_spent(response):
         return RunStopped(f"the account's quota is spent ({message})")
+    if status in (401, 403) and not response.sent_key:
+        return RunStopped(
+            f"the server wants a key and was sent none ({message}); set {key_variable}. A model of another back end "
+            "than --model is sent its key only at an address of its own, such as --asr-base-url or --judge-base-url"
+        )
     if status in (401, 403):
         return RunStopped(f"the server refused the key in {key_variable} ({message})")
     # llama.cpp says this with status 500 and gateways with 404, though it fails only this kind of request, for good.
@@ -67,6 +85,8 @@ def failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
         return CallFailed(f"{message}; give the server's limit as --max-frames")
     if status == 400 and _NEEDS_AUDIO.search(message):
         return NeedsAudio(message)
+    if status == 400 and _FIXED_TEMPERATURE.search(message):
+        return RunStopped(f"the model takes no temperature ({message}); {how_to_state('takes_temperature = false')}")
     should_retry = response.headers.get("x-should-retry")
     if should_retry == "false":
         return CallFailed(message)

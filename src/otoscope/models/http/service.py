@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from otoscope.core.errors import InputError
-from otoscope.models.base import ModelOptions
+from otoscope.models.base import BorrowedAddress, ModelOptions
 from otoscope.models.http.endpoint import Endpoint
 
 
@@ -45,5 +45,6 @@ class Service:
         return self.hosted_at
 
     def endpoint(self, options: ModelOptions, base_url: str | None = None) -> Endpoint:
-        headers = {self.key_header: self.key_prefix + self.key} if self.key else {}
-        return Endpoint(base_url or self.base_url(options), self.key, headers, options.timeout)
+        key = "" if isinstance(options.base_url, BorrowedAddress) else self.key
+        headers = {self.key_header: self.key_prefix + key} if key else {}
+        return Endpoint(base_url or self.base_url(options), key, headers, options.timeout)

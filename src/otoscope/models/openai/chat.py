@@ -13,6 +13,7 @@ from otoscope.core.request import Finish, Reply, Request
 from otoscope.core.video import Video
 from otoscope.media.wav import WavFile, wav_file
 from otoscope.models.base import Identity, Model, ModelOptions
+from otoscope.models.facts import facts_of, overrides
 from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import describe, error_codes, failure, too_large
 from otoscope.models.http.flac import FlacFiles
@@ -24,6 +25,9 @@ from otoscope.models.openai.video import Piece, VideoContent
 _LONGEST_FLAC = 3600
 """Seconds. FLAC halves speech, so more fits no service's limit, and is not held in memory to find that out."""
 _BAD_FORMAT = re.compile(r"^(?!.*\b(video|image)).*(format|flac|decod)", re.I)
+_NO_MODALITIES = re.compile(
+    r"^(?=.*(unknown|unrecogni[sz]ed|unsupported|unexpected|not permitted)).*\bmodalities\b", re.I
+)
 
 
 class ChatModel(Model):
@@ -39,6 +43,9 @@ class ChatModel(Model):
         self.endpoint = self.service.endpoint(options)
         self.inline_limit = options.inline_limit or self.inline_limit
         self.cache = options.cache
+        self.facts = facts_of(self.service.scheme, name)
+        self.accepts = self.facts.capabilities()
+        self._takes_modalities = self.facts.takes_modalities
         self._flac = FlacFiles()
 
     @abstractmethod
@@ -68,7 +75,8 @@ class ChatModel(Model):
         }
         # These decide which recordings are heard in windows.
         limits = {"longest_clip": self.accepts.max_audio_seconds, "inline_limit": self.inline_limit}
-        return identity | {name: limit for name, limit in limits.items() if limit}
+        identity |= {name: limit for name, limit in limits.items() if limit}
+        return identity | overrides(self.service.scheme, self.name)
 
     async def reply(self, request: Request) -> Reply:
         video_content = VideoContent()
@@ -76,6 +84,10 @@ class ChatModel(Model):
             beside_clips = any(isinstance(part, Audio) for part in request.parts)
             video_content = await asyncio.to_thread(self.show, request.video, beside_clips=beside_clips)
         response, transport = await self._send(request, video_content)
+        if response.status in (400, 422) and _NO_MODALITIES.search(describe(response)):
+            # A text model under a name of the user's own, such as an Azure deployment. It can only reply in text.
+            self._takes_modalities = False
+            response, transport = await self._send(request, video_content)
         if request.video:
             self.check_viewer(response)
         reply = self.read(response)
@@ -115,8 +127,13 @@ class ChatModel(Model):
         parts = [self._part(piece, files, sound_format) for piece in _pieces(request, video_content)]
         system = [{"role": "system", "content": request.system}] if request.system else []
         messages = [*system, {"role": "user", "content": request.text if bare else parts}]
-        settings = {**self.settings(request), **video_content.settings}
-        return JsonBody({"model": self.name, "messages": messages, "modalities": ["text"], **settings})
+        body: dict[str, Any] = {"model": self.name, "messages": messages}
+        if self._takes_modalities:
+            body["modalities"] = ["text"]
+        body |= {**self.settings(request), **video_content.settings}
+        if not self.accepts.takes_temperature:
+            del body["temperature"]
+        return JsonBody(body)
 
     def _part(self, piece: Piece, files: Mapping[Audio, bytes | WavFile], sound_format: str) -> dict[str, Any]:
         if isinstance(piece, str):

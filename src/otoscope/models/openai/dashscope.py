@@ -5,27 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped
-from otoscope.core.request import Capabilities, Finish, Reply, Request
+from otoscope.core.request import Finish, Reply, Request
 from otoscope.core.video import Video
-from otoscope.models.base import ModelOptions
 from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import describe, error_codes, failure
 from otoscope.models.http.service import Service
-from otoscope.models.known_limits import known_limits, named
 from otoscope.models.openai.chat import ChatModel
 from otoscope.models.openai.completion import read_stream
 from otoscope.models.openai.dashscope_video import fitted, sampling_rate
 from otoscope.models.openai.video import VideoContent, as_file
-
-# Where sources differ on video, the lower figure. The caps on frames are documented for lists of images, and
-# are kept for files too: thinning here is recorded, and the service's own would not be.
-_HOSTED = {
-    "qwen-omni-turbo": Capabilities(max_audio_seconds=3 * 60, max_video_seconds=40, max_frames=80),
-    "qwen3-omni-flash": Capabilities(max_audio_seconds=20 * 60, max_video_seconds=150, max_frames=128),
-    "qwen3.5-omni": Capabilities(max_audio_seconds=3 * 3600, max_video_seconds=3600, max_frames=250),
-}
-_ONE_MODALITY = "qwen(25|3)?omni"
-"""Models whose message holds text and one other kind of input."""
 
 # Codes come as `DataInspectionFailed` or as `data_inspection_failed`.
 _INSPECTION = re.compile("data_?inspection_?failed", re.I)
@@ -40,12 +28,6 @@ class DashScopeChat(ChatModel):
     takes_flac = True
     data_prefix = "data:;base64,"
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
-        super().__init__(name, options)
-        hosted = next((limits for family, limits in _HOSTED.items() if name.lower().startswith(family)), Capabilities())
-        known = known_limits(name, within=hosted.max_audio_seconds)
-        self.accepts = replace(known, max_video_seconds=hosted.max_video_seconds, max_frames=hosted.max_frames)
-
     def settings(self, request: Request) -> dict[str, Any]:
         return {
             "max_tokens": request.max_tokens,
@@ -56,11 +38,11 @@ class DashScopeChat(ChatModel):
         }
 
     def show(self, video: Video, *, beside_clips: bool) -> VideoContent:
-        if beside_clips and named(self.name, _ONE_MODALITY):
+        if beside_clips and not self.facts.takes_clips_beside_video:
             raise CallFailed(f"{self.name} takes no voice samples beside a video; use a model from Qwen3.5-Omni on")
         video = fitted(video, self.accepts.max_video_seconds)
         return VideoContent(
-            as_file(video, self.cache, track_is_heard=named(self.name, "omni"), fps=sampling_rate(video))
+            as_file(video, self.cache, track_is_heard=self.facts.hears_video_track, fps=sampling_rate(video))
         )
 
     def read(self, response: HttpResponse) -> Reply:

@@ -1,7 +1,6 @@
 """`vllm:NAME`: chat completions from vLLM, vllm-omni or llama.cpp."""
 
 import os
-from dataclasses import replace
 from typing import Any
 
 from otoscope.core.errors import CallFailed, InputError
@@ -10,17 +9,12 @@ from otoscope.core.video import Video
 from otoscope.models.base import Identity, ModelOptions
 from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.service import Service
-from otoscope.models.known_limits import known_limits, named
 from otoscope.models.openai.chat import ChatModel
 from otoscope.models.openai.video import VideoContent, as_file
 from otoscope.storage.files import digest_of
 
-VLLM = Service("vllm", ("VLLM_API_KEY", "OPENAI_API_KEY"))
+VLLM = Service("vllm", ("VLLM_API_KEY",))
 _LONGEST_CLIP = "VLLM_MAX_AUDIO_DECODE_DURATION_S"
-_INTERLEAVES = "qwen(25|3)omni"
-"""Models that take a video's sound track in step with its frames."""
-_STILLS_ONLY = "gemma3|phi4multimodal"
-_GEMMA_4_FRAMES = 32
 
 # The server takes whatever is left out from the checkpoint's generation config, and a repetition penalty
 # changes even a greedy reply.
@@ -40,11 +34,7 @@ class VllmChat(ChatModel):
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__(name, options)
-        self.accepts = known_limits(name, within=longest_clip())
-        if named(name, _STILLS_ONLY):
-            self.accepts = replace(self.accepts, modalities=self.accepts.modalities - {"video"})
-        if named(name, "gemma4"):
-            self.accepts = replace(self.accepts, max_frames=_GEMMA_4_FRAMES)
+        self.accepts = self.facts.capabilities(within=longest_clip())
 
     def identity(self) -> Identity:
         return super().identity() | _PLAIN_SAMPLING
@@ -59,7 +49,7 @@ class VllmChat(ChatModel):
         # Qwen's omni processors place frames in time by this rate alone, whatever the file says.
         processor = {"fps": video.fps, "do_sample_frames": False}
         settings = {"media_io_kwargs": {"video": loader}, "mm_processor_kwargs": processor}
-        if not (video.sound and named(self.name, _INTERLEAVES)):
+        if not (video.sound and self.facts.hears_video_track):
             return VideoContent(as_file(video, self.cache, track_is_heard=False), settings)
         if beside_clips:
             warning = "vLLM cannot interleave a video's sound beside voice samples, so the sound followed the picture"
