@@ -1,11 +1,14 @@
 """Finding a checkpoint: the hub's own client and cache layout, with stand-ins for the hub."""
 
+import json
 from types import SimpleNamespace
 
 import pytest
 
 from otoscope.core.errors import InputError
+from otoscope.models.base import ModelOptions
 from otoscope.models.checkpoint import find_checkpoint
+from otoscope.models.registry import open_model
 from otoscope.storage.cache import Cache
 
 hub = pytest.importorskip("huggingface_hub")
@@ -79,6 +82,50 @@ def test_a_download_is_remembered_while_its_files_are_there(hub_cache, monkeypat
     (snapshot / "config.json").unlink()
     find_checkpoint("owner/tiny", Cache.default())
     assert len(downloads) == 2
+
+
+def repository_of(monkeypatch, folder, config, names):
+    """Returns what has been downloaded, as the hub's own filter chooses it."""
+    fetched = set()
+
+    def snapshot_download(repository, *, dry_run, allow_patterns, ignore_patterns, **_):
+        listed = ["config.json", *names]
+        chosen = hub.utils.filter_repo_objects(listed, allow_patterns=allow_patterns, ignore_patterns=ignore_patterns)
+        for name in [] if dry_run else chosen:
+            fetched.add(name)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(json.dumps(config))
+        return [] if dry_run else str(folder)
+
+    monkeypatch.setattr(hub, "snapshot_download", snapshot_download)
+    return fetched
+
+
+def test_only_one_copy_of_the_weights_is_downloaded(tmp_path, monkeypatch):
+    copies = [f"model.fp32-0000{n}-of-00002.safetensors" for n in (1, 2)] + ["model.fp16.safetensors", "a/b.json"]
+    copies += ["pytorch_model.bin", "consolidated.safetensors", "vision-lora/adapter_model.safetensors"]
+    needed = ["model.safetensors", "speech-lora/adapter_config.json", "speech-lora/adapter_model.safetensors"]
+    fetched = repository_of(monkeypatch, tmp_path / COMMIT, {"model_type": "phi4_multimodal"}, copies + needed)
+    assert find_checkpoint("owner/tiny", Cache.default(), vet=lambda _: None).adapter.name == "speech-lora"
+    assert fetched == {"config.json", *needed}
+
+
+@pytest.mark.parametrize(
+    ("config", "advice"),
+    [
+        ({"model_type": "ultravox", "audio_config": {"d_model": 8}}, "vllm:owner/tiny"),
+        ({"model_type": "phi4mm"}, "transformers' format"),
+        ({"model_type": "qwen3_asr", "thinker_config": {}}, "Qwen3-ASR-1.7B-hf"),
+        ({"model_type": "gemma4", "audio_config": None}, r"whisper-base\+hf:owner/tiny"),
+        ({"model_type": "whisper"}, "whisper:owner/tiny"),
+    ],
+)
+def test_a_model_that_cannot_be_given_sound_is_refused_before_its_weights(tmp_path, monkeypatch, config, advice):
+    pytest.importorskip("transformers")
+    fetched = repository_of(monkeypatch, tmp_path / COMMIT, config, SHARDS)
+    with pytest.raises(InputError, match=advice):
+        open_model("hf:owner/tiny", ModelOptions(given_audio=True))
+    assert fetched == {"config.json"}
 
 
 def test_loading_a_model_leaves_the_progress_of_later_downloads_on():

@@ -5,6 +5,7 @@ They know nothing, but what they compute depends on every input, which is enough
 
 import json
 import shutil
+from base64 import b64encode
 from dataclasses import dataclass, field, replace
 
 import torch
@@ -13,6 +14,7 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from otoscope.models.hf import packing
+from otoscope.models.hf.vision_tower import leave_out_vision_tower
 
 WIDTH = 16
 CHAT = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
@@ -157,6 +159,171 @@ def audio_flamingo(folder, context=8192):
         audio_token_id=vocabulary["<sound>"],
     )
     return _save(folder, transformers.AudioFlamingo3ForConditionalGeneration(config), _as_published)
+
+
+def glm_asr(folder, context=8192):
+    vocabulary = _tokenizer(folder, ["<|pad|>"])
+    write_json(folder / "processor_config.json", feature_extractor=_EXTRACTOR, max_audio_len=75)
+    (folder / "chat_template.jinja").write_text(sound_in_place(["<|pad|>"]))
+    # Its projector takes four frames of the encoder at once, and is as wide as the encoder's feed-forward layer.
+    encoder = {"hidden_size": WIDTH, "intermediate_size": 4 * WIDTH, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.GlmAsrConfig(
+        audio_config=encoder | {"num_mel_bins": 16},
+        text_config=_layers(vocabulary, context, eos_token_id=vocabulary[CHAT[0]]),
+        audio_token_id=vocabulary["<|pad|>"],
+    )
+    return _save(folder, transformers.GlmAsrForConditionalGeneration(config))
+
+
+# Like the published one, it takes only the sound from the user's turn.
+TRANSCRIBES = chat_template(
+    "{% for part in turn.content %}{% if part.type == 'audio' %}" + "".join(QWEN3_SOUND) + "{% elif turn.role != "
+    "'user' %}{{ part.text }}{% endif %}{% endfor %}"
+)
+
+
+def qwen3_asr(folder, context=8192):
+    named = dict(zip(("audio_bos_token", "audio_token", "audio_eos_token"), QWEN3_SOUND, strict=True))
+    vocabulary = _tokenizer(folder, QWEN3_SOUND, extra_special_tokens=named)
+    extractor = _EXTRACTOR | {"feature_extractor_type": "Qwen3ASRFeatureExtractor"}
+    write_json(folder / "processor_config.json", feature_extractor=extractor)
+    (folder / "chat_template.jinja").write_text(sound_in_place(QWEN3_SOUND))
+    config = transformers.Qwen3ASRConfig(
+        audio_config=_ENCODER | {"output_dim": WIDTH, "downsample_hidden_size": 4},
+        text_config=_layers(vocabulary, context, head_dim=8),
+        audio_token_id=vocabulary[QWEN3_SOUND[1]],
+        **dict.fromkeys(("pad_token_id", "eos_token_id"), vocabulary[CHAT[0]]),
+    )
+    return _save(folder, transformers.Qwen3ASRForConditionalGeneration(config))
+
+
+def _gemma_tokenizer(folder, extractor):
+    """The template writes the start token, which the tokenizer would add too. Marks for pictures come first."""
+    names = ("boi_token", "boa_token", "eoi_token", "image_token", "eoa_token", "audio_token")
+    named = {name: f"<{name}>" for name in names}
+    vocabulary = _tokenizer(
+        folder, ["<bos>", *named.values()], extra_special_tokens=named, bos_token="<bos>", add_bos_token=True
+    )
+    write_json(folder / "processor_config.json", feature_extractor=_EXTRACTOR | {"feature_extractor_type": extractor})
+    (folder / "chat_template.jinja").write_text("<bos>" + sound_in_place(["<audio_token>"]))
+    return vocabulary, {f"{name}_id": vocabulary[token] for name, token in named.items()}
+
+
+def gemma_3n(folder, context=8192):
+    """Saved with a vision tower that only timm could build."""
+    vocabulary, ids = _gemma_tokenizer(folder, "Gemma3nAudioFeatureExtractor")
+    text = {"head_dim": 8, "hidden_size_per_layer_input": 4, "num_kv_shared_layers": 0, "laurel_rank": 2}
+    ears = {"input_feat_size": 16, "conf_num_attention_heads": 2, "conf_num_hidden_layers": 1}
+    sizes = {"hidden_size": WIDTH, "vocab_size": 2}
+    config = transformers.Gemma3nConfig(
+        text_config=_layers(vocabulary, context, vocab_size_per_layer_input=ids["eoi_token_id"], **text),
+        audio_config=sizes | ears | {"sscp_conv_channel_size": [4, 4], "vocab_offset": ids["eoa_token_id"]},
+        vision_config=sizes | {"vocab_offset": ids["eoi_token_id"]},
+        **ids,
+    )
+    published = config.to_dict()
+    leave_out_vision_tower(config)
+    _save(folder, transformers.Gemma3nForConditionalGeneration(config))
+    edit_weights(folder, lambda weights: weights | {"model.vision_tower.timm_model.stem.weight": torch.ones(1)})
+    write_json(folder / "config.json", vision_config=published["vision_config"])
+    return folder
+
+
+def gemma_4(folder, context=8192):
+    vocabulary, ids = _gemma_tokenizer(folder, "Gemma4AudioFeatureExtractor")
+    text = {"head_dim": 8, "global_head_dim": 8, "hidden_size_per_layer_input": 4}
+    ears = {"hidden_size": WIDTH, "num_hidden_layers": 1, "num_attention_heads": 2, "output_proj_dims": WIDTH}
+    config = transformers.Gemma4Config(
+        text_config=_layers(vocabulary, context, vocab_size_per_layer_input=len(vocabulary), **text),
+        audio_config=ears | {"subsampling_conv_channels": [16, 4]},
+        **ids,
+    )
+    return _save(folder, transformers.Gemma4ForConditionalGeneration(config))
+
+
+def _add_adapter(folder, model, targets):
+    from peft import LoraConfig, get_peft_model
+
+    torch.manual_seed(5)
+    get_peft_model(model, LoraConfig(r=2, target_modules=targets, init_lora_weights=False)).save_pretrained(folder)
+
+
+def phi_4(folder, context=8192):
+    """Its template takes only strings, and it hears with an adapter in a subfolder."""
+    named = {"image_token": "<|image|>", "audio_token": "<|audio|>"}
+    vocabulary = _tokenizer(folder, named.values(), extra_special_tokens=named, chat_template=chat_template())
+    extractor = _EXTRACTOR | {"feature_extractor_type": "Phi4MultimodalFeatureExtractor"}
+    write_json(folder / "preprocessor_config.json", **extractor)
+    widths = ("hidden_size", "intermediate_size", "ext_pw_out_channel", "depthwise_separable_out_channel")
+    ears = dict.fromkeys((*widths, "input_size"), WIDTH) | {"num_blocks": 1, "num_attention_heads": 2}
+    config = transformers.Phi4MultimodalConfig(
+        **_layers(vocabulary, context),
+        audio_config=ears | {"nemo_conv_channels": 4, "audio_token_id": vocabulary["<|audio|>"]},
+        vision_config=_STILL_EYES | {"crop_size": 32, "image_token_id": vocabulary["<|image|>"]},
+        **dict.fromkeys(("bos_token_id", "pad_token_id", "eos_token_id"), vocabulary[CHAT[0]]),
+    )
+    _save(folder, model := transformers.Phi4MultimodalForCausalLM(config))
+    _add_adapter(folder / "speech-lora", model, r"model.layers.\d+.self_attn.qkv_proj")
+    return folder
+
+
+def granite_speech(folder, context=8192):
+    """Its template takes only strings, and it hears with an adapter beside its weights."""
+    vocabulary = _tokenizer(folder, ["<|audio|>"], chat_template=chat_template())
+    write_json(folder / "preprocessor_config.json", feature_extractor_type="GraniteSpeechFeatureExtractor")
+    projector = {"hidden_size": WIDTH, "encoder_hidden_size": WIDTH, "intermediate_size": WIDTH}
+    config = transformers.GraniteSpeechConfig(
+        text_config=_layers(vocabulary, context, model_type="granite"),
+        encoder_config={"num_layers": 2, "hidden_dim": WIDTH, "num_heads": 2},
+        projector_config=projector | {"num_hidden_layers": 1, "num_attention_heads": 2},
+        audio_token_index=vocabulary["<|audio|>"],
+    )
+    _save(folder, model := transformers.GraniteSpeechForConditionalGeneration(config))
+    _add_adapter(folder, model, ["q_proj", "v_proj"])
+    return folder
+
+
+def voxtral(folder, context=8192):
+    """Its tokenizer is Mistral's `tekken.json`, here with a token for each byte."""
+    from mistral_common.tokens.tokenizers.tekken import Tekkenizer
+
+    marks = {each["rank"]: each["token_str"].value for each in Tekkenizer.DEPRECATED_SPECIAL_TOKENS}
+    marks |= {24: "[AUDIO]", 25: "[BEGIN_AUDIO]", 34: "[TRANSCRIBE]"}
+    special = [{"rank": at, "token_str": marks.get(at, f"<SPECIAL_{at}>"), "is_control": True} for at in range(40)]
+    letters = [{"rank": at, "token_bytes": b64encode(bytes([at])).decode(), "token_str": None} for at in range(256)]
+    sizes = {"num_vocab_tokens": 256, "default_vocab_size": 296, "default_num_special_tokens": 40}
+    spectrum = {"num_mel_bins": 16, "hop_length": 160, "window_size": 400}
+    sound = {"sampling_rate": 16000, "frame_rate": 12.5, "chunk_length_s": 30.0, "audio_encoding_config": spectrum}
+    folder.mkdir(parents=True)
+    settings = sizes | {"pattern": r"\S+|\s+", "version": "v7"}
+    write_json(folder / "tekken.json", config=settings, vocab=letters, special_tokens=special, audio=sound)
+    write_json(folder / "preprocessor_config.json", **_EXTRACTOR)
+    encoder = {"hidden_size": WIDTH, "intermediate_size": 4 * WIDTH, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.VoxtralConfig(
+        audio_config=encoder | {"num_mel_bins": 16},
+        text_config=_layers(range(296), context, head_dim=8),
+        audio_token_id=24,
+    )
+    return _save(folder, transformers.VoxtralForConditionalGeneration(config))
+
+
+def whisper(folder):
+    """Like a fine-tuned large-v3 that transformers saved: 128 mel bins, named only in `processor_config.json`."""
+    marks = ["<|startoftranscript|>", "<|en|>", "<|translate|>", "<|transcribe|>", "<|startoflm|>", "<|startofprev|>"]
+    vocabulary = _tokenizer(
+        folder, [*marks, "<|nospeech|>", "<|notimestamps|>"], tokenizer_class="WhisperTokenizer", bos_token=CHAT[0]
+    )
+    write_json(folder / "processor_config.json", feature_extractor=_EXTRACTOR | {"feature_size": 128})
+    decoder = {"decoder_layers": 1, "decoder_attention_heads": 2, "decoder_ffn_dim": WIDTH}
+    ends = dict.fromkeys(("bos_token_id", "pad_token_id", "eos_token_id"), vocabulary[CHAT[0]])
+    config = transformers.WhisperConfig(
+        **_ENCODER | {"num_mel_bins": 128} | decoder | ends,
+        vocab_size=len(vocabulary),
+        decoder_start_token_id=vocabulary[marks[0]],
+        begin_suppress_tokens=[],
+        suppress_tokens=[],
+    )
+    return _save(folder, transformers.WhisperForConditionalGeneration(config))
 
 
 def _omni_tokenizer(folder, marks):

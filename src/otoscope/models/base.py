@@ -59,6 +59,8 @@ class ModelOptions:
     device: str = "auto"
     language: str | None = None
     hotwords: str | None = None
+    given_audio: bool = False
+    """The run will send it sound. A back end that must first download the model can refuse it earlier."""
     cache: Cache = field(default_factory=Cache.default)
 
 

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,10 @@ from otoscope.storage.files import digest_of, file_digest
 _DESCRIPTIONS = ["*.json", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 # Many repositories hold the same weights in several formats; only the first that is there is fetched.
 _WEIGHTS = [["*.safetensors"], ["pytorch_model*.bin", "model.bin"]]
-# Subfolders and Mistral's `consolidated` files hold further copies.
-_UNUSED = ["*/*", "consolidated*"]
+# Subfolders, Mistral's `consolidated` files and variants such as `model.fp32-00001-of-00002.safetensors` are copies.
+_UNUSED = ["*/*", "consolidated*", *(f"*.{kind}[.-]*" for kind in ("fp32", "fp16", "bf16", "fp8", "int8", "non_ema"))]
+_SPEECH_ADAPTER = "speech-lora"
+"""The subfolder in which Phi-4-multimodal keeps the weights that it hears with."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,16 @@ class Checkpoint:
     def title(self) -> str:
         """Its name without the owner, the parent folders or the revision."""
         return Path(self.name if Path(self.name).is_absolute() else self.name.partition("@")[0]).name
+
+    @property
+    def model_type(self) -> str:
+        return str(self.read("config.json").get("model_type"))
+
+    @property
+    def adapter(self) -> Path | None:
+        """The folder of the LoRA weights that belong to it, if any do."""
+        folders = (self.folder, self.folder / _SPEECH_ADAPTER)
+        return next((folder for folder in folders if (folder / "adapter_config.json").is_file()), None)
 
     def chat_template(self) -> str:
         """From whichever of three files holds it; empty if there is none."""
@@ -46,8 +60,11 @@ class Checkpoint:
             raise InputError(f"{path} cannot be read ({error}); download or export the model again") from None
 
 
-def find_checkpoint(name: str, cache: Cache) -> Checkpoint:
-    """`name` is a folder, or a hub repository with an optional `@REVISION`."""
+def find_checkpoint(name: str, cache: Cache, *, vet: Callable[[Checkpoint], object] | None = None) -> Checkpoint:
+    """`name` is a folder, or a hub repository with an optional `@REVISION`.
+
+    Before weights are downloaded, `vet` is given the checkpoint without them, and may raise.
+    """
     folder = Path(name).expanduser()
     if folder.is_dir():
         if not (folder / "config.json").is_file():
@@ -59,11 +76,11 @@ def find_checkpoint(name: str, cache: Cache) -> Checkpoint:
             raise InputError(f"the model in {folder} cannot be read ({error})") from None
     if name.startswith((".", "/", "~")) or name.partition("@")[0].count("/") > 1 or "\\" in name:
         raise InputError(f"the model folder {name} does not exist")
-    folder = _download(name, cache)
+    folder = _download(name, cache, vet)
     return Checkpoint(name, folder, folder.name)
 
 
-def _download(name: str, cache: Cache) -> Path:
+def _download(name: str, cache: Cache, vet: Callable[[Checkpoint], object] | None) -> Path:
     # Remembering a finished download spares the network, and keeps the revision from moving under a resume.
     key = digest_of(["download", name])
     remembered = cache.read(Shelf.MODELS, key)
@@ -71,27 +88,39 @@ def _download(name: str, cache: Cache) -> Path:
         return Path(remembered["folder"])
 
     repository, _, revision = name.partition("@")
+    try:
+        folder = _fetch_model(name, repository, revision or None, vet)
+    except InputError:
+        raise
+    except Exception as error:  # the hub's client raises the errors of several HTTP libraries
+        # Not remembered, since only the hub can say that no file is missing.
+        if on_disk := _on_disk(repository, revision or None):
+            return on_disk
+        reason = error.__cause__ or error
+        cause = str(reason).strip().partition("\n")[0] or type(reason).__name__
+        raise InputError(
+            f"{name} could not be downloaded from Hugging Face ({cause}). "
+            "Check the name, set HF_TOKEN for a gated model, or name a local folder"
+        ) from error
+    cache.write(Shelf.MODELS, key, {"folder": str(folder), "files": sorted(path.name for path in folder.iterdir())})
+    return folder
+
+
+def _fetch_model(name: str, repository: str, revision: str | None, vet: Callable[[Checkpoint], object] | None) -> Path:
+    if vet:
+        folder = _fetch(repository, revision, _DESCRIPTIONS)
+        if Checkpoint(name, folder, folder.name).model_type == "phi4_multimodal":
+            _fetch(repository, revision, [f"{_SPEECH_ADAPTER}/adapter_config.json"], unused=())
+        vet(Checkpoint(name, folder, folder.name))
     for weights in _WEIGHTS:
-        try:
-            folder = _fetch(repository, revision or None, _DESCRIPTIONS + weights)
-        except Exception as error:  # the hub's client raises the errors of several HTTP libraries
-            # Not remembered, since only the hub can say that no file is missing.
-            if on_disk := _on_disk(repository, revision or None):
-                return on_disk
-            reason = error.__cause__ or error
-            cause = str(reason).strip().partition("\n")[0] or type(reason).__name__
-            raise InputError(
-                f"{name} could not be downloaded from Hugging Face ({cause}). "
-                "Check the name, set HF_TOKEN for a gated model, or name a local folder"
-            ) from error
-        if _holds(folder, weights):
-            files = sorted(path.name for path in folder.iterdir())
-            cache.write(Shelf.MODELS, key, {"folder": str(folder), "files": files})
+        if _holds(folder := _fetch(repository, revision, _DESCRIPTIONS + weights), weights):
+            if (folder / _SPEECH_ADAPTER).is_dir():
+                _fetch(repository, revision, [f"{_SPEECH_ADAPTER}/adapter_*"], unused=())
             return folder
     raise InputError(f"{name} holds no safetensors or PyTorch weights; name a transformers checkpoint")
 
 
-def _fetch(repository: str, revision: str | None, patterns: list[str]) -> Path:
+def _fetch(repository: str, revision: str | None, patterns: list[str], unused: Sequence[str] = _UNUSED) -> Path:
     """Raises if the hub cannot be reached. Progress is shown only if there is something to download."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils.tqdm import tqdm
@@ -100,7 +129,7 @@ def _fetch(repository: str, revision: str | None, patterns: list[str]) -> Path:
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
-    wanted: dict[str, Any] = {"revision": revision, "allow_patterns": patterns, "ignore_patterns": _UNUSED}
+    wanted: dict[str, Any] = {"revision": revision, "allow_patterns": patterns, "ignore_patterns": list(unused)}
     files = snapshot_download(repository, **wanted, dry_run=True, tqdm_class=Hidden)
     bars = None if any(file.will_download for file in files) else Hidden
     return Path(snapshot_download(repository, **wanted, dry_run=False, tqdm_class=bars))
@@ -121,12 +150,17 @@ def _on_disk(repository: str, revision: str | None) -> Path | None:
 def _holds(folder: Path, weights: list[str]) -> bool:
     """Whether it has weights of this format, and every shard if they are split."""
     names = {path.name for pattern in weights for path in folder.glob(pattern)}
+    names -= {name for name in names for pattern in _UNUSED if fnmatch(name, pattern)}
     totals = [int(shard[1]) for name in names if (shard := re.search(r"-\d+-of-(\d+)\.", name))]
     return bool(names) and len(totals) >= max(totals, default=0)
 
 
 def _folder_revision(folder: Path, cache: Cache) -> str:
-    patterns = [*_DESCRIPTIONS, *(pattern for weights in _WEIGHTS for pattern in weights)]
+    patterns = [
+        *_DESCRIPTIONS,
+        *(pattern for weights in _WEIGHTS for pattern in weights),
+        f"{_SPEECH_ADAPTER}/adapter_*",
+    ]
     paths = sorted({path for pattern in patterns for path in folder.glob(pattern)})
     stats = [
         (str(path.absolute()), (stat := path.stat()).st_size, stat.st_ctime_ns, stat.st_mtime_ns) for path in paths
@@ -135,7 +169,7 @@ def _folder_revision(folder: Path, cache: Cache) -> str:
     key = digest_of(["folder", stats])
     revision = cache.read(Shelf.MODELS, key)
     if not isinstance(revision, str):
-        revision = digest_of({path.name: file_digest(path) for path in paths})[:40]
+        revision = digest_of({path.relative_to(folder).as_posix(): file_digest(path) for path in paths})[:40]
         with suppress(OSError):
             cache.write(Shelf.MODELS, key, revision)
     return revision

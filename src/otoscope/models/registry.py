@@ -55,7 +55,11 @@ _BACK_ENDS = {
     "vllm": BackEnd(model="otoscope.models.openai.vllm:VllmChat", recogniser="otoscope.models.asr.endpoint:open_vllm"),
     "dashscope": BackEnd(model="otoscope.models.openai.dashscope:DashScopeChat"),
     "gemini": BackEnd(model="otoscope.models.gemini.model:Gemini", protocol="Gemini"),
-    "hf": BackEnd(model="otoscope.models.hf.loader:open_hf", name_kind=NameKind.CHECKPOINT),
+    "hf": BackEnd(
+        model="otoscope.models.hf.loader:open_hf",
+        recogniser="otoscope.models.hf.loader:open_hf_recogniser",
+        name_kind=NameKind.CHECKPOINT,
+    ),
     "python": BackEnd(
         model="otoscope.models.python:import_model",
         recogniser="otoscope.models.python:import_model",

@@ -67,6 +67,7 @@ class RunModels:
 def open_models(
     settings: RunSettings,
     *,
+    hears: bool = False,
     recognises: bool = False,
     asr: str | None = None,
     text_model: str | None = None,
@@ -102,7 +103,7 @@ def open_models(
     if front and text_model:
         raise InputError("a cascade already answers from text; leave out --text-model")
     named = {"cascade": recogniser(front)} if front else {}
-    named["model"] = opened(name, settings.base_url, options)
+    named["model"] = opened(name, settings.base_url, replace(options, given_audio=hears and not front))
     if text_model and (text_model != name or text_base_url):
         named["text_model"] = opened(text_model, text_base_url or _addresses_for(text_model, settings), options)
     if recognises and (spec := asr or front):

@@ -71,6 +71,7 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         progress.say(f"warning: {why}")
     models = open_models(
         settings,
+        hears=any(procedure.condition.hears for procedure in procedures),
         recognises=any(procedure.condition.recognises for procedure in procedures),
         asr=settings.asr,
         text_model=settings.text_model,

@@ -3,10 +3,12 @@
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 from itertools import combinations
 
 import numpy as np
 import pytest
+from support.project import hears_pitch
 from support.sound import tone, write_wav
 
 torch = pytest.importorskip("torch")
@@ -166,6 +168,100 @@ def test_an_extractor_that_cuts_the_sound_gets_no_answer(project, model, monkeyp
     assert_unanswered(project, run(project), "cover 2.00 s of 2.10 s")
 
 
+def needs(package, *values):
+    missing = pytest.mark.skipif(not find_spec(package), reason=f"needs {package}: pip install '.[audio]'")
+    return pytest.param(*values, marks=missing)
+
+
+@pytest.mark.parametrize(
+    ("family", "tokens"),
+    [
+        (tiny.glm_asr, 25),
+        (tiny.qwen3_asr, 26),
+        (tiny.gemma_3n, 188),
+        (tiny.gemma_4, 50),
+        needs("peft", tiny.phi_4, 25),
+        needs("torchaudio", tiny.granite_speech, 21),
+        needs("mistral_common", tiny.voxtral, 375),
+    ],
+)
+def test_each_further_family_hears_to_the_end_and_reads_through_its_own_template(project, model, spy, family, tokens):
+    start = tone(200, 1.8)
+    write_suite(project, np.r_[start, tone(200, 0.2) / 2], np.r_[start, tone(3000, 0.2) / 2], transcript="It is high.")
+    spy.script = "high"
+    done = run(project, "--system", "Be brief.", conditions="audio,oracle")
+    assert done.status == 0, done.out + done.err
+    rows = project.results()
+    assert [rows[name, "audio"]["audio_tokens"] for name in ("0.wav", "1.wav")] == [tokens] * 2
+    assert {row["reply"] for row in rows.values()} == {"high"}
+    heard = [at for at, prompt in enumerate(spy.prompts) if "It is high." not in prompt]
+    assert len(spy.prompts) == 3 and not torch.allclose(*(spy.scores[at] for at in heard), atol=1e-6)
+    assert all("Be brief." in each and "Which pitch?" in each and "'type'" not in each for each in spy.prompts)
+    assert all(prompt.count("<bos>") <= 1 for prompt in spy.prompts)
+
+
+@pytest.mark.parametrize("family", [tiny.gemma_4])
+def test_gemma_hears_a_longer_recording_in_windows(project, model, spy):
+    write_suite(project, tone(200, 30.5))
+    spy.script = "hum<|im_end|>"
+    assert run(project).status == 0
+    assert project.rows()[0]["windows"] == 2 and project.rows()[0]["audio_tokens"] == pytest.approx(30.5 * 25, abs=2)
+
+
+@pytest.mark.parametrize("family", [needs("peft", tiny.phi_4), needs("torchaudio", tiny.granite_speech)])
+def test_a_speech_adapter_is_used_for_sound_and_not_for_text(project, model, spy):
+    write_suite(project, tone(200))
+    for condition in ("audio", "blind"):
+        run(project, conditions=condition, out=f"{condition}-with")
+    [weights] = model.rglob("adapter_model.safetensors")
+    tiny.save_file({name: 0 * each for name, each in tiny.load_file(weights).items()}, weights)
+    for condition in ("audio", "blind"):
+        run(project, conditions=condition, out=f"{condition}-without")
+    assert [torch.allclose(spy.scores[at], spy.scores[at + 2]) for at in (0, 1)] == [False, True]
+
+
+@pytest.mark.parametrize("family", [tiny.qwen3_asr, tiny.glm_asr])
+def test_a_model_that_transcribes_is_a_recogniser_too(project, model, spy, serve, family):
+    project.tones(1)
+    if family is tiny.qwen3_asr:
+        (model / "chat_template.jinja").write_text(tiny.TRANSCRIBES)
+        refused = run(project)
+        assert refused.status == 2 and "only transcribes" in refused.err and "model+hf:" in refused.err
+    spy.script = "language English<asr_text>" * (family is tiny.qwen3_asr) + "the pitch is 200<|im_end|>"
+    done = project.run(serve(hears_pitch), "--language", "en", model="hf:model+openai:reader")
+    assert done.status == 0 and project.rows()[0]["outcome"] == "correct", done.out
+    assert project.summary()["conditions"]["audio"]["wer"] == 0
+
+
+def test_sound_that_does_not_fit_the_gpus_memory_is_heard_in_windows(project, model, spy, monkeypatch):
+    thinker = transformers.Qwen2_5OmniThinkerForConditionalGeneration
+    generate = thinker.generate
+
+    def generate_in_little_memory(self, **inputs):
+        if (inputs["input_ids"] == self.config.audio_token_id).sum() > 200:
+            raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+        return generate(self, **inputs)
+
+    monkeypatch.setattr(thinker, "generate", generate_in_little_memory)
+    write_suite(project, tone(200, 12))
+    spy.script = "hum<|im_end|>"
+    assert run(project).status == 0 and project.rows()[0]["windows"] > 1
+
+
+def test_weights_are_loaded_straight_onto_the_gpu(project, model, monkeypatch):
+    thinker, devices = transformers.Qwen2_5OmniThinkerForConditionalGeneration, []
+    load = thinker.from_pretrained
+
+    def load_on_cpu(*arguments, device_map, **others):
+        devices.append(device_map)
+        return load(*arguments, device_map="cpu", **others)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(thinker, "from_pretrained", load_on_cpu)
+    write_suite(project, tone(200))
+    assert run(project, "--device", "cuda:1").status == 0 and devices == ["cuda:1"]
+
+
 def test_a_template_without_a_place_for_sound_gets_no_answer(project, model):
     tiny.write_json(model / "chat_template.json", chat_template=tiny.sound_in_place([]))
     write_suite(project, tone(200))
@@ -236,11 +332,12 @@ def test_scores_are_those_of_the_model_called_by_hand(project, model, spy, famil
         sound, sampling_rate=16000, padding=padding, return_attention_mask=True, return_tensors="pt"
     )
     prompt = transformers.AutoTokenizer.from_pretrained(model)(spy.prompts, return_tensors="pt")
-    logits = by_hand(**prompt, input_features=features.input_features, **{kind.mask: features.attention_mask}).logits
+    mask = "input_features_mask" if family is tiny.audio_flamingo else "feature_attention_mask"
+    logits = by_hand(**prompt, input_features=features.input_features, **{mask: features.attention_mask}).logits
     assert torch.allclose(logits[0, -1], spy.scores[0], atol=1e-5)
 
 
-@pytest.mark.parametrize("model_type", ["voxtral", "gemma3n", "qwen2_vl"])
+@pytest.mark.parametrize("model_type", ["voxtral_realtime", "gemma4", "qwen2_vl"])
 def test_another_multimodal_family_is_never_given_sound(project, model_type):
     (project.folder / "model").mkdir()
     tiny.write_json(project.folder / "model/config.json", model_type=model_type, audio_config={})

@@ -1,15 +1,19 @@
 """`whisper:REPO_OR_FOLDER`: Whisper on faster-whisper, batched, in int8."""
 
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from otoscope.core.errors import InputError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
 from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
 from otoscope.media.wav import read_samples
+from otoscope.models.asr import cuda
 from otoscope.models.asr.converted import converted, cores
 from otoscope.models.base import Identity, ModelOptions, require
 from otoscope.models.batched import BatchedModel, Job
@@ -21,6 +25,9 @@ _LANES = 2
 """Recordings at once on a CPU. Much of the search runs on one thread, so one alone leaves cores idle."""
 _HOTWORD_TOKENS = 100
 """Hotwords share Whisper's 448 positions with the text of 30 s of speech, which must not be crowded out."""
+_WINDOW_FRAMES = 3000
+
+_log = logging.getLogger(__name__)
 
 
 class Whisper(BatchedModel):
@@ -67,26 +74,45 @@ class Whisper(BatchedModel):
 
     def load(self) -> None:
         from ctranslate2 import get_cuda_device_count
-        from faster_whisper import WhisperModel
 
         device, _, index = self._options.device.partition(":")
-        if device not in ("cpu", "cuda"):
-            device = "cuda" if get_cuda_device_count() else "cpu"
-        self._lanes = max(1, min(_LANES, cores())) if device == "cpu" else 1
         folder = self._checkpoint.folder
         if not self._converted:
             folder = converted("ct2-int8", self._checkpoint.revision, self._options.cache, self._convert)
+        wants_gpu = device == "cuda" or (device != "cpu" and get_cuda_device_count())
+        model = (self._on_gpu(folder, int(index or 0)) if wants_gpu else None) or self._open(folder, "cpu")
+        if self._options.language not in (None, *model.supported_languages):
+            raise RunStopped(f"{self.name} does not speak '{self._options.language}'; choose a multilingual model")
+        self._model = model
+
+    def _on_gpu(self, folder: Path, index: int) -> Any:
+        """`None` if it cannot run there. Only computing something shows that every library is present."""
+        try:
+            cuda.load_cublas()
+            model = self._open(folder, "cuda", index)
+            model.encode(np.zeros((model.model.n_mels, _WINDOW_FRAMES), np.float32))
+        except (OSError, RuntimeError) as error:
+            remedy = f". {cuda.REMEDY}" if "cublas" in str(error).lower() else ""
+            _log.warning("warning: %s cannot use the GPU (%s), so it runs on the CPU%s", self.name, error, remedy)
+            return None
+        return model
+
+    def _open(self, folder: Path, device: str, index: int = 0) -> Any:
+        from faster_whisper import WhisperModel
+        from faster_whisper.feature_extractor import FeatureExtractor
+
+        self._lanes = max(1, min(_LANES, cores())) if device == "cpu" else 1
         model = WhisperModel(
             str(folder),
             device=device,
-            device_index=int(index or 0),
+            device_index=index,
             compute_type="int8",
             cpu_threads=max(1, cores() // self._lanes),
             num_workers=self._lanes,
         )
-        if self._options.language not in (None, *model.supported_languages):
-            raise RunStopped(f"{self.name} does not speak '{self._options.language}'; choose a multilingual model")
-        self._model = model
+        # Without a preprocessor_config.json, which transformers no longer saves, it assumes 80 mel bins.
+        model.feature_extractor = FeatureExtractor(**model.feat_kwargs | {"feature_size": model.model.n_mels})
+        return model
 
     def _convert(self, target: Path) -> None:
         from otoscope.models.hf.runtime import quieten_transformers

@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from otoscope.core.audio import RATE
@@ -11,12 +12,13 @@ from otoscope.media.wav import read_samples
 from otoscope.models.base import Identity, LocalModel, ModelOptions
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.hf.audio_check import check_features, count_placeholders, encoder_must_run
-from otoscope.models.hf.families import Family
+from otoscope.models.hf.families import Family, Inputs
 from otoscope.models.hf.frames import frames_a_step, load_video_processor, video_arguments
-from otoscope.models.hf.prompt import chat_prompt
+from otoscope.models.hf.prompt import chat_prompt, places_sound
 from otoscope.models.hf.runtime import complete, load_template, load_tokenizer, load_weights, quieten_transformers
 from otoscope.models.hf.torchvision_check import require_video_packages
 from otoscope.models.hf.video_check import check_frames, pictures_must_arrive
+from otoscope.models.hf.vision_tower import leave_out_vision_tower
 
 
 class AudioModel(LocalModel):
@@ -38,8 +40,10 @@ class AudioModel(LocalModel):
         import transformers
 
         folder = str(self._checkpoint.folder)
-        self._processor = _load_processor(folder, self._family)
+        self._processor = self._open_processor()
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+        if config.model_type == "gemma3n":
+            leave_out_vision_tower(config)
         self._model = load_weights(
             getattr(transformers, self._family.model_class),
             getattr(config, "thinker_config", config),
@@ -47,40 +51,74 @@ class AudioModel(LocalModel):
             folder,
             self._device,
         )
+        # transformers loads an adapter beside the weights itself, and Granite Speech switches its own on and off.
+        if self._switches_adapter:
+            self._model.load_adapter(str(self._checkpoint.adapter), adapter_name="speech")
+            self._model.eval()
         # The Qwen classes score every position of the prompt, which takes gigabytes for minutes of sound.
         self._model.get_output_embeddings().register_forward_pre_hook(lambda _, hidden: hidden[0][:, -1:])
 
     def generate(self, request: Request) -> Reply:
         clips, video, config = request.audio, request.video, self._model.config
-        processor = self._video_processor if video else self._processor
-        inputs = processor(
-            text=[self._prompt(request)],
-            audio=[read_samples(clip) for clip in clips] or None,
-            **video_arguments(video, processor) if video else {},
-            **self._interleaving(request),
-            sampling_rate=RATE,
-            return_tensors="pt",
-            # A length that was saved with the tokenizer would also be applied to the samples.
-            max_length=None,
-            text_kwargs={"truncation": False},
-        )
+        inputs = self._inputs(request)
         if clips:
-            check_features(inputs, clips, self._family, processor.feature_extractor.hop_length)
+            check_features(inputs, clips, self._family)
+        if self._switches_adapter:
+            (self._model.enable_adapters if clips else self._model.disable_adapters)()
         tokens = inputs["input_ids"][0].tolist()
         if video:
-            check_frames(inputs, video, frames_a_step(processor))
+            check_frames(inputs, video, frames_a_step(self._video_processor))
             # The processor does not pass this on, and without it the model gives the sound wrong positions.
             inputs = {**inputs, "use_audio_in_video": video.sound is not None}
             # Only frames part the tokens of a sound track.
             tokens = [token for token in tokens if token != config.video_token_id]
         # The model's id and not the tokenizer's: where the two differ, the sound is put nowhere.
-        audio_tokens = count_placeholders(tokens, config.audio_token_id, clips, self._family)
+        placeholder = (config if hasattr(config, "audio_token_id") else config.audio_config).audio_token_id
+        audio_tokens = count_placeholders(tokens, placeholder, clips, self._family)
         with (
-            encoder_must_run(self._model.model.audio_tower) if clips else nullcontext(),
+            encoder_must_run(attrgetter(self._family.encoder)(self._model)) if clips else nullcontext(),
             pictures_must_arrive(self._model, inputs["input_ids"][0]) if video else nullcontext(),
         ):
-            reply = complete(self._model, processor.tokenizer, inputs, request, self)
+            reply = complete(self._model, self._processor.tokenizer, inputs, request, self)
+        hears_with_adapter = config.model_type == "phi4_multimodal" or getattr(config, "has_lora_adapter", False)
+        if clips and hears_with_adapter and not self._checkpoint.adapter:
+            reply = replace(reply, warning=f"{self.name} lacks its speech adapter; add it, unless it was merged in")
         return replace(reply, usage=replace(reply.usage, audio_tokens=audio_tokens))
+
+    def _open_processor(self) -> Any:
+        folder = str(self._checkpoint.folder)
+        processor = _load_processor(folder, self._family)
+        processor.chat_template = processor.chat_template or load_template(folder, processor.tokenizer)
+        return processor
+
+    def _inputs(self, request: Request) -> Inputs:
+        processor = self._video_processor if request.video else self._processor
+        prompt, start = self._prompt(request), processor.tokenizer.bos_token
+        inputs: Inputs = processor(
+            text=[prompt],
+            audio=[read_samples(clip) for clip in request.audio] or None,
+            **video_arguments(request.video, processor) if request.video else {},
+            **self._interleaving(request),
+            sampling_rate=RATE,
+            return_tensors="pt",
+            # A length that was saved with the tokenizer would also be applied to the samples.
+            max_length=None,
+            text_kwargs={"truncation": False, "add_special_tokens": not (start and prompt.startswith(start))},
+            audio_kwargs=dict(self._family.audio_settings),
+        )
+        return inputs
+
+    @cached_property
+    def _switches_adapter(self) -> bool:
+        """Phi-4-multimodal hears with an adapter in a subfolder, and reads without it."""
+        return self._checkpoint.adapter not in (None, self._checkpoint.folder)
+
+    @cached_property
+    def _mark(self) -> str | None:
+        """What to write in the text for a clip, where the template is a text model's and takes only strings."""
+        mark = str(self._processor.audio_token)
+        own_place = not self._family.marks_in_text or places_sound(self._processor.apply_chat_template, mark)
+        return None if own_place else mark
 
     @cached_property
     def _video_processor(self) -> Any:
@@ -91,7 +129,7 @@ class AudioModel(LocalModel):
         if self._family.max_clips == 1:
             # Such a template puts the sound first, and runs the texts around it together with no space.
             parts = (*request.audio, request.text)
-        return chat_prompt(self._processor.apply_chat_template, request.system, parts, self.name)
+        return chat_prompt(self._processor.apply_chat_template, request.system, parts, self.name, self._mark)
 
     def _interleaving(self, request: Request) -> dict[str, Any]:
         """Has the processor weave a video's sound track between its frames, by the model's own clock."""
@@ -112,7 +150,7 @@ def _load_processor(folder: str, family: Family) -> Any:
 
     processor_class = getattr(transformers, family.processor_class)
     tokenizer = load_tokenizer(folder)
-    if not family.sees:
+    if not (pictures := {"image_processor", "video_processor"} & {*processor_class.get_attributes()}):
         return processor_class.from_pretrained(folder, tokenizer=tokenizer)
 
     class SoundOnly(processor_class):  # type: ignore[misc, valid-type]
@@ -121,8 +159,14 @@ def _load_processor(folder: str, family: Family) -> Any:
         def check_argument_for_proper_class(self, name: str, part: object) -> object:
             return None if part is None else super().check_argument_for_proper_class(name, part)
 
-    return SoundOnly(
-        feature_extractor=transformers.AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False),
+        def __repr__(self) -> str:
+            return str(processor_class.__name__)
+
+    [extractor] = {"feature_extractor", "audio_processor"} & {*processor_class.get_attributes()}
+    settings, _ = processor_class.get_processor_dict(folder)
+    return SoundOnly.from_dict(
+        settings,
+        **dict.fromkeys(pictures),
+        **{extractor: transformers.AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False)},
         tokenizer=tokenizer,
-        chat_template=load_template(folder, tokenizer),
     )

@@ -4,15 +4,16 @@ The library ignores a misnamed argument and cuts a long clip without an error, a
 as fluently as ever.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import Any
 
-from otoscope.core.audio import RATE, Audio
+from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed
-from otoscope.models.hf.families import Family
+from otoscope.models.hf.families import Family, Inputs
 
+_FRAME = 0.01
 _ROUNDING = 2
 """Tokens that the encoder's strides may add to a clip or take from it."""
 
@@ -22,13 +23,13 @@ class AudioDropped(CallFailed):
         super().__init__(f"the sound would not reach the model whole, so it gave no answer: {fault}")
 
 
-def check_features(inputs: Mapping[str, Any], clips: Sequence[Audio], family: Family, hop: int) -> None:
-    """`hop` is the samples from one feature frame to the next."""
-    if inputs.get("input_features") is None or inputs.get(family.mask) is None:
-        raise AudioDropped("the processor returned no audio features")
+def check_features(inputs: Inputs, clips: Sequence[Audio], family: Family) -> None:
+    try:
+        covered = family.frames(inputs) * _FRAME
+    except (KeyError, AttributeError, TypeError):
+        raise AudioDropped("the processor returned no audio features") from None
     seconds = sum(clip.seconds for clip in clips)
-    covered = int(inputs[family.mask][:, : inputs["input_features"].shape[-1]].sum()) * hop / RATE
-    if abs(covered - seconds) > len(clips) * hop / RATE:
+    if round(seconds - covered, 6) > len(clips) * family.lost_frames * _FRAME:
         raise AudioDropped(f"the features cover {covered:.2f} s of {seconds:.2f} s; try a lower --max-audio-seconds")
 
 
@@ -38,7 +39,7 @@ def count_placeholders(tokens: Sequence[int], placeholder: int, clips: Sequence[
     if len(runs) != len(clips):
         raise AudioDropped(f"the prompt has {len(runs)} place(s) for sound, and the request {len(clips)} clip(s)")
     for run, clip in zip(runs, clips, strict=True):
-        if abs(run - clip.seconds * family.tokens_a_second) > _ROUNDING:
+        if abs(run - family.padded(clip.seconds) * family.tokens_a_second) > _ROUNDING:
             raise AudioDropped(f"the prompt has {run} audio tokens for a clip of {clip.seconds:.2f} s")
     return sum(runs)
 

@@ -1,19 +1,21 @@
 """What every transformers model shares: where it runs, how much it holds, and how it decodes."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.request import Finish, Reply, Request, Usage
-from otoscope.models.base import LocalModel
+from otoscope.models.base import LocalModel, require
 from otoscope.models.hf import onednn as hf_onednn
 from otoscope.models.hf.thinking import reply_text
 from otoscope.models.hf.torchvision_check import set_aside_if_broken
 
 _UNSET_LENGTH = 10**9
 """A tokenizer that knows no limit states one above this."""
-_END_OF_TURN = ("<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<end_of_turn>")
+_END_OF_TURN = ("<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<end_of_turn>", "<turn|>")
 """Some checkpoints, the Omni models among them, list no such token, and would write on into the next turn."""
+_OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory|CUBLAS_STATUS_ALLOC_FAILED", re.I)
 STEP_SECONDS = ("second_per_grid_ts", "video_second_per_grid")
 """The inputs that give the length of one step of a video."""
 
@@ -31,7 +33,8 @@ def quieten_transformers() -> None:
 def load_tokenizer(folder: str) -> Any:
     from transformers import AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    # Where mistral-common is installed for Voxtral, it would take over Mistral's text models and change their prompts.
+    tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, mistral_format=False)
     # Without its files, transformers makes a tokenizer that turns every prompt into nothing.
     if len(tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys()) < 2:
         raise ValueError("the checkpoint has no vocabulary; save the tokenizer beside the model")
@@ -54,8 +57,11 @@ def load_weights(model_class: Any, config: Any, tokenizer: Any, folder: str, dev
         device = "cuda" if torch.cuda.is_available() else "cpu"
     elif device.startswith("cuda") and not torch.cuda.is_available():
         raise ValueError(f"PyTorch finds no GPU for --device {device}")
+    # Straight onto the GPU, since a machine may have less memory than its GPU has.
+    placement = {} if device == "cpu" else {"device_map": device}
+    require(f"--device {device}", *["accelerate"] * bool(placement))
     model, report = model_class.from_pretrained(
-        folder, config=config, dtype=_precision(device), output_loading_info=True, trust_remote_code=False
+        folder, config=config, dtype=_precision(device), output_loading_info=True, trust_remote_code=False, **placement
     )
     # transformers fills missing weights with random numbers and carries on.
     if missing := sorted(report["missing_keys"]):
@@ -63,7 +69,7 @@ def load_weights(model_class: Any, config: Any, tokenizer: Any, folder: str, dev
     model.generation_config = _plain_decoding(model.generation_config, tokenizer)
     if device == "cpu" and model.dtype == torch.float32 and hf_onednn.pays():
         hf_onednn.reroute(model)
-    return model.to(device).eval()
+    return model.eval()
 
 
 def _precision(device: str) -> str:
@@ -88,7 +94,9 @@ def _plain_decoding(own: Any, tokenizer: Any) -> Any:
 def end_tokens(stated: int | list[int] | None, tokenizer: Any) -> list[int]:
     """`stated` are the checkpoint's own."""
     listed = stated if isinstance(stated, list) else [stated]
-    found = {*listed, tokenizer.eos_token_id, *map(tokenizer.get_added_vocab().get, _END_OF_TURN)}
+    # mistral-common's tokenizer has no added tokens, and its own end of a turn is `eos_token`.
+    added = {} if callable(tokenizer.added_tokens_decoder) else tokenizer.get_added_vocab()
+    found = {*listed, tokenizer.eos_token_id, *map(added.get, _END_OF_TURN)}
     return sorted(token for token in found if token is not None)
 
 
@@ -106,9 +114,22 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
     sampling: dict[str, Any] = {"do_sample": request.temperature > 0}
     if request.temperature > 0:
         sampling |= {"temperature": float(request.temperature), "top_k": 0}
-    placed = {name: _placed(name, value, model) for name, value in inputs.items()}
-    with torch.inference_mode():
-        output = model.generate(**placed, **sampling, max_new_tokens=request.max_tokens, logits_processor=[watch])
+    try:
+        with torch.inference_mode():
+            output = model.generate(
+                **{name: _placed(name, value, model) for name, value in inputs.items()},
+                **sampling,
+                max_new_tokens=request.max_tokens,
+                logits_processor=[watch],
+            )
+    except RuntimeError as error:
+        if not (isinstance(error, torch.OutOfMemoryError) or _OUT_OF_MEMORY.search(str(error))):
+            raise
+        output = None
+    if output is None:
+        # Only here is the error gone, and with it the tensors that its traceback held.
+        torch.cuda.empty_cache()
+        raise TooLong(f"{owner.name} ran out of memory on {len(prompt)} tokens")
     written = output[0, 1 if model.config.is_encoder_decoder else len(prompt) :].tolist()
     return as_reply(tokenizer, prompt, written, model.generation_config.eos_token_id or [])
 

@@ -34,7 +34,9 @@ def reply_text(tokenizer: Any, prompt: Sequence[int], written: Sequence[int]) ->
     `skip_special_tokens` would drop the tags too where they are special, and the thoughts would read as the answer.
     """
     text = _with_plain_tags(tokenizer.decode(written))
-    special = {token.content for token in tokenizer.added_tokens_decoder.values() if token.special}
+    # mistral-common's tokenizer has a method of this name that only raises.
+    added = {} if callable(tokenizer.added_tokens_decoder) else tokenizer.added_tokens_decoder
+    special = {token.content for token in added.values() if token.special}
     for token in sorted({*special, *tokenizer.all_special_tokens} - {_OPEN, _CLOSE}, key=len, reverse=True):
         text = text.replace(token, "")
     # Some chat templates open the thought themselves, so that a reply cut short would look like an answer.
