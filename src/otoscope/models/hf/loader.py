@@ -1,7 +1,6 @@
 """`hf:REPO_OR_FOLDER`: choosing the back end that fits a transformers checkpoint, before its weights are fetched."""
 
 from collections.abc import Callable
-from functools import partial
 
 from otoscope.core.errors import InputError
 from otoscope.models.base import Model, ModelOptions, require
@@ -35,7 +34,7 @@ def open_hf_recogniser(name: str, options: ModelOptions) -> Model:
 def _open(name: str, options: ModelOptions, make: Callable[[Checkpoint, ModelOptions], Model]) -> Model:
     require(f"hf:{name}", "torch", "transformers", "huggingface_hub")
     # A model's constructor reads no weights, so it can refuse the checkpoint before they are downloaded.
-    return make(find_checkpoint(name, options.cache, vet=partial(make, options=options)), options)
+    return make(find_checkpoint(name, options.cache, vet=lambda described: make(described, options)), options)
 
 
 def _model(checkpoint: Checkpoint, options: ModelOptions) -> Model:

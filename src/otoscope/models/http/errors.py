@@ -1,5 +1,6 @@
 """What a server's error means for the run: try again, fail this request, or stop."""
 
+import os
 import re
 from typing import Any
 
@@ -38,6 +39,7 @@ _NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is req
 _FIXED_TEMPERATURE = re.compile(
     r"unsupported (value|parameter): .temperature|temperature.{0,20} is not supported", re.I
 )
+_OWN_ADDRESS = "{} is not sent to another back end's --base-url, so name it again as --asr-base-url or the like"
 _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 
 
@@ -66,10 +68,8 @@ def failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
     if is_spent(response):
         return RunStopped(f"the account's quota is spent ({message})")
     if status in (401, 403) and not response.sent_key:
-        return RunStopped(
-            f"the server wants a key and was sent none ({message}); set {key_variable}. A model of another back end "
-            "than --model is sent its key only at an address of its own, such as --asr-base-url or --judge-base-url"
-        )
+        remedy = _OWN_ADDRESS.format(key_variable) if os.environ.get(key_variable) else f"set {key_variable}"
+        return RunStopped(f"the server wants a key and was sent none ({message}); {remedy}")
     if status in (401, 403):
         return RunStopped(f"the server refused the key in {key_variable} ({message})")
     # llama.cpp says this with status 500 and gateways with 404, though it fails only this kind of request, for good.
