@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from otoscope.conditions.state import THINKING_BUDGET
+from otoscope.conditions.fitting import THINKING_BUDGET, ask_fitted
 from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.item import Item
-from otoscope.core.request import Ask, Role
+from otoscope.core.request import Ask, Reply, Request, Role
 from otoscope.core.result import Attempt
 from otoscope.core.score import Doubt
 from otoscope.models.base import Model, ModelOptions
@@ -59,8 +59,11 @@ class Grading:
         return Record(replace(record.manifest, grader=identity), record.items, attempts)
 
     async def _verdict(self, doubts: Doubts, ask: Ask) -> Assessment:
+        async def fitted(request: Request) -> Reply:
+            return (await ask_fitted(ask, request, self.model.accepts))[1]
+
         try:
-            verdicts = [await self.grader.grade(item, doubt, ask) for item, doubt in doubts]
+            verdicts = [await self.grader.grade(item, doubt, fitted) for item, doubt in doubts]
         except CallFailed as failure:
             return Assessment(by=Assessor.GRADER, error=str(failure))
         return min(verdicts, key=lambda verdict: (False, None, True).index(verdict.correct))
