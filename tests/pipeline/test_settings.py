@@ -129,5 +129,5 @@ def test_a_users_reply_is_read_as_it_will_be_stored(project, watcher):
     project.tones(2)
     replies = iter([otoscope.Reply("<think>", "length", usage=Usage(np.int64(3))), otoscope.Reply(None)])
     watcher.reset(lambda request: next(replies))
-    watcher.run("audio")
+    watcher.run("audio", "--max-tokens", 64)
     assert [(row["outcome"], row.get("input_tokens")) for row in project.rows()] == [("truncated", 3), ("error", None)]

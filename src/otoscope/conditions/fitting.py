@@ -6,17 +6,13 @@ from dataclasses import replace
 
 from otoscope.core.errors import TooLong
 from otoscope.core.request import Ask, Capabilities, Finish, Reply, Request, one_message
+from otoscope.scoring.text.thinking import has_thinking
 
 THINKING_BUDGET = 8192
 _EXTRA_TOKENS = (THINKING_BUDGET, 2048, 512)
 """The smaller ones are for a model whose context cannot hold the first."""
-_THOUGHT = re.compile(
-    r"</?(\w+:)?(think|thinking|thought|reasoning)>|\[THINK]|◁think▷|<\|START_THINKING\|>|<\|begin_of_thought\|>"
-    r"|<\|channel\|?>\s*(analysis|thought)"
-    # Where the chat template opens the tag and the server parses none, only the first words show it.
-    r"|\A\W*(here.s (a|my) )?thinking process",
-    re.I,
-)
+_UNMARKED_THOUGHT = re.compile(r"\W*(here.s (a|my) )?thinking process", re.I)
+"""Where the chat template opens the tag and the server parses none, only the first words show it."""
 
 
 async def ask_fitted(
@@ -45,7 +41,8 @@ def _text_first(request: Request) -> Request:
 
 
 def _ran_out_thinking(reply: Reply) -> bool:
-    """Tokens that were spent and show nowhere went on thinking that the server hides."""
-    hidden = not reply.text.strip()
-    thought = reply.thinking or reply.usage.thinking_tokens or hidden or _THOUGHT.search(reply.text)
-    return reply.finish is Finish.LENGTH and bool(thought)
+    if reply.finish is not Finish.LENGTH:
+        return False
+    # Tokens that were spent and show nowhere went on thinking that the server hides.
+    apart = reply.thinking or reply.usage.thinking_tokens or not reply.text.strip()
+    return bool(apart or has_thinking(reply.text) or _UNMARKED_THOUGHT.match(reply.text))

@@ -60,6 +60,10 @@ def without_thinking(text: str, *, may_quote: bool = False) -> str:
     return said if may_quote else _before_next_turn(said)
 
 
+def has_thinking(text: str) -> bool:
+    return bool(_MARK.search(text))
+
+
 def _own_turn(text: str) -> str:
     if _PROMPT.match(text):
         # The whole sequence was decoded, the prompt included.
