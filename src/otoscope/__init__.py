@@ -11,6 +11,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from otoscope.api.compare import compare as compare
+    from otoscope.api.diagnose import diagnose as diagnose
     from otoscope.api.importing import import_benchmark as import_benchmark
     from otoscope.api.probe import probe as probe
     from otoscope.api.run import dry_run as dry_run
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api.importing": ("import_benchmark",),
     "api.compare": ("compare",),
+    "api.diagnose": ("diagnose",),
     "api.probe": ("probe",),
     "api.run": ("dry_run", "run"),
     "api.score": ("rescore", "score"),

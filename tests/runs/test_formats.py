@@ -15,11 +15,13 @@ from otoscope.core.result import Attempt, Purpose
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Decoy
 from otoscope.core.transcript import Transcript, Turn
+from otoscope.core.trial import Experiment, Trial
 from otoscope.runs.folder import Record, RunFolder
 
 SAID = Transcript((Turn("yes", "agent", Span(0, 1.5)), Turn("no")))
 ITEM = Item(
     id="a",
+    excerpt=Span(1, 9),
     question="Who?",
     target=Choice("Ann", ("Ann", "Bo"), ("correct", "wrong_speaker"), aliases=("Annie",), decoys=(Decoy("Cy", "x"),)),
     audio=Path("a.wav"),
@@ -44,6 +46,16 @@ ATTEMPT = Attempt(
     condition=parse_condition("av@noise:5"),
     purpose=Purpose.CONTROL,
     variant="moved",
+    trial=Trial(
+        experiment=Experiment.MENDED,
+        number=2,
+        played=(Span(1, 2),),
+        seconds=2.5,
+        words=(("Davis", "David"),),
+        flags=("--prompt", "bare"),
+        remedies="misheard",
+    ),
+    source="5c",
     reply=Reply(
         "A", turns=SAID.turns, tool_calls=(ToolCall("f"),), audio=bytes(range(256)), events=EventTimes(1), value=0.0
     ),

@@ -16,7 +16,7 @@ class Cause(Enum):
     UNDERSTANDING = auto()
     REASONING = auto()
     PERCEPTION = auto()
-    """Something was lost between the sound and the words. The next four say what."""
+    """Something was lost between the sound and the words. The next seven say what."""
     WRONG_SPEAKER = auto()
     MISHEARD = auto()
     """The answer's own words were heard as others."""
@@ -24,6 +24,13 @@ class Cause(Enum):
     """The recogniser's text is not enough to answer from, though the reference is."""
     NOT_FOUND = auto()
     """The model can answer from the evidence, but does not find it in the recording."""
+    NOT_LISTENING = auto()
+    """The sound helps no more than none, or than another recording's."""
+    CUT_OFF = auto()
+    """The model hears only the start of the recording."""
+    NOT_SEEN = auto()
+    """It finds the sound's evidence, and not the picture's."""
+    UNEXPLAINED = auto()
     RETRACTED_NUMBER = auto()
     HEARD_BUT_WRONG = auto()
     LONG_UNFINISHED = auto()
@@ -52,6 +59,8 @@ class Method(Enum):
     """By rules on its replies: the `patterns`."""
     MASKS = auto()
     """By hiding parts of its recording: the `ablations`."""
+    EXPERIMENTS = auto()
+    """By the experiments of `diagnose`. It gives each failed item one: its `cause`."""
 
     @property
     def keys(self) -> Mapping[Cause, str]:
@@ -89,6 +98,13 @@ _KEYS = {
         Cause.HEARD_BUT_WRONG: "heard_but_wrong",
         Cause.ACOUSTIC_GAIN: "audio_beats_oracle",
         Cause.GUESSABLE: "always_right",
+    },
+    Method.EXPERIMENTS: {
+        cause: cause.name.lower()
+        for cause in (
+            *(Cause.NO_ANSWER, Cause.MISSED_TONE, Cause.UNDERSTANDING, Cause.REASONING, Cause.NOT_LISTENING),
+            *(Cause.CUT_OFF, Cause.WRONG_SPEAKER, Cause.MISHEARD, Cause.NOT_SEEN, Cause.NOT_FOUND, Cause.UNEXPLAINED),
+        )
     },
     Method.MASKS: {
         Cause.NOT_FOUND: "not_found",

@@ -36,6 +36,8 @@ class Summary:
     """The same run by Otoscope's rules, where this one is by a benchmark's."""
     copies: Mapping[str, str] = field(default_factory=dict)
     """The items that only repeat an earlier one, each with the id of that one. They count in no figure."""
+    trials: tuple[Result, ...] = ()
+    """The experiments of a diagnosis, and their controls. They are always scored by Otoscope's rules."""
     _computed: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def figures(self, analyse: Callable[["Summary"], T]) -> T:
@@ -84,14 +86,16 @@ class Summary:
         return dict(rows)
 
     @property
+    def asked(self) -> tuple[Result, ...]:
+        return (*self.results, *self.variants, *self.trials)
+
+    @property
     def errors(self) -> int:
-        return sum(result.attempt.error is not None for result in (*self.results, *self.variants))
+        return sum(result.attempt.error is not None for result in self.asked)
 
     @property
     def complete(self) -> bool:
-        return not self.errors and not any(
-            result.attempt.assessment_failed for result in (*self.results, *self.variants)
-        )
+        return not self.errors and not any(result.attempt.assessment_failed for result in self.asked)
 
 
 def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt]) -> Summary:
@@ -99,12 +103,16 @@ def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Atte
     items = clustered_by_sound(items, {each.id: each.media for each in attempts if each.media})
     by_id = {item.id: item for item in items}
 
+    trials = tuple(score_attempt(by_id[each.id], each, OWN) for each in attempts if each.trial)
+
     def scored(rules: Rules, own_rules: Summary | None = None) -> Summary:
         results, variants = (
             tuple(score_attempt(by_id[each.id], each, rules) for each in attempts if each.purpose is purpose)
             for purpose in (Purpose.HEADLINE, Purpose.VARIANT)
         )
-        return Summary(manifest, _signature(manifest, rules, items), tuple(items), results, variants, own_rules)
+        return Summary(
+            manifest, _signature(manifest, rules, items), tuple(items), results, variants, own_rules, trials=trials
+        )
 
     rules = find_rules(manifest.rules) if manifest.rules else OWN
     if rules is not OWN:

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from otoscope import __version__
-from otoscope.cli import build, cache, check, compare, demo, import_, probe, report, review, run, score, serve
+from otoscope.cli import build, cache, check, compare, demo, diagnose, import_, probe, report, review, run, score, serve
 from otoscope.cli.command import Command
 from otoscope.cli.shared import Status
 from otoscope.core.errors import InputError, OtoscopeError
@@ -19,7 +19,16 @@ from otoscope.storage.cache import Cache
 from otoscope.storage.files import NO_ROOM
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo.demo, run.run, score.score, check.check, probe.probe, report.report, compare.compare):
+for command in (
+    demo.demo,
+    run.run,
+    diagnose.diagnose,
+    score.score,
+    check.check,
+    probe.probe,
+    report.report,
+    compare.compare,
+):
     app.command(cls=Command)(command)
 app.command("import", cls=Command)(import_.import_)
 app.command(cls=Command)(review.review)

@@ -14,7 +14,7 @@ def run(
     settings: RunSettings,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would be sent, and send nothing.")] = False,
 ) -> None:
-    """Ask a model a suite's questions under several conditions, and diagnose its failures."""
+    """Ask a model a suite's questions under several conditions, and score its replies."""
     from otoscope.pipeline.display import print_traffic
     from otoscope.pipeline.runner import count_requests, run_suite
     from otoscope.report.progress import Progress

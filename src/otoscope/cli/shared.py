@@ -24,8 +24,7 @@ def finish(run: "Run | SealedRun") -> None:
     if isinstance(run, SealedRun):
         run.show()
     else:
-        print_summary(run.analysis)
-        typer.echo(f"Report: {run.report}")
+        print_summary(run.analysis, run.report)
     raise typer.Exit(Status.COMPLETE if run.complete else Status.INCOMPLETE)
 
 

@@ -9,6 +9,7 @@ from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Usage
 from otoscope.core.score import Basis, Outcome, Score
+from otoscope.core.trial import Trial
 
 
 class Purpose(StrEnum):
@@ -34,6 +35,8 @@ class Attempt:
     purpose: Purpose = Purpose.HEADLINE
     variant: str | None = None
     """Tells it from the other attempts at the item under that condition. The headline's has none."""
+    trial: Trial | None = None
+    """What was changed, in an attempt of a diagnosis."""
     reply: Reply | None = None
     error: str | None = None
     skipped: str | None = None

@@ -1,5 +1,6 @@
 """The round in which a grader settles the replies that the rules are unsure of."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,6 +11,7 @@ from otoscope.core.item import Item
 from otoscope.core.request import Ask, Reply, Request, Role
 from otoscope.core.result import Attempt
 from otoscope.core.score import Doubt
+from otoscope.core.trial import Experiment
 from otoscope.models.base import Model, ModelOptions
 from otoscope.models.entailment import Entailment
 from otoscope.models.registry import open_model
@@ -39,24 +41,37 @@ class Grading:
     def grade(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
         """The record with this grader's verdicts. Its model loads only if a reply needs it."""
         record = record.ungraded()
-        items, attempts = {item.id: item for item in record.items}, list(record.attempts)
-        found = ((at, _doubts(items[attempt.id], attempt)) for at, attempt in enumerate(attempts))
-        due = {at: doubts for at, doubts in found if doubts and all(self.grader.takes(*each) for each in doubts)}
-        if due:
-            context.add({Role.GRADER: self.model}, folder.opinions)
-            with progress.stage("Grading unsure replies", len(due)) as advance:
-
-                async def step(doubts: Doubts) -> Assessment:
-                    verdict = await self._verdict(doubts, context.ask)
-                    advance(bool(verdict.error))
-                    return verdict
-
-                verdicts = context.round([partial(step, doubts) for doubts in due.values()])
-            for number, at in enumerate(due):
-                assessments = (*attempts[at].assessments, verdicts.get(number, _NOT_ASKED))
-                attempts[at] = replace(attempts[at], assessments=assessments)
+        attempts = self.settle({item.id: item for item in record.items}, record.attempts, folder, context, progress)
         identity = {**self.model.identity(), "version": self.grader.version}
         return Record(replace(record.manifest, grader=identity), record.items, attempts)
+
+    def settle(
+        self,
+        items: Mapping[str, Item],
+        attempts: Sequence[Attempt],
+        folder: RunFolder,
+        context: RunContext,
+        progress: Progress,
+    ) -> list[Attempt]:
+        found = ((at, _doubts(items[attempt.id], attempt)) for at, attempt in enumerate(attempts))
+        due = {at: doubts for at, doubts in found if doubts and all(self.grader.takes(*each) for each in doubts)}
+        if not due:
+            return list(attempts)
+        if self.model not in context.ask.models:
+            context.add({Role.GRADER: self.model}, folder.opinions)
+        with progress.stage("Grading unsure replies", len(due)) as advance:
+
+            async def step(doubts: Doubts) -> Assessment:
+                verdict = await self._verdict(doubts, context.ask)
+                advance(bool(verdict.error))
+                return verdict
+
+            answered = context.round([partial(step, doubts) for doubts in due.values()])
+        verdicts = {at: answered.get(number, _NOT_ASKED) for number, at in enumerate(due)}
+        return [
+            replace(attempt, assessments=(*attempt.assessments, verdicts[at])) if at in verdicts else attempt
+            for at, attempt in enumerate(attempts)
+        ]
 
     async def _verdict(self, doubts: Doubts, ask: Ask) -> Assessment:
         async def fitted(request: Request) -> Reply:
@@ -86,7 +101,7 @@ def open_grading(name: str | None, rules: str | None, options: ModelOptions) -> 
 
 def _doubts(item: Item, attempt: Attempt) -> Doubts:
     result = score_attempt(item, replace(attempt, assessments=()), OWN)
-    if not result.score.doubt:
+    if not result.score.doubt or (attempt.trial and attempt.trial.experiment is Experiment.OWN_TRANSCRIPT):
         return []
     scores = enumerate(result.rotations or (result.score,))
     return [(item.rotated(steps) if steps else item, score.doubt) for steps, score in scores if score.doubt]

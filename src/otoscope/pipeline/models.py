@@ -122,6 +122,11 @@ def open_models(
     )
 
 
+def open_cascade_recogniser(settings: RunSettings) -> Model:
+    """A back end loads its weights at its first request, so the reader that is opened with it costs nothing."""
+    return open_models(settings).roles[Role.CASCADE_RECOGNISER]
+
+
 @contextmanager
 def open_executor(settings: RunSettings, say: Callable[[str], None]) -> Iterator["ActorPool | None"]:
     """The Ray actors that the settings ask for, or `None` for this process."""

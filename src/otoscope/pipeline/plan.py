@@ -15,6 +15,7 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, SettingValues
+from otoscope.core.request import Role
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.suite import Suite
 from otoscope.media import frames
@@ -29,7 +30,7 @@ from otoscope.runs.cluster.preparation import preparations
 from otoscope.runs.execute import Task
 from otoscope.runs.formats.items import suite_digest
 from otoscope.scoring.official import OWN, find_rules
-from otoscope.settings.evaluation import RunSettings
+from otoscope.settings.evaluation import DiagnoseSettings, RunSettings
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 
@@ -92,6 +93,8 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     setup = replace(
         models.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)
     )
+    if isinstance(settings, DiagnoseSettings):
+        procedures = _to_diagnose(procedures, setup, named=bool(settings.conditions))
     require_fit(suite, procedures, setup, settings.model)
     if settings.temperature and not all(accepts.takes_temperature for accepts in setup.accepts.values()):
         progress.say("warning: --temperature is not sent to a model that takes none; its server chooses the sampling")
@@ -165,6 +168,14 @@ def _procedures(suite: Suite, settings: RunSettings) -> list[Procedure]:
     asked = [find_procedure(name) for name in names]
     companions = [find_procedure(name) for procedure in asked for name in procedure.companions]
     return list({procedure.name: procedure for procedure in [*asked, *companions]}.values())
+
+
+def _to_diagnose(procedures: Sequence[Procedure], setup: Setup, *, named: bool) -> list[Procedure]:
+    """A diagnosis starts from the recording as it is. It does without text where the model refuses that."""
+    if not {"audio", "av"} & {procedure.name for procedure in procedures}:
+        raise InputError("a diagnosis starts from the recording; leave out --conditions, or add audio to them")
+    refuses_text = setup.accepts[Role.READER].needs_audio and not named
+    return [each for each in procedures if each.condition.hears or not refuses_text]
 
 
 def _noises(paths: Sequence[Path]) -> tuple[Audio, ...]:

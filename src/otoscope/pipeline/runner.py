@@ -1,16 +1,16 @@
 """Putting a suite to a model."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.pipeline.answering import answer_tasks
-from otoscope.pipeline.assessment import open_assessors
+from otoscope.pipeline.assessment import Assessors, open_assessors
 from otoscope.pipeline.faulty_recordings import plan_around_faults, with_recording_warnings
 from otoscope.pipeline.models import address_for, open_executor
 from otoscope.pipeline.outputs import publish, require_spared
@@ -25,8 +25,24 @@ from otoscope.settings.evaluation import RunSettings
 from otoscope.suites.read import read_suite
 
 
-def run_suite(settings: RunSettings, progress: Progress) -> Run:
-    suite = _suite(settings)
+@dataclass(frozen=True)
+class OpenRun:
+    """A run whose models can still be asked."""
+
+    settings: RunSettings
+    plan: Plan
+    folder: RunFolder
+    context: RunContext
+    assessors: Assessors
+    progress: Progress
+
+
+FurtherRounds = Callable[[OpenRun, Record], Record]
+
+
+def run_suite(settings: RunSettings, progress: Progress, then: FurtherRounds | None = None) -> Run:
+    """`then` may ask more once the replies are in and assessed, before the outputs are written."""
+    suite = load_suite(settings)
     if settings.out is None:
         raise InputError("--out is missing; name a folder for the results")
     require_spared(settings.out, suite.path)
@@ -36,12 +52,12 @@ def run_suite(settings: RunSettings, progress: Progress) -> Run:
             prepare_media_on(pool, suite, settings, progress)
         planned = plan_around_faults(suite, settings, progress)
         planned = replace(planned, models=planned.models.on(pool))
-        return _carry_out(planned, RunFolder(settings.out), settings, progress, started)
+        return _carry_out(planned, RunFolder(settings.out), settings, progress, started, then)
 
 
 def count_requests(settings: RunSettings, progress: Progress) -> dict[str, Traffic]:
     """What `run_suite` would send to each model, and what it has already."""
-    planned = plan_around_faults(_suite(settings), settings, progress)
+    planned = plan_around_faults(load_suite(settings), settings, progress)
     folder = RunFolder(settings.out) if settings.out else None
     if folder:
         folder.require_same(planned.binding)
@@ -64,7 +80,7 @@ def ask_model(
     return with_recording_warnings(tasks, attempts)
 
 
-def _suite(settings: RunSettings) -> Suite:
+def load_suite(settings: RunSettings) -> Suite:
     if settings.suite is None:
         raise InputError("SUITE is missing; name the file of questions")
     if isinstance(settings.suite, str):
@@ -74,7 +90,14 @@ def _suite(settings: RunSettings) -> Suite:
     return read_suite(settings.suite, map=settings.map, encoding=settings.encoding, confine=settings.confine)
 
 
-def _carry_out(planned: Plan, folder: RunFolder, settings: RunSettings, progress: Progress, started: float) -> Run:
+def _carry_out(
+    planned: Plan,
+    folder: RunFolder,
+    settings: RunSettings,
+    progress: Progress,
+    started: float,
+    then: FurtherRounds | None,
+) -> Run:
     assessors = open_assessors(settings, lambda model: address_for(model, settings))
     with folder.locked():
         folder.bind(planned.binding)
@@ -84,6 +107,8 @@ def _carry_out(planned: Plan, folder: RunFolder, settings: RunSettings, progress
             attempts = ask_model(planned, tasks, folder, context, progress)
             progress.say(_describe(context.ask.traffic.values(), no_cache=settings.no_cache))
             record = assessors.assess(Record(planned.manifest, planned.items, attempts), folder, context, progress)
+            if then:
+                record = then(OpenRun(settings, planned, folder, context, assessors, progress), record)
         if context.stopped:
             progress.say(f"Stopped: {context.stopped}")
         finished = publish(folder, record.stopped_by(context.stopped), settings, scored_at=started)

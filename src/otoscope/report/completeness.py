@@ -11,7 +11,7 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
     """`manifest` is the run's, as far as it may be shown."""
     if summary.complete:
         return None
-    results = (*summary.results, *summary.variants)
+    results = summary.asked
     if summary.errors:
         state = say("Incomplete: {n} of {total} results have no reply.", n=summary.errors, total=len(results))
     elif ungraded := sum(any(each.error for each in r.attempt.assessed_by(Assessor.GRADER)) for r in results):

@@ -53,6 +53,9 @@ class Layout:
     def terminal_sentences(self) -> list[str]:
         return self._gathered(lambda section: section.terminal_sentences)
 
+    def closing_lines(self) -> list[str]:
+        return self._gathered(lambda section: section.closing_lines)
+
     def notes(self) -> list[str]:
         return self._gathered(lambda section: section.notes) + [
             say("{condition}: {note}", condition=name, note=note)

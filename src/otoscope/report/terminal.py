@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from rich import box
 from rich.cells import cell_len
@@ -31,7 +32,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
-def print_summary(summary: Summary) -> None:
+def print_summary(summary: Summary, page: Path) -> None:
     console = plain_console()
     manifest, layout = summary.manifest, Layout(summary)
     console.print(printable(f"{manifest.model_name or 'Replies'} on {manifest.suite}"), style="bold")
@@ -42,6 +43,9 @@ def print_summary(summary: Summary) -> None:
     for note in layout.notes():
         console.print(printable(f"- {note}"))
     console.print(f"Signature: {summary.signature}", style="dim", soft_wrap=True)
+    console.print(printable(f"Report: {page}"), soft_wrap=True)
+    if closing := layout.closing_lines():
+        console.print("", *map(printable, closing), sep="\n", style="bold", soft_wrap=True)
 
 
 def print_tables(console: Console, tables: Iterable[Table]) -> None:

@@ -49,20 +49,22 @@ class Dispatcher:
         self.traffic: dict[Role, Traffic] = {}
         self._concurrency, self._retries = concurrency, retries
         self._routes: dict[Role, _Route] = {}
+        self._callers: dict[int, Caller] = {}
         self._stopped: RunStopped | None = None
         # Failures stay here too: a recording that cannot be transcribed is tried once, not for each question.
         self._asked: dict[str, asyncio.Task[Reply]] = {}
 
     def add(self, models: Mapping[Role, Model], store: Store) -> None:
         """A model that fills several roles has one limit on its requests in flight."""
-        callers = {id(route.caller.model): route.caller for route in self._routes.values()}
         for role, model in models.items():
-            caller = callers.setdefault(id(model), Caller(model, concurrency=self._concurrency, retries=self._retries))
+            caller = self._callers.setdefault(
+                id(model), Caller(model, concurrency=self._concurrency, retries=self._retries)
+            )
             self._routes[role], self.traffic[role] = _Route(caller, model.identity(), store), Traffic()
 
     @property
     def models(self) -> list[Model]:
-        return [caller.model for caller in dict.fromkeys(route.caller for route in self._routes.values())]
+        return [caller.model for caller in self._callers.values()]
 
     def key(self, request: Request) -> str:
         return request_key(self._routes[request.role].identity, request)

@@ -109,6 +109,10 @@ class RunSettings(Settings):
             )
 
 
+class DiagnoseSettings(RunSettings):
+    suite: AnySuite = like(RunSettings.suite, help="A file of questions.")
+
+
 class ProbeSettings(Settings):
     model: OptionalModelName = like(RunSettings.model, default=None)
     _: KW_ONLY

@@ -47,6 +47,8 @@ class Section:
     sentences: Mapping[int, Callable[[Summary], Iterable[str]]] = field(default_factory=dict)
     """They open the page, and the first is its headline. They claim only what the intervals support."""
     terminal_sentences: Mapping[int, Callable[[Summary], Iterable[str]]] = field(default_factory=dict)
+    closing_lines: Mapping[int, Callable[[Summary], Iterable[str]]] = field(default_factory=dict)
+    """The last lines in the terminal."""
     notes: Mapping[int, Callable[[Summary], Iterable[str]]] = field(default_factory=dict)
     """What a reader must know to read the figures rightly: in the terminal, on the page and in `summary.json`."""
     condition_notes: Mapping[int, Callable[[Summary, str], Iterable[str]]] = field(default_factory=dict)

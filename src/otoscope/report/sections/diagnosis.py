@@ -68,6 +68,8 @@ def _result_json(summary: Summary, result: Result) -> Json:
 
 
 def _tables(summary: Summary) -> Iterator[Table]:
+    if summary.trials:
+        return
     found = summary.own.figures(diagnose)
     for title, noun, causes in (
         (say("Diagnosis"), say("verdict"), found.verdicts),
@@ -78,6 +80,9 @@ def _tables(summary: Summary) -> Iterator[Table]:
 
 
 def _sentences(summary: Summary) -> list[str]:
+    """A diagnosis by experiment says all this better."""
+    if summary.trials:
+        return []
     return [sentence for sentence in (_failures(summary.own), _gap(summary.own)) if sentence]
 
 
@@ -134,7 +139,7 @@ def _gap(summary: Summary) -> str | None:
 
 def _charts(summary: Summary) -> Iterator[Chart]:
     found = summary.own.figures(diagnose)
-    if not found.verdicts:
+    if summary.trials or not found.verdicts:
         return
     destinations = [
         Destination(term(found.verdicts[cause].key), colour, share.estimate, (share.right, share.wrong))

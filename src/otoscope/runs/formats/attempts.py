@@ -8,6 +8,8 @@ from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.manifest import Manifest
 from otoscope.core.result import Attempt, Purpose
+from otoscope.core.span import Span
+from otoscope.core.trial import Experiment, Trial
 from otoscope.runs.formats.replies import NO_USAGE, StoredReply, StoredUsage
 
 _Values = Mapping[str, str | bool | int | float | None]
@@ -52,6 +54,34 @@ class _StoredAssessment:
 _NO_ASSESSMENT = _StoredAssessment()
 
 
+@dataclass(frozen=True, slots=True)
+class _StoredTrial:
+    experiment: Experiment
+    number: int = 0
+    played: tuple[tuple[float, float], ...] = ()
+    seconds: float | None = None
+    words: tuple[tuple[str, str], ...] = ()
+    flags: tuple[str, ...] = ()
+    remedies: str | None = None
+
+    @classmethod
+    def of(cls, trial: Trial) -> Self:
+        played = tuple((span.start, span.end) for span in trial.played)
+        return cls(trial.experiment, trial.number, played, trial.seconds, trial.words, trial.flags, trial.remedies)
+
+    def load(self) -> Trial:
+        played = tuple(Span(*ends) for ends in self.played)
+        return Trial(
+            experiment=self.experiment,
+            number=self.number,
+            played=played,
+            seconds=self.seconds,
+            words=self.words,
+            flags=self.flags,
+            remedies=self.remedies,
+        )
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredAttempt:
     """People's assessments are not here: they have a journal of their own, which outlives a resume."""
@@ -82,6 +112,7 @@ class StoredAttempt:
     warnings: tuple[str, ...] = ()
     purpose: Purpose | None = None
     """Where `variant` does not tell it."""
+    trial: _StoredTrial | None = None
     grader: _StoredAssessment = _NO_ASSESSMENT
     measurements: Mapping[str, float] = field(default_factory=dict)
     """All but `bertscore`."""
@@ -117,6 +148,7 @@ class StoredAttempt:
             latency=attempt.latency,
             warnings=attempt.warnings,
             purpose=None if attempt.purpose is _implied_by(attempt.variant) else attempt.purpose,
+            trial=_StoredTrial.of(attempt.trial) if attempt.trial else None,
             grader=_StoredAssessment.on(attempt, Assessor.GRADER) or _NO_ASSESSMENT,
             measurements={name: value for name, value in attempt.measurements.items() if name != "bertscore"},
         )
@@ -131,6 +163,7 @@ class StoredAttempt:
             condition=parse_condition(self.condition),
             purpose=self.purpose or _implied_by(self.variant),
             variant=self.variant,
+            trial=self.trial.load() if self.trial else None,
             reply=self.reply.load() if self.reply else None,
             error=self.error,
             skipped=self.skipped,

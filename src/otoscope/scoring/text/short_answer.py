@@ -40,9 +40,14 @@ class AnswerCheck:
 
 def mentions_answer(target: Target, text: str) -> bool:
     """Whether the answer or an alias occurs anywhere in a transcript, whatever is said about it."""
+    return bool(places_of_answer(target, text)[1])
+
+
+def places_of_answer(target: Target, text: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text as it was read, and where in it the answer starts and ends."""
     passage = Passage(without_tags(text), read_question(""))
     accepted = [read_wording(answer, passage.question) for answer in target.accepted]
-    return any(find_mentions(accepted, (), passage, rivals=False))
+    return passage.text, [(each.start, each.end) for each in find_mentions(accepted, (), passage, rivals=False)]
 
 
 def check_short_answer(target: ShortAnswer, passage: Passage, *, spoken: bool = False) -> AnswerCheck:

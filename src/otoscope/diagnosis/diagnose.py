@@ -1,0 +1,75 @@
+"""`otoscope diagnose`: a run, then experiments on what failed, then remedies."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from otoscope.conditions.recognition import Recogniser, recognise_turns
+from otoscope.core.errors import CallFailed, InputError
+from otoscope.core.request import Role
+from otoscope.core.result import Purpose
+from otoscope.core.transcript import Transcript
+from otoscope.diagnosis.investigation import Investigation
+from otoscope.diagnosis.remedies import try_remedies
+from otoscope.diagnosis.rounds import MOST_QUESTIONS, Rounds
+from otoscope.diagnosis.subject import Subject
+from otoscope.pipeline.run import Run
+from otoscope.pipeline.runner import OpenRun, run_suite
+from otoscope.report.progress import Progress
+from otoscope.runs.execute import Task
+from otoscope.runs.folder import Record
+from otoscope.settings.evaluation import DiagnoseSettings
+
+
+def diagnose_suite(settings: DiagnoseSettings, progress: Progress) -> Run:
+    if isinstance(settings.suite, str):
+        raise InputError("a sealed suite withholds the answers that a diagnosis needs; diagnose its public sample")
+    return run_suite(settings, progress, then=_investigate)
+
+
+def most_requests(items: int) -> str:
+    return (
+        f"With experiments and remedies, a diagnosis asks at most {MOST_QUESTIONS * items} questions in all: "
+        f"{MOST_QUESTIONS} for each of {items} items. A model that is mostly right needs about a quarter of that."
+    )
+
+
+def _investigate(run: OpenRun, record: Record) -> Record:
+    rounds = Rounds(run, record)
+    tasks = {(task.item.id, task.condition.name): task for task in run.plan.tasks if task.purpose is Purpose.HEADLINE}
+    own = {key: tasks[key, item.base.attempt.condition.name] for key, item in rounds.items.items()}
+    own = {key: task for key, task in own.items() if task.media.recording}
+    if run.context.stop or not own:
+        return record
+    stand_ins = _recognised(run, own)
+    subjects = [
+        Subject(
+            task,
+            rounds.items[key].base,
+            task.item.transcript or stand_ins.get(task.item.recording) or task.item.asr_transcript,
+        )
+        for key, task in own.items()
+    ]
+    Investigation(subjects, rounds).run()
+    try_remedies(subjects, rounds, run)
+    return replace(record, attempts=[*record.attempts, *rounds.attempts])
+
+
+def _recognised(run: OpenRun, tasks: Mapping[str, Task]) -> dict[Path | None, Transcript]:
+    """A timed transcript by `--asr`, for each recording that has no reference."""
+    model = run.plan.models.roles.get(Role.RECOGNISER)
+    lacking = {task.item.recording: task.media.recording for task in tasks.values() if not task.item.transcript}
+    if not (model and run.settings.asr):
+        return {}
+    recogniser, found = Recogniser(run.context.ask, Role.RECOGNISER, model.accepts), {}
+
+    async def recognise(path: Path | None) -> None:
+        if recording := lacking[path]:
+            try:
+                found[path] = await recognise_turns(recogniser, recording.audio, timed=True)
+            except CallFailed as failure:
+                run.progress.say(f"warning: {path} has no transcript for the experiments: {failure}")
+
+    run.context.round([partial(recognise, path) for path in lacking])
+    return found

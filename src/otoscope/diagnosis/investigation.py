@@ -1,0 +1,234 @@
+"""Choosing what to ask next from what the last round showed. `analysis/proofs.py` says what the replies prove."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, cycle
+from statistics import median
+
+from otoscope.analysis.causes import Cause
+from otoscope.analysis.hearing_limit import heard_at
+from otoscope.analysis.trials import against_control
+from otoscope.core.request import Role
+from otoscope.core.span import Span, covered
+from otoscope.core.trial import SCREENING, SECOND_TRY, Experiment, Trial
+from otoscope.diagnosis import sound_experiments as sound
+from otoscope.diagnosis import text_experiments as text
+from otoscope.diagnosis.mending import Mishearing, find_mishearing
+from otoscope.diagnosis.procedures import Question, as_it_is, to_transcribe, with_sound
+from otoscope.diagnosis.rounds import Rounds
+from otoscope.diagnosis.subject import Subject
+from otoscope.scoring.text.recognised import words_of
+from otoscope.scoring.text.short_answer import mentions_answer
+
+Design = Callable[[Subject, int], sound.Pair | None]
+"""Makes the pair with that number, if the experiment applies to the item."""
+
+_TESTED_RECORDINGS, _TESTED_ITEMS = 12, 3
+"""A test needs no more recordings than this, nor more items of each."""
+_FEW_RECORDINGS = 4
+"""Up to which a test takes three pairs for each item, and not two."""
+_SHORTEST_PART = 4
+_RESOLUTION = 2.5
+"""Seconds to within which the end of hearing is sought."""
+_MOST_CONFLICTS = 40
+
+
+class Investigation:
+    def __init__(self, subjects: Sequence[Subject], rounds: Rounds) -> None:
+        self._subjects = {subject.item.id: subject for subject in subjects}
+        self._rounds, self._items = rounds, rounds.items
+        setup = subjects[0].task.setup
+        reader = setup.accepts[Role.READER]
+        self._cascade = setup.cascade
+        self._reads = not reader.needs_audio and "text" in reader.modalities and not rounds.has_text_model
+
+    def run(self) -> None:
+        self._without_the_sound()
+        self._from_the_transcript()
+        self._find_evidence()
+        self._experiment("Moving the evidence", Experiment.MOVED, self._moved)
+        self._find_where_hearing_ends()
+        self._experiment("Taking a speaker out", Experiment.SPEAKER_OUT, sound.speaker_out)
+        if self._reads:
+            self._experiment("Labelling the speakers", Experiment.LABELLED, self._labelled)
+            self._mend_transcripts()
+        self._experiment("Showing the picture's evidence", Experiment.PICTURE_ALONE, sound.picture_alone)
+        self._experiment("Playing the evidence alone", Experiment.EVIDENCE_ALONE, sound.evidence_alone)
+        self._against_a_changed_transcript()
+
+    def _open(self) -> list[Subject]:
+        """The failed items that have no cause yet. That the model does not listen is known only at the end."""
+        proofs = self._rounds.proofs().of_item
+        unsettled = (key for key, proof in proofs.items() if proof.cause in (Cause.UNEXPLAINED, Cause.NOT_LISTENING))
+        return [self._subjects[key] for key in unsettled if key in self._subjects and not self._flipped(key)]
+
+    def _flipped(self, key: str) -> bool:
+        return any(self._items[key].flips(experiment, cause_exists=False) for experiment in Experiment)
+
+    def _without_the_sound(self) -> None:
+        subjects, questions = list(self._subjects.values()), []
+        for at, subject in enumerate(subjects):
+            none = Trial(experiment=Experiment.NO_SOUND)
+            if self._reads and not subject.task.condition.sees:
+                questions.append(as_it_is(subject, none, "blind"))
+            else:
+                questions.append(with_sound(subject, none, [subject.whole.duration]))
+            if (other := _another_recording(subject, [*subjects[at:], *subjects[:at]])) and other.task.media.recording:
+                pieces = [Span(0, subject.whole.duration) if subject.task.condition.sees else other.whole]
+                trial = Trial(experiment=Experiment.OTHER_SOUND)
+                questions.append(with_sound(subject, trial, pieces, source=other.task.media.recording.audio))
+        self._rounds.ask("Without the sound", questions)
+
+    def _from_the_transcript(self) -> None:
+        """A transcript that is wrong too, or lacks what the picture shows, says nothing of the model's reasoning."""
+        if not self._reads:
+            return
+        # Where a recogniser's stands in for the reference, it has not been asked about yet.
+        unread = [each for each in self._subjects.values() if each.turns and not self._items[each.item.id].oracle]
+        self._rounds.ask("From the transcript", [text.whole_transcript(each, SCREENING) for each in unread])
+        questions = []
+        for subject in self._open():
+            trials, item = self._items[subject.item.id], subject.item
+            first = trials.oracle or trials.first(Experiment.TRANSCRIPT)
+            in_the_words = subject.answer_turns or (item.transcript and not (item.video and not item.evidence.audio))
+            if first and not first.correct and in_the_words and not item.evidence.video:
+                questions.append(text.evidence_turns(subject) or text.whole_transcript(subject, 1))
+        self._rounds.ask("From the evidence's turns", questions)
+
+    def _find_evidence(self) -> None:
+        """Where nothing says where the evidence is, it is in the half, and then the quarter, that gives the answer."""
+        lost = [
+            each for each in self._open() if not each.evidence and each.can_be_rearranged and not each.item.clips_only
+        ]
+        within = {subject.item.id: subject.whole for subject in lost}
+        for step in (0, 2):
+            for half in (0, 1):
+                asked = {key: _half(span, half) for key, span in within.items() if span.duration >= 2 * _SHORTEST_PART}
+                questions = [sound.part(self._subjects[key], span, step + half) for key, span in asked.items()]
+                for result in self._rounds.ask("Looking for the evidence", questions):
+                    if result.correct:
+                        key = result.item.id
+                        self._subjects[key] = self._subjects[key].with_evidence([asked[key]])
+                        del within[key]
+            within = {each.item.id: found[0] for each in lost if (found := self._subjects[each.item.id].found)}
+
+    def _experiment(self, title: str, experiment: Experiment, design: Design) -> None:
+        """Screen the open items, test on those that flip, and if the cause is real, try the others once more."""
+        self._one_pair(title, [pair for subject in self._open() if (pair := design(subject, SCREENING))])
+        flipped: dict[str, list[Subject]] = defaultdict(list)
+        for key, subject in self._subjects.items():
+            if self._items[key].passed_screening(experiment):
+                flipped[subject.item.cluster].append(subject)
+        pairs = 3 if len(flipped) <= _FEW_RECORDINGS else 2
+        chosen = [own[:_TESTED_ITEMS] for own in list(flipped.values())[:_TESTED_RECORDINGS]]
+        # An item that cannot afford all its pairs takes those that it can, which is known before any is asked.
+        tests = [
+            design(subject, number)
+            for subject in chain(*chosen)
+            for number in range(1, 1 + min(pairs, self._rounds.left(subject) // 2))
+        ]
+        self._rounds.ask(f"{title}, against controls", list(chain(*filter(None, tests))))
+        if against_control(self._items.values(), experiment).passes():
+            missed = [each for each in self._open() if not self._items[each.item.id].passed_screening(experiment)]
+            self._one_pair(f"{title}, once more", [pair for subject in missed if (pair := design(subject, SECOND_TRY))])
+
+    def _one_pair(self, title: str, pairs: Sequence[sound.Pair]) -> None:
+        """A control is needed only where the experiment helped."""
+        helped = {result.item.id for result in self._rounds.ask(title, [pair[0] for pair in pairs]) if result.correct}
+        self._rounds.ask(f"{title}, controls", [control for _, control in pairs if control.task.item.id in helped])
+
+    def _moved(self, subject: Subject, number: int) -> sound.Pair | None:
+        """Hearing cannot end before a time at which most other items are heard."""
+        end = subject.needed[-1].end if subject.needed else 0
+        later = [
+            not item.failed
+            for key, item in self._items.items()
+            if (other := self._subjects.get(key)) and other.evidence and other.evidence[0].start >= end
+            if not ((guess := item.first(Experiment.NO_SOUND)) and guess.correct)
+        ]
+        return None if sum(later) > max(1, len(later) / 2) else sound.moved(subject, number)
+
+    def _find_where_hearing_ends(self) -> None:
+        """By bisection. Short evidence in one piece says most exactly where it was heard; two replies must agree."""
+        cut = next((each for each in self._rounds.proofs().causes if each.cause is Cause.CUT_OFF), None)
+        if not (cut and against_control(self._items.values(), Experiment.MOVED).passes()):
+            return
+        subjects = [self._subjects[key] for key in cut.ids]
+        subjects.sort(key=lambda each: (bool(each.item.options), len(each.needed), covered(each.needed)))
+        low, high, number = (
+            min(covered(each.needed) for each in subjects),
+            median(s.needed[-1].end for s in subjects),
+            0,
+        )
+        while high - low > _RESOLUTION:
+            middle = round((low + high) / 2, 1)
+            voters = [
+                each for each in subjects if covered(each.needed) <= middle and self._rounds.left(each, spare=True)
+            ]
+            votes: list[bool] = []
+            for voter, _ in zip(cycle(voters[:3]), range(3), strict=False):
+                if max(votes.count(True), votes.count(False)) < 2:
+                    self._rounds.ask(None, [sound.positioned(voter, middle, number := number + 1)], spare=True)
+                    votes = heard_at(self._items.values()).get(middle, [])
+            if not votes:
+                return
+            low, high = (middle, high) if 2 * sum(votes) > len(votes) else (low, middle)
+
+    def _labelled(self, subject: Subject, number: int) -> sound.Pair | None:
+        """Labels show what a cascade loses. A model that hears is tested on the sound, where the turns have times."""
+        applies = self._cascade or not subject.timed_turns
+        return text.labelled(subject, number) if applies else None
+
+    def _mend_transcripts(self) -> None:
+        subjects = [each for each in self._open() if each.evidence_turns and not each.item.evidence.video]
+        trial = Trial(experiment=Experiment.OWN_TRANSCRIPT)
+        unheard = [each for each in subjects if each.result.attempt.heard is None]
+        questions = (to_transcribe(each, trial, sound.joined(each.evidence or [each.whole], 0)) for each in unheard)
+        self._rounds.ask("Transcribing the evidence", list(questions))
+        found = {each.item.id: mishearing for each in subjects if (mishearing := self._mishearing(each))}
+
+        def design(subject: Subject, number: int) -> sound.Pair | None:
+            return text.mended(subject, found[subject.item.id], number) if subject.item.id in found else None
+
+        self._experiment("Mending its own transcript", Experiment.MENDED, design)
+
+    def _mishearing(self, subject: Subject) -> Mishearing | None:
+        """A cascade's own transcript is the one that it answered from."""
+        if (heard := subject.result.attempt.heard) is not None:
+            return find_mishearing(heard, subject.turns, subject.evidence_turns)
+        if not ((own := self._items[subject.item.id].first(Experiment.OWN_TRANSCRIPT)) and own.attempt.reply):
+            return None
+        turns = subject.evidence_turns if subject.evidence else subject.turns
+        return find_mishearing(words_of(own.attempt.reply.text), turns, subject.evidence_turns)
+
+    def _against_a_changed_transcript(self) -> None:
+        if self._cascade or not self._reads:
+            return
+        answers = {subject.item.answer for subject in self._subjects.values() if not subject.item.options}
+        known = (each for each in self._subjects.values() if each.result.correct and not each.result.attempt.windows)
+        questions = (text.conflict(each, answers) for each in known if not each.task.condition.sees)
+        self._rounds.ask("Sound against a changed transcript", _at_most(questions, _MOST_CONFLICTS))
+
+
+def _at_most(questions: Iterable[Question | None], most: int) -> list[Question]:
+    return [question for question, _ in zip(filter(None, questions), range(most), strict=False)]
+
+
+def _another_recording(subject: Subject, others: Sequence[Subject]) -> Subject | None:
+    """The next one, unless it happens to say the answer."""
+    apart = (
+        each
+        for each in others
+        if each.item.cluster != subject.item.cluster and each.item.recording != subject.item.recording
+    )
+    candidates = list({each.item.recording: each for each, _ in zip(apart, range(30), strict=False)}.values())
+    silent = (
+        each for each in candidates if not mentions_answer(subject.item.target, " ".join(t.text for t in each.turns))
+    )
+    return next(silent, next(iter(candidates), None))
+
+
+def _half(span: Span, half: int) -> Span:
+    """The two overlap, so that a turn in the middle is whole in one of them."""
+    length = 0.58 * span.duration
+    return Span(span.end - length, span.end) if half else Span(span.start, span.start + length)

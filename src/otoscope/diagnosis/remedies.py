@@ -1,0 +1,117 @@
+"""The flags that could mend each cause, run on the whole suite. None of them knows an answer or its evidence."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median
+from typing import Any
+
+from otoscope.analysis.causes import Cause, Method
+from otoscope.analysis.proofs import CauseFigures
+from otoscope.conditions.prompts import find_prompt
+from otoscope.core.request import Role
+from otoscope.core.score import Outcome
+from otoscope.core.trial import Experiment, Trial
+from otoscope.diagnosis.procedures import as_it_is
+from otoscope.diagnosis.rounds import Rounds
+from otoscope.diagnosis.subject import Subject
+from otoscope.pipeline.models import open_cascade_recogniser
+from otoscope.pipeline.runner import OpenRun
+from otoscope.scoring.text.lexicon import is_name, is_word
+from otoscope.scoring.text.passage import FUNCTION_WORDS
+from otoscope.scoring.text.tokens import tokenise
+
+_MOST_REMEDIES = 3
+_MOST_HOTWORDS = 30
+_LARGER_BUDGET = 1024
+_SHORTEST_WINDOW = 5
+
+
+@dataclass(frozen=True)
+class Remedy:
+    flags: tuple[str, ...]
+    setup: dict[str, Any] = field(default_factory=dict)
+    """What it changes in the requests."""
+    recognisers: Sequence[tuple[dict[str, str], Sequence[Subject]]] = ()
+    """Or the settings of a cascade's recogniser, each with the items that it is for."""
+
+    def requests(self, subjects: Sequence[Subject]) -> int:
+        """Windows end at pauses, and so fall short of their limit. Each takes a request, and so does the answer."""
+        if window := self.setup.get("max_audio_seconds"):
+            return sum(1 + math.ceil(each.whole.duration / (0.8 * window)) for each in subjects)
+        return len(subjects)
+
+
+def try_remedies(subjects: Sequence[Subject], rounds: Rounds, run: OpenRun) -> None:
+    established = [each for each in rounds.proofs().causes if each.established]
+    offered = {
+        remedy.flags: (each, remedy) for each in reversed(established) for remedy in _remedies(each, subjects, run)
+    }
+    chosen = sorted(offered.values(), key=lambda pair: established.index(pair[0]))[:_MOST_REMEDIES]
+    # Another recogniser takes the first one's place for good, so those remedies come last.
+    for cause, remedy in sorted(chosen, key=lambda pair: bool(pair[1].recognisers)):
+        if remedy.requests(subjects) > rounds.requests_left:
+            run.progress.say(f"Not tried, as it would pass the budget of requests: {' '.join(remedy.flags)}")
+            continue
+        trial = Trial(experiment=Experiment.REMEDY, flags=remedy.flags, remedies=Method.EXPERIMENTS.keys[cause.cause])
+        for changes, own in remedy.recognisers or [({}, subjects)]:
+            if changes:
+                recogniser = open_cascade_recogniser(run.settings.changed(**changes))
+                run.context.add({Role.CASCADE_RECOGNISER: recogniser}, run.folder.journal)
+            changed = (
+                replace(each, task=replace(each.task, setup=replace(each.task.setup, **remedy.setup))) for each in own
+            )
+            rounds.ask_all(f"Trying {remedy.flags[0]}", [as_it_is(subject, trial) for subject in changed])
+
+
+def _remedies(found: CauseFigures, subjects: Sequence[Subject], run: OpenRun) -> Iterator[Remedy]:
+    cause, setup = found.cause, subjects[0].task.setup
+    failed = [each for each in subjects if each.item.id in found.ids]
+    prompt = {Cause.MISSED_TONE: "intent", Cause.UNDERSTANDING: "intent", Cause.REASONING: "worked"}.get(cause)
+    if cause is Cause.CUT_OFF and found.seconds:
+        yield _windows(found.seconds)
+    elif cause is Cause.NOT_FOUND:
+        lengths = (min(each.whole.duration, setup.max_audio_seconds or math.inf) for each in failed)
+        yield _windows(min(30, _SHORTEST_WINDOW * max(1, median(lengths) // (3 * _SHORTEST_WINDOW))))
+    elif cause is Cause.MISHEARD and setup.cascade:
+        yield from _for_a_recogniser(subjects, run)
+    elif cause is Cause.NO_ANSWER and 2 * sum(each.result.outcome is Outcome.TRUNCATED for each in failed) > len(
+        failed
+    ):
+        thinks = setup.accepts[setup.viewer].thinks
+        tokens = max(4 * (setup.max_tokens or 0), _LARGER_BUDGET * (32 if thinks and not setup.max_tokens else 1))
+        yield Remedy(("--max-tokens", str(tokens)), {"max_tokens": tokens})
+    elif cause is Cause.NO_ANSWER:
+        prompt = "direct" if setup.prompt.name == "bare" else "bare"
+    if prompt and prompt != setup.prompt.name:
+        yield Remedy(("--prompt", prompt), {"prompt": find_prompt(prompt)})
+
+
+def _windows(seconds: float) -> Remedy:
+    return Remedy(("--max-audio-seconds", f"{seconds:g}"), {"max_audio_seconds": seconds})
+
+
+def _for_a_recogniser(subjects: Sequence[Subject], run: OpenRun) -> Iterator[Remedy]:
+    languages = {subject.item.language for subject in subjects}
+    if len(languages) == 1 and not run.settings.language:
+        yield Remedy(("--language", language := languages.pop()), recognisers=[({"language": language}, subjects)])
+    # Each half of the recordings gets the names that are said in the other half.
+    clusters = list(dict.fromkeys(subject.item.cluster for subject in subjects))
+    halves = [[each for each in subjects if clusters.index(each.item.cluster) % 2 == side] for side in (0, 1)]
+    lists = [_hotwords(half) for half in reversed(halves)]
+    if all(lists) and not run.settings.hotwords:
+        recognisers = [({"hotwords": words}, half) for words, half in zip(lists, halves, strict=True)]
+        yield Remedy(("--hotwords", _hotwords(subjects)), recognisers=recognisers)
+
+
+def _hotwords(subjects: Sequence[Subject]) -> str:
+    """The names and rare words that most recordings have."""
+    transcripts = {subject.item.recording: subject.item.transcript for subject in subjects}
+    said = Counter[str]()
+    for transcript in filter(None, transcripts.values()):
+        words = dict.fromkeys(
+            token.key for token in tokenise(transcript.words) if len(token.key) > 3 and not token.quantity
+        )
+        said.update(word for word in words if word not in FUNCTION_WORDS and is_name(word) and not is_word(word))
+    return ", ".join(word.title() for word, _ in said.most_common(_MOST_HOTWORDS))

@@ -1,0 +1,36 @@
+"""Whether the model listens, or only reads and guesses."""
+
+from collections.abc import Iterator
+
+from otoscope.analysis.listening import listening
+from otoscope.analysis.summary import Summary
+from otoscope.report.figures import compact, points
+from otoscope.report.json_values import Json, figure
+from otoscope.report.language import say
+from otoscope.report.sections.base import Section
+from otoscope.report.tables import Table
+
+
+def _json(summary: Summary) -> Json:
+    found = summary.own.figures(listening)
+    return {"listening": {name: figure(estimate) for name, estimate in vars(found).items()}} if found else {}
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    if not (found := summary.own.figures(listening)):
+        return
+    gains = {
+        say("the sound, against none"): found.over_none,
+        say("the sound, against another recording's"): found.over_other,
+    }
+    shares = {
+        say("follows the sound, where a transcript disagrees"): found.follows_sound,
+        say("follows that transcript"): found.follows_text,
+        say("gives the same answer as from the recogniser's transcript"): found.agrees_with_asr,
+    }
+    rows = [[name, points(gain)] for name, gain in gains.items() if gain]
+    rows += [[name, compact(share)] for name, share in shares.items() if share]
+    yield Table(say("Does it listen?"), [say("test"), say("result")], rows)
+
+
+SECTION = FIGURES_ONLY = Section(run_keys={6: _json}, tables={16: _tables})

@@ -1,0 +1,133 @@
+"""`otoscope diagnose` on scripted listeners, whose faults are known."""
+
+import json
+
+import numpy as np
+import pytest
+from listeners import CAUSES, Knowledge, Listener
+from planted_faults import diagnose
+from support.sound import write_wav
+
+import otoscope
+from otoscope.core.transcript import Turn
+from otoscope.diagnosis.mending import find_mishearing
+
+NAMES = ["alma", "boris", "cleo", "dario", "edith", "farid", "greta", "hugo", "ines", "jonas"]
+DIGITS = ["one", "two", "three", "four", "five"]
+
+
+def call(number):
+    """Each turn with its start, and the questions with the turn that answers each."""
+    agent, caller = NAMES[2 * number : 2 * number + 2]
+    turns = [
+        (1, "agent", f"good morning this is {agent} at branch {agent[::-1]}"),
+        (5, "caller", f"hello my name is {caller}"),
+        (9, "agent", f"how can i help you today {'sir ' * number}"),
+        (13, "caller", f"the code of {caller[::-1]} is {DIGITS[number]} {DIGITS[number - 1]} nine"),
+        (22, "agent", f"please hold the line {'there ' * number}"),
+        (26, "caller", f"i want to move to {caller}ville"),
+    ]
+    code = f"{number + 1}{(number - 1) % 5 + 1}9"
+    questions = [
+        (0, {"question": "Who is the agent?", "answer": agent, "decoys": [{"text": caller, "kind": "wrong_speaker"}]}),
+        (1, {"question": "Is the caller polite?", "answer": "yes", "tags": {"dimension": "logical_reasoning"}}),
+        (3, {"question": "What is the code?", "answer": code}),
+        (5, {"question": "What is the town's name?", "answer": f"{caller}ville"}),
+    ]
+    return turns, questions
+
+
+@pytest.fixture(scope="module")
+def calls(tmp_path_factory):
+    folder, rows = tmp_path_factory.mktemp("calls"), []
+    for number in range(5):
+        turns, questions = call(number)
+        sound = np.zeros(30 * 16000, np.float32)
+        for start, _, _ in turns:
+            sound[start * 16000 : (start + 2) * 16000] = np.random.default_rng([number, start]).uniform(
+                -0.3, 0.3, 32000
+            )
+        write_wav(folder / f"{number}.wav", sound)
+        said = [{"speaker": who, "start_time": at, "end_time": at + 2, "words": text} for at, who, text in turns]
+        (folder / f"{number}.json").write_text(json.dumps(said))
+        for turn, row in questions:
+            evidence = {"audio": [[turns[turn][0], turns[turn][0] + 2]]}
+            files = {"audio": f"{number}.wav", "transcript": f"{number}.json"}
+            rows.append(row | files | {"id": f"{number}-{turn}", "evidence": evidence})
+    for name, without in {"suite": (), "no-times": ("evidence",), "bare": ("evidence", "transcript")}.items():
+        lines = (json.dumps({key: row[key] for key in row if key not in without}) + "\n" for row in rows)
+        (folder / f"{name}.jsonl").write_text("".join(lines))
+    return folder, Knowledge(folder / "suite.jsonl")
+
+
+@pytest.fixture
+def diagnosed(calls, tmp_path):
+    def run(*faults, suite="suite", errors=0.0):
+        listener = Listener(calls[1], faults, seed=1, errors=errors, hears=20)
+        return diagnose(calls[0] / f"{suite}.jsonl", listener, tmp_path / "out"), listener
+
+    return run
+
+
+@pytest.mark.parametrize("fault", [fault for fault in CAUSES if fault != "cut"])
+def test_a_planted_fault_is_the_main_cause(diagnosed, fault):
+    run, listener = diagnosed(fault, errors=0.0 if fault == "reasons" else 0.1)
+    assert run.complete and run.summary["main_cause"] == CAUSES[fault]
+    assert listener.requests <= 20 * 20
+
+
+def test_random_errors_are_no_cause_and_cost_few_requests(diagnosed):
+    run, listener = diagnosed(errors=0.15)
+    assert run.summary["causes"] and run.summary["main_cause"] is None and run.summary["remedies"] == []
+    assert listener.requests < 8 * 20
+    assert run.summary["listening"]["follows_sound"]["n"] > 5
+
+
+def test_a_cut_is_located_mended_and_kept_out_of_accuracy(diagnosed, project):
+    run, listener = diagnosed("cut")
+    (cause,), (remedy,) = run.summary["causes"], run.summary["remedies"]
+    late = [f"{number}-5" for number in range(5)]
+    assert (cause["items"], cause["points"], cause["established"], cause["seconds"]) == (late, 0.25, True, 20)
+    assert (remedy["flags"], remedy["gain"], remedy["worse"]) == (["--max-audio-seconds", "20"], 0.25, [])
+    assert run.summary["conditions"]["audio"] | {"n": 20, "accuracy": 0.75} == run.summary["conditions"]["audio"]
+    assert {(row["id"], row["cause"]) for row in run.results if "cause" in row} == {(key, "cut_off") for key in late}
+
+    again, listener = diagnosed("cut")
+    assert again.summary["causes"] == run.summary["causes"] and listener.requests <= 5
+    lines = project.otoscope("report", run.folder).out.rpartition("\n\n")[2].splitlines()
+    assert lines[0].startswith("Main cause: the model stops hearing at about 20 s. It costs 25 points")
+    assert lines[1].startswith("Proof: 5 of 5 failed items became right when their evidence was moved to the start; 0")
+    assert lines[2].startswith("Tested fix: --max-audio-seconds 20 gains 25 points")
+    assert not otoscope.compare(run, run).regressed
+
+
+@pytest.mark.parametrize("suite", ["no-times", "bare"])
+def test_evidence_is_found_from_the_transcript_or_by_halving(diagnosed, suite):
+    summary = diagnosed("cut", suite=suite)[0].summary
+    assert summary["main_cause"] == "cut_off" and abs(summary["causes"][0]["seconds"] - 20) <= 5
+
+
+def test_sound_alone_shows_a_deaf_model_and_what_could_not_be_tested(diagnosed):
+    summary = diagnosed("deaf", suite="bare")[0].summary
+    assert summary["main_cause"] == "not_listening" and "--asr" in summary["untested"]["misheard"]
+
+
+def test_a_plain_run_with_failures_ends_by_naming_the_command(project, serve):
+    project.tones(2)
+    assert "otoscope diagnose" in project.run(serve(lambda call: "1")).out.splitlines()[-1]
+
+
+def test_a_dry_run_gives_the_most_that_it_could_ask(project, serve):
+    project.tones(3)
+    server = serve(lambda call: "1")
+    finished = project.otoscope("diagnose", *project.run_arguments(server)[1:], "--dry-run")
+    assert "at most 60 questions" in finished.out and not server.calls
+
+
+def test_only_differing_words_of_the_evidence_are_mended():
+    turns = [Turn("this is north bank"), Turn("my name is david and i owe one hundred and five dollars")]
+    found = find_mishearing("This is Norse Bank. My name is Davis, and I owe 105 dollars.", turns, turns[1:])
+    assert found.words == (("Davis", "david"),)
+    assert found.mended() == "This is Norse Bank. My name is david, and I owe 105 dollars."
+    assert find_mishearing("This is North Bank.", turns, turns[1:]) is None
+    assert find_mishearing("There is only music.", turns[1:], turns[1:]) is None
