@@ -17,7 +17,7 @@ Piece = tuple[int, str, bool]
 
 _TIME = r"[\[(]?\d[\d:.,]*s?[\])]?"
 _MARKUP = re.compile(
-    rf"""\n(?=[^\n]{{0,60}}[:：\]>]|\d)  # Most lines of prose end here.
+    rf"""\n(?=[^\n:：\]>]{{0,60}}+[:：\]>]|\d)  # Most lines of prose end here.
     (?: \d+\r?(?=\n)  # a cue's number
     | (?![^\n]{{60}})[^\W\d][\w .]{{0,30}}[ ]\(?\d+:[\d:]+\)?:?\r?(?=\n)  # a heading of a name and a time
     | (?:{_TIME}(?:[ ]*(?:-->|->|-)[ ]*{_TIME}(?:[ ][a-z]+:\S+)*)?[ \t]*)?
@@ -73,7 +73,7 @@ def scan(grams: Grams, pieces: Iterable[Piece], *, batch: int = BATCH) -> Scan:
 
 def _without_markup(text: str) -> str:
     """Empty if there is none."""
-    bare = _MARKUP.sub("\n", text)
+    bare = _MARKUP.sub("\n", text) if ":" in text or "：" in text or "]" in text else text
     return bare if len(bare) < len(text) else ""
 
 
