@@ -1,6 +1,9 @@
 import pytest
 from interval_coverage import ACCURACIES, PAIRS, RECORDINGS, accuracy_coverage, difference_coverage
+from skewed_coverage import error_rate_coverage, gap_claims, overlap_coverage
+from spot_check_coverage import coverage
 
+from otoscope.analysis.corrected import Scored, corrected_accuracy
 from otoscope.analysis.intervals import paired_difference, proportion, ratio
 
 
@@ -72,3 +75,43 @@ def test_a_more_extreme_result_is_never_much_weaker_evidence():
     assert paired_difference([False] * 60, [True] * 60, clusters).decided
     perfect, nearly = (proportion([True] * (60 - wrong) + [False] * wrong, clusters).ci95[0] for wrong in (0, 1))
     assert perfect > nearly - 0.1
+
+
+@pytest.mark.parametrize("recordings", [12, 30])
+def test_an_error_rate_allows_for_skew(recordings):
+    assert error_rate_coverage(recordings, sigma=1, looping=0, trials=1000) >= 0.93
+
+
+def test_values_between_0_and_1_get_the_interval_that_their_spread_needs():
+    held, width = overlap_coverage(30, 0.6, 0.15, wrong=0, trials=300)
+    assert held >= 0.92 and width < 1.3
+    low, high = proportion([0.6] * 12, apart(12)).ci95
+    assert low < 0.55 and high > 0.65
+
+
+def test_equal_dimensions_are_seldom_said_to_differ_and_a_weak_one_is():
+    assert gap_claims(16, 30, 0.7, drop=0, trials=80) <= 0.075
+    assert gap_claims(6, 30, 0.8, drop=0.3, trials=40) >= 0.85
+
+
+@pytest.mark.parametrize("scorer", ["harsh", "lenient"])
+def test_a_spot_check_removes_the_scorers_bias(scorer):
+    found = coverage(scorer, recordings=30, checks=40, trials=150)
+    assert found["coverage"] >= 0.93 and abs(found["bias"]) < 0.025 and abs(found["bias before"]) > 0.06
+
+
+def test_a_corrected_interval_narrows_with_checks_down_to_the_plain_one():
+    right, clusters = [True, True, False] * 100, apart(60) * 5
+
+    def corrected(checks):
+        return corrected_accuracy(
+            [
+                Scored(cluster, "rules", each, each if at < checks else None, checks / 300)
+                for at, (cluster, each) in enumerate(zip(clusters, right, strict=True))
+            ]
+        )
+
+    few, many, every = map(corrected, (6, 60, 300))
+    assert [few.value, many.value, every.value] == pytest.approx([2 / 3] * 3)
+    assert few.ci95[0] < 0.4 < many.ci95[0] < every.ci95[0]
+    assert every.ci95 == pytest.approx(proportion(right, clusters).ci95)

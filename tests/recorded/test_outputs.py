@@ -133,7 +133,7 @@ def score(golden, out, *more, shown=False, **right):
             "id": f"q{n}",
             "question": f"Which colour is door {n}?",
             "answer": "green",
-            "decoys": [{"text": "blue", "kind": "wrong_speaker"}],
+            "decoys": [{"text": "blue", "kind": "wrong_speaker"}, "red"],
             "transcript": turns((0, 9 if n < 24 else 150, "Ann", "Mine is green and his is blue.")),
             "pair": f"fact{n % 18}",
             "tags": {

@@ -40,7 +40,7 @@ def everything(project, scored):
             "cluster": f"c{n}",
             "question": f"Which colour is door {n}?",
             "answer": "green",
-            "decoys": [{"text": "blue", "kind": "superseded"}],
+            "decoys": [{"text": "blue", "kind": "superseded"}, "red"],
             "transcript": TURNS,
             "asr_transcript": "the code is 5 and the drawer is green thank you I will come at 9:30",
             "evidence": {"audio": [[1, 3]]},

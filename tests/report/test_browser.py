@@ -46,6 +46,19 @@ def test_filters_search_and_links_narrow_the_list(everything, visit):
         assert page.inner_text("#matching") == f"{number} of 60 items"
 
 
+def test_a_result_shows_its_basis_and_the_graders_words(project, serve, visit):
+    rows = [{**ROW, "id": reply, "answer": "green", "reply": reply} for reply in ("green", "emerald", "jade")]
+    server = serve(lambda call: "A shade of it.\nVerdict: correct" if "emerald" in call.text else "Hard to say")
+    grader = "--grader", "openai:grader", "--grader-base-url", server.url
+    project.otoscope("score", project.write("replies.jsonl", rows), "--out", "out", *grader)
+    page = visit()
+    for basis, found in (("rules", "green"), ("unsure", "jade"), ("grader", "emerald")):
+        page.select_option("#basis", basis)
+        assert ids(page) == [found]
+    page.click(".item > summary")
+    assert "settled by the grader" in page.inner_text(".result") and "A shade of it." in page.text_content(".result")
+
+
 def test_one_click_plays_an_example_and_the_timeline_seeks(everything, visit):
     page = visit()
     page.click("#example")

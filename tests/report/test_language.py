@@ -10,7 +10,7 @@ from jinja2 import Environment, nodes
 import otoscope.report
 from otoscope.analysis.accuracy import LAYERS
 from otoscope.analysis.causes import Method
-from otoscope.core.score import Outcome
+from otoscope.core.score import Basis, Outcome
 from otoscope.report.language import catalogue
 
 PACKAGE = Path(otoscope.report.__file__).parent
@@ -42,7 +42,7 @@ def test_a_translation_has_the_fields_of_its_message():
 
 def test_every_standard_name_has_a_translation():
     causes = [*Method.ORACLE.keys.values(), *Method.CONDITIONS.keys.values()]
-    assert {*causes, *Outcome, *LAYERS, *LAYERS.values()} <= ZH["terms"].keys()
+    assert {*causes, *Outcome, *Basis, *LAYERS, *LAYERS.values()} <= ZH["terms"].keys()
 
 
 def test_the_page_is_chinese_and_the_folder_remembers_it(project, everything):
@@ -52,7 +52,11 @@ def test_the_page_is_chinese_and_the_folder_remembers_it(project, everything):
     page = (project.folder / "out/report.html").read_text("utf-8")
     shown = re.sub(r"(?s)<(style|script|template)\b.*?</\1>|<[^>]*>", "|", page)
     assert '<html lang="zh">' in page and "听辨是瓶颈" in shown
-    assert set(re.findall(r"(?<![\w@-])[a-z]{2,} [a-z]{2,}", shown, re.A)) <= {"otoscope compare", "otoscope probe"}
+    assert set(re.findall(r"(?<![\w@-])[a-z]{2,} [a-z]{2,}", shown, re.A)) <= {
+        "otoscope compare",
+        "otoscope probe",
+        "otoscope report",
+    }
     assert not re.search(r"\d+ (items?|conditions?|points)", shown)
     assert project.summary() == english
 

@@ -107,7 +107,7 @@ def test_replies_that_change_between_repeats_are_unstable(project, watcher):
 def test_long_items_fail_only_where_the_intervals_part(project, long_ones, failing):
     def row(n, seconds, reply):
         turns = [{"start": 0, "end": seconds, "text": "words"}]
-        return {"id": n, "question": f"Q{n}", "answer": "red", "transcript": turns, "reply": reply}
+        return {"id": n, "question": f"Q{n}", "answer": "red", "decoys": ["blue"], "transcript": turns, "reply": reply}
 
     rows = [row(n, 10, "red") for n in range(12)] + [row(12 + n, 300, "blue") for n in range(long_ones - 1)]
     rows.append(row("cut", 300, "Let me think about") | {"finish_reason": "length"})

@@ -1,5 +1,8 @@
 """People's verdicts on a run's replies."""
 
+import html
+import json
+
 import pytest
 from support.project import hears_pitch
 
@@ -44,10 +47,47 @@ def test_verdicts_correct_the_headline_and_measure_the_scorer(project, score, re
     assert (audio["accuracy"], checked["rules"]["accuracy"]) == (0.6, 0.4)
     assert (checked["to_correct"], checked["to_wrong"]) == (["q1", "q2"], ["q3"])
     figures = [(checked[name]["value"], checked[name]["n"]) for name in ("satisfaction", "agreement", "shift")]
-    assert figures == [(0.5, 4), (0.25, 4), (0.25, 4)] and checked["agreement"]["ci95"][1] > 0.6
+    # Two of the three unsure replies were judged, so each stands for one and a half.
+    assert figures == [(0.5, 4), (0.2, 4), (0.4, 4)] and checked["agreement"]["ci95"][1] > 0.6
     assert [project.results()["q1", "audio"][name] for name in ("outcome", "rules_outcome")] == ["correct", "wrong"]
     assert "by the rules alone" in shown and "turned 2 right and 1 wrong" in shown
     assert "Spot check" in (project.folder / "out/report.html").read_text("utf-8")
+
+
+def test_unsure_replies_are_sampled_more_heavily_and_weigh_less(project, score, review):
+    score(audio=["green"] * 30 + ["red"] * 30 + ["emerald"] * 20, extra={"decoys": ["red"]})
+    page = review("out", sample=16)
+    replies = [task["reply"] for task in page.tasks()]
+    assert replies.count("emerald") == 8, "a quarter of the replies, and half of the sample"
+    audio = judge(page, {"green": RIGHT, "red": WRONG, "emerald": RIGHT}).summary["conditions"]["audio"]
+    checked = audio["spot_check"]
+    assert {basis: each["rate"] for basis, each in checked["by_basis"].items()} == {"rules": 8 / 60, "unsure": 8 / 20}
+    assert [checked[name]["value"] for name in ("agreement", "shift")] == pytest.approx([0.75, 0.25])
+    assert (audio["accuracy"], audio["unsure"], audio["basis"]["person"]) == (38 / 80, 12, 16)
+    assert checked["corrected"]["accuracy"] == pytest.approx(50 / 80)
+    sentence = "Corrected for the scorer's errors among those, accuracy is 62.5% ["
+    assert sentence in project.otoscope("report", "out").out
+    assert sentence in html.unescape((project.folder / "out/report.html").read_text("utf-8"))
+    assert [task["reply"] for task in review("out", sample=16).tasks()] == replies
+
+    # A journal that names no strata is of a plain random sample, whose replies all weigh the same.
+    journal = project.folder / "out/record/spot_checks.jsonl"
+    lines = [json.loads(line) for line in journal.read_text().splitlines()]
+    journal.write_text("".join(json.dumps({k: v for k, v in each.items() if k != "strata"}) + "\n" for each in lines))
+    assert otoscope.rescore("out").summary["conditions"]["audio"]["spot_check"]["agreement"]["value"] == 0.5
+
+
+def test_a_verdict_keeps_the_grader_and_measures_it(project, score, review, serve):
+    server = serve(lambda call: "Verdict: correct")
+    score("--grader", "openai:grader", "--grader-base-url", server.url, audio=["emerald", "jade", "lime", "green"])
+    signature, calls = project.summary()["signature"], len(server.calls)
+    summary = judge(review("out"), {"emerald": RIGHT, "jade": WRONG}).summary
+    audio = summary["conditions"]["audio"]
+    assert (summary["signature"], len(server.calls)) == (signature, calls)
+    assert audio["basis"] == {"rules": 1, "unsure": 0, "grader": 1, "person": 2}
+    checked = audio["spot_check"]
+    assert (checked["to_correct"], checked["to_wrong"], checked["agreement"]["value"]) == ([], ["q1"], 0.5)
+    assert [checked[name]["accuracy"] for name in ("rules", "scorer", "corrected")] == [0.25, 1, 0.625]
 
 
 def test_the_sample_is_seeded_and_a_larger_one_extends_it(score, review):

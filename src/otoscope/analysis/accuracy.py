@@ -24,6 +24,16 @@ def accuracy_range(results: Iterable[Result]) -> tuple[float, float] | None:
     return (fmean(low for low, _ in bounds), fmean(high for _, high in bounds)) if bounds else None
 
 
+def accuracy_interval(results: Iterable[Result], level: float = 0.95) -> tuple[float, float]:
+    """An interval that holds however the unsure replies are settled. Claims about an accuracy rest on this one."""
+    scored = [result for result in results if result.outcome.scored]
+    if not scored:
+        return 0.0, 1.0
+    clusters = [result.item.cluster for result in scored]
+    low, high = (proportion([each.bounds[end] for each in scored], clusters, level=level).ci95[end] for end in (0, 1))
+    return low, high
+
+
 def tag_of(item: Item, tag: str) -> str | None:
     """`language` and `cluster` can be grouped by like tags, and `tier/scheme` is one tag within another."""
     if value := item.tags.get(tag) or {"language": item.language, "cluster": item.cluster}.get(tag):
@@ -83,13 +93,20 @@ def contrast(rows: Sequence[Sequence[Result]], weights: Sequence[float] = (1, -1
 
     Every comparison of results goes through here, so that none is decided that unsure replies could overturn.
     """
-    terms = [_terms(row, weights) for row in rows]
-    spans = [[sorted(weight * end for end in result.bounds) for result, weight in own] for own in terms]
+    readings = [row_difference(row, weights) for row in rows]
     return bounded_difference(
-        [sum(weight * result.score.value for result, weight in own) for own in terms],
-        [(sum(low for low, _ in own), sum(high for _, high in own)) for own in spans],
+        [guess for _, guess, _ in readings],
+        [(least, most) for least, _, most in readings],
         [row[0].item.cluster for row in rows],
     )
+
+
+def row_difference(row: Sequence[Result], weights: Sequence[float] = (1, -1)) -> tuple[float, float, float]:
+    """One row's weighted sum: the least that it can be, as it is scored, and the most."""
+    terms = _terms(row, weights)
+    spans = [sorted(weight * end for end in result.bounds) for result, weight in terms]
+    guess = sum(weight * result.score.value for result, weight in terms)
+    return sum(low for low, _ in spans), guess, sum(high for _, high in spans)
 
 
 def _terms(row: Sequence[Result], weights: Sequence[float]) -> list[tuple[Result, float]]:

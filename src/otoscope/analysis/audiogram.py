@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from otoscope.analysis.accuracy import aligned
-from otoscope.analysis.intervals import Estimate, paired_difference, proportion
+from otoscope.analysis.accuracy import aligned, contrast
+from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.run_setup import baselines
 from otoscope.analysis.summary import ByCondition, Summary
 
@@ -61,10 +61,9 @@ def _audiogram(columns: ByCondition, clean: str, names: dict[float, str]) -> Aud
     estimates = {name: proportion(right[:, at].tolist(), clusters) for at, name in enumerate(order)}
     threshold, interval = None, None
     if len(order) == len(snrs) + 2 and right[:, -2].sum() > right[:, -1].sum():
-        half = right[:, -2:].mean(axis=1).tolist()
-        margins = [paired_difference(right[:, at].tolist(), half, clusters) for at in range(len(snrs))]
+        margins = [contrast([(row[at], *row[-2:]) for row in rows], (1, -0.5, -0.5)) for at in range(len(snrs))]
         threshold, interval = _first_zero(snrs, [each.value for each in margins]), (-math.inf, math.inf)
-        if paired_difference(right[:, -2].tolist(), right[:, -1].tolist(), clusters).decided:
+        if contrast([row[-2:] for row in rows]).decided:
             low, high = (_first_zero(snrs, [each.ci95[end] for each in margins]) for end in (1, 0))
             interval = low, high
     return Audiogram(

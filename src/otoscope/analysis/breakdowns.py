@@ -1,11 +1,12 @@
 """Accuracy by tag and by layer, and the weighted total of the dimensions."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from otoscope.analysis.accuracy import accuracy, grouped, weighted_total
+from otoscope.analysis.accuracy import accuracy, accuracy_interval, accuracy_range, grouped, weighted_total
 from otoscope.analysis.evidence import EvidenceFigures, evidence_figures
 from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.summary import Summary
@@ -80,6 +81,32 @@ def totalled(summary: Summary) -> Totalled:
     ]
     ids = set.intersection(*(scored[name] for name in names))
     return Totalled(names, ids, len(set.union(*(scored[name] for name in names)) - ids))
+
+
+def clearest_gap(groups: Mapping[str, Sequence[Result]]) -> tuple[str, str] | None:
+    """A weaker and a stronger group, if any two differ beyond chance however the unsure replies are settled."""
+    ranges = {name: ends for name, own in groups.items() if (ends := accuracy_range(own))}
+    return widest_gap(ranges, lambda name, level: accuracy_interval(groups[name], level))
+
+
+def widest_gap(
+    ranges: Mapping[str, tuple[float, float]], interval: Callable[[str, float], tuple[float, float]]
+) -> tuple[str, str] | None:
+    """By Newcombe's interval for a difference, from each group's own `interval` at a confidence level.
+
+    The best and the worst of many equal groups lie far apart, so the level has Bonferroni's correction for all pairs.
+    """
+    if len(ranges) < 2:
+        return None
+    ends = {name: interval(name, 1 - 0.05 / math.comb(len(ranges), 2)) for name in ranges}
+
+    def at_least(pair: tuple[str, str]) -> float:
+        weak, strong = pair
+        high, low = ranges[weak][1], ranges[strong][0]
+        return low - high - math.hypot(ends[weak][1] - high, low - ends[strong][0])
+
+    widest = max(((weak, strong) for weak in ranges for strong in ranges if weak != strong), key=at_least)
+    return widest if at_least(widest) > 0 else None
 
 
 def reported_tags(summary: Summary) -> list[str]:

@@ -46,5 +46,8 @@ def _delta(summary: Summary, first: str, second: str, *, answered: bool = False)
         return None
     changed = one.parent == second and one.last_modification and one.last_modification.effect is not Effect.KEEPS
     columns = summary.figures(baselines) if changed else summary.columns
-    kept = ([r for r in columns.get(name, ()) if r.outcome.answered or not answered] for name in (first, second))
+    # A reply that the rules could not read, and are unsure of, may yet be an answer.
+    kept = (
+        [r for r in columns.get(name, ()) if r.outcome.answered or r.unsure or not answered] for name in (first, second)
+    )
     return difference(*kept)

@@ -35,6 +35,8 @@ class Diagnosis:
     shares: dict[Cause, VerdictShare]
     recovered: int
     """The items that are not right under `audio`, and are right under `oracle`."""
+    unsure: int
+    """The verdicts that rest on an unsure reply."""
     bottleneck: bool
     """Whether audio trails the oracle beyond chance, also among the replies that were answers."""
 
@@ -60,6 +62,7 @@ def diagnose(summary: Summary) -> Diagnosis:
         flags_of,
         shares={cause: share(verdict) for cause, verdict in verdicts.items()},
         recovered=sum(oracle.correct and not audio.correct for audio, oracle in pairs),
+        unsure=sum(audio.unsure or oracle.unsure for audio, oracle in pairs),
         bottleneck=all(gap and gap.ci95[1] < 0 for gap in (gaps.oracle, gaps.oracle_answered)),
     )
 

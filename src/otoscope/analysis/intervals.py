@@ -11,11 +11,12 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scipy.special import betainc, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import betainc, gammaincinv, ndtr, ndtri, stdtr, stdtrit
 
-_Z = 1.959963984540054
 _PRESUMED_CORRELATION = 0.5
 """Within a cluster, where all results are alike and so cannot show it. Each result that differs weakens it."""
+_PRESUMED_EXTREMES = 1.0
+"""Clusters, besides those seen, whose values are all 0 or 1. Values that happen to agree do not rule those out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,12 +74,19 @@ class Flips:
     freedom: float
 
     @classmethod
-    def of(cls, differences: Sequence[float], clusters: Sequence[str], step: float = 1.0) -> "Flips":
+    def of(
+        cls,
+        differences: Sequence[float],
+        clusters: Sequence[str],
+        step: float = 1.0,
+        weights: Sequence[float] | None = None,
+    ) -> "Flips":
         """`step` is the usual size of a difference that is not zero. Many small ones say more than a few whole."""
         n = len(differences)
-        gains, losses = (sum(max(0.0, sign * each) for each in differences) / n for sign in (1, -1))
-        mean = sum(differences) / n
-        size, freedom = _effective_size(differences, clusters, [1.0] * n, mean, step * (gains + losses) - mean**2)
+        weights = weights or [1.0] * n
+        gains, losses = (_mean([max(0.0, sign * each) for each in differences], weights) for sign in (1, -1))
+        mean = sum(each * weight for each, weight in zip(differences, weights, strict=True)) / sum(weights)
+        size, freedom = _effective_size(differences, clusters, weights, mean, step * (gains + losses) - mean**2)
         return cls(mean, gains, losses, n, size / step, freedom)
 
     def variance(self, supposed: float) -> float:
@@ -112,22 +120,48 @@ class Flips:
         return float(betainc(more, fewer + 1, 0.5) + (betainc(more + 1, fewer, 0.5) if fewer else 0)) / 2
 
 
-def proportion(values: Sequence[float], clusters: Sequence[str], weights: Sequence[float] | None = None) -> Estimate:
-    """The (weighted) mean of values from 0 to 1, with Wilson's interval on the effective sample size."""
+def proportion(
+    values: Sequence[float], clusters: Sequence[str], weights: Sequence[float] | None = None, *, level: float = 0.95
+) -> Estimate:
+    """The (weighted) mean of values from 0 to 1, with Wilson's interval on the effective sample size.
+
+    Values between 0 and 1, such as IoU, vary less than right and wrong do, and so count as more items.
+    """
     weights = weights or [1.0] * len(values)
-    mean = sum(value * weight for value, weight in zip(values, weights, strict=True)) / sum(weights)
-    mean = min(1.0, max(0.0, mean))
-    size, freedom = _effective_size(values, clusters, weights, mean, mean * (1 - mean))
-    return Estimate(mean, len(values), _wilson(mean, size, _quantile(freedom)))
+    mean = _mean(values, weights)
+    return Estimate(mean, len(values), wilson(mean, *effective_size(values, clusters, weights), level))
 
 
-def paired_difference(first: Sequence[float], second: Sequence[float], clusters: Sequence[str]) -> Difference:
+def effective_size(
+    values: Sequence[float], clusters: Sequence[str], weights: Sequence[float] | None = None
+) -> tuple[float, float]:
+    """How many independent right-or-wrong items would give as precise a mean, and the degrees of freedom."""
+    weights = weights or [1.0] * len(values)
+    mean = _mean(values, weights)
+    most, dispersion = mean * (1 - mean), 1.0
+    if most > 1e-12:
+        seen = 1 - _mean([value * (1 - value) for value in values], weights) / most
+        count = len(set(clusters))
+        dispersion = (count * seen + _PRESUMED_EXTREMES) / (count + _PRESUMED_EXTREMES)
+    return _effective_size(values, clusters, weights, mean, most, dispersion)
+
+
+def wilson(share: float, size: float, freedom: float, level: float = 0.95) -> tuple[float, float]:
+    pull = _quantile(freedom, level) ** 2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return (max(0.0, centre - margin) if share > 0 else 0.0), (min(1.0, centre + margin) if share < 1 else 1.0)
+
+
+def paired_difference(
+    first: Sequence[float], second: Sequence[float], clusters: Sequence[str], weights: Sequence[float] | None = None
+) -> Difference:
     """`first` less `second` on the same items: Tango's interval and McNemar's test on the effective sample size.
 
     Values between 0 and 1 are taken to vary as much as right and wrong would, which errs on the wide side.
     """
     differences = [float(one) - float(other) for one, other in zip(first, second, strict=True)]
-    return Flips.of(differences, clusters).difference()
+    return Flips.of(differences, clusters, weights=weights).difference()
 
 
 def bounded_difference(
@@ -141,6 +175,13 @@ def bounded_difference(
     if all(low == high for low, high in bounds):
         return guess
     least, most = (test([each[end] for each in bounds], clusters) for end in (0, 1))
+    return spanning(least, guess, most)
+
+
+def spanning(least: Difference, guess: Difference, most: Difference) -> Difference:
+    """`guess`, with an interval and a p-value that hold for all three."""
+    if least == most:
+        return guess
     three = least, guess, most
     ci95 = min(each.ci95[0] for each in three), max(each.ci95[1] for each in three)
     p = max(each.p for each in three) if least.value * most.value > 0 else 1.0
@@ -148,15 +189,27 @@ def bounded_difference(
 
 
 def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequence[str]) -> Estimate:
-    """A pooled rate that may pass 1, such as errors to words. `n` counts the pairs given."""
+    """A pooled rate that may pass 1, such as errors to words. `n` counts the pairs given.
+
+    A few bad recordings hold most errors, and a sample that lacks them looks both better and surer than it is. So this
+    is Fay and Feuer's gamma interval, whose upper end allows for one more cluster as bad as the worst.
+    """
     total = sum(denominators)
     rate = sum(numerators) / total
     residuals = [(above - rate * below) / total for above, below in zip(numerators, denominators, strict=True)]
     variance, freedom = _cluster_variance(residuals, [below / total for below in denominators], clusters)
-    margin = _quantile(freedom) * math.sqrt(variance)
     # Recordings that happen to agree must not give a narrower interval than independent words would.
-    low, high = _wilson(min(rate, 1.0), total if freedom else 1, _quantile(freedom))
-    return Estimate(rate, len(numerators), (max(0.0, min(low, rate - margin)), max(high, rate + margin)))
+    low, high = wilson(min(rate, 1.0), total if freedom else 1, freedom)
+    if rate:
+        variance *= (_quantile(freedom) / _quantile(0)) ** 2
+        worst = max(_cluster_sums(numerators, clusters)) / total
+        low = min(low, _gamma_quantile(rate, variance, 0.025))
+        high = max(high, _gamma_quantile(rate + worst, variance + worst**2, 0.975))
+    return Estimate(rate, len(numerators), (low, high))
+
+
+def _gamma_quantile(mean: float, variance: float, share: float) -> float:
+    return float(gammaincinv(mean**2 / variance, share)) * variance / mean if variance > 1e-18 else mean
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -168,9 +221,17 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _effective_size(
-    values: Sequence[float], clusters: Sequence[str], weights: Sequence[float], mean: float, item_variance: float
+    values: Sequence[float],
+    clusters: Sequence[str],
+    weights: Sequence[float],
+    mean: float,
+    item_variance: float,
+    dispersion: float = 1.0,
 ) -> tuple[float, float]:
-    """How many independent items these are worth, and the degrees of freedom of that estimate."""
+    """How many independent items these are worth, and the degrees of freedom of that estimate.
+
+    `dispersion` is the share of `item_variance` that the values have.
+    """
     total = sum(weights)
     shares = [weight / total for weight in weights]
     residuals = [share * (value - mean) for share, value in zip(shares, values, strict=True)]
@@ -179,7 +240,7 @@ def _effective_size(
     # One cluster alone counts as one item.
     correlation = _PRESUMED_CORRELATION / (1 + item_variance / independent) if freedom else 1
     seen = variance / item_variance if item_variance > 1e-12 else 0
-    return 1 / max(seen, independent + correlation * (alike - independent)), freedom
+    return 1 / max(seen, dispersion * (independent + correlation * (alike - independent))), freedom
 
 
 def _cluster_variance(
@@ -200,15 +261,13 @@ def _cluster_sums(values: Sequence[float], clusters: Sequence[str]) -> list[floa
     return list(sums.values())
 
 
-def _quantile(freedom: float) -> float:
-    return float(stdtrit(freedom, 0.975)) if freedom else _Z
+def _mean(values: Sequence[float], weights: Sequence[float]) -> float:
+    mean = sum(value * weight for value, weight in zip(values, weights, strict=True)) / sum(weights)
+    return min(1.0, max(0.0, mean))
 
 
-def _wilson(share: float, size: float, quantile: float) -> tuple[float, float]:
-    pull = quantile**2 / size
-    centre = (share + pull / 2) / (1 + pull)
-    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return (max(0.0, centre - margin) if share > 0 else 0.0), (min(1.0, centre + margin) if share < 1 else 1.0)
+def _quantile(freedom: float, level: float = 0.95) -> float:
+    return float(stdtrit(freedom, (1 + level) / 2) if freedom else ndtri((1 + level) / 2))
 
 
 def _last_accepted(accepts: Callable[[float], bool], inside: float, outside: float) -> float:

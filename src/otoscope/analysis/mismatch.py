@@ -61,7 +61,7 @@ def mismatches(runs: Mapping[str, Summary], withheld: Collection[str] = ()) -> I
     for name, summary in runs.items():
         for condition, ids in _skipped_alone(summary, runs.values()).items():
             yield f"under {condition}, {name} skips {_listed(ids)} that another run scored, and gets no credit for them"
-        if overruled := sum(bool(result.overruled) for result in summary.results):
+        if overruled := sum(result.correct != result.automatic.correct for result in summary.results):
             yield f"a spot check changed {overruled} of the outcomes of {name}; check every run alike"
     if edited := edited_items(runs):
         yield f"{_listed(edited)} changed between the runs and cannot be compared"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from otoscope.analysis.accuracy import accuracy
+from otoscope.analysis.accuracy import accuracy_interval
 from otoscope.analysis.causes import Attribution, Cause, Method, attribute
 from otoscope.analysis.diagnosis import diagnose
 from otoscope.analysis.recognition import heard_in
@@ -257,6 +257,6 @@ def _long_items(column: Sequence[Result], lengths: Mapping[str, float | None]) -
     for result in long:
         if result.outcome is Outcome.TRUNCATED or _RAN_OUT.search(result.attempt.error or ""):
             yield Cause.LONG_UNFINISHED, result
-    on_long, on_short = accuracy(long), accuracy(result for result, seconds in known if seconds <= LONG_SECONDS)
-    if on_long and on_short and on_long.ci95[1] < on_short.ci95[0]:
+    short = [result for result, seconds in known if seconds <= LONG_SECONDS]
+    if long and accuracy_interval(long)[1] < accuracy_interval(short)[0]:
         yield from ((Cause.LONG_FAILING, result) for result in long if result.outcome.scored and not result.correct)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from otoscope.analysis.intervals import Difference, Estimate, paired_difference, proportion
+from otoscope.analysis.intervals import Difference, Estimate, bounded_difference, proportion
 from otoscope.core.result import Result
 from otoscope.core.target import LETTERS
 
@@ -39,6 +39,17 @@ def position_bias(results: Sequence[Result]) -> PositionBias | None:
         ]
         fair = [sum(s.outcome.answered for s in each.rotations) / len(each.rotations) ** 2 for each in having]
         accuracy[letter] = proportion([float(score.correct) for score in there], clusters)
-        picked[letter], excess[letter] = proportion(shares, clusters), paired_difference(shares, fair, clusters)
+        picked[letter] = proportion(shares, clusters)
+        beyond = [share - due for share, due in zip(shares, fair, strict=True)]
+        bounds = [_excess_bounds(each, letter, guess) for each, guess in zip(having, beyond, strict=True)]
+        excess[letter] = bounded_difference(beyond, bounds, clusters)
     means = [np.mean([score.correct for score in result.rotations]).item() for result in rotated]
     return PositionBias(proportion(means, [result.item.cluster for result in rotated]), accuracy, picked, excess)
+
+
+def _excess_bounds(result: Result, letter: str, guess: float) -> tuple[float, float]:
+    """An unsure reply may mean this letter, or another."""
+    orders = len(result.rotations)
+    unsure = [score for score in result.rotations if result.unsure and score.doubt]
+    sure = guess - sum(s.outcome.answered * ((s.extracted == letter) - 1 / orders) for s in unsure) / orders
+    return sure - len(unsure) / orders**2, sure + len(unsure) * (orders - 1) / orders**2

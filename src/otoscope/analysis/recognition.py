@@ -7,6 +7,7 @@ from otoscope.analysis.intervals import Estimate, ratio
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 from otoscope.scoring.error_rate import count_errors, find_normaliser
+from otoscope.scoring.text.loops import loops
 from otoscope.scoring.text.recognised import as_spoken, words_of
 
 
@@ -24,6 +25,8 @@ class ErrorRate:
     """Those whose reference holds no word."""
     silent_with_words: int
     """Those of them in which the recogniser found some."""
+    looping: tuple[str, ...]
+    """The first item of each recording on which the recogniser wrote one phrase over and over."""
     normaliser: str
 
 
@@ -70,5 +73,6 @@ def error_rate(results: Iterable[Result], normaliser: str | None = None) -> Erro
         sum(count.insertions for count in counts),
         len(silent),
         sum(bool(count.insertions) for count in silent),
+        tuple(item.id for (_, said), (item, heard) in reversed(recordings.items()) if loops(said.words, heard)),
         str(find_normaliser(normaliser)),
     )

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from otoscope.analysis.accuracy import accuracy, difference
 from otoscope.analysis.intervals import Difference, Estimate
-from otoscope.analysis.spot_check import by_the_rules
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 
@@ -30,7 +29,7 @@ def stability(summary: Summary) -> dict[str, Stability]:
     every_variant: dict[str, list[Result]] = {name: [] for name in summary.conditions}
     for result in (*summary.results, *summary.variants):
         # Only the headline's replies are spot-checked, and a correction is no instability.
-        every_variant[result.attempt.condition.name].append(by_the_rules(result))
+        every_variant[result.attempt.condition.name].append(replace(result, score=result.automatic))
     return {name: found for name, results in every_variant.items() if (found := _stability(results))}
 
 

@@ -12,6 +12,15 @@ class Assessor(StrEnum):
     """A model whose verdict is a second opinion, reported apart from the score."""
 
 
+@dataclass(frozen=True, slots=True)
+class Stratum:
+    """The items of one basis, from which a spot check drew at random."""
+
+    basis: str
+    size: int
+    """How many had a reply under the condition at that time. The number checked over this is the sampling rate."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Assessment:
     by: Assessor
@@ -26,5 +35,7 @@ class Assessment:
     """Whether the person would be content with the reply, right or not."""
     sampled: bool = True
     """False where it only carries over from the same reply under another condition."""
+    stratum: Stratum | None = None
+    """What it was sampled from. `None` where all the run's items had the same chance."""
     lapsed: bool = False
     """It was given on another reply than the present one, and counts for nothing."""

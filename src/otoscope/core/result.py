@@ -95,6 +95,13 @@ class Result:
     """Under `@rotate`, the score of each order of the options, the suite's own first."""
     overruled: Score | None = None
     """The rules' score, where an assessment has put another in its place."""
+    before_people: Score | None = None
+    """The score by the rules and the grader, where people have given a verdict."""
+
+    @property
+    def automatic(self) -> Score:
+        """The score by the rules and the grader alone."""
+        return self.before_people or self.score
 
     @property
     def outcome(self) -> Outcome:

@@ -1,5 +1,7 @@
 """The sentence that comes before all figures of a run that is not complete."""
 
+from collections import Counter
+
 from otoscope.analysis.summary import Summary
 from otoscope.core.assessment import Assessor
 from otoscope.core.manifest import Manifest
@@ -12,14 +14,28 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
     if summary.complete:
         return None
     results = summary.asked
+    failed = Counter(by for result in results for by in {each.by for each in result.attempt.assessments if each.error})
+    ungraded, unjudged = failed[Assessor.GRADER], failed[Assessor.JUDGE]
+    parts = []
     if summary.errors:
-        state = say("Incomplete: {n} of {total} results have no reply.", n=summary.errors, total=len(results))
-    elif ungraded := sum(any(each.error for each in r.attempt.assessed_by(Assessor.GRADER)) for r in results):
-        state = say("Incomplete: the grader gave no verdict on {results}.", results=count(ungraded, "result"))
-    else:
-        unjudged = sum(result.attempt.assessment_failed for result in results)
-        state = say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result"))
-    cause = say(" The run stopped: {cause}.", cause=manifest.stopped) if manifest.stopped else ""
-    if manifest.models or not summary.errors:
-        return state + cause + say(" Mend any cause that is named; the same command then asks only those.")
-    return state + cause + say(" Add their replies.")
+        parts.append(say("Incomplete: {n} of {total} results have no reply.", n=summary.errors, total=len(results)))
+    if ungraded:
+        parts.append(say("Incomplete: the grader gave no verdict on {results}.", results=count(ungraded, "result")))
+    if unjudged:
+        parts.append(say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result")))
+    state = " ".join(parts)
+    if manifest.stopped:
+        state += say(" The run stopped: {cause}.", cause=manifest.stopped)
+    elif ungraded:
+        state += say(" The grader's errors are in results.jsonl, under grader_error.")
+    if summary.errors and not manifest.models:
+        state += say(" Add their replies.")
+    elif summary.errors or unjudged:
+        return state + say(" Mend any cause that is named; the command that made this folder then asks only those.")
+    if ungraded:
+        # This works after run, score and report alike, and calls no model but the grader.
+        state += say(
+            " Once the cause is mended, run otoscope report on this folder with --grader {name}: it grades only those.",
+            name=manifest.grader_name,
+        )
+    return state

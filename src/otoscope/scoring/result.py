@@ -56,7 +56,12 @@ def _assessed(result: Result) -> Result:
         result.item, rules, attempt.verdict_of(Assessor.GRADER) if rules.doubt else None, Basis.GRADER
     )
     score = _with_verdict(result.item, graded, attempt.verdict_of(Assessor.PERSON), Basis.PERSON)
-    return replace(result, score=score, overruled=None if score.correct == rules.correct else rules)
+    return replace(
+        result,
+        score=score,
+        overruled=None if score.correct == rules.correct else rules,
+        before_people=graded if score.basis is Basis.PERSON else None,
+    )
 
 
 def _with_verdict(item: Item, score: Score, verdict: bool | None, basis: Basis) -> Score:

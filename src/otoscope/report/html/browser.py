@@ -10,9 +10,10 @@ from otoscope.analysis.diagnosis import diagnose
 from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.recognition import heard_in
 from otoscope.analysis.summary import Summary
+from otoscope.core.assessment import Assessor
 from otoscope.core.item import Evidence, Item
 from otoscope.core.result import Result
-from otoscope.core.score import Outcome
+from otoscope.core.score import Basis, Outcome
 from otoscope.core.span import Span
 from otoscope.core.target import Choice
 from otoscope.core.transcript import Transcript
@@ -135,6 +136,8 @@ class _Packer:
             variant=attempt.variant,
             outcome=score.outcome,
             own=ours.outcome if ours.outcome is not score.outcome else None,
+            basis=ours.score.basis if ours.outcome.scored else None,
+            grader=self.texts(words) if (words := _grader_words(ours)) else None,
             extracted=score.extracted,
             kind=score.error_kind,
             reply=self.texts(reply.text) if reply else None,
@@ -148,6 +151,10 @@ class _Packer:
             comparison=None if said is None or heard is None else self.comparisons((said, heard)),
             cited=_evidence(_cited(result), attempt.stretch),
         )
+
+
+def _grader_words(result: Result) -> str | None:
+    return next((each.text or each.error for each in result.attempt.assessed_by(Assessor.GRADER)), None)
 
 
 def _cited(result: Result) -> Evidence:
@@ -186,7 +193,7 @@ def _example(sizes: Mapping[str, int], candidates: Sequence[str], items: Mapping
 
 
 def _names(summary: Summary) -> list[str]:
-    names: set[str] = {*Outcome, *Method.ORACLE.keys.values()}
+    names: set[str] = {*Outcome, *Basis, *Method.ORACLE.keys.values()}
     for result in summary.results:
         names.update(result.item.tags, result.item.tags.values(), _option_kinds(result.item))
         names.add(result.score.error_kind or "")
@@ -216,6 +223,11 @@ def _words() -> dict[str, str]:
         "nothing": say("(empty)"),
         "read_as": say("read as: {answer}"),
         "own": say("by Otoscope's rules: {outcome}"),
+        "basis_rules": say("settled by the rules"),
+        "basis_unsure": say("unsure: this is the rules' best guess"),
+        "basis_grader": say("settled by the grader"),
+        "basis_person": say("settled by a person"),
+        "grader": say("The grader's words"),
         "prompt": say("Prompt"),
         "last_prompt": say("Last prompt, after notes on {n} parts"),
         "thinking": say("Thinking"),

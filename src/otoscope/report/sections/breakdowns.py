@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
+from otoscope.analysis.accuracy import grouped
 from otoscope.analysis.breakdowns import (
     Breakdown,
     TagFigures,
     breakdowns,
+    clearest_gap,
     dimension_weights,
     impersonal_tags,
     reported_tags,
@@ -115,8 +117,9 @@ def _evidence_by(summary: Summary, tag: str) -> Table:
 
 
 def _sentences(summary: Summary) -> Iterator[str]:
-    lead = lead_condition(summary)
-    groups = summary.figures(breakdowns)[lead].by.get("dimension", {}) if lead else {}
+    if (lead := lead_condition(summary)) is None:
+        return
+    groups = summary.figures(breakdowns)[lead].by.get("dimension", {})
     ranked = sorted(groups.items(), key=lambda pair: pair[1].accuracy.value)
     if len(ranked) < 2 or ranked[0][1].accuracy.value == ranked[-1][1].accuracy.value:
         return
@@ -129,10 +132,14 @@ def _sentences(summary: Summary) -> Iterator[str]:
         high=with_interval(high),
         strong=strong,
     )
-    apart = low.ci95[1] < high.ci95[0]
-    yield sentence + (
-        say(" These intervals do not overlap.") if apart else say(" The intervals overlap, so the order may be chance.")
-    )
+    if gap := clearest_gap(grouped(summary.columns[lead], "dimension")):
+        yield sentence + say(
+            " It is lower in {weak} than in {strong} beyond chance, allowing for the number of dimensions.",
+            weak=term(gap[0]),
+            strong=term(gap[1]),
+        )
+    else:
+        yield sentence + say(" Among {n} dimensions, this order may be chance.", n=len(ranked))
 
 
 def _notes(summary: Summary) -> Iterator[str]:

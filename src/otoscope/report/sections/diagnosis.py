@@ -110,6 +110,8 @@ def _failures(summary: Summary) -> str | None:
         sentence += say(" In {n} the model missed what only the voice carries.", n=missed)
     if unanswered := verdicts.get(Cause.NO_ANSWER):
         sentence += say(" In {n} it gave no usable answer.", n=unanswered)
+    if unsure := summary.figures(diagnose).unsure:
+        sentence += say(" The verdict on {items} rests on an unsure reply.", items=count(unsure, "item"))
     return sentence
 
 
@@ -130,6 +132,8 @@ def _gap(summary: Summary) -> str | None:
             failures=sum(share.wrong for share in found.shares.values()),
             recovered=found.recovered,
         )
+    if gap.awaits_grader:
+        return say("Whether hearing limits the model depends on the unsure replies.")
     if gap.ci95[1] < 0:
         return say("Audio trails the oracle, but not beyond chance once replies that were no answer are left out.")
     if gap.ci95[0] > 0:

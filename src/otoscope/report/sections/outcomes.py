@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from otoscope.analysis.accuracy import accuracy
+from otoscope.analysis.accuracy import accuracy, accuracy_interval
 from otoscope.analysis.outcomes import lead_condition, outcome_figures
 from otoscope.analysis.summary import Summary
 from otoscope.core.score import Outcome
@@ -108,8 +108,8 @@ def _reason_notes(summary: Summary, name: str, *, messages: bool = True) -> Iter
 
 def _reply_notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
     found = summary.per_condition(outcome_figures)[name]
-    estimate, chance = found.accuracy, found.chance
-    if name in ("audio", "oracle", "av") and estimate and chance is not None and estimate.ci95[0] <= chance:
+    chance = found.chance if name in ("audio", "oracle", "av") else None
+    if chance is not None and accuracy_interval(summary.columns[name])[0] <= chance:
         yield say(
             "picking an option at random gives {chance}, and this is not shown to be better.", chance=f"{chance:.0%}"
         )

@@ -10,7 +10,7 @@ from otoscope.report.json_values import (
     Json,
     figure,
 )
-from otoscope.report.language import say
+from otoscope.report.language import listed, say
 from otoscope.report.sections.base import Section
 from otoscope.report.tables import Table
 
@@ -20,6 +20,7 @@ def _json(summary: Summary, name: str) -> Json:
         return {}
     value = rate.estimate.value if rate.estimate else None
     counts = {key: number for key, number in asdict(rate).items() if key != "estimate"}
+    counts |= {"looping": list(rate.looping), "looping_recordings": len(rate.looping)}
     return {"wer": value, rate.metric: value, "error_rate": (figure(rate.estimate) or {}) | counts}
 
 
@@ -33,11 +34,19 @@ def _tables(summary: Summary) -> Iterator[Table]:
 
 
 def _notes(summary: Summary, name: str) -> Iterator[str]:
-    if (rate := summary.figures(error_rates).get(name)) and rate.silent_with_words:
+    rate = summary.figures(error_rates).get(name)
+    if rate and rate.silent_with_words:
         yield say(
             "words were found in {n} of {total} silent recordings.",
             n=rate.silent_with_words,
             total=rate.silent_recordings,
+        )
+    if rate and rate.looping:
+        yield say(
+            "the recogniser repeats a phrase over and over on {n} of the recordings, and each repeat counts as "
+            "errors. See these items: {ids}.",
+            n=len(rate.looping),
+            ids=listed([*rate.looping[:5], *["..."] * (len(rate.looping) > 5)]),
         )
 
 

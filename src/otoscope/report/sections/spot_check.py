@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from otoscope.analysis.accuracy import accuracy
+from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.spot_check import spot_check_figures
 from otoscope.analysis.summary import Summary
-from otoscope.report.figures import compact, count
+from otoscope.report.figures import compact, count, with_interval
 from otoscope.report.json_values import (
     Json,
     accuracy_json,
     figure,
 )
-from otoscope.report.language import say
+from otoscope.report.language import say, term
 from otoscope.report.sections.base import Section
 from otoscope.report.tables import Table
 
@@ -22,6 +22,17 @@ def _json(summary: Summary, name: str) -> Json:
     return {
         "spot_check": {
             "rules": accuracy_json(checked.rules_accuracy),
+            "scorer": accuracy_json(checked.scorer_accuracy),
+            "corrected": accuracy_json(checked.corrected),
+            "by_basis": {
+                str(basis): {
+                    "replies": each.replies,
+                    "checked": each.checked,
+                    "rate": each.checked / each.replies,
+                    "agreement": figure(each.agreement),
+                }
+                for basis, each in checked.by_basis.items()
+            },
             **{key: figure(getattr(checked, key)) for key in ("satisfaction", "agreement", "shift")},
             **{key: list(getattr(checked, key)) for key in ("to_correct", "to_wrong", "reviewers")},
             "split": checked.split,
@@ -31,13 +42,36 @@ def _json(summary: Summary, name: str) -> Json:
 
 
 def _tables(summary: Summary) -> Iterator[Table]:
-    corrected = summary.own.per_condition(accuracy)
+    found = summary.own.per_condition(spot_check_figures)
     rows = [
-        [name, *map(compact, (corrected.get(name), checked.rules_accuracy, checked.satisfaction, checked.agreement))]
-        for name, checked in summary.own.per_condition(spot_check_figures).items()
+        [name, *map(compact, (each.corrected, each.rules_accuracy, each.satisfaction, each.agreement))]
+        for name, each in found.items()
     ]
-    header = [say("as corrected"), say("by the rules alone"), say("satisfaction"), say("scorer's agreement")]
+    header = [say("corrected accuracy"), say("by the rules alone"), say("satisfaction"), say("scorer's agreement")]
     yield Table(say("Spot check"), [say("condition"), *header], rows)
+    rows = [
+        [name, term(basis), str(each.replies), str(each.checked), compact(each.agreement)]
+        for name, checked in found.items()
+        for basis, each in checked.by_basis.items()
+    ]
+    header = [say("condition"), say("basis"), say("replies"), say("checked"), say("scorer's agreement")]
+    yield Table(say("Spot check by basis"), header, rows)
+
+
+def _sentences(summary: Summary) -> Iterator[str]:
+    found = summary.own.per_condition(spot_check_figures)
+    for name in sorted(found, key=lambda name: name != lead_condition(summary)):
+        if corrected := found[name].corrected:
+            sentence = say(
+                "People checked {n} of {total} replies under {condition}. "
+                "Corrected for the scorer's errors among those, accuracy is {figure}.",
+                n=sum(each.checked for each in found[name].by_basis.values()),
+                total=corrected.n,
+                condition=name,
+                figure=with_interval(corrected),
+            )
+            yield sentence + (say(" That is by Otoscope's rules.") if summary.own_rules else "")
+            return
 
 
 def _notes(summary: Summary, name: str) -> Iterator[str]:
@@ -58,4 +92,10 @@ def _notes(summary: Summary, name: str) -> Iterator[str]:
         )
 
 
-SECTION = FIGURES_ONLY = Section(condition_keys={110: _json}, tables={160: _tables}, condition_notes={20: _notes})
+SECTION = FIGURES_ONLY = Section(
+    condition_keys={110: _json},
+    tables={160: _tables},
+    sentences={26: _sentences},
+    terminal_sentences={6: _sentences},
+    condition_notes={20: _notes},
+)

@@ -1,23 +1,27 @@
 """The replies of a run that a reviewer is asked to judge, and the verdicts on them."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from otoscope.analysis.spot_check import SpotCheckLine, subject_of
+from otoscope.analysis.summary import summarise
+from otoscope.core.assessment import Stratum
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Reply
-from otoscope.core.result import Purpose
+from otoscope.core.score import Basis
 from otoscope.pipeline.outputs import republish
 from otoscope.pipeline.run import Run
 from otoscope.runs.folder import Record, RunFolder
-from otoscope.scoring.official import OWN
 from otoscope.settings.evaluation import RescoreSettings
 from otoscope.storage.files import digest_of
 from otoscope.storage.journal import Conflict, Entry, Journal
+
+_EMPHASIS = {Basis.RULES: 1, Basis.GRADER: 3, Basis.UNSURE: 3}
+"""How heavily each basis is sampled. An item has the last of these that any of its replies has."""
 
 
 @dataclass(frozen=True)
@@ -27,26 +31,49 @@ class Case:
     subject: str
     conditions: tuple[str, ...]
     """All under which the model said this."""
+    strata: Mapping[str, Stratum] = field(default_factory=dict)
+    """By condition, what its item was drawn from."""
 
 
 def draw(record: Record, size: int, seed: int, conditions: Sequence[str]) -> list[Case]:
-    """The distinct replies to `size` items. Whole items are drawn, so both sides of a delta are corrected alike.
-
-    The order is by a hash of the seed and the id: any start of it is a fair sample, and a larger one extends it.
-    """
+    """The distinct replies to `size` items. Whole items are drawn, so both sides of a delta are corrected alike."""
     if unknown := set(conditions) - set(record.manifest.conditions):
         raise InputError(f"--conditions {min(unknown)}: the run has {', '.join(record.manifest.conditions)}")
     items = {item.id: item for item in record.items}
     cases: dict[str, dict[str, Case]] = defaultdict(dict)
-    for attempt in record.attempts:
-        item = items[attempt.id]
-        wanted = attempt.purpose is Purpose.HEADLINE and (not conditions or attempt.condition.name in conditions)
-        if wanted and attempt.reply and not OWN.leaves_out(item) and (subject := subject_of(item, attempt)):
+    bases: dict[str, Basis] = {}
+    for result in summarise(record.manifest, record.items, record.attempts).own.results:
+        item, attempt = items[result.item.id], result.attempt
+        wanted = result.outcome.scored and (not conditions or attempt.condition.name in conditions)
+        if wanted and attempt.reply and (subject := subject_of(item, attempt)):
             case = cases[item.id].get(subject, Case(item, attempt.reply, subject, ()))
             cases[item.id][subject] = replace(case, conditions=(*case.conditions, attempt.condition.name))
-    drawn = sorted(cases, key=lambda item_id: digest_of([seed, item_id]))[:size]
+            # Without people's verdicts, or the sample would change as it is judged.
+            basis = result.automatic.basis
+            bases[item.id] = max(basis, bases.get(item.id, basis), key=list(_EMPHASIS).index)
+    sizes = Counter(
+        (bases[key], name) for key, own in cases.items() for case in own.values() for name in case.conditions
+    )
+
+    def placed(case: Case) -> Case:
+        basis = bases[case.item.id]
+        return replace(case, strata={name: Stratum(basis, sizes[basis, name]) for name in case.conditions})
+
     # By hash within an item too, or a reply's place would tell its condition.
-    return [cases[item_id][subject] for item_id in drawn for subject in sorted(cases[item_id])]
+    return [placed(cases[key][subject]) for key in sampling_order(bases, seed)[:size] for subject in sorted(cases[key])]
+
+
+def sampling_order(bases: Mapping[str, Basis], seed: int) -> list[str]:
+    """The ids, at random within each basis, and with the bases taking turns.
+
+    Any start of the order is a fair sample of each basis, and a larger sample extends a smaller one.
+    """
+    sizes, taken, turns = Counter(bases.values()), Counter[Basis](), {}
+    for key in sorted(bases, key=lambda key: digest_of([seed, key])):
+        basis = bases[key]
+        turns[key] = taken[basis] / (sizes[basis] * _EMPHASIS[basis])
+        taken[basis] += 1
+    return sorted(turns, key=turns.__getitem__)
 
 
 class Sample:
@@ -84,6 +111,7 @@ class Sample:
             reviewer=self.reviewer,
             correct=correct,
             satisfied=satisfied,
+            strata=case.strata,
         )
         self._journal.append(**asdict(ruling), reply=case.reply.text)
 

@@ -37,6 +37,7 @@ function resultRow(result) {
     data.texts[result.reason],
     result.extracted && result.extracted !== reply?.trim() && say("read_as", { answer: result.extracted }),
     result.kind && term(result.kind),
+    result.basis && say(`basis_${result.basis}`),
     result.own && say("own", { outcome: term(result.own) }),
   ].filter(Boolean);
   const promptTitle = result.windows ? say("last_prompt", { n: result.windows }) : say("prompt");
@@ -56,6 +57,7 @@ function resultRow(result) {
       {},
       reply && make("pre", { className: "reply" }, reply),
       remarks.length > 0 && make("p", { className: "quiet" }, remarks.join(" · ")),
+      result.grader !== undefined && folded(say("grader"), data.texts[result.grader]),
       result.thinking !== undefined && folded(say("thinking"), data.texts[result.thinking]),
       result.rotations && folded(say("rotations"), ...result.rotations.map((at) => data.texts[at])),
       result.prompt && folded(promptTitle, result.prompt.map((at) => data.texts[at]).join("\n\n")),

@@ -3,7 +3,7 @@
 const PAGE = 20;
 const SIGNS = { correct: "✓", wrong: "✗", skipped: "–", error: "!" };
 const [search, list, more, matching] = ["search", "list", "more", "matching"].map((id) => document.getElementById(id));
-const filters = Object.fromEntries(["set", "condition", "outcome", "tag"].map((id) => [id, document.getElementById(id)]));
+const filters = Object.fromEntries(["set", "condition", "outcome", "basis", "tag"].map((id) => [id, document.getElementById(id)]));
 let found = [];
 let opened = null;
 
@@ -44,15 +44,17 @@ function searchFor(word) {
 }
 
 function tests() {
-  const [set, condition, outcome, tag] = Object.values(filters).map((select) => select.value);
+  const [set, condition, outcome, basis, tag] = Object.values(filters).map((select) => select.value);
   const all = folding(search.value).split(/\s+/).filter(Boolean).map(searchFor);
   if (set) {
     const members = new Set(data.sets.find((each) => each.key === set).items);
     all.push((_, place) => members.has(place));
   }
-  if (condition || outcome) {
+  if (condition || outcome || basis) {
     const fits = (result) =>
-      (!condition || result.condition === condition) && (outcome ? result.outcome === outcome : result.outcome !== "skipped");
+      (!condition || result.condition === condition) &&
+      (!basis || result.basis === basis) &&
+      (outcome ? result.outcome === outcome : result.outcome !== "skipped");
     all.push((item) => headlineResults(item).some(fits));
   }
   if (tag) {
@@ -128,6 +130,8 @@ const outcomes = new Set(data.items.flatMap(headlineResults).map((result) => res
 fill(filters.set, data.sets.map(({ key, group, label, items }) => ({ group, label: `${label} (${items.length})`, value: key })));
 fill(filters.condition, data.conditions.map((name) => ({ label: name, value: name })));
 fill(filters.outcome, [...outcomes].sort().map((name) => ({ label: term(name), value: name })));
+const bases = new Set(data.items.flatMap(headlineResults).map((result) => result.basis));
+fill(filters.basis, ["rules", "unsure", "grader", "person"].filter((name) => bases.has(name)).map((name) => ({ label: term(name), value: name })));
 fill(filters.tag, data.tags.flatMap(tagChoices));
 document.getElementById("filters").addEventListener("input", () => refresh());
 more.addEventListener("click", showMore);
