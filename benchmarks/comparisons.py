@@ -1,10 +1,10 @@
 """How often `otoscope compare` decides and its gate passes, rightly and wrongly, by seeded simulation.
 
-    python benchmarks/comparisons.py [TRIALS]
+    python benchmarks/comparisons.py [TRIALS [decisions|regressions|margins|power ...]]
 
 An answer is right where a normal variable lies below the model's threshold. That variable is the sum of four: the
 recording's difficulty and the item's, which all models share, and the model's own luck with each. The outcomes go
-through the same code as those of real runs.
+through the same code as those of real runs, so the larger cases get a fraction of the trials.
 """
 
 import sys
@@ -90,7 +90,7 @@ def exploratory_alarms(design: Design, accuracies: Sequence[float], trials: int)
 def gates(
     design: Design, accuracies: Sequence[float], trials: int, against: Against = "first", margin: float | None = None
 ) -> list[Gate]:
-    rules = GateRules(against, margin, ("task",))
+    rules = GateRules(against, margin, ("task",) if margin is None else ())
     return [
         gate_runs(GateInput(list(columns), "audio", {"audio": columns}), rules)
         for columns in trials_of(design, accuracies, trials)
@@ -102,21 +102,21 @@ def share(found: Sequence[Gate], status: GateStatus) -> float:
 
 
 def _decisions(trials: int) -> None:
-    for recordings in (12, 100):
+    for recordings, fewer in ((12, 1), (100, 2)):
         for models in (2, 3, 8):
-            design = Design(recordings)
-            found = decided(design, [0.85, 0.6, *[0.5] * (models - 2)], trials)
-            false = decided(design, [0.7] * models, trials)
+            design, times = Design(recordings), trials // fewer // (2 if models == 8 else 1)
+            found = decided(design, [0.85, 0.6, *[0.5] * (models - 2)], times // fewer**2)
+            false = decided(design, [0.7] * models, times)
             print(f"{recordings} recordings, {models} models: leader decided {found:.1%}, equal decided {false:.1%}")
-        print(f"  any exploratory pair of 3 equal: {exploratory_alarms(Design(recordings), [0.7] * 3, trials):.1%}")
+    print(f"12 recordings, any exploratory pair of 3 equal: {exploratory_alarms(Design(12), [0.7] * 3, trials):.1%}")
 
 
 def _false_regressions(trials: int) -> None:
-    for recordings in (12, 100):
+    for recordings, times in ((12, trials), (100, trials // 2)):
         for values in (1, 16):
             design = Design(recordings, tag_values=values)
-            pair = share(gates(design, [0.7] * 2, trials), GateStatus.FELL)
-            best = share(gates(design, [0.7] * 10, trials // 2, "best"), GateStatus.FELL)
+            pair = share(gates(design, [0.7] * 2, times), GateStatus.FELL)
+            best = share(gates(design, [0.7] * 10, times // 4, "best"), GateStatus.FELL)
             print(f"{recordings} recordings, {values} values: equal fell {pair:.1%}, against the best of 9 {best:.1%}")
 
 
@@ -124,21 +124,23 @@ def _margins(trials: int) -> None:
     cases: tuple[tuple[int, Against], ...] = ((1, "first"), (9, "best"))
     for earlier, against in cases:
         for candidate in (0.8, 0.77):
-            found = gates(checkpoints(1000), [*[0.8] * earlier, candidate], trials // 4, against, 0.03)
+            found = gates(checkpoints(1000), [*[0.8] * earlier, candidate], trials // 8, against, 0.03)
             print(f"1,000 items, margin 3, {candidate} against {against} of 0.8: {share(found, GateStatus.PASSED):.1%}")
 
 
 def _power(trials: int) -> None:
     for repeats in (8, 1):
         design = Design(80, (1, 1), (0, 0.5, 0, 0.5), repeats=repeats)
-        fell, false = (share(gates(design, [0.7, each], trials), GateStatus.FELL) for each in (0.61, 0.7))
+        fell, false = (share(gates(design, [0.7, each], trials // 4), GateStatus.FELL) for each in (0.61, 0.7))
         print(f"80 items, {repeats} repeats: 9 points worse fell {fell:.1%}, equal {false:.1%}")
-    equal = gates(Design(40), [0.8, 0.8], trials // 4)
+    equal = gates(Design(40), [0.8, 0.8], 50)
     loss = float(np.median([gate.candidates[0].detectable_loss or 1 for gate in equal]))
-    found = share(gates(Design(40), [0.8, 0.8 - loss], trials), GateStatus.FELL)
+    found = share(gates(Design(40), [0.8, 0.8 - loss], trials // 4), GateStatus.FELL)
     print(f"40 recordings: the smallest detectable loss is given as {loss:.1%}, and is found in {found:.1%}")
 
 
+PARTS = {"decisions": _decisions, "regressions": _false_regressions, "margins": _margins, "power": _power}
+
 if __name__ == "__main__":
-    for part in (_decisions, _false_regressions, _margins, _power):
-        part(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    for name in sys.argv[2:] or PARTS:
+        PARTS[name](int(sys.argv[1]) if len(sys.argv) > 1 else 2000)

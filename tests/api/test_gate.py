@@ -149,7 +149,8 @@ def test_a_margin_passes_an_equal_run_and_a_proven_smaller_loss(stored):
     stored("old", right(800, 1000))
     assert otoscope.compare("old", stored("same", random.Random(1).sample(right(800, 1000), 1000)), margin=3).passed
     stored("less", ["B" if n % 80 == 0 else each for n, each in enumerate(right(800, 1000))])
-    assert otoscope.compare("old", "less").regressed and otoscope.compare("old", "less", margin=3, by="task").passed
+    less = otoscope.compare("old", "less", margin=3, by="task")
+    assert less.passed and less.analysis.gate.candidates[0].deciding.decided
 
 
 def test_without_a_margin_a_pass_says_what_it_could_have_detected(project, stored):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from otoscope.analysis.contrast import ALPHA, Contrast, Measure, contrast_of
 from otoscope.analysis.item_scores import Columns
-from otoscope.analysis.leaderboard import leaderboard
+from otoscope.analysis.leaderboard import ranking
 from otoscope.analysis.power import clusters_to_show
 
 WORTH_FINDING = 0.05
@@ -51,7 +51,7 @@ class Decision:
 
 
 def decide(condition: str, columns: Columns, runs: Sequence[str]) -> Decision:
-    ranked = [row.run for row in leaderboard(columns)]
+    ranked = ranking(columns)
     if not ranked:
         return Decision(condition, None, {})
     leader, *others = dict.fromkeys([*ranked, *runs])

@@ -9,7 +9,7 @@ from otoscope.analysis.accuracy import tag_of
 from otoscope.analysis.contrast import ALPHA, Contrast, Measure, contrast_of, tag_measures
 from otoscope.analysis.intervals import Difference, holm
 from otoscope.analysis.item_scores import METRICS, Columns
-from otoscope.analysis.leaderboard import leaderboard, luck_of_the_best
+from otoscope.analysis.leaderboard import luck_of_the_best, ranking
 from otoscope.analysis.power import clusters_to_bound, clusters_to_show, detectable_loss
 from otoscope.core.item import Item
 
@@ -154,7 +154,7 @@ def gate_runs(given: GateInput, rules: GateRules) -> Gate:
     earlier, runs = rules.earlier(given.runs), rules.candidates(given.runs)
     deciding = given.table.get(given.condition or "", {})
     choices = {run: deciding[run] for run in earlier if run in deciding}
-    baseline = next((row.run for row in leaderboard(choices)), earlier[-1]) if len(earlier) > 1 else earlier[0]
+    baseline = next(iter(ranking(choices)), earlier[-1])
     luck, whole = luck_of_the_best(choices), Measure(given.condition or "")
     # Items to which the baseline has no reply can show no fall.
     table = {

@@ -43,13 +43,16 @@ class ItemScore:
     """The repeats that failed or were skipped."""
 
     def mean(self, metric: Metric = "accuracy") -> float | None:
+        if len(self.marks) == 1:
+            only: float | None = getattr(self.marks[0].values, metric)
+            return only
         values = [value for mark in self.marks if (value := getattr(mark.values, metric)) is not None]
         return sum(values) / len(values) if values else None
 
     @property
     def earned(self) -> float:
         """Its accuracy if a missing reply earns nothing."""
-        return sum(mark.values.accuracy for mark in self.marks) / (len(self.marks) + self.missing)
+        return (self.mean() or 0.0) * (len(self.marks) / (len(self.marks) + self.missing))
 
     @property
     def unsure(self) -> bool:

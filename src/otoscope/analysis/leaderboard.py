@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from otoscope.analysis.intervals import Estimate
-from otoscope.analysis.item_scores import METRICS, Columns, Metric, estimate
+from otoscope.analysis.item_scores import METRICS, Columns, ItemScore, Metric, estimate
 
 _DRAWS = 4000
 
@@ -18,7 +18,7 @@ class LeaderboardRow:
     missing: int
     """The board's other items."""
     ranks: dict[Metric, int]
-    """By each metric that all runs have, with a missing reply earning nothing. Equal figures share a rank."""
+    """By each metric that all runs have. Equal figures share a rank."""
 
     @property
     def accuracy(self) -> Estimate:
@@ -29,29 +29,35 @@ def board_items(columns: Columns) -> list[str]:
     """Those that every run was given. A run with less than half of the largest one's does not narrow them."""
     largest = max(columns.values(), key=len, default={})
     sizeable = [column for column in columns.values() if 2 * len(column) >= len(largest)]
-    return [key for key in largest if all(key in column for column in sizeable)]
+    shared = set(largest).intersection(*sizeable)
+    return [key for key in largest if key in shared]
+
+
+def ranking(columns: Columns, metric: Metric = "accuracy") -> dict[str, int]:
+    """Each run's rank, the best first. A missing reply earns nothing, and a run without any is left out."""
+    totals = {
+        run: sum(each.earned if metric == "accuracy" else each.mean(metric) or 0 for each in own)
+        for run, own in _on_board(columns).items()
+        if any(each.mean(metric) is not None for each in own)
+    }
+    ranks = {run: 1 + sum(other > total + 1e-9 for other in totals.values()) for run, total in totals.items()}
+    return dict(sorted(ranks.items(), key=lambda entry: entry[1]))
 
 
 def leaderboard(columns: Columns) -> list[LeaderboardRow]:
-    """The best first. A run without any reply is left out."""
+    scores, size = _on_board(columns), len(board_items(columns))
+    rankings = {metric: ranking(columns, metric) for metric in METRICS}
+    rows = []
+    for run in (runs := rankings["accuracy"]):
+        figures = {metric: found for metric in METRICS if (found := estimate(scores[run], metric))}
+        ranks = {metric: own[run] for metric, own in rankings.items() if len(own) == len(runs)}
+        rows.append(LeaderboardRow(run, figures, size - figures["accuracy"].n, ranks))
+    return rows
+
+
+def _on_board(columns: Columns) -> dict[str, list[ItemScore]]:
     keys = board_items(columns)
-    scores = {run: [column[key] for key in keys if key in column] for run, column in columns.items()}
-    figures = {run: {m: found for m in METRICS if (found := estimate(own, m))} for run, own in scores.items()}
-    figures = {run: own for run, own in figures.items() if own}
-    totals: dict[Metric, dict[str, float]] = {
-        metric: {
-            run: sum(each.earned if metric == "accuracy" else each.mean(metric) or 0 for each in scores[run])
-            for run in figures
-        }
-        for metric in METRICS
-        if all(metric in own for own in figures.values())
-    }
-
-    def ranks(run: str) -> dict[Metric, int]:
-        return {metric: 1 + sum(other > own[run] + 1e-9 for other in own.values()) for metric, own in totals.items()}
-
-    rows = [LeaderboardRow(run, own, len(keys) - own["accuracy"].n, ranks(run)) for run, own in figures.items()]
-    return sorted(rows, key=lambda row: row.ranks["accuracy"])
+    return {run: [column[key] for key in keys if key in column] for run, column in columns.items()}
 
 
 def luck_of_the_best(columns: Columns) -> float:
