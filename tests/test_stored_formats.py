@@ -1,6 +1,7 @@
 """What an earlier version stored still opens. The files in `stored/` are never made again, only added to."""
 
 import json
+import re
 import shutil
 from importlib.util import find_spec
 from pathlib import Path
@@ -87,7 +88,9 @@ def test_replies_to_sound_and_video_are_not_asked_for_again(project, unpack, out
     assert "Requests: 0 answered now" in done.err and unused in done.err
     # A spot check stays with its folder.
     checked = ("spot_checks", "rules_outcome", "outcome", "cg", "bg", "iou") if out == "new" else ()
-    assert_kept(before, project.rows(out), but=("bertscore", *checked))
+    # What failed is asked again, and its error now names the line too.
+    after = json.loads(re.sub(r", at stored_models\.py line \d+", "", json.dumps(project.rows(out))))
+    assert_kept(before, after, but=("bertscore", *checked))
 
 
 @pytest.mark.skipif(not (find_spec("torch") and find_spec("transformers")), reason="needs the extra bertscore")

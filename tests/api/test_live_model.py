@@ -186,7 +186,8 @@ def test_it_resumes_though_it_keeps_a_log_but_not_once_it_is_changed(project):
     model = Says("200")
     run(model, limit=1)
     run(model, limit=2)
-    assert run(model).complete and len(model.calls) == 3
+    # Each resume asks the stored requests again, to check the model.
+    assert run(model).complete and len(model.calls) == 3 + (1 + 2)
     model.text = "210"
     with pytest.raises(otoscope.InputError, match="holds a run with other settings"):
         run(model)
@@ -206,11 +207,13 @@ def test_one_that_cannot_be_read_resumes_only_with_a_revision(project, capsys):
     model.lock = threading.Lock()
     run(model, progress=True)
     assert "cannot be resumed" in capsys.readouterr().err
-    with pytest.raises(otoscope.InputError, match="holds a run with other settings"):
+    with pytest.raises(otoscope.InputError, match=r"holds a run with other settings.* uses a _thread\.lock"):
         run(model)
+    run(model, "stated", revision="7")
+    assert run(model, "stated", revision="7").complete and len(model.calls) == 2
     model.revision = "1"
     run(model, "other")
-    assert run(model, "other").complete and len(model.calls) == 2
+    assert run(model, "other").complete and len(model.calls) == 3
 
 
 @pytest.mark.parametrize("lookup", ["globals()['SAID']", "eval('SAID')"])

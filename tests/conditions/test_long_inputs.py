@@ -51,10 +51,10 @@ def test_every_sample_is_sent_in_windows_with_the_whole_recordings_times(project
 
 def test_a_failed_window_fails_the_item_and_is_all_that_a_resume_repeats(project, serve, long_item):
     server = serve(lambda call: error(500) if "Part 2 " in call.text else attentive(call))
-    assert project.run(server, "--max-audio-seconds", 30, "--retries", 0).status == 3
+    assert project.run(server, "--max-audio-seconds", 30, "--retries", 0, "--revision", "1").status == 3
     assert all(call.audio for call in server.calls) and project.rows()[0]["outcome"] == "error"
     sent, server.answer = len(server.calls), attentive
-    assert project.run(server, "--max-audio-seconds", 30).status == 0
+    assert project.run(server, "--max-audio-seconds", 30, "--revision", "1").status == 0
     assert len(server.calls) == sent + 2 and project.rows()[0]["outcome"] == "correct"
 
 

@@ -78,8 +78,8 @@ def test_repeats_are_asked_afresh_and_leave_the_headline_alone(project, serve):
     project.tones(2)
     count = itertools.count()
     server = serve(lambda call: hears_pitch(call) if next(count) != 3 else "1")
-    project.run(server)
-    done = project.run(server, "--repeats", 3, "--concurrency", 1)
+    project.run(server, "--revision", "1")
+    done = project.run(server, "--revision", "1", "--repeats", 3, "--concurrency", 1)
     audio = project.summary()["conditions"]["audio"]
     assert len(server.calls) == 6 and (audio["n"], audio["accuracy"]) == (2, 1) and len(project.rows()) == 2
     assert [each["accuracy"] for each in audio["stability"]["variants"].values()] == [1, 1, 0.5]
@@ -101,7 +101,7 @@ def test_several_prompts_are_compared_and_each_is_in_the_signature(project, serv
 
 def test_a_dry_run_counts_what_the_run_then_sends(project, serve):
     project.tones(3, seconds=40)
-    server, more = serve(), ["--max-audio-seconds", 30]
+    server, more = serve(), ["--max-audio-seconds", 30, "--revision", "1"]
 
     def dry():
         done = project.run(server, *more, "--dry-run", conditions="audio,oracle")

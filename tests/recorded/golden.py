@@ -22,6 +22,8 @@ _VARYING = [
     (r'"stamp": \[\d+, \d+, \d+\]', '"stamp": "<stamp>"'),
     # Of files that are compared themselves, with what varies taken out.
     (r', "export_digests": \{[^}]*\}', ""),
+    (r"\d{4}-\d\d-\d\d(T[\d:]+\+00:00| [\d:]+ UTC)|(?<=stored )\d{4}-\d\d-\d\d( - [\d-]+)?", "<when>"),
+    (r"(?<=stand_ins\.py line )\d+", "<n>"),
     (r"127\.0\.0\.1:\d+", "127.0.0.1:<port>"),
     # A slow machine logs its progress on the way.
     (r"(?m)^[\w ]+: (\d+)/(?!\1\b)\d+( \(\d+ failed\))?\n", ""),

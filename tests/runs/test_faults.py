@@ -25,19 +25,19 @@ def first_then_right(failure):
     return lambda call: next(failures, None) or hears_pitch(call)
 
 
-def test_each_kind_of_non_answer_is_counted_apart_and_only_errors_are_sent_again(project, serve):
+def test_each_kind_of_non_answer_is_counted_apart_and_only_errors_and_empty_replies_are_sent_again(project, serve):
     project.tones(10)
     odd = {250: "7", 260: "", 270: completion(None, refusal="I can't help."), 280: error(503), 290: error(503)}
     server = serve(lambda call: odd.get(pitch(call.audio[0]), hears_pitch(call)))
-    done = project.run(server, "--retries", 2)
+    done = project.run(server, "--retries", 2, "--revision", "1")
     audio = project.summary()["conditions"]["audio"]
     assert done.status == 3 and "Incomplete" in done.out and project.summary()["complete"] is False
     assert audio["outcomes"] == {"correct": 5, "wrong": 1, "unreadable": 1, "refused": 1, "error": 2}
     assert (audio["accuracy"], audio["coverage"], audio["errors_as_wrong"]["accuracy"]) == (5 / 8, 8 / 10, 5 / 10)
     assert len(server.calls) == 8 + 2 * 3
     server.answer = hears_pitch
-    assert project.run(server).status == 0
-    assert sorted(pitch(call.audio[0]) for call in server.calls[14:]) == [280, 290]
+    assert project.run(server, "--revision", "1").status == 0
+    assert sorted(pitch(call.audio[0]) for call in server.calls[14:]) == [260, 280, 290]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,8 @@ def test_a_lasting_cause_stops_the_run_at_once_and_resumably(project, serve, fai
     assert done.status == 3 and cause in done.err
     assert len(server.calls) == 3 and outcomes(project) == {"correct": 2, "error": 8}
     server.answer = hears_pitch
-    assert project.run(server).status == 0 and len(server.calls) == 11
+    # The two that were answered are asked again, to check the model.
+    assert project.run(server).status == 0 and len(server.calls) == 11 + 2
 
 
 def test_a_recording_never_follows_a_redirect(project, serve):

@@ -13,6 +13,8 @@ from support.sound import pitch, tone, write_wav
 from otoscope.models.http.endpoint import Endpoint
 
 KEY = "sk-test/0123456789abcdef"
+KNOWN = ("--revision", "1")
+"""With it, runs share replies, and a resume asks no stored request again."""
 
 
 def stalling_after(count):
@@ -44,7 +46,7 @@ def test_after_a_signal_only_what_is_missing_is_sent(project, serve, ending):
     project.tones(8)
     answer, reached, release = stalling_after(5)
     server = serve(answer)
-    arguments = project.run_arguments(server, "--concurrency", 1, "--no-cache")
+    arguments = project.run_arguments(server, "--concurrency", 1, "--no-cache", *KNOWN)
     process = project.start(*arguments)
     assert reached.wait(60)
     process.send_signal(ending)
@@ -61,7 +63,7 @@ def test_after_a_signal_only_what_is_missing_is_sent(project, serve, ending):
 def test_a_full_disk_stops_the_run_and_loses_no_stored_reply(project, serve):
     project.tones(12)
     server = serve(hears_pitch)
-    arguments = project.run_arguments(server, "--concurrency", 1, "--no-cache")
+    arguments = project.run_arguments(server, "--concurrency", 1, "--no-cache", *KNOWN)
     process = project.start(
         *arguments, first="import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))"
     )
@@ -77,10 +79,10 @@ def test_a_full_disk_stops_the_run_and_loses_no_stored_reply(project, serve):
 def test_a_torn_line_costs_that_reply_alone(project, serve):
     project.tones(4)
     server = serve(hears_pitch)
-    project.run(server, "--no-cache")
+    project.run(server, "--no-cache", *KNOWN)
     for path in (project.folder / "out/record/calls.jsonl", project.folder / "out/results.jsonl"):
         path.write_bytes(path.read_bytes()[:-60])
-    assert project.run(server, "--no-cache").status == 0
+    assert project.run(server, "--no-cache", *KNOWN).status == 0
     assert len(server.calls) == 5 and [row["id"] for row in project.rows()] == ["q0", "q1", "q2", "q3"]
 
 
@@ -140,12 +142,12 @@ def test_concurrent_runs_share_one_cache(project, serve):
     for number in range(10):
         write_wav(project.folder / f"clip{number}.wav", tone(200 + 10 * number, rate=8000), 8000)
     server = serve(hears_pitch)
-    processes = [project.start(*project.run_arguments(server, out=out)) for out in "abc"]
+    processes = [project.start(*project.run_arguments(server, *KNOWN, out=out)) for out in "abc"]
     for process, out in zip(processes, "abc", strict=True):
         process.communicate(timeout=120)
         assert project.summary(out)["conditions"]["audio"]["outcomes"] == {"correct": 10}
     sent = len(server.calls)
-    project.run(server, out="d")
+    project.run(server, *KNOWN, out="d")
     assert len(server.calls) == sent
 
 
@@ -153,10 +155,10 @@ def test_outputs_follow_an_edited_suite_and_edited_media(project, serve):
     rows = project.tone_rows(5)
     project.write("suite.jsonl", rows[:4])
     server = serve(hears_pitch)
-    project.run(server)
+    project.run(server, *KNOWN)
     write_wav(project.folder / "clip1.wav", tone(900))
     project.write("suite.jsonl", [rows[1], rows[2] | {"answer": "7"}, rows[3], rows[4]])
-    project.run(server)
+    project.run(server, *KNOWN)
     assert sorted(pitch(call.audio[0]) for call in server.calls[4:]) == [240, 900]
     assert {row["id"]: row["outcome"] for row in project.rows()} == {
         "q1": "wrong",
@@ -169,16 +171,16 @@ def test_outputs_follow_an_edited_suite_and_edited_media(project, serve):
 def test_one_cache_never_mixes_models_endpoints_or_settings(project, serve):
     project.tones(1)
     one, other = serve(lambda call: "200"), serve(lambda call: "999")
-    project.run(one, out="a")
-    project.run(other, out="b")
+    project.run(one, *KNOWN, out="a")
+    project.run(other, *KNOWN, out="b")
     assert [project.rows(out)[0]["outcome"] for out in "ab"] == ["correct", "wrong"]
-    project.run(one, out="cached")
+    project.run(one, *KNOWN, out="cached")
     assert len(one.calls) == 1
-    project.run(one, model="openai:second", out="c")
+    project.run(one, *KNOWN, model="openai:second", out="c")
     for number, more in enumerate(
         [["--max-tokens", 99], ["--temperature", 1], ["--system", "Be brief."], ["--no-cache"]]
     ):
-        project.run(one, *more, out=f"d{number}")
+        project.run(one, *KNOWN, *more, out=f"d{number}")
     assert len(one.calls) == 6
 
 
@@ -186,10 +188,10 @@ def test_a_damaged_cache_entry_is_a_miss(project, serve):
     project.tones(1)
     write_wav(project.folder / "clip0.wav", tone(200, rate=8000), 8000)
     server = serve(hears_pitch)
-    project.run(server, out="a")
+    project.run(server, *KNOWN, out="a")
     for path in (project.folder / "cache").rglob("*.*"):
         path.write_bytes(path.read_bytes()[:50])
-    assert project.run(server).status == 0
+    assert project.run(server, *KNOWN).status == 0
     assert len(server.calls) == 2 and project.rows()[0]["outcome"] == "correct"
 
 
@@ -251,7 +253,7 @@ def test_an_echoed_key_reaches_no_file_or_message(project, serve, monkeypatch, e
 
 def test_the_cache_is_shown_and_cleared_without_touching_its_neighbours(project, serve):
     project.tones(2)
-    project.run(serve())
+    project.run(serve(), *KNOWN)
     neighbour = project.folder / "cache" / "models" / "mine.txt"
     neighbour.parent.mkdir()
     neighbour.write_text("keep")

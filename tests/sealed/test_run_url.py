@@ -51,6 +51,15 @@ def test_a_run_prints_and_stores_the_servers_scores_and_nothing_for_an_item(proj
         assert (refused.status, refused.out) == (2, "") and project.summary() == summary
 
 
+def test_empty_replies_spend_no_submission_unless_the_user_says_so(project, owner, rows, model):
+    owner.publish(rows())
+    model.answer = lambda request: "" if hears(request) == "200" else hears(request)
+    done = owner.run()
+    assert done.status == 3 and "--submit-empty" in done.err and "10 submission(s) left" in done.out
+    done = owner.run("--submit-empty")
+    assert done.status == 0 and "9 submission(s) left" in done.out
+
+
 def test_the_model_is_sent_just_what_the_open_suite_would_send_it(project, owner, rows, model):
     made = [row | {"options": ["200", "210", "220", "230", "240"]} for row in rows()]
     made[0] |= {"clips": [{"label": "Voice:", "start": 0.05, "end": 0.15}], "clips_only": True}

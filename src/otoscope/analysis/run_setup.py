@@ -1,5 +1,6 @@
 """Which model answered which condition, and so which results can be set side by side."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from otoscope.analysis.summary import ByCondition, Summary
@@ -44,6 +45,15 @@ def shared_requests(summary: Summary) -> int:
     """The number of items whose `audio` and `asr` were one and the same request."""
     pairs = ((row["audio"].attempt, row["asr"].attempt) for row in summary.rows.values() if {"audio", "asr"} <= {*row})
     return sum(bool(audio.key) and audio.key == asr.key for audio, asr in pairs)
+
+
+def blended_versions(summary: Summary) -> list[str]:
+    """The versions that answered in one model's place, where an earlier release let several do so."""
+    versions = defaultdict(set)
+    for result in summary.results:
+        if (reply := result.attempt.reply) and reply.served_by:
+            versions[answered_by(summary.manifest, result.attempt.condition)].add(reply.served_by)
+    return sorted(version for own in versions.values() if len(own) > 1 for version in own)
 
 
 def _option(condition: Condition) -> str:

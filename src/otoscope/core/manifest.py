@@ -6,6 +6,15 @@ from dataclasses import dataclass, field
 SettingValues = Mapping[str, str | bool | int | float | None]
 
 
+@dataclass(frozen=True)
+class Reuse:
+    """The replies that other runs obtained, and when the oldest and the newest of them were stored, in ISO 8601."""
+
+    replies: int
+    oldest: str
+    newest: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     suite: str
@@ -29,6 +38,7 @@ class Manifest:
     weights: Mapping[str, float] = field(default_factory=dict)
     stopped: str | None = None
     """Why the run ended early."""
+    reused: Reuse | None = None
 
     @property
     def grader_name(self) -> str:

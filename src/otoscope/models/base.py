@@ -33,11 +33,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.util import find_spec
 
 from otoscope.core.errors import CallFailed, MissingExtra, OtoscopeError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
 from otoscope.models.model_thread import MODEL_THREAD
+from otoscope.models.snapshots import is_hosted_snapshot
 from otoscope.storage.cache import Cache
 
 Identity = dict[str, str | bool | int | float | None]
@@ -53,7 +55,7 @@ class ModelOptions:
 
     base_url: str | None = None
     timeout: float = 120.0
-    """Seconds that one call to a server may take."""
+    """Seconds that one call to a server or to the user's function may take."""
     inline_limit: int | None = None
     """Bytes that a request may hold, in place of the service's documented limit."""
     device: str = "auto"
@@ -68,8 +70,8 @@ class Model(ABC):
     """A back end. Its constructor checks what it can and raises `InputError`; it loads no weights."""
 
     accepts = Capabilities()
-    shareable = True
-    """Whether `identity` is complete enough for other runs to reuse the replies."""
+    identity_note: str | None = None
+    """For an identity that holds a digest: what a change of it means, for a user whose run folder is refused."""
     slots: int | None = None
     """The requests that it can work on at once, if that is not the user's choice."""
     in_process = False
@@ -78,6 +80,13 @@ class Model(ABC):
     @abstractmethod
     def identity(self) -> Identity:
         """All that decides a reply beside the request itself. It is stored, so it holds no secret."""
+
+    @cached_property
+    def revision_known(self) -> bool:
+        """Whether `identity` changes whenever the weights do. Only then may other runs reuse the replies."""
+        identity = self.identity()
+        name, endpoint = (str(identity.get(each, "")) for each in ("model", "endpoint"))
+        return bool(identity.get("revision")) or is_hosted_snapshot(name, endpoint)
 
     @abstractmethod
     async def reply(self, request: Request) -> Reply:
@@ -136,6 +145,9 @@ class LocalModel(Model):
             self.load()
             self._loaded = True
 
+    def _describe(self, error: BaseException) -> str:
+        return f"{type(error).__name__}: {error}"
+
     @contextmanager
     def _failing_clearly(self) -> Iterator[None]:
         """Model libraries raise errors of every type. Each becomes a counted failure that keeps its message."""
@@ -143,8 +155,8 @@ class LocalModel(Model):
             yield
         except OtoscopeError:
             raise
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
+        except (Exception, SystemExit) as error:
+            cause = self._describe(error)
             if not self._loaded:
                 raise RunStopped(f"{self.name} could not be loaded ({cause})") from error
             raise CallFailed(f"{self.name} failed ({cause})") from error

@@ -76,15 +76,15 @@ class _Reader:
         if isinstance(value, cached_property):
             return [value.func]
         if isinstance(value, ModuleType):
-            return [value.__name__, *(() if _is_library(value.__name__) else _members(value))]
+            return [value.__name__, *(() if is_library(value.__name__) else _members(value))]
         if isinstance(value, type):
-            own = () if _is_library(value.__module__) else (type(value), value.__bases__, *_members(value))
+            own = () if is_library(value.__module__) else (type(value), value.__bases__, *_members(value))
             return [_name(value), *own]
         return self._instance_parts(value)
 
     def _instance_parts(self, value: object) -> Iterable[object]:
         module, attributes = type(value).__module__, getattr(value, "__dict__", {})
-        if _is_library(module) and module.partition(".")[0] not in _TRANSPARENT:
+        if is_library(module) and module.partition(".")[0] not in _TRANSPARENT:
             self.unread[_name(type(value))] = None
             plain = (*_SCALARS, PurePath)
             return [each for each in attributes.items() if each[0][:1] != "_" and isinstance(each[1], plain)]
@@ -95,7 +95,7 @@ class _Reader:
             return [getattr(value, "__module__", None), reduced, getattr(value, "__wrapped__", None)]
         parts = [list(each) if isinstance(each, Iterator) and at > 2 else each for at, each in enumerate(reduced)]
         # The user's `__getstate__` may leave out the very model.
-        return parts if _is_library(module) else [type(value), object.__getstate__(value), *parts]
+        return parts if is_library(module) else [type(value), object.__getstate__(value), *parts]
 
     def _function_parts(self, function: FunctionType) -> Iterator[object]:
         yield from (function.__module__, function.__qualname__, function.__code__, vars(function))
@@ -106,7 +106,7 @@ class _Reader:
             except ValueError:
                 yield "unbound"
         # A decorator gives its wrapper the `__module__` of what it wraps, so only the globals tell whose code it is.
-        if not _is_library(function.__globals__.get("__name__")):
+        if not is_library(function.__globals__.get("__name__")):
             for name in dict.fromkeys(_names_in(function.__code__)):
                 if name in function.__globals__:
                     yield name, function.__globals__[name]
@@ -135,7 +135,7 @@ def _is_written(holder: type | ModuleType, name: str, member: object) -> bool:
     return name != "_abc_impl"
 
 
-def _is_library(module: str | None) -> bool:
+def is_library(module: str | None) -> bool:
     """Whether it is Python's own, Otoscope's or installed, and so not code that the user edits."""
     if (module or "").partition(".")[0] in _TRANSPARENT:
         return True

@@ -31,34 +31,46 @@ class LiveModel(str):
     _state: str
     _revision: str
 
-    def __new__(cls, given: Callable[..., object]) -> Self:
+    def __new__(cls, given: Callable[..., object], *, revision_stated: bool = False) -> Self:
         function = _instance_of(given) if inspect.isclass(given) else given
         found, revision = fingerprint(function), declared_by(function, "revision")
         state = _FIRST_STATES.get(found.digest, found.digest)
-        unread = found.unread if revision is None else ()
+        unread = found.unread if revision is None and not revision_stated else ()
         digest = secrets.token_hex(8) if unread else digest_of([state, revision and str(revision)])[:16]
         self = super().__new__(cls, f"python:{_name_of(function)}#{digest[:8]}")
         self.unread, self._function, self._state = unread, function, state
         self._revision = f"code-{digest}" if revision is None else f"{revision} (code-{digest})"
         return self
 
-    def open(self) -> Model:
-        return _OpenLiveModel(str(self), self._function, self._revision, self._state)
+    def with_stated_revision(self) -> "LiveModel":
+        """The user vouches for what cannot be read."""
+        return LiveModel(self._function, revision_stated=True) if self.unread else self
+
+    def open(self, timeout: float) -> Model:
+        return _OpenLiveModel(self, timeout)
+
+    @property
+    def identity_note(self) -> str:
+        if not self.unread:
+            return (
+                "The end of a callable's name is a digest, so its code, or a value that it uses (an attribute, "
+                "an argument, a closure or a global), is not what it was"
+            )
+        return (
+            f"{self} uses a {self.unread[0]}, in which a change cannot be seen, so a run of it cannot be resumed. "
+            "To allow that from a new folder on, pass revision= to `run` or give the callable a `revision` "
+            "attribute, and change it when the model changes"
+        )
 
     @property
     def warning(self) -> str | None:
-        if not self.unread:
-            return None
-        return (
-            f"warning: {self} uses a {self.unread[0]}, in which a change cannot be seen, so this run cannot be "
-            "resumed. To allow that, give the callable a `revision` attribute, and change it when the model changes"
-        )
+        return f"warning: {self.identity_note}" if self.unread else None
 
 
 class _OpenLiveModel(CallableModel):
-    def __init__(self, name: str, function: Callable[..., object], revision: str, state: str) -> None:
-        super().__init__(name, function)
-        self._revision, self._state = revision, state
+    def __init__(self, live: LiveModel, timeout: float) -> None:
+        super().__init__(str(live), live._function, timeout)
+        self._revision, self._state, self.identity_note = live._revision, live._state, live.identity_note
 
     async def close(self, *, complete: bool) -> None:
         await super().close(complete=complete)
@@ -72,7 +84,7 @@ def live_among(values: Iterable[object]) -> list[LiveModel]:
 def _instance_of(kind: type) -> Any:
     try:
         instance = kind()
-    except Exception as error:  # the user's class may raise anything
+    except (Exception, SystemExit) as error:  # the user's class may raise anything
         raise InputError(
             f"{kind.__qualname__}() could not be made ({type(error).__name__}: {error}); pass an instance of it"
         ) from error

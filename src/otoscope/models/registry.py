@@ -132,7 +132,7 @@ def open_synthesiser(spec: str, options: ModelOptions) -> "Synthesiser":
 
 def _open(spec: str, options: ModelOptions, use: Literal["model", "recogniser"]) -> Model:
     if isinstance(spec, LiveModel):
-        return spec.open()
+        return spec.open(options.timeout)
     scheme, _, name = spec.partition(":")
     group = f"otoscope.{use}s"
     targets = {scheme: getattr(back_end, use) for scheme, back_end in _BACK_ENDS.items()}
@@ -146,4 +146,4 @@ def _open(spec: str, options: ModelOptions, use: Literal["model", "recogniser"])
         factory: Callable[[str, ModelOptions], object] = points[scheme].load()
     except (ImportError, AttributeError) as error:
         raise InputError(f"the {scheme}: back end cannot be imported ({error}); install it again") from error
-    return as_model(factory(name, options), spec)
+    return as_model(factory(name, options), spec, options.timeout)

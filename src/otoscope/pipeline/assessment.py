@@ -38,7 +38,11 @@ class Assessors:
         if self.models:
             record = self._second_opinions(record, folder, context, progress)
         # Last, so that a grader that cannot load stops nothing else.
-        return self.grading.grade(record, folder, context, progress) if self.grading else record
+        record = self.grading.grade(record, folder, context, progress) if self.grading else record
+        failed = ((attempt.id, each) for attempt in record.attempts for each in attempt.assessments if each.error)
+        if not context.stop and (first := next(failed, None)):
+            progress.say(f"First failure of the {first[1].by}: {first[0]}: {first[1].error}")
+        return record
 
     def _second_opinions(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
         items = {item.id: item for item in record.items}
@@ -46,6 +50,8 @@ class Assessors:
         results = [replace(score_attempt(items[each.id], each, OWN), attempt=each) for each in record.attempts]
         attempts = [_with(r.attempt, _NOT_ASKED) if self._for_judge(r) else r.attempt for r in results]
         context.add(self.models, folder.opinions)
+        if folder.opinions.exists():
+            context.look_ahead([partial(self._assessed, result) for result in results])
         with progress.stage("Second opinions", len(results)) as advance:
 
             async def step(position: int) -> None:

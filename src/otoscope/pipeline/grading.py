@@ -59,6 +59,8 @@ class Grading:
             return list(attempts)
         if self.model not in context.ask.models:
             context.add({Role.GRADER: self.model}, folder.opinions)
+        if folder.opinions.exists():
+            context.look_ahead([partial(self._verdict, doubts) for doubts in due.values()])
         with progress.stage("Grading unsure replies", len(due)) as advance:
 
             async def step(doubts: Doubts) -> Assessment:

@@ -1,8 +1,9 @@
 """Opening the models that the settings name, and giving each its role."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from otoscope.conditions.prompts import Prompt
@@ -10,9 +11,11 @@ from otoscope.conditions.state import Setup
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
 from otoscope.models.base import BorrowedAddress, Identity, Model, ModelOptions, require
+from otoscope.models.live import LiveModel, live_among
 from otoscope.models.registry import NameKind, back_end_of, open_model, open_recogniser, shares_address, split_cascade
 from otoscope.runs.cluster.privacy import import_ray
 from otoscope.runs.replicas import Replicas
+from otoscope.runs.stated_revision import StatedRevision
 from otoscope.settings.evaluation import RunSettings
 
 if TYPE_CHECKING:
@@ -31,12 +34,38 @@ class _Local:
 
 @dataclass(frozen=True)
 class RunModels:
-    roles: dict[Role, Model]
-    identities: dict[str, Identity]
-    """Under the option that named each model."""
+    named: dict[str, Model]
+    """Under the option that named each, as it was opened."""
+    revisions: dict[str, str]
+    """Those that the user stated, by the same options."""
     local: Sequence[_Local] = ()
     replicas: int = 1
     """The most that any of its models has."""
+
+    @cached_property
+    def _revised(self) -> dict[str, Model]:
+        # By the model and not by the option, since a cascade's recogniser may be the `asr` conditions' too.
+        stated = {id(self.named[each]): StatedRevision(self.named[each], text) for each, text in self.revisions.items()}
+        return {option: stated.get(id(model), model) for option, model in self.named.items()}
+
+    @property
+    def roles(self) -> dict[Role, Model]:
+        models = self._revised
+        roles = {
+            Role.CASCADE_RECOGNISER: models.get("cascade"),
+            Role.LISTENER: None if "cascade" in models else models["model"],
+            Role.READER: models.get("text_model", models["model"]),
+            Role.RECOGNISER: models.get("asr"),
+        }
+        return {role: model for role, model in roles.items() if model}
+
+    @property
+    def identities(self) -> dict[str, Identity]:
+        return {option: model.identity() for option, model in self._revised.items()}
+
+    @property
+    def identity_notes(self) -> dict[str, str]:
+        return {option: model.identity_note for option, model in self.named.items() if model.identity_note}
 
     def on(self, pool: "ActorPool | None") -> "RunModels":
         """With the local models moved to `pool`. The identities stay, and with them every cache key."""
@@ -46,8 +75,8 @@ class RunModels:
             id(each.model): pool.host(each.model, each.spec, each.options, recogniser=each.recogniser)
             for each in self.local
         }
-        roles = {role: hosted.get(id(model), model) for role, model in self.roles.items()}
-        return replace(self, roles=roles, local=(), replicas=max(self.replicas, len(pool.placements)))
+        named = {option: hosted.get(id(model), model) for option, model in self.named.items()}
+        return replace(self, named=named, local=(), replicas=max(self.replicas, len(pool.placements)))
 
     def setup(self, settings: RunSettings, prompt: Prompt) -> Setup:
         accepts = {role: model.accepts for role, model in self.roles.items()}
@@ -81,6 +110,7 @@ def open_models(
         device=settings.device,
     )
     front, name = split_cascade(settings.model)
+    revisions = _stated_revisions(settings.revision, {"cascade": front, "model": name})
 
     local: list[_Local] = []
     replicas = [1]
@@ -103,23 +133,29 @@ def open_models(
     if front and text_model:
         raise InputError("a cascade already answers from text; leave out --text-model")
     named = {"cascade": recogniser(front)} if front else {}
-    named["model"] = opened(name, settings.base_url, replace(options, given_audio=hears and not front))
+    tested = name.with_stated_revision() if revisions and isinstance(name, LiveModel) else name
+    named["model"] = opened(tested, settings.base_url, replace(options, given_audio=hears and not front))
+    for live in live_among([tested, asr, text_model]):
+        if live.warning:
+            say(live.warning)
     if text_model and (text_model != name or text_base_url):
         named["text_model"] = opened(text_model, text_base_url or _addresses_for(text_model, settings), options)
     if recognises and (spec := asr or front):
         named["asr"] = named["cascade"] if spec == front else recogniser(spec)
-    roles = {
-        Role.CASCADE_RECOGNISER: named.get("cascade"),
-        Role.LISTENER: None if front else named["model"],
-        Role.READER: named.get("text_model", named["model"]),
-        Role.RECOGNISER: named.get("asr"),
-    }
-    return RunModels(
-        {role: model for role, model in roles.items() if model},
-        {option: model.identity() for option, model in named.items()},
-        local,
-        max(replicas),
-    )
+    return RunModels(named, revisions, local, max(replicas))
+
+
+def _stated_revisions(revision: str | None, stages: Mapping[str, str | None]) -> dict[str, str]:
+    """`--revision` is of each stage of `--model` whose weights Otoscope cannot read."""
+    if revision is None:
+        return {}
+    unseen = [each for each, spec in stages.items() if spec and back_end_of(spec).name_kind is not NameKind.CHECKPOINT]
+    if not unseen:
+        raise InputError(
+            "--revision is for a server or a function, and local weights have a revision of their own. "
+            "Leave it out; to choose one on the hub, write hf:OWNER/REPO@REVISION"
+        )
+    return dict.fromkeys(unseen, revision)
 
 
 def open_cascade_recogniser(settings: RunSettings) -> Model:

@@ -21,7 +21,6 @@ from otoscope.core.suite import Suite
 from otoscope.media import frames
 from otoscope.media.container import Undecodable, is_media
 from otoscope.media.decode import PREPROCESSING, decode
-from otoscope.models.live import live_among
 from otoscope.pipeline.models import RunModels, open_models
 from otoscope.pipeline.outputs import require_known_groups
 from otoscope.pipeline.suite_checks import check_for, require_valid
@@ -79,9 +78,6 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
         text_base_url=settings.text_base_url,
         say=progress.say,
     )
-    for live in live_among([settings.model, settings.asr, settings.text_model]):
-        if live.warning:
-            progress.say(live.warning)
     if settings.asr and "asr" not in models.identities:
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")
     if any(item.asr_transcript for item in suite) and any(each.sets_aside_given for each in procedures):

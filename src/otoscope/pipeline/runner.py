@@ -1,9 +1,10 @@
 """Putting a suite to a model."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
@@ -19,7 +20,7 @@ from otoscope.pipeline.run import Run
 from otoscope.report.progress import Progress
 from otoscope.runs.context import INTERRUPTED, RunContext
 from otoscope.runs.dispatch import Traffic
-from otoscope.runs.execute import Task, execute
+from otoscope.runs.execute import NOT_ASKED, Task, execute
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.settings.evaluation import RunSettings
 from otoscope.suites.read import read_suite
@@ -60,7 +61,7 @@ def count_requests(settings: RunSettings, progress: Progress) -> dict[str, Traff
     planned = plan_around_faults(load_suite(settings), settings, progress)
     folder = RunFolder(settings.out) if settings.out else None
     if folder:
-        folder.require_same(planned.binding)
+        folder.require_same(planned.binding, planned.models.identity_notes)
     with RunContext(concurrency=settings.concurrency, retries=0, no_cache=settings.no_cache, dry_run=True) as context:
         context.add(planned.models.roles, folder.journal if folder else None)
         execute(planned.tasks, context, done=lambda _: None)
@@ -74,10 +75,27 @@ def ask_model(
 ) -> list[Attempt]:
     """The round in which the model under test answers. The caller holds the folder's lock."""
     context.add(planned.models.roles, folder.journal)
+    if folder.has_replies:
+        context.look_ahead([task.answer for task in tasks if not task.obstacle()])
     attempts = answer_tasks(tasks, context, progress, replicas=planned.models.replicas)
     if not any(attempt.error for attempt in attempts):
         context.mark_complete()
+    for line in _describe(attempts, context):
+        progress.say(line)
     return with_recording_warnings(tasks, attempts)
+
+
+def say_if_nothing_asked(planned: Plan, folder: RunFolder, context: RunContext, progress: Progress) -> None:
+    """Or a finished folder's figures would pass for those of the model as it is now."""
+    models = planned.models.roles
+    total = sum((context.ask.traffic[role] for role in models), Traffic())
+    if total.from_folder and not (total.from_cache or context.ask.called(models) or context.stop):
+        cached = any(model.revision_known for model in models.values())
+        written = datetime.fromtimestamp(folder.journal.stat().st_mtime, UTC)
+        progress.say(
+            f"Nothing was asked: these are the folder's replies, the last of them from {written:%Y-%m-%d %H:%M} UTC. "
+            f"To ask the model again, choose a new --out{' and add --no-cache' if cached else ''}"
+        )
 
 
 def load_suite(settings: RunSettings) -> Suite:
@@ -100,15 +118,16 @@ def _carry_out(
 ) -> Run:
     assessors = open_assessors(settings, lambda model: address_for(model, settings))
     with folder.locked():
-        folder.bind(planned.binding)
+        folder.bind(planned.binding, planned.models.identity_notes)
         tasks, conditions = planned.resuming(_earlier(folder)), ", ".join(planned.manifest.conditions)
-        progress.say(f"Asking {settings.model} about {len(planned.items)} items: {conditions}")
+        progress.say(f"Asking {planned.manifest.model_name} about {len(planned.items)} items: {conditions}")
         with RunContext.of(settings) as context:
             attempts = ask_model(planned, tasks, folder, context, progress)
-            progress.say(_describe(context.ask.traffic.values(), no_cache=settings.no_cache))
-            record = assessors.assess(Record(planned.manifest, planned.items, attempts), folder, context, progress)
+            manifest = replace(planned.manifest, reused=context.ask.reused(planned.models.roles))
+            record = assessors.assess(Record(manifest, planned.items, attempts), folder, context, progress)
             if then:
                 record = then(OpenRun(settings, planned, folder, context, assessors, progress), record)
+        say_if_nothing_asked(planned, folder, context, progress)
         if context.stopped:
             progress.say(f"Stopped: {context.stopped}")
         finished = publish(folder, record.stopped_by(context.stopped), settings, scored_at=started)
@@ -123,12 +142,14 @@ def _earlier(folder: RunFolder) -> Sequence[Attempt]:
     return ()
 
 
-def _describe(traffic: Iterable[Traffic], *, no_cache: bool) -> str:
-    total = sum(traffic, Traffic())
+def _describe(attempts: Sequence[Attempt], context: RunContext) -> Iterator[str]:
+    ask, total = context.ask, sum(context.ask.traffic.values(), Traffic())
     line = f"Requests: {total.sent} answered now, {total.from_folder} already in the folder, {total.from_cache} cached"
-    return line + (
-        "; to ask those in the folder afresh too, choose a new --out" if no_cache and total.from_folder else ""
-    )
+    yield line + (f"; {ask.asked_again} asked again to check the model" if ask.asked_again else "")
+    if failed := next((each for each in attempts if each.error not in (None, NOT_ASKED)), None):
+        yield f"First failure: {failed.id} under {failed.condition.name}: {failed.error}"
+    if ask.empty:
+        yield f"warning: {ask.empty} of the replies came empty; the same command asks for them again"
 
 
 def _by_model(planned: Plan, traffic: dict[Role, Traffic]) -> dict[str, Traffic]:

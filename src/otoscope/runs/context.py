@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
 from otoscope.core.errors import RunStopped
-from otoscope.core.request import Role
+from otoscope.core.request import Ask, Role
 from otoscope.models.base import Model
 from otoscope.runs.dispatch import Dispatcher, DryRunDispatcher
 from otoscope.runs.loop import EventLoop
@@ -36,6 +37,7 @@ class RunContext:
         self.stop: RunStopped | KeyboardInterrupt | None = None
         """What ended a round early. No later round asks anything."""
         self._complete: list[Model] = []
+        self._stores: dict[Path | None, Store] = {}
         self._concurrency, self._dry_run = concurrency, dry_run
         self._cache = None if no_cache else Cache.default()
         self._loop = EventLoop()
@@ -53,7 +55,9 @@ class RunContext:
 
     def add(self, models: Mapping[Role, Model], journal: Path | None) -> None:
         """Take charge of `models`, which close with the context. Their replies are kept in `journal`."""
-        self.ask.add(models, Store(journal, self._cache, read_only=self._dry_run))
+        if journal not in self._stores:
+            self._stores[journal] = Store(journal, self._cache, read_only=self._dry_run)
+        self.ask.add(models, self._stores[journal])
 
     def round(self, jobs: Sequence[Callable[[], Awaitable[T]]], *, replicas: int = 1) -> dict[int, T]:
         """Take the jobs in order, several at once. Returns what each gave by its position, unless a stop came first."""
@@ -78,6 +82,16 @@ class RunContext:
         if jobs and not self.stop:
             self._run(supervise())
         return dict(results)
+
+    def look_ahead(self, jobs: Sequence[Callable[[Ask], Awaitable[object]]]) -> None:
+        """Find the stored replies that the jobs will use, and send nothing. The model is later compared with those."""
+
+        async def look_up(job: Callable[[Ask], Awaitable[object]]) -> None:
+            # Whatever goes wrong here goes wrong again in the real round, which reports it.
+            with suppress(Exception):
+                await job(self.ask.stored)
+
+        self.round([partial(look_up, job) for job in jobs])
 
     def mark_complete(self) -> None:
         """No resume will ask the models added so far again, so they may delete what they uploaded."""

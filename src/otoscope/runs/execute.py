@@ -7,11 +7,11 @@ from functools import partial
 from itertools import groupby
 
 from otoscope.conditions.catalogue import Procedure
-from otoscope.conditions.state import FailedAfterRecognition, Inapplicable, Setup, TaskState
+from otoscope.conditions.state import FailedAfterRecognition, Inapplicable, Setup, TaskOutput, TaskState
 from otoscope.core.condition import Condition
 from otoscope.core.errors import CallFailed, TooLong
 from otoscope.core.item import Item
-from otoscope.core.request import Reply, Request, Role, Usage
+from otoscope.core.request import Ask, Reply, Request, Role, Usage
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.video import Media
 from otoscope.runs.audio_cutoff import AudioCounts
@@ -58,6 +58,9 @@ class Task:
 
     def obstacle(self) -> str | None:
         return self.procedure.obstacle(self.item, self.media, self.setup)
+
+    async def answer(self, ask: Ask) -> TaskOutput:
+        return await self.procedure.answer(TaskState(self.item, self.media, self.setup, ask))
 
 
 def execute(
@@ -137,7 +140,7 @@ async def attempt(task: Task, dispatcher: Dispatcher, counts: AudioCounts | None
     """A failed call is recorded in the attempt; only `RunStopped` is raised."""
     steps = _LoggedAsk(dispatcher, task.media.digest if task.item.recording else "", counts)
     try:
-        response = await task.procedure.answer(TaskState(task.item, task.media, task.setup, steps))
+        response = await task.answer(steps)
     except Inapplicable as reason:
         return task.attempt(skipped=str(reason))
     except CallFailed as failure:

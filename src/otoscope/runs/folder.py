@@ -1,7 +1,7 @@
 """A run folder's `record/`: all that its outputs are computed from."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,10 +77,11 @@ class RunFolder:
     def has_replies(self) -> bool:
         return self.journal.exists() and self.journal.stat().st_size > 0
 
-    def require_same(self, settings: dict[str, SettingValues]) -> dict[str, SettingValues]:
+    def require_same(self, settings: dict[str, SettingValues], notes: Mapping[str, str]) -> dict[str, SettingValues]:
         """Refuse settings unlike those that the folder's replies were asked with, and return the two joined.
 
         A group that only one side has, such as a recogniser added later, is no difference.
+        `notes` say, by group, what a change of revision means.
         """
         if not (self.has_replies and self._binding.exists()):
             return settings
@@ -94,14 +95,18 @@ class RunFolder:
             if (before := stored[group].get(name)) != (now := settings[group].get(name))
         ]
         if differences:
+            revised = [
+                name for name in notes if name in stored and _revision(stored[name]) != _revision(settings[name])
+            ]
+            why = "".join(f"{note}. " for note in dict.fromkeys(notes[name] for name in revised))
             raise InputError(
                 f"{self.path} holds a run with other settings: {'; '.join(sorted(differences))}. "
-                "Choose another --out, or go back to those settings"
+                f"{why}Choose another --out, or go back to those settings"
             )
         return stored | settings
 
-    def bind(self, settings: dict[str, SettingValues]) -> None:
-        joined = self.require_same(settings)
+    def bind(self, settings: dict[str, SettingValues], notes: Mapping[str, str]) -> None:
+        joined = self.require_same(settings, notes)
         with replacing(self._binding) as file:
             file.write(to_json({"format": FORMAT, "settings": _BINDING.dump_python(joined)}, indent=2))
 
@@ -109,6 +114,8 @@ class RunFolder:
         """One file, so that a crash cannot leave items of one run beside attempts of another."""
         with replacing(self._attempts) as file:
             manifest = _MANIFEST.dump_python(StoredManifest.of(record.manifest), mode="json")
+            if not record.manifest.reused:
+                del manifest["reused"]
             file.write(to_json({"format": FORMAT, "manifest": manifest}))
             for item in record.items:
                 file.write(
@@ -174,6 +181,10 @@ class RunFolder:
             return adapter.validate_python(value)
         except ValidationError:
             raise _damaged(place) from None
+
+
+def _revision(identity: SettingValues) -> object:
+    return identity.get("code", identity.get("revision"))
 
 
 def _damaged(place: object) -> InputError:

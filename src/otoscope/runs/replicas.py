@@ -14,7 +14,7 @@ class Replicas(Model):
 
     def __init__(self, servers: Sequence[Model], say: Callable[[str], None]) -> None:
         self._servers = servers
-        self.accepts, self.shareable = servers[0].accepts, servers[0].shareable
+        self.accepts, self.revision_known = servers[0].accepts, all(each.revision_known for each in servers)
         self.slots = servers[0].slots and servers[0].slots * len(servers)
         self._router = Router(((_name(server), server) for server in servers), say)
 

@@ -71,17 +71,20 @@ class Caller:
     def __init__(self, model: Model, *, concurrency: int, retries: int) -> None:
         self.model = model
         self.throttle = Throttle(model.slots or concurrency)
+        self.called = False
         self._retries = retries
         self._given_up = 0
         self._failing_since: float | None = None
 
     async def call(self, request: Request) -> Reply:
         """The caller holds a slot of `throttle`, also through the waits, which eases the load on the server."""
-        attempt = 0
+        attempt, self.called = 0, True
         while True:
             sent_at = time.monotonic()
             try:
                 reply = await self.model.reply(request)
+            except SystemExit as exit:
+                raise CallFailed(f"the model's code called sys.exit({exit.code!r})") from None
             except TransientFailure as failure:
                 if isinstance(failure, RateLimited):
                     self.throttle.rate_limited(sent_at)
@@ -92,6 +95,10 @@ class Caller:
                 self.throttle.succeeded()
                 self._given_up, self._failing_since = 0, None
                 return reply if reply.latency is not None else replace(reply, latency=time.monotonic() - sent_at)
+
+    async def call_in_turn(self, request: Request) -> Reply:
+        async with self.throttle.slot():
+            return await self.call(request)
 
     def _wait_after(self, failure: TransientFailure, attempt: int, sent_at: float) -> float:
         """The seconds until the next attempt. Raises if there is to be none."""

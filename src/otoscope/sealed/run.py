@@ -14,7 +14,7 @@ from otoscope.core.request import Finish, Reply
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.pipeline.plan import Plan, plan
-from otoscope.pipeline.runner import ask_model
+from otoscope.pipeline.runner import ask_model, say_if_nothing_asked
 from otoscope.report.progress import Progress
 from otoscope.runs.context import INTERRUPTED, RunContext
 from otoscope.runs.execute import Task
@@ -57,14 +57,18 @@ def run_sealed(address: str, settings: RunSettings, progress: Progress) -> Seale
         }
         if not trial:
             _require_allowance(names, allowance)
-        folder.bind(planned.binding)
+        folder.bind(planned.binding, planned.models.identity_notes)
         progress.say(f"Asking {settings.model} about {len(planned.items)} sealed items: {', '.join(names)}")
         with RunContext.of(settings) as context:
             attempts = ask_model(planned, _tasks(planned, scope), folder, context, progress)
+        say_if_nothing_asked(planned, folder, context, progress)
         notes = list(_notes(attempts, scope, len(question_set.questions)))
+        if reused := context.ask.reused(planned.models.roles):
+            notes.append(f"Replies reused from other runs: {reused.replies}, the oldest of {reused.oldest[:10]}.")
         scores: dict[str, Scores] = {}
         left = allowance.left
-        if reason := _unfinished(attempts, context.stopped, trial=trial):
+        empty = 0 if settings.submit_empty else context.ask.empty
+        if reason := _unfinished(attempts, context.stopped, empty, trial=trial):
             progress.say(reason)
             notes.append(reason)
         else:
@@ -158,12 +162,17 @@ def _setup(setup: Setup, question: SealedQuestion) -> Setup:
     return replace(setup, evidence=True) if question.cites else setup
 
 
-def _unfinished(attempts: Sequence[Attempt], stopped: str | None, *, trial: bool) -> str | None:
+def _unfinished(attempts: Sequence[Attempt], stopped: str | None, empty: int, *, trial: bool) -> str | None:
     if errors := [attempt.error for attempt in attempts if attempt.error]:
         cause = stopped or errors[0]
         return f"Nothing was submitted, as {len(errors)} item(s) have no reply ({cause}). The same command resumes."
     if stopped:
         return f"Nothing was submitted ({stopped}). The same command resumes."
+    if empty and not trial:
+        return (
+            f"Nothing was submitted, as {empty} of the replies came empty. "
+            "The same command asks for them again; to submit them as they are, add --submit-empty."
+        )
     return "Nothing was submitted, as --limit left questions out. Without it, the run goes on." if trial else None
 
 

@@ -33,6 +33,7 @@ class RunSettings(Settings):
     )
     _: KW_ONLY
     out: OptionalPath = option("DIR", "The run folder. Naming it again resumes.")
+    revision: str | None = option("TEXT", "Names the weights behind --model, so that runs can share its replies.")
     conditions: Names = option(
         "A,B", "What the model is shown. [default: audio,oracle,asr, where possible]", default=()
     )
@@ -97,11 +98,14 @@ class RunSettings(Settings):
     )
     config: OptionalPath = option("FILE", "A TOML file of these settings; flags win over it.")
     no_cache: bool = switch("Use no reply from another run.")
+    submit_empty: bool = switch("Submit to a sealed suite even if some replies are empty.")
     progress: bool = python_only(True)
 
     def check(self) -> None:
         from otoscope.models.live import live_among
 
+        if self.revision is not None and not self.revision.strip():
+            raise InputError("--revision is empty; name the weights, as by a commit or a checkpoint, or leave it out")
         if self.executor == "ray" and (live := live_among(self.given.values())):
             raise InputError(
                 f"{live[0]} is a callable in this process, which Ray's workers cannot import. "

@@ -121,7 +121,8 @@ def test_a_lasting_cause_stops_the_run_at_once_and_resumably(project, server, ru
     done = run("--concurrency", 1, *transport)
     assert done.status == 3 and cause in done.err and len(server.calls) == 2
     server.answer = hears_pitch
-    assert run(*transport).status == 0 and len(server.calls) == 4
+    # The one that was answered is asked again, to check the model.
+    assert run(*transport).status == 0 and len(server.calls) == 4 + 1
 
 
 def test_a_large_recording_is_uploaded_once_for_all_its_questions_and_then_deleted(project, server, run):

@@ -191,7 +191,7 @@ def test_results_equal_the_local_executors_with_no_shared_disk(project, cluster,
         rows[3] | {"id": "fails", "question": "Will it break now?"},
     ]
     project.write("suite.jsonl", questions(rows, 3) + more)
-    flags = [*NAMED, "--conditions", "audio,oracle,asr,audio@noise:20,av"]
+    flags = [*NAMED, "--revision", "1", "--conditions", "audio,oracle,asr,audio@noise:20,av"]
     assert project.otoscope("run", "suite.jsonl", "--out", "local", *flags).status == 3
     local = notes()
 

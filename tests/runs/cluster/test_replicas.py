@@ -101,7 +101,8 @@ def test_replies_are_reused_only_by_the_same_set_of_servers_in_any_order_or_spel
 
     def sent(out, **settings):
         before = sum(len(server.calls) for server in servers)
-        assert otoscope.run("suite.jsonl", "openai:m", out=out, conditions="audio", progress=False, **settings).complete
+        settings |= {"conditions": "audio", "revision": "1", "progress": False}
+        assert otoscope.run("suite.jsonl", "openai:m", out=out, **settings).complete
         return sum(len(server.calls) for server in servers) - before
 
     (project.folder / "run.toml").write_text(f'base-url = ["{b.url}/", "{a.url}", "{b.url}"]')

@@ -24,6 +24,8 @@ class Voice:
 
 class Synthesiser(Model):
     accepts = Capabilities(frozenset({"text"}))
+    revision_known = True
+    """Its speech is material for a suite, and no figure describes it, so a line is paid for only once."""
     english_voices: tuple[str, ...] = ()
     chinese_voices: tuple[str, ...] = ()
     """Those that speak the built-in templates where the user names none."""

@@ -1,12 +1,14 @@
 """What in the way a run was set up changes how its figures must be read."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from otoscope.analysis.deltas import deltas
-from otoscope.analysis.run_setup import has_text_model, shared_requests
+from otoscope.analysis.run_setup import blended_versions, has_text_model, shared_requests
 from otoscope.analysis.summary import Summary
 from otoscope.report.figures import count
-from otoscope.report.language import say
+from otoscope.report.json_values import Json
+from otoscope.report.language import listed, say
 from otoscope.report.sections.base import Section
 
 
@@ -31,6 +33,17 @@ def _notes(summary: Summary) -> Iterator[str]:
             "A cascade's transcript has no speaker labels, so perception here includes losing them. "
             "Add the condition oracle@plain to tell that apart from misheard words."
         )
+    if reused := summary.manifest.reused:
+        first, last = reused.oldest[:10], reused.newest[:10]
+        yield say(
+            "Replies reused from other runs of the same revision: {n}, stored {days}.",
+            n=reused.replies,
+            days=first if first == last else f"{first} - {last}",
+        )
+    if versions := summary.figures(blended_versions):
+        yield say(
+            "These figures blend several models: {versions}. Run again with a new --out.", versions=listed(versions)
+        )
     if limit := summary.manifest.settings.get("limit"):
         yield say("Only the suite's first {items} ran (--limit).", items=count(int(limit), "item"))
     if summary.copies:
@@ -43,4 +56,8 @@ def _notes(summary: Summary) -> Iterator[str]:
         yield say("All items are in one cluster, so the intervals count them as one. Add recordings, or set cluster.")
 
 
-SECTION = FIGURES_ONLY = Section(notes={20: _notes})
+def _json(summary: Summary) -> Json:
+    return {"reused": asdict(summary.manifest.reused)} if summary.manifest.reused else {}
+
+
+SECTION = FIGURES_ONLY = Section(run_keys={90: _json}, notes={20: _notes})

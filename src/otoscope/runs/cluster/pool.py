@@ -94,7 +94,8 @@ class ActorPool:
 class _Hosted(Model):
     def __init__(self, pool: ActorPool, number: int, model: Model, bundle: ModelBundle) -> None:
         self._pool, self._number, self._bundle = pool, number, bundle
-        self.accepts, self.shareable = model.accepts, model.shareable
+        self.accepts, self.revision_known = model.accepts, model.revision_known
+        self.identity_note = model.identity_note
         self.slots = model.slots and model.slots * len(pool.placements) * _QUEUE
 
     def identity(self) -> Identity:

@@ -1,18 +1,25 @@
 """The manifest and the attempts of `record/attempts.jsonl`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.assessment import Assessment, Assessor
-from otoscope.core.manifest import Manifest
+from otoscope.core.manifest import Manifest, Reuse
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.span import Span
 from otoscope.core.trial import Experiment, Trial
 from otoscope.runs.formats.replies import NO_USAGE, StoredReply, StoredUsage
 
 _Values = Mapping[str, str | bool | int | float | None]
+
+
+@dataclass(frozen=True)
+class _StoredReuse:
+    replies: int
+    oldest: str
+    newest: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,14 +35,16 @@ class StoredManifest:
     by: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict)
     stopped: str | None = None
+    reused: _StoredReuse | None = None
     grader: _Values = field(default_factory=dict)
 
     @classmethod
     def of(cls, manifest: Manifest) -> Self:
-        return cls(**{name: getattr(manifest, name) for name in cls.__dataclass_fields__})
+        fields = {name: getattr(manifest, name) for name in cls.__dataclass_fields__}
+        return replace(cls(**fields), reused=_StoredReuse(**vars(manifest.reused)) if manifest.reused else None)
 
     def load(self) -> Manifest:
-        return Manifest(**vars(self))
+        return replace(Manifest(**vars(self)), reused=Reuse(**vars(self.reused)) if self.reused else None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """A reply in the cache that runs share: a JSON file, or for synthesised speech a NumPy file of its samples."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 from pydantic import TypeAdapter
 
@@ -11,12 +13,14 @@ from otoscope.storage.files import replacing
 _REPLY = TypeAdapter(StoredReply)
 
 
-def read_cached(cache: Cache, key: str, request: Request) -> Reply | None:
-    """`None` if it is absent or damaged."""
+def read_cached(cache: Cache, key: str, request: Request) -> tuple[Reply, str] | None:
+    """The reply and when it was stored, in ISO 8601. `None` if it is absent or damaged."""
+    path = cache.path(Shelf.REPLIES, key, ".npy" if is_line_to_speak(request) else ".json")
     try:
+        stored_at = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(timespec="seconds")
         if is_line_to_speak(request):
-            return Reply(audio=np.load(cache.path(Shelf.REPLIES, key, ".npy")).astype(np.float32).tobytes())
-        return load_reply(request, _REPLY.validate_python(cache.read(Shelf.REPLIES, key)))
+            return Reply(audio=np.load(path).astype(np.float32).tobytes()), stored_at
+        return load_reply(request, _REPLY.validate_json(path.read_bytes())), stored_at
     except (OSError, ValueError, EOFError):
         return None
 
