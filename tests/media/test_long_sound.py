@@ -34,8 +34,8 @@ def in_blocks(monkeypatch):
     """Makes blocks of a second, and gives `SOUND` with the lengths that were read of it."""
 
     def shrink():
-        for module in (signal, noise, perturb):
-            monkeypatch.setattr(module, "BLOCK", 1 << 14)
+        for name in ("_ONE_BLOCK", "_BLOCK"):
+            monkeypatch.setattr(signal, name, 1 << 14)
         lengths = []
         return Signal(len(SOUND), lambda first, last: lengths.append(last - first) or SOUND[first:last]), lengths
 
@@ -48,7 +48,7 @@ def test_blocks_give_the_sound_that_the_whole_would(in_blocks, name):
     sound, lengths = in_blocks()
     pieced = np.concatenate([*CHANGES[name](sound)])
     # One step of mu-law at this level is 0.035.
-    assert np.abs(pieced - whole)[800:-800].max() < (0.04 if name == "phone" else 1e-4) and max(lengths) <= 5 << 14
+    assert np.abs(pieced - whole)[800:-800].max() < (0.04 if name == "phone" else 1e-4) and max(lengths) <= 3 << 14
 
 
 def test_noise_has_its_level_in_every_block_and_does_not_repeat(in_blocks):

@@ -17,25 +17,39 @@ from otoscope.media.wav import Samples, to_pcm
 
 
 def resample(samples: Samples, rate: int, to: int = RATE) -> Samples:
+    return np.concatenate([*resampled([samples], rate, to)])
+
+
+def resampled(blocks: Iterable[Samples], rate: int, to: int = RATE) -> Iterator[Samples]:
+    # One for all the blocks: a resampler holds its threads and buffers until the garbage collector finds it.
     resampler = av.AudioResampler("flt", "mono", to)
-    frames = [*resampler.resample(audio_frame(samples, "flt", rate)), *resampler.resample(None)]
-    return np.concatenate([frame.to_ndarray()[0] for frame in frames]).astype(np.float32)
+    for block in chain(blocks, [None]):
+        for frame in resampler.resample(None if block is None else audio_frame(block, "flt", rate)):
+            yield np.asarray(frame.to_ndarray()[0], np.float32)
 
 
 def change_tempo(sound: Signal, factor: float) -> Iterator[Samples]:
     """`factor` times as fast, from 0.5 to 2, at the same pitch."""
-    # The filter's length is off by a few of its windows, and reference times rely on the exact one.
-    left = max(1, round(len(sound) / factor))
-    graph = av.filter.Graph()
-    source = graph.add_abuffer(format="flt", sample_rate=RATE, layout="mono", time_base=Fraction(1, RATE))
-    graph.link_nodes(source, graph.add("atempo", str(factor)), graph.add("abuffersink")).configure()
-    for block in chain(sound, [None]):
-        graph.push(None if block is None else audio_frame(block, "flt", RATE))
-        with suppress(av.error.EOFError, av.error.BlockingIOError):
-            while isinstance(frame := graph.pull(), av.AudioFrame):
-                yield (samples := np.asarray(frame.to_ndarray()[0][:left], np.float32))
-                left -= len(samples)
-    yield np.zeros(left, np.float32)
+
+    def filtered() -> Iterator[Samples]:
+        graph = av.filter.Graph()
+        source = graph.add_abuffer(format="flt", sample_rate=RATE, layout="mono", time_base=Fraction(1, RATE))
+        graph.link_nodes(source, graph.add("atempo", str(factor)), graph.add("abuffersink")).configure()
+        for block in chain(sound, [None]):
+            graph.push(None if block is None else audio_frame(block, "flt", RATE))
+            with suppress(av.error.EOFError, av.error.BlockingIOError):
+                while isinstance(frame := graph.pull(), av.AudioFrame):
+                    yield np.asarray(frame.to_ndarray()[0], np.float32)
+
+    return with_length(filtered(), max(1, round(len(sound) / factor)))
+
+
+def with_length(blocks: Iterable[Samples], length: int) -> Iterator[Samples]:
+    """Cut or padded. A filter's length is off by a few of its windows, and reference times rely on the exact one."""
+    for block in blocks:
+        yield block[:length]
+        length = max(0, length - len(block))
+    yield np.zeros(length, np.float32)
 
 
 def encode(samples: Samples, codec: Literal["flac", "opus"], *, bit_rate: int = 24_000) -> bytes:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
-from otoscope.media.signal import BLOCK, Signal
+from otoscope.media.signal import Signal, block_size
 from otoscope.media.wav import Samples
 
 # Below this a 1/f spectrum would spend most of its power on rumble that masks no speech.
@@ -46,7 +46,7 @@ def within(spans: Iterable[Span], first: int, last: int) -> NDArray[np.bool_]:
 
 def pink_noise(length: int, *, seed: int) -> Signal:
     """Noise with equal power in each octave, at no particular level."""
-    size = min(length, BLOCK)
+    size = block_size(length)
 
     def block(number: int) -> Samples:
         spectrum = np.fft.rfft(np.random.default_rng([seed, number] if number else seed).standard_normal(size))
@@ -55,8 +55,8 @@ def pink_noise(length: int, *, seed: int) -> Signal:
         return np.fft.irfft(spectrum, size).astype(np.float32)
 
     def make(first: int, last: int) -> Samples:
-        blocks = map(block, range(first // BLOCK, math.ceil(last / BLOCK)))
-        return np.concatenate(list(blocks))[first % BLOCK :][: last - first]
+        blocks = map(block, range(first // size, math.ceil(last / size)))
+        return np.concatenate(list(blocks))[first % size :][: last - first]
 
     return Signal(length, make)
 

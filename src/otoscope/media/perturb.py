@@ -1,20 +1,20 @@
 """Ways of making speech harder to hear. Equal seeds give equal sound."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
-from otoscope.media.encode import resample
+from otoscope.media.encode import resampled, with_length
 from otoscope.media.noise import level, pink_noise, within, without_clipping
-from otoscope.media.signal import BLOCK, Signal
+from otoscope.media.signal import Signal, block_size
 from otoscope.media.wav import Samples
 
 BURST_SNR = -10
 _PHONE_BAND, _PHONE_RATE = (300, 3400), 8000
 _RINGING = 1 << 14
-"""Samples after which the telephone's filters have died away."""
+"""Samples after which the telephone's filter has died away."""
 _REVERBERATION = 0.8
 """Seconds in which the room's echo falls by 60 dB."""
 
@@ -43,25 +43,24 @@ def bursts(sound: Signal, spans: Sequence[Span], *, speech: Sequence[Span], seed
     return Signal(len(sound), make)
 
 
-def telephone(sound: Signal) -> Signal:
+def telephone(sound: Signal) -> Iterator[Samples]:
     """The 300-3,400 Hz band, at 8 kHz, in the 8-bit mu-law of G.711."""
 
     def band(samples: Samples) -> Samples:
-        # An FFT of a round length takes a fraction of the memory.
-        size = len(samples) if len(sound) <= BLOCK else (len(samples) // _RINGING + 2) * _RINGING
+        # Silence after a block keeps its end from ringing into its start.
+        size = len(samples) if len(sound) == block_size(len(sound)) else (len(samples) // _RINGING + 2) * _RINGING
         spectrum, hertz = np.fft.rfft(samples, size), np.fft.rfftfreq(size, 1 / RATE)
         low, high = _PHONE_BAND
         spectrum *= np.interp(hertz, [low - 100, low, high, high + 200], [0, 1, 1, 0])
         return np.fft.irfft(spectrum, size)[: len(samples)].astype(np.float32)
 
-    return without_clipping(sound.filtered(band, reach=_RINGING)).filtered(_mu_law, reach=_RINGING)
+    narrow = resampled(without_clipping(sound.filtered(band, reach=_RINGING)), RATE, _PHONE_RATE)
+    return with_length(resampled(map(_in_mu_law, narrow), _PHONE_RATE), len(sound))
 
 
-def _mu_law(samples: Samples) -> Samples:
-    narrow = resample(samples, RATE, _PHONE_RATE)
-    steps = np.rint(127 * np.log1p(255 * np.abs(narrow)) / np.log(256))
-    wide = resample((np.sign(narrow) * (256 ** (steps / 127) - 1) / 255).astype(np.float32), _PHONE_RATE)
-    return np.pad(wide, (0, len(samples)))[: len(samples)]
+def _in_mu_law(samples: Samples) -> Samples:
+    steps = np.rint(127 * np.log1p(255 * np.abs(samples)) / np.log(256))
+    return np.asarray(np.sign(samples) * (256 ** (steps / 127) - 1) / 255, np.float32)
 
 
 def reverberate(sound: Signal, *, seed: int) -> Signal:

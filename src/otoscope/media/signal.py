@@ -9,8 +9,14 @@ import numpy as np
 from otoscope.core.audio import Audio
 from otoscope.media.wav import Samples, read_samples
 
-BLOCK = 1 << 21
-"""Samples: 131 seconds. Noise is drawn a block at a time, so another size would change every longer recording's."""
+# In samples. Noise is drawn a block at a time, so other sizes would give other noise, and stored replies would not fit.
+_ONE_BLOCK = 1 << 21
+"""131 seconds."""
+_BLOCK = 1 << 18
+
+
+def block_size(length: int) -> int:
+    return max(1, length) if length <= _ONE_BLOCK else _BLOCK
 
 
 class Signal:
@@ -19,7 +25,7 @@ class Signal:
     def __init__(self, length: int, make: Callable[[int, int], Samples]) -> None:
         self._length = length
         # Levels are measured before anything is written. A signal of one block is made only once for all of that.
-        self.part = lru_cache(maxsize=1)(make) if length <= BLOCK else make
+        self.part = lru_cache(maxsize=1)(make) if length <= _ONE_BLOCK else make
 
     @classmethod
     def of(cls, sound: Audio | Samples) -> "Signal":
@@ -37,7 +43,8 @@ class Signal:
         return (self.part(first, last) for first, last in self.blocks())
 
     def blocks(self) -> Iterator[tuple[int, int]]:
-        return ((first, min(first + BLOCK, len(self))) for first in range(0, len(self), BLOCK))
+        size = block_size(len(self))
+        return ((first, min(first + size, len(self))) for first in range(0, len(self), size))
 
     def whole(self) -> Samples:
         return np.concatenate([np.zeros(0, np.float32), *self])
