@@ -12,6 +12,7 @@ from otoscope import read_pictures, read_samples
 from otoscope.core.span import Span
 from otoscope.media.decode import decode
 from otoscope.review.recordings import Library, MediaFiles
+from otoscope.review.state.form import Form, Marks, filled
 from otoscope.runs.formats.items import StoredItem
 from otoscope.storage.cache import Cache
 from otoscope.suites.read import read_suite
@@ -82,3 +83,9 @@ def test_times_that_do_not_fit_are_refused(suite, row, cause):
 def test_words_and_dates_in_those_columns_stay_tags(suite):
     (item,) = read_suite(suite({"audio_start": "2024-03-01 09:00", "audio_end": "hung up"})).items
     assert item.excerpt is None and item.tags == {"audio_start": "2024-03-01 09:00", "audio_end": "hung up"}
+
+
+def test_evidence_that_is_marked_in_review_is_saved_in_the_files_time(suite):
+    (item,) = read_suite(suite({})).items
+    form = Form.of(item).model_copy(update={"evidence": Marks(audio=[(0.5, 1)])})
+    assert filled(ROW, item, form)["evidence"] == {"audio": [[2.5, 3]]}
