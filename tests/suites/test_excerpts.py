@@ -68,6 +68,7 @@ def test_stretches_are_items_of_their_own_and_survive_writing(project, suite):
     [
         ({"audio_end": 1}, "not after audio_start"),
         ({"audio_end": "1:75"}, "no time"),
+        ({"audio_start": "about 2"}, "no time"),
         ({"audio_start": 2000, "audio_end": 4000}, "lasts 6.0 s"),
         ({"audio_end": 8}, "lasts 6.0 s"),
         ({"evidence": "0.5-1"}, "start of the file"),

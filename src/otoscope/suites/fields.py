@@ -43,7 +43,7 @@ _OPTION_COLUMNS = [
 ]
 _FILE_COLUMNS = ("audio_file", "file_name", "filename", "file", "path", "wav", "recording")
 _TASK_COLUMNS = ("task_type", "type")
-# Words, or the date on which a call began, are a tag. A mistyped time is not, and must be refused.
+# Words, or the date on which a call began, are a tag. Beside a time they are a mistake, and must be refused.
 _NO_OFFSET = re.compile(r"\s*([^\W\d]|\d{1,4}([-/.])\d\d?\2\d)")
 
 
@@ -143,14 +143,15 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
     """A row's fields under their own names, and its other columns. Empty cells are left out."""
     fields: dict[str, Any] = {}
     others: dict[str, Any] = {}
-    form = form_of({own_name(typed): value for typed, value in values.items() if not is_blank(value)})
+    given = {own_name(typed): value for typed, value in values.items() if not is_blank(value)}
+    form, offsets = form_of(given), {name: given[name] for name in ("audio_start", "audio_end") if name in given}
     for typed, value in values.items():
         name = own_name(typed)
         if is_blank(value) or name in ignore:
             continue
         if name.startswith("tags."):
             others[name.removeprefix("tags.")] = value
-        elif name in ("audio_start", "audio_end") and _NO_OFFSET.match(str(value)):
+        elif name in offsets and all(_NO_OFFSET.match(str(each)) for each in offsets.values()):
             others[name] = value
         elif name not in Fields.model_fields and name not in form.model_fields:
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
