@@ -97,8 +97,8 @@ def test_without_a_key_or_an_address_the_run_says_what_to_set(project, scheme, w
 def test_where_wav_is_too_large_the_same_samples_go_as_flac_encoded_once(project, serve, monkeypatch, scheme):
     (row,) = project.tone_rows(1, seconds=10)
     project.write("suite.jsonl", [row | {"id": f"q{n}", "question": f"Which pitch, {n}?"} for n in range(6)])
-    encoded, encode = [], flac.encode
-    monkeypatch.setattr(flac, "encode", lambda *given: encoded.append(1) or encode(*given))
+    encoded, encode = [], flac.write_encoded
+    monkeypatch.setattr(flac, "write_encoded", lambda *given: encoded.append(1) or encode(*given))
     server = serve(hears_pitch, kind=SERVERS[scheme])
     server.limit = 300_000
     assert project.run(server, "--inline-limit", 0.3, model=f"{scheme}:stand-in").status == 0
