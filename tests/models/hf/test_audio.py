@@ -218,6 +218,8 @@ def test_a_speech_adapter_is_used_for_sound_and_not_for_text(project, model, spy
     for condition in ("audio", "blind"):
         run(project, conditions=condition, out=f"{condition}-without")
     assert [torch.allclose(spy.scores[at], spy.scores[at + 2]) for at in (0, 1)] == [False, True]
+    tiny.edit_weights(model, lambda weights: {name: each for name, each in weights.items() if "encoder." not in name})
+    assert "the checkpoint lacks" in run(project, out="damaged").err
 
 
 @pytest.mark.parametrize("family", [tiny.qwen3_asr, tiny.glm_asr])

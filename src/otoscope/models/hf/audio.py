@@ -51,7 +51,7 @@ class AudioModel(LocalModel):
             folder,
             self._device,
         )
-        # transformers loads an adapter beside the weights itself, and Granite Speech switches its own on and off.
+        # An adapter beside the weights was loaded with them, and Granite Speech switches its own on and off.
         if self._switches_adapter:
             self._model.load_adapter(str(self._checkpoint.adapter), adapter_name="speech")
             self._model.eval()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from otoscope.core.errors import CallFailed, RunStopped, TooLong
@@ -61,11 +62,21 @@ def load_weights(model_class: Any, config: Any, tokenizer: Any, folder: str, dev
     placement = {} if device == "cpu" else {"device_map": device}
     require(f"--device {device}", *["accelerate"] * bool(placement))
     model, report = model_class.from_pretrained(
-        folder, config=config, dtype=_precision(device), output_loading_info=True, trust_remote_code=False, **placement
+        folder,
+        config=config,
+        dtype=_precision(device),
+        output_loading_info=True,
+        trust_remote_code=False,
+        # If it found the adapter itself, it would report on the adapter's weights in place of the model's.
+        adapter_kwargs={"subfolder": "no-adapter"},
+        **placement,
     )
     # transformers fills missing weights with random numbers and carries on.
     if missing := sorted(report["missing_keys"]):
         raise ValueError(f"the checkpoint lacks {len(missing)} weights, such as {missing[0]}")
+    if (Path(folder) / "adapter_config.json").is_file():
+        require(f"the adapter in {folder}", "peft", extra="audio")
+        model.load_adapter(folder)
     model.generation_config = _plain_decoding(model.generation_config, tokenizer)
     if device == "cpu" and model.dtype == torch.float32 and hf_onednn.pays():
         hf_onednn.reroute(model)
