@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.items import make_item
 
@@ -171,6 +171,7 @@ TEXT = st.one_of(
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)
 @given(TEXT, TEXT, TEXT, st.sampled_from(Finish))
+@example("\u030a", "a", "q?", Finish.LENGTH)
 def test_no_text_raises(text, answer, other, finish):
     short = make_item(id="x", question=other, answer=answer, decoys=(Decoy(other),))
     choice = make_item(id="x", question=other, answer=answer, options=(answer, other))

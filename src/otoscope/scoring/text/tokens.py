@@ -77,7 +77,7 @@ class Token:
             return self.quantity.equals(other.quantity)
         if self.key == other.key:
             return True
-        if self.key[0] != other.key[0] or self.literal or self.quantity or other.quantity:
+        if self.key[:1] != other.key[:1] or self.literal or self.quantity or other.quantity:
             return False
         same = singular(self.key) == singular(other.key) and min(len(self.key), len(other.key)) > 2
         return same and not (self._is_plural_name or other._is_plural_name)
