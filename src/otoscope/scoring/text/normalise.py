@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import opencc
 
@@ -44,6 +44,7 @@ def fold(text: str) -> str:
     return "\n".join(line for line in lines if line)
 
 
+@lru_cache(maxsize=1 << 16)
 def word_key(word: str) -> str:
     """What two spellings of a word share. Only Latin letters lose their marks: elsewhere they are vowels."""
     key = word.casefold().removesuffix("'s").replace("'", "").replace(".", "")

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from otoscope.core.language import HAN
@@ -75,6 +76,7 @@ def content_words(text: str) -> set[str]:
     return {_stem(key) for key in map(word_key, _WORD.findall(text)) if key not in FUNCTION_WORDS}
 
 
+@lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
     return re.sub("(?<=...)(?:ing|ed|es|e|s)$", "", word)
 
@@ -96,7 +98,14 @@ class Question:
         return tokenise(self.text)
 
     def has(self, token: Token) -> bool:
-        return any(token.equals(asked) for asked in self.tokens)
+        return token.key in self._keys or any(map(token.equals, self._alike(token)))
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {token.key for token in self.tokens if not token.quantity}
+
+    def _alike(self, token: Token) -> Iterator[Token]:
+        return (each for each in self.tokens if (each.quantity if token.quantity else each.key[0] == token.key[0]))
 
     def restated_in(self, text: str) -> bool:
         shared = len(self.content & content_words(text))

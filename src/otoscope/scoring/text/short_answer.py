@@ -186,8 +186,9 @@ def _is_offered(passage: Passage, rival: Mention) -> bool:
 
 
 def _is_exact(accepted: Sequence[Wording], passage: Passage) -> bool:
-    said = phrase(passage.text) if len(passage.text) < 2000 else ()
-    if not said:
+    if len(passage.tokens) > 2 * max(len(wording.tokens) for wording in accepted) + 8:
+        return False
+    if not (said := phrase(passage.text)):
         # Symbols alone have no tokens.
         return any(passage.text == wording.text for wording in accepted)
     for wording in accepted:
@@ -219,7 +220,7 @@ def _is_all_that_is_new(said: Sequence[Token], wording: Wording, passage: Passag
 def _with_spaces(accepted: Sequence[Wording], text: str) -> str:
     """Text whose markup was stripped may run a word into the answer, or end it with a footnote's number."""
     for wording in accepted:
-        if wording.text[:1].isupper() or wording.text[:1].isdigit():
+        if wording.text in text and (wording.text[:1].isupper() or wording.text[:1].isdigit()):
             text = re.sub(rf"(\b[a-z]{{2,}})({re.escape(wording.text)})(?![0-9])", r"\1 \2 ", text)
     if len(text.split()) > 5:
         text = re.sub(r"\b([a-z]{2,})(?=[A-Z][a-z]|[0-9]{4})", r"\1 ", text)

@@ -22,7 +22,8 @@ _PIECE = regex.compile(
 )
 _MAY_START_QUANTITY = cue(
     r"[-$€£¥.0-9零〇一幺二两三四五六七八九十壹贰叁肆伍陆柒捌玖拾几百第负凌清早明今昨上中下傍晚夜深半正午]"
-    r"|zero|o[hn]|o\b|t[wehr]|f[oi]|s[ie]|e[il]|n[ieo]|hundred|half|quarter|mi[nd]|doub|trip|a[ -][htmbqd]"
+    r"|zero|oh|on[ec]|o\b|tw|ten|th[ir]|thou|fo[ur]|fi[vfr]|six|se[cv]|eig|ele|nin|neg|noon|hundred|half|quarter"
+    r"|minus|mid|doub|trip|a[ -](?:h[ua]|tho|tri|mil|bil|qua|doz)"
 )
 # Numerals that count nothing: "no one", "wait a second", 一共, 大陆.
 _NOT_A_NUMBER = regex.compile(
@@ -52,6 +53,7 @@ _GRAMMAR = regex.compile(
     r"(?:(?<=\w )(?:will|may|can|us|it)\b|(?i:will|may|can) (?:not|be|I|you|we|he|she|it|they)\b|[Ii]t(?:'s| [a-z]))"
 )
 _DICTATION_GAP = cue(r"[-、 ]|[,.、] | - ")
+_SPELT_OUT = cue(r"\b[a-z][-、 ,.]{1,3}[a-z]\b")
 _SAME_WORD = {"&": "and"}
 
 
@@ -120,6 +122,8 @@ def occurrences(wanted: Phrase, tokens: Sequence[Token], text: str) -> Iterator[
     """The first and last token of each place where `wanted` stands, on word boundaries."""
     yield from _dictated(wanted, tokens, text)
     for at, first in enumerate(tokens if wanted else ()):
+        if first.key[0] != wanted[0].key[0] and not (first.quantity and wanted[0].quantity):
+            continue
         if not wanted[0].equals(first) or (len(wanted) == 1 and _is_grammar(wanted[0], first, text)):
             continue
         last = _last_token(wanted, tokens, at)
@@ -137,6 +141,8 @@ def _dictated(wanted: Phrase, tokens: Sequence[Token], text: str) -> Iterator[tu
     whole = "".join(_digits(token) or token.key for token in wanted)
     # "3-5" is not 35, nor "1-10" 110; and "3, 1, 2" in a phrase is not "31, 2".
     if len(whole) < 4 or (len(wanted) > 1 and whole.isdigit()):
+        return
+    if whole.isalpha() and not _SPELT_OUT.search(text):
         return
     for run in _runs(tokens, text, letters=not whole.isdigit()):
         # Two numbers with a comma between them are a list.
