@@ -100,6 +100,15 @@ def test_a_cut_is_located_mended_and_kept_out_of_accuracy(diagnosed, project):
     assert lines[2].startswith("Tested fix: --max-audio-seconds 20 gains 25 points")
     assert not otoscope.compare(run, run).regressed
 
+    otoscope.rescore(run.folder, export="jsonl,chat", where="cause=cut_off", progress=False)
+    failures = otoscope.load_suite(run.exports / "suite.jsonl")
+    assert [(item.id, item.tags["cause"]) for item in failures] == [(key, "cut_off") for key in late]
+    assert all(item.audio.exists() and item.transcript and item.evidence.audio for item in failures)
+    user, assistant = json.loads((run.exports / "chat.jsonl").read_text().splitlines()[0])["messages"]
+    assert (run.exports / user["content"][0]["audio"]).exists() and assistant["content"][0]["text"] == "borisville"
+    refused = project.otoscope("report", run.folder, "--export", "jsonl", "--where", "cause=misheard")
+    assert refused.status == 2 and "choose among cut_off" in refused.err and (run.exports / "chat.jsonl").exists()
+
 
 @pytest.mark.parametrize("suite", ["no-times", "bare"])
 def test_evidence_is_found_from_the_transcript_or_by_halving(diagnosed, suite):

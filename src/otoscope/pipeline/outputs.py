@@ -12,6 +12,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.models.base import ModelOptions
 from otoscope.pipeline.grading import open_grading
+from otoscope.pipeline.item_export import ITEM_FORMATS, export_items, select_items
 from otoscope.pipeline.run import Run
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
@@ -31,7 +32,9 @@ OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "report.html")
 
 def republish(settings: RescoreSettings) -> Run:
     """Score the stored replies again, and rewrite the outputs."""
-    require_formats(settings.export)
+    require_formats(settings.export, (*FORMATS, *ITEM_FORMATS))
+    if settings.where and not ITEM_FORMATS.keys() & set(settings.export):
+        raise InputError("--where selects the items to export; add --export jsonl or --export chat")
     folder = RunFolder(settings.folder)
     folder.require_results()
     with folder.locked():
@@ -52,7 +55,28 @@ def republish(settings: RescoreSettings) -> Run:
         record = replace(record, manifest=manifest)
         if settings.grader:
             record = _regraded(record, folder, settings)
-        return publish(folder, record, settings, export=settings.export)
+        run = publish(folder, record, settings, export=settings.export)
+        if ITEM_FORMATS.keys() & set(settings.export):
+            _export_items(run, settings)
+        return run
+
+
+def _export_items(run: Run, settings: RescoreSettings) -> None:
+    """Unlike the tables, these files are the user's from now on: no later command updates or removes them."""
+    items, state = select_items(run.analysis, run.results, settings.where), ReportState.read(run.folder)
+    files = export_items(settings.export, items, run.exports)
+    for path in (run.exports / name for name in files):
+        if path.exists() and file_digest(path) != state.item_export_digests.get(path.name):
+            raise InputError(f"{path} may hold your edits; move it away, and export again")
+    for name, content in files.items():
+        with replacing(run.exports / name) as file:
+            file.write(content)
+    digests = state.item_export_digests | {name: sha256(content).hexdigest() for name, content in files.items()}
+    state.model_copy(update={"item_export_digests": digests}).write(run.folder)
+    Progress(shown=settings.progress).say(
+        f"Wrote {len(items)} items to {' and '.join(str(run.exports / name) for name in files)}. "
+        "A model that is trained on them can no longer be tested on them"
+    )
 
 
 def _regraded(record: Record, folder: RunFolder, settings: RescoreSettings) -> Record:
@@ -143,9 +167,9 @@ def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at:
     return state
 
 
-def require_formats(names: Iterable[str]) -> None:
-    if unknown := set(names) - set(FORMATS):
-        raise InputError(f"--export {min(unknown)}: no such format; choose among {', '.join(FORMATS)}")
+def require_formats(names: Iterable[str], formats: Sequence[str] = FORMATS) -> None:
+    if unknown := set(names) - set(formats):
+        raise InputError(f"--export {min(unknown)}: no such format; choose among {', '.join(formats)}")
 
 
 def require_known_tags(items: Sequence[Item], by: Iterable[str]) -> None:

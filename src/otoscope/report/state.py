@@ -21,6 +21,8 @@ class ReportState(BaseModel):
     """The files that were written to `export/`."""
     export_digests: dict[str, str] = {}
     """Of each as it was written. Only a file that still matches is ours to rewrite and remove."""
+    item_export_digests: dict[str, str] = {}
+    """The same for the exports of items, which are only ever replaced by another such export."""
 
     @classmethod
     def read(cls, run_folder: Path) -> Self:
@@ -33,8 +35,9 @@ class ReportState(BaseModel):
             ) from None
 
     def write(self, run_folder: Path) -> None:
+        unused = {name for name in ("export_digests", "item_export_digests") if not getattr(self, name)}
         with replacing(_path(run_folder)) as file:
-            file.write(to_json(self.model_dump(mode="json", exclude=None if self.exported else {"export_digests"})))
+            file.write(to_json(self.model_dump(mode="json", exclude=unused)))
 
 
 def _path(run_folder: Path) -> Path:

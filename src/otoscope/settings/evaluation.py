@@ -203,7 +203,12 @@ class RescoreSettings(Settings):
     weights: Weights = RunSettings.weights
     lang: Literal["en", "zh"] | None = RunSettings.lang
     no_media: bool | None = RunSettings.no_media
-    export: Names = option("md,csv,tex,svg", "Write the tables and charts to DIR/export/ in these formats.", default=())
+    export: Names = option(
+        "FORMAT,...",
+        "Write to DIR/export/: tables as md, csv or tex, charts as svg, the items as a suite (jsonl) or as chat.",
+        default=(),
+    )
+    where: Names = option("NAME=VALUE", "Export only such items, as in outcome=wrong or cause=misheard.", default=())
     concurrency: int = python_only(RunSettings.concurrency)
     retries: int = python_only(RunSettings.retries)
     timeout: float = python_only(RunSettings.timeout)
