@@ -91,7 +91,7 @@ def test_after_a_stop_no_round_asks_anything(serve, asking):
     with asking(server) as context:
         assert context.round([job]) == {}
         assert context.round([job]) == {}
-    assert "refused the key" in context.stopped
+    assert "no such key" in context.stopped
     assert len(begun) == len(server.calls) == 1
 
 

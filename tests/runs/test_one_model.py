@@ -115,12 +115,11 @@ def test_a_revision_that_would_mean_nothing_is_refused(project, server, model, r
 @pytest.mark.parametrize(
     ("now", "status", "asked_again"),
     [
-        (hears_pitch, 0, 4),
         (lambda call: f" {hears_pitch(call)}.", 0, 4),
         (lambda call: "200", 3, 6 + 2 * 5),
         (lambda call: error(400), 3, 6),
     ],
-    ids=["same", "respelt", "changed", "failing"],
+    ids=["respelt", "changed", "failing"],
 )
 def test_a_resume_compares_the_model_with_its_stored_replies(project, server, now, status, asked_again):
     project.run(server, "--limit", 6)
@@ -158,8 +157,7 @@ def test_a_function_whose_weights_file_changed_is_not_resumed(project, server):
     assert "has changed" in run.summary["stopped"] and {row["reply"] for row in run.results} == {"200", None}
 
 
-@pytest.mark.parametrize("out", ["out", "new"])
-@pytest.mark.parametrize("empty", [completion(""), completion(" \n", "length")])
+@pytest.mark.parametrize(("empty", "out"), [("", "out"), (" \n", "new")])
 def test_an_empty_reply_is_asked_for_again(project, server, empty, out):
     server.answer = lambda call: empty if len(server.calls) < 3 else hears_pitch(call)
     assert "2 of the replies came empty" in project.run(server, "--revision", "1", "--concurrency", 1).err

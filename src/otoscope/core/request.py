@@ -256,10 +256,8 @@ class Reply:
     @property
     def is_empty(self) -> bool:
         """It holds nothing and gives no reason, as from a server in trouble, so asking again may give more."""
-        if self.text.strip() or self.turns or self.tool_calls or self.audio or self.value is not None:
-            return False
-        thought = self.thinking or self.usage.thinking_tokens
-        return self.finish is Finish.STOP or (self.finish is Finish.LENGTH and not thought)
+        held = self.text.strip() or self.turns or self.tool_calls or self.audio or self.value is not None
+        return self.finish is Finish.STOP and not held
 
 
 class Ask(Protocol):
