@@ -89,6 +89,7 @@ def questions(rows, count):
 def start(project, cluster, *more, out="ray"):
     """With a cache of its own, so that nothing that a local run made can be reused."""
     joining = ["--ray-address", cluster.address] if cluster else []
+    more += ("--grader", "rules")  # As in the runs that a test makes in its own process.
     environment = os.environ | {"OTOSCOPE_CACHE": str(project.folder / f"cache-{out}")}
     return project.start("run", "suite.jsonl", "--out", out, "--executor", "ray", *joining, *more, env=environment)
 
