@@ -20,10 +20,11 @@ def diagnose(
     from otoscope.diagnosis.diagnose import diagnose_suite, most_requests
     from otoscope.pipeline.display import print_traffic
     from otoscope.pipeline.runner import count_requests, load_suite
+    from otoscope.pipeline.subset import subset_of
     from otoscope.report.progress import Progress
 
     if dry_run:
         print_traffic(count_requests(settings, Progress()))
-        typer.echo(most_requests(len(load_suite(settings).items[: settings.limit])))
+        typer.echo(most_requests(len(subset_of(load_suite(settings), settings).items)))
     else:
         shared.finish(diagnose_suite(settings, Progress()))

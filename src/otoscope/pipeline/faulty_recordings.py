@@ -8,6 +8,7 @@ from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.core.video import Media
 from otoscope.pipeline.plan import Plan, plan
+from otoscope.pipeline.subset import subset_of
 from otoscope.report.progress import Progress
 from otoscope.runs.execute import Task
 from otoscope.settings.evaluation import RunSettings
@@ -32,7 +33,7 @@ def plan_around_faults(suite: Suite, settings: RunSettings, progress: Progress) 
     except BadFile as error:
         faults = [problem for problem in error.problems if isinstance(problem, MediaFault)]
         causes = {fault.item: fault.cause for fault in reversed(faults)}
-        items = suite.items[: settings.limit]
+        items = subset_of(suite, settings).items
         if len(faults) < sum(not problem.warning for problem in error.problems) or len(causes) == len(items):
             raise
         if not settings.skip_faulty:
@@ -40,9 +41,7 @@ def plan_around_faults(suite: Suite, settings: RunSettings, progress: Progress) 
             raise
     for fault in faults:
         progress.say(f"{fault.place}: skipped: {fault.message}")
-    sound = replace(suite, items=tuple(item for item in suite if item.id not in causes))
-    limit = settings.limit and len(items) - len(causes)
-    planned = plan(sound, settings.changed(limit=limit), progress)
+    planned = plan(suite, settings, progress, without=causes)
     pattern = [task for task in planned.tasks if task.item is planned.items[0]]
     skipped = [
         _Skipped(item, task.procedure, Media(), task.setup, task.purpose, task.variant, cause=causes[item.id])

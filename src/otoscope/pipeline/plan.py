@@ -1,7 +1,7 @@
 """From settings to a run's tasks, with every check that needs no model call."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +23,7 @@ from otoscope.media.container import Undecodable, is_media
 from otoscope.media.decode import PREPROCESSING, decode
 from otoscope.pipeline.models import RunModels, open_models
 from otoscope.pipeline.outputs import require_known_groups
+from otoscope.pipeline.subset import subset_of
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.runs.cluster.preparation import preparations
@@ -54,13 +55,14 @@ class Plan:
         ]
 
 
-def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
+def plan(suite: Suite, settings: RunSettings, progress: Progress, *, without: Collection[str] = ()) -> Plan:
+    """`without` are ids to leave out. No other item takes their place in a subset."""
     rules = find_rules(settings.rules) if settings.rules else OWN
     prompts = [find_prompt(name) for name in settings.prompt or [rules.prompt or DEFAULT]]
     if len({prompt.name for prompt in prompts}) < len(prompts):
         raise InputError("two --prompt files have the same name; rename one")
-    procedures = _procedures(suite, settings)
-    whole, suite = suite, replace(suite, items=suite.items[: settings.limit])
+    procedures, subset = _procedures(suite, settings), subset_of(suite, settings)
+    whole, suite = suite, replace(suite, items=tuple(item for item in subset.items if item.id not in without))
     checked = check_for(suite, procedures, progress)
     require_valid(checked.problems, progress)
     require_known_groups(whole.items, settings)
@@ -110,7 +112,6 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
     ]
     deciding = ("max_audio_seconds", "max_frames", "max_tokens", "temperature", "system")
     decoding = {name: getattr(settings, name) for name in deciding}
-    limit = settings.limit if len(suite) < len(whole) else None
     manifest = Manifest(
         suite=suite.path.name,
         suite_digest=suite_digest(suite, checked.media),
@@ -121,8 +122,9 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
             "media": _media_signature(procedures, setup),
             "evidence": evidence,
             "repeats": settings.repeats,
-            "limit": limit,
+            "limit": len(suite) if subset.limited else None,
         }
+        | dict(subset.settings)
         | ({} if setup.accepts[setup.viewer].takes_temperature else {"temperature": None}),
         prompts={prompt.name: prompt.describe() for prompt in prompts},
         rules=settings.rules and rules.name,
@@ -144,7 +146,7 @@ def prepare_media_on(pool: "ActorPool", suite: Suite, settings: RunSettings, pro
     procedures, cache = _procedures(suite, settings), Cache.default()
     pictures = any(each.condition.sees for each in procedures)
     channels = any(each.view.splits_channels for each in procedures)
-    wanted = preparations(suite.items[: settings.limit], pictures=pictures, split_channels=channels)
+    wanted = preparations(subset_of(suite, settings).items, pictures=pictures, split_channels=channels)
     if needed := [each for each in wanted if each.is_needed(cache)]:
         with progress.stage("Decoding on the cluster", len(needed)) as advance:
             pool.prepare(needed, cache, lambda: advance(False))

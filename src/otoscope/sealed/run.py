@@ -35,7 +35,7 @@ from otoscope.sealed.scope import covered, replies_due, sealed_procedure, stand_
 from otoscope.settings.evaluation import RunSettings
 from otoscope.storage.files import replacing
 
-_NEED_ANSWERS = ("rules", "judge", "bertscore", "by", "weights")
+_NEED_ANSWERS = ("rules", "judge", "bertscore", "by", "weights", "where", "sample")
 
 
 def run_sealed(address: str, settings: RunSettings, progress: Progress) -> SealedRun:

@@ -20,6 +20,7 @@ from otoscope.settings.values import (
     Paths,
     RepliesPath,
     SuiteOrPath,
+    TagValues,
     Weights,
 )
 
@@ -52,6 +53,8 @@ class RunSettings(Settings):
     concurrency: int = option("N", "Requests in flight at once. [default: {}]", default=8, ge=1, le=4096)
     retries: int = option("N", "Attempts after the first. [default: {}]", default=8, ge=0)
     timeout: float = option("S", "Seconds that one call may take. [default: {}]", default=120, gt=0)
+    where: TagValues = option("TAG=VALUE", "Run only the items with this tag. Repeat it for more.", default={})
+    sample: int | None = option("N", "Run N items, drawn by --seed, that keep the tags' proportions.", ge=1)
     limit: int | None = option("N", "Run only the first N items.", ge=1)
     map: Columns = option("FIELD=COLUMN,...", "The columns that hold fields, as in question=Frage.", default=())
     encoding: str | None = option("NAME", "Of text files that are not Unicode, such as cp1250. [default: detected]")
@@ -66,7 +69,7 @@ class RunSettings(Settings):
     prompt: NamesOrFiles = option("NAME", "direct, intent, bare or a template file. [default: direct]", default=())
     system: str | None = option("TEXT", "A system prompt.")
     repeats: int = option("N", "Ask everything N times, to see how far the score moves.", default=1, ge=1, le=1000)
-    seed: int = option("N", "Seeds noise and random masks. [default: {}]", default=0)
+    seed: int = option("N", "Seeds --sample, noise and random masks. [default: {}]", default=0)
     noise: Paths = option("PATH", "Recordings for @noise, or their folder. [default: pink]", default=())
     language: str | None = option("CODE", "The language for recognisers, such as zh. [default: detected]")
     hotwords: str | None = option("TEXT", "Names and terms for recognisers to expect.")

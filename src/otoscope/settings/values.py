@@ -1,5 +1,6 @@
 """The types of settings that can be written in more than one way, such as `"a,b"` and `["a", "b"]`."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -24,6 +25,7 @@ from otoscope.core.errors import InputError
 from otoscope.storage.files import user_path
 
 if TYPE_CHECKING:
+    from otoscope.core.item import Item
     from otoscope.core.request import Request
     from otoscope.core.suite import Suite
 
@@ -93,6 +95,26 @@ def _as_weights(value: Any) -> Any:
     return {name.strip(): weight for name, _, weight in pairs}
 
 
+def _as_tag_values(value: Any) -> Any:
+    """A comma may be part of a value."""
+    if isinstance(value, Mapping):
+        pairs = [(tag, each) for tag, own in value.items() for each in _one_or_more(own) or [""]]
+    elif isinstance(value, str | list | tuple):
+        pairs = [str(entry).partition("=")[::2] for entry in _one_or_more(value)]
+    else:
+        return value
+    values: dict[str, list[str]] = {}
+    for tag, each in pairs:
+        if not (str(tag).strip() and str(each).strip()):
+            raise ValueError("write TAG=VALUE, such as task=music")
+        values.setdefault(str(tag).strip(), []).append(str(each).strip())
+    return values
+
+
+def _one_or_more(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple | set) else [value]
+
+
 def _as_addresses(value: Any) -> Any:
     """One or several, in no user's order. A comma may be part of an address."""
     entries = [value] if isinstance(value, str) else value
@@ -129,6 +151,19 @@ def _as_model_name(value: Any) -> Any:
     from otoscope.models.live import LiveModel
 
     return LiveModel(value) if callable(value) else value
+
+
+def _as_suite(value: Any) -> Any:
+    from otoscope.core.item import Item
+    from otoscope.core.suite import Suite
+
+    if not isinstance(value, list | tuple):
+        return _as_path(value)
+    if not (value and all(isinstance(each, Item) for each in value)):
+        raise ValueError("a list must hold one item or more, and nothing else; take them from otoscope.load_suite")
+    if repeated := [key for key, times in Counter(item.id for item in value).items() if times > 1]:
+        raise ValueError(f"two items have the id '{repeated[0]}'; give each its own")
+    return Suite(Path("items"), tuple(value))
 
 
 def _is_suite(value: Any) -> bool:
@@ -170,6 +205,10 @@ Weights = Annotated[
     Converted[Mapping[str, float] | str | Sequence[str], dict[str, float]],
     Conversion(list[str], dict[str, float], _as_weights),
 ]
+TagValues = Annotated[
+    Converted[Mapping[str, str | Sequence[str]] | str | Sequence[str], dict[str, tuple[str, ...]]],
+    Conversion(list[str], dict[str, tuple[str, ...]], _as_tag_values),
+]
 Columns = Annotated[
     Converted[Mapping[str, str] | str | Sequence[str] | None, dict[str, str] | tuple[str, ...] | str],
     Conversion(list[str], dict[str, str] | tuple[str, ...] | str),
@@ -187,8 +226,8 @@ SuiteOrPath = Annotated[
     Conversion(Path, Path, _as_path, keeps=_is_suite, in_config=_path_in),
 ]
 AnySuite = Annotated[
-    Converted["str | Path | Suite | None", "str | Path | Suite | None"],
-    Conversion(str, Path, _as_path, keeps=lambda value: is_address(value) or _is_suite(value), in_config=_path_in),
+    Converted["str | Path | Suite | Sequence[Item] | None", "str | Path | Suite | None"],
+    Conversion(str, Path, _as_suite, keeps=lambda value: is_address(value) or _is_suite(value), in_config=_path_in),
 ]
 """It stays a string only if it is the address of a sealed suite."""
 

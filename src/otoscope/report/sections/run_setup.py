@@ -44,6 +44,10 @@ def _notes(summary: Summary) -> Iterator[str]:
         yield say(
             "These figures blend several models: {versions}. Run again with a new --out.", versions=listed(versions)
         )
+    if where := summary.manifest.settings.get("where"):
+        yield say("Only the items with {tags} ran (--where).", tags=where)
+    if sample := summary.manifest.settings.get("sample"):
+        yield say("Only a sample of {items} ran (--sample).", items=count(int(sample), "item"))
     if limit := summary.manifest.settings.get("limit"):
         yield say("Only the suite's first {items} ran (--limit).", items=count(int(limit), "item"))
     if summary.copies:
