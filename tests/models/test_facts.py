@@ -37,7 +37,11 @@ def state(project, monkeypatch):
             "openai:gpt-audio-mini openai:gpt-4o-audio-preview openai:Qwen/Qwen2.5-Omni-7B",
             "openai:gpt-5.4 openai:o1 openai:gpt-4.1-mini openai:ft:gpt-4o:acme",
         ),
-        ("needs_audio", "openai:gpt-audio openai:openai/gpt-audio-mini openai:gpt-4o-mini-audio-preview", "openai:o3"),
+        (
+            "needs_audio",
+            "openai:gpt-audio openai:openai/gpt-audio-mini openai:gpt-4o-mini-audio-preview",
+            "openai:o3 openai:gpt-audio-1.5",
+        ),
     ],
 )
 def test_facts_are_found_by_name(fact, holds, does_not):
@@ -74,7 +78,7 @@ def test_a_faulty_table_is_refused_with_its_place(project, serve, state, text, w
 
 def test_gpt_audio_gets_its_text_first_and_never_text_alone(project, serve):
     project.tones(1, seconds=3)
-    server, model = serve(hears_pitch), "openai:gpt-audio-1.5"
+    server, model = serve(hears_pitch), "openai:gpt-audio"
     refused = project.run(server, model=model, conditions="audio,oracle")
     assert refused.status == 2 and "--text-model" in refused.err and not server.calls
     project.run(server, "--text-model", "openai:gpt-5.4", model=model, conditions="audio,oracle")
