@@ -6,7 +6,7 @@ from support.sound import tone, write_wav
 
 TURNS = [
     {"start": 0.5, "end": 3, "speaker": "Ann", "text": "The code is five, and the door is green."},
-    {"start": 6, "end": 9, "speaker": "Bo", "text": "Thank you, I will come at nine thirty."},
+    {"start": 6, "end": 9, "speaker": "Bo", "text": "Thank you, I'll come at nine thirty."},
 ]
 
 
@@ -42,7 +42,7 @@ def everything(project, scored):
             "answer": "green",
             "decoys": [{"text": "blue", "kind": "superseded"}, "red"],
             "transcript": TURNS,
-            "asr_transcript": "the code is 5 and the drawer is green thank you I will come at 9:30",
+            "asr_transcript": "the code is 5 and the drawer is green thank you I'll come at 9:30",
             "evidence": {"audio": [[1, 3]]},
             "pair": f"fact{n % 30}",
             "tags": {"dimension": dimensions[n % 3], "scheme": "speaker_index" if n < 30 else "time_index"},

@@ -92,7 +92,7 @@ def test_a_metric_is_one_file_and_its_registration(project, package):
     mean = project.summary()["conditions"]["audio"]["brevity"]
     assert (mean["value"], mean["n"]) == (0.625, 2)
     table = score(project, package)[1].partition("<summary>Further metrics")[2].partition("</table>")[0]
-    assert "<th>Brevity</th>" in table and "<td>62% [" in table and "ROUGE-L" not in table
+    assert "<th>Brevity</th>" in table and ">62% [" in table and "ROUGE-L" not in table
 
 
 def test_a_section_is_one_file_in_analysis_and_one_in_report(project, package):

@@ -33,6 +33,19 @@ def original(project, watcher):
     return (project.folder / "clip0.wav").read_bytes()
 
 
+def test_changed_sound_is_kept_as_it_was_sent_within_a_limit_and_not_under_no_media(project, watcher, monkeypatch):
+    project.tones(2)
+    watcher.run("audio@noise:5")
+    changed = sorted(project.folder.glob("out/media/*-changed.flac"))
+    sent = {request.audio[0].digest for request in watcher.requests}
+    assert {decode(path, Cache.default()).audio.digest for path in changed} == sent and len(sent) == 2
+    monkeypatch.setattr("otoscope.report.html.changed_sound.MOST_SECONDS", project.rows()[0]["seconds"])
+    project.otoscope("report", "out")
+    assert [path.exists() for path in changed].count(True) == 1 and '"sound":false' in page(project)
+    project.otoscope("report", "out", "--no-media")
+    assert copies(project) == {}
+
+
 def test_a_playable_file_is_copied_as_it_is_and_only_once(project, watcher, original, monkeypatch):
     ((name, content),) = copies(project).items()
     assert content == original and "clip0" not in name and f"media/{name}" in page(project)

@@ -26,9 +26,10 @@ def yes_or_no(scored, total, more=lambda n: {}, **right):
 
 def test_the_opening_gives_each_finding_with_its_counts(project, everything):
     sentences, _ = parts(project)
-    assert sentences[0].startswith("Hearing is a bottleneck: of 24 failures under audio, 18 are answered from the")
+    assert sentences[0].startswith("Hearing is a bottleneck: of 24 failures under audio, 18 are wrong answers")
     for words in (
         "right on 36 of 60 items: 60.0%",
+        "Acc is 60.0% [",
         "12 of 24 wrong answers tested turn right",
         "9 of 36 right answers tested stay right",
         "above blind is lost is -2.0 dB [",
@@ -43,6 +44,39 @@ def test_every_chart_with_data_is_drawn(project, everything):
     flow = [text for text in charts["From audio to verdicts"] if "%" not in text]
     assert flow == ["36 solved", "18 perception", "2 understanding", "4 reasoning", "36 right", "24 not right"]
     assert "hallucination" not in charts["Kinds of error"] and "superseded" in charts["Kinds of error"]
+
+
+def test_each_term_is_explained_once_below_the_part_that_first_uses_it(project, everything):
+    page = (project.folder / "out/report.html").read_text("utf-8")
+    shown = re.sub(r"(?s)<(style|script|template|details)\b.*?</\1>", "", page)
+    for name in ("oracle", "perception", "Delta-Oracle", "C.G.", "time_index", "@noise", "SNR", "superseded"):
+        assert shown.count(f"<dt>{name}</dt>") == 1, name
+        between = shown[shown.index(name) : shown.index(f"<dt>{name}</dt>")]
+        assert "</figure>" not in between and "</section>" not in between, name
+
+
+@pytest.mark.parametrize(("oracle", "headline"), [(50, "Understanding and reasoning cost more"), (90, "Hearing is")])
+def test_the_headline_names_what_costs_most(project, scored, oracle, headline):
+    yes_or_no(scored, 100, audio=range(30), oracle=range(oracle))
+    sentences, _ = parts(project)
+    assert project.summary()["bottleneck"] and sentences[0].startswith(headline)
+
+
+def test_counts_agree_where_some_replies_are_no_answer(project, scored):
+    rows = [{"id": n, "question": f"Q{n}", "options": ["ant", "bee"], "answer": "A"} for n in range(30)]
+    replies = ["B"] * 20 + ["I'm sorry, I can't help with that."] + ["A"] * 9
+    scored(rows, {"audio": dict(enumerate(replies)), "oracle": dict.fromkeys(range(30), "A")})
+    sentences, charts = parts(project)
+    assert (
+        "of 21 failures under audio, 20 are wrong" in sentences[0]
+        and "20 perception" in charts["From audio to verdicts"]
+    )
+    assert [text.split(" [")[0] for text in charts["Kinds of error"][:6:2]] == ["refused", "5%", "audio"]
+    page = (project.folder / "out/report.html").read_text("utf-8")
+    assert re.findall(r'<td>(refused|not labelled)</td><td data-heading="audio">(\d+)', page) == [
+        ("refused", "1"),
+        ("not labelled", "20"),
+    ]
 
 
 def test_a_small_gap_is_no_bottleneck_and_a_plain_suite_has_few_charts(project, scored):

@@ -33,8 +33,8 @@ class Diagnosis:
     """For each item that was scored under both `audio` and `oracle`."""
     flags_of: dict[str, list[Cause]]
     shares: dict[Cause, VerdictShare]
-    recovered: int
-    """The items that are not right under `audio`, and are right under `oracle`."""
+    beyond_hearing: Estimate | None
+    """Of the failures under `audio`, the share that are wrong under `oracle` too."""
     unsure: int
     """The verdicts that rest on an unsure reply."""
     bottleneck: bool
@@ -55,13 +55,15 @@ def diagnose(summary: Summary) -> Diagnosis:
         return VerdictShare(estimate, right, len(verdict.ids) - right)
 
     gaps = summary.figures(deltas)
+    failed = [audio.item for audio, _ in pairs if not audio.correct]
+    from_both = [float(verdict_of[item.id] in (Cause.UNDERSTANDING, Cause.REASONING)) for item in failed]
     return Diagnosis(
         verdicts,
         flags,
         verdict_of,
         flags_of,
         shares={cause: share(verdict) for cause, verdict in verdicts.items()},
-        recovered=sum(oracle.correct and not audio.correct for audio, oracle in pairs),
+        beyond_hearing=proportion(from_both, [each.cluster for each in failed]) if failed else None,
         unsure=sum(audio.unsure or oracle.unsure for audio, oracle in pairs),
         bottleneck=all(gap and gap.ci95[1] < 0 for gap in (gaps.oracle, gaps.oracle_answered)),
     )

@@ -79,10 +79,13 @@ class Procedure:
         return next(filter(None, reasons), None)
 
     async def answer(self, state: TaskState) -> TaskOutput:
-        proceed: Proceed = self.view.answer
+        proceed: Proceed = self._view
         for modifier in reversed(self.modifiers):
             proceed = partial(modifier.answer, proceed=proceed)
         return await proceed(replace(state, item=self._as_shown(state.item)))
+
+    async def _view(self, state: TaskState) -> TaskOutput:
+        return replace(await self.view.answer(state), changed_sound=state.changed_sound)
 
     def _as_shown(self, item: Item) -> Item:
         """A transcript that was made of the unchanged mix says nothing of other sound."""

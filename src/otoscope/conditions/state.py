@@ -76,6 +76,7 @@ class TaskOutput:
     windows: int = 0
     rotations: tuple[Reply, ...] = ()
     warnings: tuple[str, ...] = ()
+    changed_sound: str | None = None
 
 
 class FailedAfterRecognition(CallFailed):
@@ -98,6 +99,8 @@ class TaskState:
     """What voice samples are cut from, where that is not the recording as it is shown."""
     stretch: float = 1.0
     """How many times as long the recording has been made."""
+    changed_sound: str | None = None
+    """The cache's key for the sound, once a modifier has changed it."""
 
     @property
     def wording(self) -> Wording:

@@ -64,6 +64,8 @@ class Attempt:
     """A hash of the item's decoded sound and video, where they were at hand."""
     source: str | None = None
     """A hash of the files that those came from, where the sound needed a decoder."""
+    changed_sound: str | None = None
+    """The cache's key for the sound as modifiers left it, from which the report copies it."""
     assessments: tuple[Assessment, ...] = ()
     measurements: Mapping[str, float] = field(default_factory=dict)
     """By name, the metrics that took a model to compute."""

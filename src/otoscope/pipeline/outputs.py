@@ -16,6 +16,7 @@ from otoscope.pipeline.item_export import ITEM_FORMATS, export_items, select_ite
 from otoscope.pipeline.run import Run
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
+from otoscope.report.html.changed_sound import keep_changed_sound
 from otoscope.report.html.media import Playlist, gather, identify, remove_stale
 from otoscope.report.progress import Progress
 from otoscope.report.results_json import results_json
@@ -107,6 +108,7 @@ def publish(
     is_new = scored_at is not None and ReportState.read(folder.path).suite_digest != record.manifest.suite_digest
     state = _remember(folder.path, record, settings, scored_at)
     playlist = None if state.no_media else gather(folder.path, record.items, state.sources, decoded_anew=is_new)
+    playlist = playlist and replace(playlist, changed=keep_changed_sound(folder.path, analysis))
     # Earlier exports are written again, or they would go on showing figures that no longer hold.
     earlier = [path for path in run.exports.glob("*.*") if path.name in state.exported]
     formats = [name for name in FORMATS if name in {*export, *(path.suffix[1:] for path in earlier)}]

@@ -23,6 +23,9 @@ def compose(summary: Summary, language: str, playlist: Playlist | None, formats:
     with speaking(language):
         layout = Layout(summary, figures_only=playlist is None)
         manifest = without_text(summary.manifest) if playlist is None else summary.manifest
-        overview, charts, tables = layout.overview_charts(), layout.charts(), layout.all_tables()
-        page = render_report(layout, manifest, overview=overview, charts=charts, tables=tables, playlist=playlist)
-    return RenderedReport(page.encode("utf-8", "replace"), export_files(formats, tables, [*overview, *charts]))
+        lead, overview, charts = layout.lead_charts(), layout.overview_charts(), layout.charts()
+        tables = layout.all_tables()
+        page = render_report(
+            layout, manifest, lead=lead, overview=overview, charts=charts, tables=tables, playlist=playlist
+        )
+    return RenderedReport(page.encode("utf-8", "replace"), export_files(formats, tables, [*lead, *overview, *charts]))

@@ -1,10 +1,10 @@
 """Numbers as text."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from otoscope.analysis.intervals import Difference, Estimate
-from otoscope.report.language import counted, say
+from otoscope.report.language import counted, listed, say
 
 ABSENT = "-"
 
@@ -41,6 +41,11 @@ def level(snr: float, tested: Collection[float]) -> str:
     if math.isfinite(snr):
         return f"{snr:.1f} dB"
     return say("above {snr:g} dB", snr=max(tested)) if snr > 0 else say("below {snr:g} dB", snr=min(tested))
+
+
+def first_few(ids: Sequence[str]) -> str:
+    """`summary.json` has them all."""
+    return listed([*ids[:5], *["..."] * (len(ids) > 5)])
 
 
 def count(number: int, noun: str) -> str:

@@ -64,6 +64,9 @@ class Layout:
             for note in notes(self.summary, name)
         ]
 
+    def lead_charts(self) -> list[Chart]:
+        return self._gathered(lambda section: section.lead_charts)
+
     def overview_charts(self) -> list[Chart]:
         return self._gathered(lambda section: section.overview_charts)
 

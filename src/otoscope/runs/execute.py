@@ -160,6 +160,7 @@ async def attempt(task: Task, dispatcher: Dispatcher, counts: AudioCounts | None
         frames=tuple(sorted(steps.frames)),
         seconds=response.seconds,
         stretch=response.stretch,
+        changed_sound=response.changed_sound,
         rotations=response.rotations,
         usage=steps.usage,
         latency=round(sum(step.latency or 0 for step in steps.replies), 4),

@@ -62,4 +62,5 @@ async def change_sound(state: TaskState, recipe: object, change: Change, *, voic
         raise RunStopped(Cache.default().write_failure(error)) from None
     if not voices and state.item.clips:
         samples = samples or recording.audio
-    return replace(state, media=replace(state.media, recording=changed), voices=samples)
+    media = replace(state.media, recording=changed)
+    return replace(state, media=media, voices=samples, changed_sound=changed.audio.path.stem)

@@ -1,6 +1,7 @@
 """Shares of the items as bars, each with its interval."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from otoscope.analysis.intervals import Estimate
 from otoscope.report.charts import svg
@@ -9,21 +10,33 @@ from otoscope.report.charts.forest import Chart
 _ROW, _BAR = 28, 16
 
 
-def points_chart(title: str, rows: Mapping[str, tuple[Estimate, str]], caption: str) -> Chart:
-    """Each row has its estimate and its colour. The figures are points."""
+@dataclass(frozen=True)
+class Bar:
+    share: Estimate
+    colour: str
+    key: str
+    """Of the page's filter that has its items."""
+
+
+def points_chart(title: str, bars: Mapping[str, Bar], caption: str) -> Chart:
+    """The figures are points."""
     figures = {
-        label: "{:.0f} [{:.0f}, {:.0f}]".format(*(100 * x for x in (each.value, *each.ci95)))
-        for label, (each, _) in rows.items()
+        label: "{:.0f} [{:.0f}, {:.0f}]".format(*(100 * x for x in (bar.share.value, *bar.share.ci95)))
+        for label, bar in bars.items()
     }
-    left, right = 12 + max(map(svg.width, rows)), svg.WIDTH - 10 - max(map(svg.width, figures.values()))
-    scale = (right - left) / max(each.ci95[1] for each, _ in rows.values())
-    parts = []
-    for at, (label, (each, colour)) in enumerate(rows.items()):
-        y, (low, high) = _ROW * (at + 0.5), (left + scale * end for end in each.ci95)
-        parts += [
+    left, right = 12 + max(map(svg.width, bars)), svg.WIDTH - 10 - max(map(svg.width, figures.values()))
+    scale = (right - left) / max(bar.share.ci95[1] for bar in bars.values())
+    rows = []
+    for at, (label, bar) in enumerate(bars.items()):
+        y, (low, high) = _ROW * (at + 0.5), (left + scale * end for end in bar.share.ci95)
+        length = scale * bar.share.value
+        parts = [
+            # So that the whole row can be clicked.
+            svg.element("rect", y=y - _ROW / 2, width=svg.WIDTH, height=_ROW, opacity=0),
             svg.text(0, y, label),
-            svg.element("rect", x=left, y=y - _BAR / 2, width=scale * each.value, height=_BAR, fill=colour, rx=2),
+            svg.element("rect", x=left, y=y - _BAR / 2, width=length, height=_BAR, fill=bar.colour, rx=2),
             svg.line(low, y, high, y, "currentColor", opacity=0.7),
             svg.text(svg.WIDTH, y, figures[label], text_anchor="end"),
         ]
-    return Chart(title, svg.document(title, _ROW * len(rows), parts), caption)
+        rows.append(svg.link(bar.key, parts))
+    return Chart(title, svg.document(title, _ROW * len(bars), rows), caption)

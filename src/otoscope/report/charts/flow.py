@@ -8,8 +8,8 @@ from otoscope.analysis.intervals import Estimate
 from otoscope.report.charts import svg
 from otoscope.report.charts.forest import Chart
 
-_LEFT, _RIGHT, _NODE = 100, 192, 7
-_ALL_ITEMS, _GAP, _LABEL = 100, 5, 16
+_LEFT, _RIGHT, _NODE = 104, 192, 7
+_ALL_ITEMS, _GAP, _LABEL = 100, 5, 30
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Destination:
     share: Estimate
     counts: tuple[int, ...]
     """The items that come from each origin."""
+    key: str
+    """Of the page's filter that has those items."""
 
 
 def flow_chart(title: str, origins: Sequence[str], destinations: Sequence[Destination], caption: str = "") -> Chart:
@@ -31,12 +33,12 @@ def flow_chart(title: str, origins: Sequence[str], destinations: Sequence[Destin
         middle = top + slot / 2
         arrivals.append(middle - size * unit / 2)
         figure = "{:.0%} [{:.0f}, {:.0f}]".format(each.share.value, *(100 * end for end in each.share.ci95))
-        parts += [
-            _node(_RIGHT, arrivals[-1], size * unit, each.colour),
-            svg.text(_RIGHT + 13, middle, f"{size} {each.label}", font_weight="600"),
-            svg.text(svg.WIDTH, middle, figure, text_anchor="end"),
-        ]
-    departure = (height - _ALL_ITEMS - _LABEL) / 2
+        label = (
+            svg.text(_RIGHT + 13, middle - 7, f"{size} {each.label}", font_weight="600"),
+            svg.text(_RIGHT + 13, middle + 7, figure),
+        )
+        parts += [_node(_RIGHT, arrivals[-1], size * unit, each.colour), svg.link(each.key, label)]
+    departure = max(_GAP, (height - _ALL_ITEMS - _LABEL) / 2)
     for origin, name in enumerate(origins):
         if not (size := sum(each.counts[origin] for each in destinations)):
             continue
@@ -48,7 +50,7 @@ def flow_chart(title: str, origins: Sequence[str], destinations: Sequence[Destin
                 departure += thickness
                 arrivals[at] += thickness
         departure += _LABEL
-    return Chart(title, svg.document(title, max(height, _ALL_ITEMS + 2 * _LABEL), parts), caption)
+    return Chart(title, svg.document(title, max(height, _ALL_ITEMS + _LABEL + 3 * _GAP), parts), caption)
 
 
 def _node(x: float, top: float, height: float, colour: str) -> str:

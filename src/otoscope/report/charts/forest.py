@@ -10,7 +10,7 @@ from otoscope.report.figures import compact
 Rows = Mapping[str, Estimate]
 
 _ROW = 20
-_WIDEST_LABEL = 130
+_NARROWEST_PLOT = 100
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,11 @@ def grouped_forest(
         colours = dict(zip(labels, svg.COLOURS, strict=False))
     figure = _signed if differences else compact
     ticks = _ticks(estimates, differences)
-    left = 14 + max((width for width in map(svg.width, labels) if width <= _WIDEST_LABEL), default=0)
+    left = 14 + max(map(svg.width, labels), default=0)
     right = svg.WIDTH - 12 - max((svg.width(figure(estimate)) for estimate in estimates), default=0)
+    # If one label leaves too little room beside it, all go above their bars.
+    if above := right - left < _NARROWEST_PLOT:
+        left = 14
 
     def x(value: float) -> float:
         return left + (right - left) * (value - ticks[0]) / (ticks[-1] - ticks[0])
@@ -53,8 +56,8 @@ def grouped_forest(
             parts.append(svg.text(0, y + 15, heading, font_weight="600"))
             y += _ROW + 5
         for label, estimate in rows.items():
-            parts.append(svg.text(0, y + _ROW / 2, label))
-            y += _ROW * (svg.width(label) > _WIDEST_LABEL)
+            parts.append(svg.text(0, y + _ROW / 2 + 2 * above, label))
+            y += (_ROW - 2) * above
             middle, colour, (low, high) = y + _ROW / 2, colours.get(label, svg.BLUE), estimate.ci95
             for tick in ticks:
                 parts.append(svg.line(x(tick), y, x(tick), y + _ROW, opacity=0.9 if differences and not tick else 0.25))
@@ -66,7 +69,7 @@ def grouped_forest(
             y += _ROW
     for tick in ticks[::2]:
         name = (f"{100 * tick:+.0f}" if tick else "0") if differences else f"{tick:.0%}"
-        parts.append(svg.text(x(tick), y + 11, name, text_anchor="middle", opacity=0.65, font_size=11))
+        parts.append(svg.text(x(tick), y + 11, name, text_anchor="middle", opacity=0.65))
     return Chart(title, svg.document(title, y + 22, parts), caption)
 
 

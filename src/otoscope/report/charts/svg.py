@@ -6,8 +6,8 @@ from html import escape
 
 from rich.cells import cell_len, set_cell_size
 
-WIDTH = 440
-"""Narrow enough that a phone shrinks the text only a little."""
+WIDTH = 340
+"""Narrow enough that a phone does not shrink the text."""
 FONT = 12
 BLUE, AMBER, TEAL, PURPLE, GREY, RED, GREEN = (
     "#2f74c9",
@@ -52,6 +52,11 @@ def text(x: float, y: float, words: str, *, room: float = WIDTH, **attributes: s
 
 def line(x1: float, y1: float, x2: float, y2: float, colour: str = GREY, **attributes: str | float) -> str:
     return element("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, **attributes)
+
+
+def link(key: str, parts: Iterable[str]) -> str:
+    """On a run's page, a click on these parts opens the items of the filter `key`."""
+    return element("g", "".join(parts), data_set=key)
 
 
 def width(words: str) -> float:

@@ -1,28 +1,28 @@
 """The data of the page's item browser. Items refer to texts, transcripts and comparisons by their position."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from otoscope.analysis.breakdowns import reported_tags
-from otoscope.analysis.causes import Method
-from otoscope.analysis.diagnosis import diagnose
 from otoscope.analysis.outcomes import lead_condition
+from otoscope.analysis.proofs import Proofs, proofs
 from otoscope.analysis.recognition import heard_in
 from otoscope.analysis.summary import Summary
 from otoscope.core.assessment import Assessor
+from otoscope.core.condition import Effect
 from otoscope.core.item import Evidence, Item
-from otoscope.core.result import Result
+from otoscope.core.result import Attempt, Result
 from otoscope.core.score import Basis, Outcome
-from otoscope.core.span import Span
+from otoscope.core.span import Span, support
 from otoscope.core.target import Choice
 from otoscope.core.transcript import Transcript
 from otoscope.report.html.media import Absence, Playlist
-from otoscope.report.html.word_diff import differences
+from otoscope.report.html.proof import proof_json
+from otoscope.report.html.word_diff import differences, turn_starts
 from otoscope.report.json_values import Json
 from otoscope.report.language import say, term
 from otoscope.report.sections.base import ItemFilter
-from otoscope.report.sections.diagnosis import meanings
 from otoscope.scoring.own_rules import default_modality
 from otoscope.scoring.text.citation import read_citation
 
@@ -39,10 +39,12 @@ class _Interned(Generic[T]):
         return self.places.setdefault(value, len(self.places))
 
 
-def browser_data(summary: Summary, filters: Sequence[ItemFilter], playlist: Playlist) -> Json:
+def browser_data(
+    summary: Summary, filters: Sequence[ItemFilter], playlist: Playlist, meanings: Mapping[str, str]
+) -> Json:
     own, lead = summary.own, lead_condition(summary)
-    diagnosis = own.figures(diagnose)
-    verdicts = {item_id: Method.ORACLE.keys[cause] for item_id, cause in diagnosis.verdict_of.items()}
+    verdicts = {item_id: place for place, each in enumerate(filters) if each.verdict for item_id in each.ids}
+    proved = own.figures(proofs)
     rows: dict[str, list[tuple[Result, Result]]] = defaultdict(list)
     for result, ours in zip((*summary.results, *summary.variants), (*own.results, *own.variants), strict=True):
         rows[result.item.id].append((result, ours))
@@ -52,7 +54,7 @@ def browser_data(summary: Summary, filters: Sequence[ItemFilter], playlist: Play
         if result.attempt.condition.name == lead and result.outcome.scored and not result.correct
     }
     order = sorted(rows, key=lambda item_id: item_id not in failed)
-    packer = _Packer(playlist)
+    packer = _Packer(playlist, proved)
     items = [packer.item(rows[item_id], verdicts.get(item_id)) for item_id in order]
     places = {item_id: place for place, item_id in enumerate(order)}
     texts = list(packer.texts.places)
@@ -61,40 +63,28 @@ def browser_data(summary: Summary, filters: Sequence[ItemFilter], playlist: Play
         "items": items,
         "texts": texts,
         "transcripts": [[[turn.text, turn.speaker, _times(turn.span)] for turn in each.turns] for each in transcripts],
-        "comparisons": [
-            differences(" ".join(turn.text for turn in transcripts[said].turns), texts[heard])
-            for said, heard in packer.comparisons.places
-        ],
+        "comparisons": [_comparison(transcripts[said], texts[heard]) for said, heard in packer.comparisons.places],
         "conditions": list(summary.conditions),
+        "lead": lead,
         "tags": summary.figures(reported_tags),
-        "sets": [
-            {
-                "key": each.key,
-                "group": each.group,
-                "label": each.label,
-                "items": sorted(places[key] for key in each.ids),
-            }
-            for each in filters
-        ],
-        "example": _example(
-            Counter(verdicts.values()), order[: len(failed)] or order, dict(zip(order, items, strict=True))
-        ),
+        "sets": [_set(each, places) for each in filters],
+        "example": _example(items[: len(failed)] or items, proved.main.ids if proved and proved.main else ()),
         "terms": {name: term(name) for name in _names(summary) if term(name) != name},
-        "meanings": {each.key: meanings()[cause] for cause, each in diagnosis.verdicts.items()},
+        "meanings": dict(meanings),
         "words": _words(),
     }
 
 
 class _Packer:
-    def __init__(self, playlist: Playlist) -> None:
-        self.playlist = playlist
+    def __init__(self, playlist: Playlist, proved: Proofs | None) -> None:
+        self.playlist, self.proved = playlist, proved
         self.texts, self.transcripts, self.comparisons = (
             _Interned[str](),
             _Interned[Transcript](),
             _Interned[tuple[int, int]](),
         )
 
-    def item(self, pairs: Sequence[tuple[Result, Result]], verdict: str | None) -> Json:
+    def item(self, pairs: Sequence[tuple[Result, Result]], verdict: int | None) -> Json:
         first = pairs[0][0]
         # The player has the recording as it is, so times are taken back from any change of speed.
         item = first.item if first.attempt.stretch == 1 else first.item.stretched(1 / first.attempt.stretch)
@@ -114,6 +104,8 @@ class _Packer:
             transcript=said,
             seconds=next(lengths, None),
             evidence=_evidence(item.evidence, 1),
+            answer_spans=[_times(span) for span in support([*item.evidence.audio, *item.evidence.video])],
+            proof=self.proved and proof_json(self.proved, item.id, self.texts),
             clips=[_times(clip.span) for clip in item.clips],
             results=[self._result(result, ours, said) for result, ours in pairs],
             **self._media(item),
@@ -150,7 +142,18 @@ class _Packer:
             heard=heard,
             comparison=None if said is None or heard is None else self.comparisons((said, heard)),
             cited=_evidence(_cited(result), attempt.stretch),
+            grounding=score.grounding
+            and {name: f"{getattr(score.grounding, name):.0%}" for name in ("cg", "bg", "iou")},
+            **self._changed_sound(attempt),
         )
+
+    def _changed_sound(self, attempt: Attempt) -> Json:
+        """`sound` is false where it was changed and there is no copy."""
+        if address := self.playlist.changed.get(attempt.changed_sound or ""):
+            return {"sound": self.texts(address), "stretch": attempt.stretch}
+        condition = attempt.condition
+        changed = any(each.effect is not Effect.KEEPS for each in condition.modifications)
+        return {"sound": False} if changed and attempt.prompt and (condition.hears or condition.recognises) else {}
 
 
 def _grader_words(result: Result) -> str | None:
@@ -186,14 +189,40 @@ def _present(**fields: Any) -> Json:
     return {name: value for name, value in fields.items() if value not in (None, (), [], {})}
 
 
-def _example(sizes: Mapping[str, int], candidates: Sequence[str], items: Mapping[str, Json]) -> int | None:
-    """The place of a failure that can be played, with the commonest verdict of any."""
-    playable = [(at, items[key]) for at, key in enumerate(candidates) if {"sound", "video"} & items[key].keys()]
-    return max(playable, key=lambda pair: sizes.get(pair[1].get("verdict", ""), 0))[0] if playable else None
+def _comparison(said: Transcript, heard: str) -> list[object]:
+    turns = [turn.text for turn in said.turns]
+    return [*differences(" ".join(turns), heard), turn_starts(turns, heard)]
+
+
+def _set(found: ItemFilter, places: Mapping[str, int]) -> Json:
+    def placed(ids: Sequence[str]) -> list[int]:
+        return sorted(places[key] for key in ids)
+
+    under = {name: placed(ids) for name, ids in (found.conditions or {}).items()}
+    return _present(key=found.key, group=found.group, label=found.label, items=placed(found.ids), conditions=under)
+
+
+def _example(items: Sequence[Json], of_main_cause: Collection[str]) -> int | None:
+    """The place of an item that can be played: one of the main cause, or else with the commonest verdict."""
+    sizes = Counter(item["verdict"] for item in items if "verdict" in item)
+    ranks = {
+        place: (item["id"] in of_main_cause, sizes[item.get("verdict")], "answer_spans" in item)
+        for place, item in enumerate(items)
+        if {"sound", "video"} & item.keys()
+    }
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def item_terms(summary: Summary, filters: Sequence[ItemFilter]) -> list[str]:
+    """The names that the list and its items may show."""
+    outcomes = {result.outcome for result in summary.results}
+    names = [name for name in _names(summary) if name in outcomes or name not in set(Outcome)]
+    cites = ["C.G. B.G. IoU"] * any(result.score.grounding for result in summary.results)
+    return [*summary.conditions, *(each.label for each in filters), *map(term, names), say("evidence"), *cites]
 
 
 def _names(summary: Summary) -> list[str]:
-    names: set[str] = {*Outcome, *Basis, *Method.ORACLE.keys.values()}
+    names: set[str] = {*Outcome, *Basis}
     for result in summary.results:
         names.update(result.item.tags, result.item.tags.values(), _option_kinds(result.item))
         names.add(result.score.error_kind or "")
@@ -210,7 +239,25 @@ def _words() -> dict[str, str]:
         "edited": say("No player: the recording has been edited since it was scored."),
         "unreadable": say("No player: the recording could not be read or copied."),
         "unplayable": say("The recording does not play. Keep the folder media beside this page, and unzip both."),
-        "unmodified": say("This is the recording before any modifier. Cited times are given on its clock."),
+        "no_item": say("No item has the id {id}."),
+        "play_evidence": say("Play the evidence ({times})"),
+        "play_this": say("Play"),
+        "play_changed": say("Hear it under this condition"),
+        "not_kept": say("The changed sound of this condition was not kept. The player above has the original."),
+        "close_up": say("Close-up"),
+        "evidence_legend": say("Green turns hold the evidence."),
+        "marks_legend": say("Marked words differ. The recogniser's text is set beside the turn that it matches."),
+        "kind": say("kind of error: {kind}"),
+        "grounding": say("C.G. {cg}, B.G. {bg}, IoU {iou}"),
+        "cause": say("{label}: {meaning}."),
+        "misheard": say("Heard, and what was said:"),
+        "own_transcript": say("The model's own transcript"),
+        "text_read": say("The text that it read"),
+        "luck": say("This cause is not established, so the item may have changed by luck."),
+        "strip_legend": say("A strip shows the sound in the order in which the model got it."),
+        "green_legend": say("The evidence is green."),
+        "limit_legend": say("The model does not hear the hatched part, after about {seconds} s."),
+        "trials": say("All {n} experiments and controls on this item"),
         "speech": say("speech"),
         "clips": say("voice samples"),
         "reference_audio": say("evidence"),

@@ -17,8 +17,10 @@ from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of, file_digest, replacing
 
 FOLDER = "media"
+CHANGED = "changed"
+"""Ends the name of a copy of sound that a modifier changed."""
 # Only files with such a name are ever removed. The second form is a copy that a crash cut short.
-_OURS = re.compile(r"otoscope-[0-9a-f]{20}-(?:sound|video)\.[a-z0-9]+|\.otoscope-[0-9a-f]{20}-.*\.partial")
+_OURS = re.compile(r"otoscope-[0-9a-f]{20}-(?:sound|video|changed)\.[a-z0-9]+|\.otoscope-[0-9a-f]{20}-.*\.partial")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Played:
 class Playlist:
     addresses: dict[Played, str | Absence] = field(default_factory=dict)
     """Of each copy, from the run folder."""
+    changed: dict[str, str] = field(default_factory=dict)
+    """The same for sound that a modifier changed, by `Attempt.changed_sound`."""
 
     def of(self, item: Item) -> dict[str, str | Absence]:
         """By kind, the sound first."""
@@ -141,12 +145,13 @@ def _store(played: Played, stem: Path) -> Path:
 
 def remove_stale(run_folder: Path, items: Sequence[Item], sources: Mapping[str, ScoredFile], playlist: Playlist) -> int:
     """Removes the copies that are not played, except any that may be a recording's last. Returns their number."""
-    folder, named, played = run_folder / FOLDER, set(recordings(items)), set(playlist.addresses.values())
+    folder, named = run_folder / FOLDER, set(recordings(items))
+    played = {*playlist.addresses.values(), *playlist.changed.values()}
     # A copy that the suite itself names is by now the user's recording.
     unused = [path for path in _ours(folder) if f"{FOLDER}/{path.name}" not in played and path.resolve() not in named]
     if not unused:
         return 0
-    replaceable: dict[str, bool] = {}
+    replaceable = {path.stem: True for path in unused if path.stem.endswith(CHANGED)}
     is_any_unknown = False
     for each in _all_played(items):
         if (source := sources.get(str(each.path))) and source.digest:

@@ -14,29 +14,32 @@ from otoscope.core.manifest import Manifest
 from otoscope.report.charts.forest import Chart
 from otoscope.report.completeness import incompleteness
 from otoscope.report.figures import count
-from otoscope.report.html.browser import browser_data
+from otoscope.report.glossary import Glossary
+from otoscope.report.html.browser import browser_data, item_terms
 from otoscope.report.html.media import Playlist
 from otoscope.report.language import current, listed, say, term
 from otoscope.report.layout import Layout
-from otoscope.report.sections.patterns import advised_patterns
+from otoscope.report.sections.patterns import shown_patterns
 from otoscope.report.tables import Table
 
-_SCRIPTS = ("data.js", "player.js", "timeline.js", "transcripts.js", "detail.js", "list.js")
+_SCRIPTS = ("data", "address", "player", "timeline", "transcripts", "proof", "detail", "filters", "list")
 
 
 def render_report(
     layout: Layout,
     manifest: Manifest,
     *,
+    lead: Sequence[Chart],
     overview: Sequence[Chart],
     charts: Sequence[Chart],
     tables: Sequence[Table],
     playlist: Playlist | None,
 ) -> str:
     """`manifest` is the run's, as far as it may be shown. Without a `playlist` the page has no items and no script."""
-    summary = layout.summary
-    data = None if playlist is None else browser_data(summary, layout.filters(), playlist)
-    script = Markup("\n").join(map(_asset, _SCRIPTS))
+    summary, glossary = layout.summary, Glossary(layout.summary)
+    filters = [] if playlist is None else layout.filters()
+    data = None if playlist is None else browser_data(summary, filters, playlist, glossary.meanings)
+    script = Markup("\n").join(_asset(f"{name}.js") for name in _SCRIPTS)
     page = _environment().get_template("report.html")
     return page.render(
         title=say("{model} on {suite}", model=manifest.model_name or say("Replies"), suite=manifest.suite),
@@ -46,10 +49,15 @@ def render_report(
         incomplete=incompleteness(summary, manifest),
         sentences=layout.sentences(),
         notes=layout.notes(),
-        overview=overview,
-        charts=charts,
+        lead=lead,
+        # A chart that leads is the overview.
+        overview=[] if lead else overview,
+        charts=[*overview, *charts] if lead else charts,
         tables=tables,
-        patterns=advised_patterns(summary),
+        patterns=None if summary.trials else shown_patterns(summary),
+        featured=[each for each in filters if each.featured],
+        glossary=glossary,
+        item_terms=item_terms(summary, filters),
         browser=data,
         # As the escaped text of an inert element, nothing in the data can end it or be run.
         data=Markup(escape(json.dumps(data, ensure_ascii=False, separators=(",", ":")), quote=False)),

@@ -1,6 +1,9 @@
 """Where a recogniser's text differs from the reference, for marking both."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 import jiwer
 
@@ -17,7 +20,7 @@ def differences(reference: str, heard: str) -> tuple[CharacterRanges, CharacterR
     if not said or not written:
         return _marks(said), _marks(written)
     missed, added = [], []
-    for chunk in jiwer.process_words(" ".join(map(_key, said)), " ".join(map(_key, written))).alignments[0]:
+    for chunk in _alignment(reference, heard):
         if chunk.type == "equal":
             continue
         left, right = said[chunk.ref_start_idx : chunk.ref_end_idx], written[chunk.hyp_start_idx : chunk.hyp_end_idx]
@@ -28,6 +31,32 @@ def differences(reference: str, heard: str) -> tuple[CharacterRanges, CharacterR
         missed += left
         added += right
     return _marks(missed), _marks(added)
+
+
+def turn_starts(turns: Sequence[str], heard: str) -> list[int]:
+    """Where in `heard` each of the reference's turns begins. That gives a recogniser's text the reference's times.
+
+    >>> turn_starts(["Good morning.", "Um.", "It is five."], "good morning it is 9")
+    [0, 13, 13]
+    """
+    reference = " ".join(turns)
+    said, written = _tokens(reference), _tokens(heard)
+    if not said or not written:
+        return [0, *[len(heard)] * (len(turns) - 1)]
+    partners = [
+        chunk.hyp_start_idx + step * (chunk.type != "delete")
+        for chunk in _alignment(reference, heard)
+        for step in range(chunk.ref_end_idx - chunk.ref_start_idx)
+    ] + [len(written)]
+    starts = [*(token.start for token in written), len(heard)]
+    offsets = accumulate(len(turn) + 1 for turn in turns[:-1])
+    return [0, *(starts[partners[bisect_left(said, at, key=lambda token: token.start)]] for at in offsets)]
+
+
+@lru_cache(maxsize=1)
+def _alignment(reference: str, heard: str) -> list[jiwer.AlignmentChunk]:
+    said, written = (" ".join(map(_key, _tokens(text))) for text in (reference, heard))
+    return jiwer.process_words(said, written).alignments[0]
 
 
 @lru_cache(maxsize=16)

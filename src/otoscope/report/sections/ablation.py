@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from otoscope.analysis.ablation import Ablation, ablations
 from otoscope.analysis.causes import Cause, Method
 from otoscope.analysis.summary import Summary
-from otoscope.report.figures import compact, points, with_interval
+from otoscope.report.figures import compact, first_few, points, with_interval
 from otoscope.report.json_values import (
     Json,
     figure,
@@ -35,8 +35,7 @@ def _tables(summary: Summary) -> Iterator[Table]:
     rows = []
     for name, ablation in summary.own.figures(ablations).items():
         for cause, share in ablation.shares.items():
-            ids = ", ".join(share.ids[:5]) + (", ..." if len(share.ids) > 5 else "")
-            rows.append([name, meanings[cause], compact(share.estimate), ids])
+            rows.append([name, meanings[cause], compact(share.estimate), first_few(share.ids)])
         if effect := ablation.citation_effect:
             rows.append([name, say("lost without the citation, beyond a random mask"), points(effect), ""])
     yield Table(say("Taking the evidence away"), [say("condition"), say("finding"), say("share"), say("items")], rows)
@@ -78,7 +77,8 @@ def _filters(summary: Summary) -> Iterator[ItemFilter]:
     for name, ablation in summary.own.figures(ablations).items():
         for cause, share in ablation.shares.items():
             key = f"{Method.MASKS.keys[cause]}:{name}"
-            yield ItemFilter(key, say("Taking the evidence away"), f"{name}: {labels[cause]}", share.ids)
+            label = f"{name}: {labels[cause]}"
+            yield ItemFilter(key, say("Taking the evidence away"), label, share.ids, featured=True)
 
 
 SECTION = FIGURES_ONLY = Section(

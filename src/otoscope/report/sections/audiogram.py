@@ -18,7 +18,7 @@ from otoscope.report.sections.base import Section
 from otoscope.report.tables import Table
 
 _TOP, _BOTTOM, _AXIS = 10, 190, 38
-_CLEAN, _FIRST, _LAST, _BLIND = 64, 122, 352, 410
+_CLEAN, _FIRST, _LAST, _BLIND = 56, 102, svg.WIDTH - 64, svg.WIDTH - 20
 
 
 def _json(summary: Summary) -> Json:
@@ -94,9 +94,7 @@ def _chart(series: str, audiogram: Audiogram) -> Chart:
     parts = []
     for step in range(5):
         parts.append(svg.line(_AXIS, _y(step / 4), svg.WIDTH, _y(step / 4), opacity=0.25))
-        parts.append(
-            svg.text(_AXIS - 5, _y(step / 4), f"{step / 4:.0%}", text_anchor="end", opacity=0.65, font_size=11)
-        )
+        parts.append(svg.text(_AXIS - 4, _y(step / 4), f"{step / 4:.0%}", text_anchor="end", opacity=0.65))
     n = audiogram.levels[quietest].n
     caption = say("Each point rests on the same items, n = {n}.", n=n)
     threshold, ends, clean, blind = audiogram.threshold, audiogram.threshold_ci95, audiogram.clean, audiogram.blind
@@ -110,7 +108,13 @@ def _chart(series: str, audiogram: Audiogram) -> Chart:
         caption += say(" The dashed line is half way from clean to blind, and the band is the threshold's interval.")
     curve = " ".join(f"{x(snr):.1f},{_y(estimate.value):.1f}" for snr, estimate in audiogram.levels.items())
     parts.append(svg.element("polyline", points=curve, fill="none", stroke=svg.BLUE, stroke_width=2))
-    parts += [_point(x(snr), f"{snr:g}", estimate, svg.BLUE) for snr, estimate in audiogram.levels.items()]
+    free = 0.0
+    for snr in sorted(audiogram.levels, reverse=True):
+        # Of levels that lie close together only the first is named. Each is named under the pointer.
+        reach = svg.width(name := f"{snr:g}") / 2 + 2
+        if named := x(snr) - reach >= free:
+            free = x(snr) + reach
+        parts.append(_point(x(snr), name, audiogram.levels[snr], svg.BLUE, named=named))
     parts += [
         _point(at, name, each, svg.GREY)
         for at, name, each in ((_CLEAN, say("clean"), clean), (_BLIND, "blind", blind))
@@ -119,8 +123,7 @@ def _chart(series: str, audiogram: Audiogram) -> Chart:
     parts.append(svg.text((_FIRST + _LAST) / 2, _BOTTOM + 30, say("SNR in dB"), text_anchor="middle", opacity=0.65))
     height = _BOTTOM + 42
     if located := _threshold(audiogram):
-        parts.append(svg.text(0, height + 8, say("Threshold: {threshold}", threshold=located), font_weight="600"))
-        height += 20
+        caption = f"{say('Threshold: {threshold}.', threshold=located)} {caption}"
     title = say("Audiogram of {series}", series=series)
     return Chart(title, svg.document(title, height, parts), caption)
 
@@ -129,17 +132,16 @@ def _y(share: float) -> float:
     return _BOTTOM - (_BOTTOM - _TOP) * share
 
 
-def _point(x: float, name: str, estimate: Estimate, colour: str) -> str:
+def _point(x: float, name: str, estimate: Estimate, colour: str, *, named: bool = True) -> str:
     low, high = map(_y, estimate.ci95)
+    title = svg.element("title", svg.escaped(f"{name}: {compact(estimate)}"))
     return (
         svg.line(x, low, x, high, colour, stroke_width=6, opacity=0.4)
-        + svg.element(
-            "circle", svg.element("title", compact(estimate)), cx=x, cy=_y(estimate.value), r=4.5, fill=colour
-        )
-        + svg.text(x, _BOTTOM + 13, name, text_anchor="middle")
+        + svg.element("circle", title, cx=x, cy=_y(estimate.value), r=4.5, fill=colour)
+        + svg.text(x, _BOTTOM + 13, name, text_anchor="middle") * named
     )
 
 
 SECTION = FIGURES_ONLY = Section(
-    figure_keys={40: _json}, tables={120: _tables}, sentences={70: _sentences}, charts={40: _charts}
+    figure_keys={40: _json}, tables={120: _tables}, sentences={70: _sentences}, overview_charts={8: _charts}
 )

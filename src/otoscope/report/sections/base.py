@@ -19,6 +19,12 @@ class ItemFilter:
     group: str
     label: str
     ids: Sequence[str]
+    conditions: Mapping[str, Sequence[str]] | None = None
+    """The ids under each condition, where it is a finding about single replies."""
+    verdict: bool = False
+    """Whether it says why its items came out as they did. An item has one such at most, which labels it in the list."""
+    featured: bool = False
+    """Whether the opening links to it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +59,10 @@ class Section:
     """What a reader must know to read the figures rightly: in the terminal, on the page and in `summary.json`."""
     condition_notes: Mapping[int, Callable[[Summary, str], Iterable[str]]] = field(default_factory=dict)
 
+    lead_charts: Mapping[int, Callable[[Summary], Iterable[Chart]]] = field(default_factory=dict)
+    """Before the opening sentences."""
     overview_charts: Mapping[int, Callable[[Summary], Iterable[Chart]]] = field(default_factory=dict)
-    """Beside the opening sentences."""
+    """Right after them."""
     charts: Mapping[int, Callable[[Summary], Iterable[Chart]]] = field(default_factory=dict)
     filters: Mapping[int, Callable[[Summary], Iterable[ItemFilter]]] = field(default_factory=dict)
 

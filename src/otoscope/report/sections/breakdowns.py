@@ -76,7 +76,7 @@ def _tables(summary: Summary, tags: _Tags = reported_tags) -> Iterator[Table]:
 def _page_tables(summary: Summary, tags: _Tags = reported_tags) -> Iterator[Table]:
     shown = [tag for tag in _headline_tags(summary) if tag in summary.figures(tags)]
     others = [tag for tag in summary.figures(tags) if tag not in shown]
-    yield _table(summary, say("By layer"), say("layer"), _layers)
+    yield _table(summary, say("By layer"), say("layer"), _layers, _layer_name)
     yield from (_by_tag(summary, tag) for tag in others)
     yield from (_evidence_by(summary, tag) for tag in [*shown, *others])
 
@@ -95,6 +95,15 @@ def _dimension_name(summary: Summary, dimension: str) -> str:
     """With its weight, where the weights differ."""
     weights = summary.figures(dimension_weights)
     return term(dimension) + (f" (x{weights[dimension]:g})" if len(set(weights.values())) > 1 else "")
+
+
+def _layer_name(layer: str) -> str:
+    """The layers' own names are also those of verdicts, where they mean something else."""
+    return {
+        "perception": say("questions on what is said"),
+        "understanding": say("questions on what is meant"),
+        "reasoning": say("questions on what follows"),
+    }[layer]
 
 
 def _table(summary: Summary, title: str, noun: str, select: _Select, label: Callable[[str], str] = term) -> Table:
@@ -172,7 +181,8 @@ def _dimension_charts(summary: Summary) -> list[Chart]:
 
 
 def _layer_charts(summary: Summary) -> list[Chart]:
-    return side_by_side(summary, say("The three layers"), _chart_rows(summary, _layers))
+    caption = say("Accuracy by what a question tests, whatever the reason for a failure.")
+    return side_by_side(summary, say("The three layers"), _chart_rows(summary, _layers, _layer_name), caption)
 
 
 def _scheme_charts(summary: Summary) -> list[Chart]:

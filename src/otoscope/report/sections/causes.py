@@ -16,7 +16,7 @@ from otoscope.analysis.untested import Lack, untested
 from otoscope.core.result import Result
 from otoscope.report.cause_wording import advice, change, key_of, label, meaning
 from otoscope.report.charts import svg
-from otoscope.report.charts.bars import points_chart
+from otoscope.report.charts.bars import Bar, points_chart
 from otoscope.report.charts.forest import Chart
 from otoscope.report.figures import count
 from otoscope.report.json_values import Json
@@ -165,7 +165,10 @@ def _tables(summary: Summary, *, private: bool = False) -> Iterator[Table]:
 
 def _charts(summary: Summary) -> Iterator[Chart]:
     if (found := summary.own.figures(proofs)) and found.causes:
-        rows = {label(each.cause): (each.points, svg.RED if each.established else svg.GREY) for each in found.causes}
+        rows = {
+            label(each.cause): Bar(each.points, svg.RED if each.established else svg.GREY, _filter_key(each))
+            for each in found.causes
+        }
         caption = say(
             "A point is 1% of the items. Red causes are established; grey ones may be luck. Lines are 95% intervals."
         )
@@ -174,7 +177,11 @@ def _charts(summary: Summary) -> Iterator[Chart]:
 
 def _filters(summary: Summary) -> Iterator[ItemFilter]:
     for each in found.causes if (found := summary.own.figures(proofs)) else ():
-        yield ItemFilter(f"cause-{key_of(each.cause)}", say("Causes"), label(each.cause), each.ids)
+        yield ItemFilter(_filter_key(each), say("Causes"), label(each.cause), each.ids, verdict=True, featured=True)
+
+
+def _filter_key(found: CauseFigures) -> str:
+    return f"cause-{key_of(found.cause)}"
 
 
 def _notes(summary: Summary) -> Iterator[str]:
@@ -216,7 +223,7 @@ SECTION = Section(
     sentences={5: _story},
     closing_lines={10: _closing},
     notes={15: _notes},
-    overview_charts={5: _charts},
+    lead_charts={10: _charts},
     filters={5: _filters},
 )
 FIGURES_ONLY = replace(

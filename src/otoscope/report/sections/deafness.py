@@ -15,7 +15,7 @@ def _json(summary: Summary) -> Json:
 
 
 def _sentences(summary: Summary) -> Iterator[str]:
-    if not (found := summary.own.figures(deafness)):
+    if summary.trials or not (found := summary.own.figures(deafness)):
         return
     signs = {
         Sign.NO_AUDIO_TOKENS: say("the server counted no audio tokens for {count} of {n} replies"),

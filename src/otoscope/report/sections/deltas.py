@@ -49,8 +49,6 @@ def _charts(summary: Summary) -> Iterator[Chart]:
     rows: dict[str, Estimate] = {"Delta-Oracle": found.oracle} if found.oracle else {}
     rows |= {f"{first} - {second}": gap for (first, second), gap in found.others.items()}
     caption = say("In points, on the items scored in both. The intervals are not corrected for their number.")
-    if found.oracle:
-        caption += say(" Delta-Oracle is audio less oracle.")
     if rows:
         yield forest(say("Paired differences"), rows, differences=True, caption=caption)
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from otoscope.analysis.causes import Cause, Method
 from otoscope.analysis.deltas import deltas
-from otoscope.analysis.diagnosis import diagnose
+from otoscope.analysis.diagnosis import Diagnosis, diagnose
+from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.run_setup import has_text_model
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
@@ -35,8 +36,8 @@ def meanings() -> dict[Cause, str]:
     return {
         Cause.SOLVED: say("right from the sound and from the transcript"),
         Cause.PERCEPTION: say("wrong from the sound, right from the transcript"),
-        Cause.UNDERSTANDING: say("wrong from both, on reference or intent"),
-        Cause.REASONING: say("wrong from both"),
+        Cause.UNDERSTANDING: say("wrong from the sound and from the transcript, on what is meant"),
+        Cause.REASONING: say("wrong from the sound and from the transcript, on any other question"),
         Cause.ACOUSTIC_GAIN: say("right from the sound, where the words did not suffice"),
         Cause.MISSED_TONE: say("wrong where only the voice holds the answer"),
         Cause.NO_ANSWER: say("unreadable, refused or truncated"),
@@ -80,19 +81,43 @@ def _tables(summary: Summary) -> Iterator[Table]:
 
 
 def _sentences(summary: Summary) -> list[str]:
-    """A diagnosis by experiment says all this better."""
-    if summary.trials:
-        return []
-    return [sentence for sentence in (_failures(summary.own), _gap(summary.own)) if sentence]
+    return _before_score(summary) + _after_score(summary)
 
 
 def _before_score(summary: Summary) -> list[str]:
-    """A bottleneck is the page's headline."""
-    return _sentences(summary)[::-1] if summary.own.figures(diagnose).bottleneck else []
+    """Where the failures are shown to come from is the page's headline. A diagnosis by experiment says it better."""
+    if summary.trials:
+        return []
+    own = summary.own
+    return list(filter(None, (_beyond_hearing(own), _gap(own) if own.figures(diagnose).bottleneck else None)))
 
 
 def _after_score(summary: Summary) -> list[str]:
-    return [] if summary.own.figures(diagnose).bottleneck else _sentences(summary)
+    if summary.trials:
+        return []
+    own = summary.own
+    return list(filter(None, (_failures(own), None if own.figures(diagnose).bottleneck else _gap(own))))
+
+
+def _beyond_hearing(summary: Summary) -> str | None:
+    """Said where it holds for most failures beyond chance, or where hearing would be blamed for fewer."""
+    found = summary.figures(diagnose)
+    if not (share := found.beyond_hearing) or has_text_model(summary.manifest):
+        return None
+    number = round(share.value * share.n)
+    lead = number - _perception(found)
+    if (share.ci95[0] > 0.5 and lead > 2 * found.unsure) or (found.bottleneck and lead > 0):
+        return say(
+            "Understanding and reasoning cost more than hearing: of {failures} failures under audio, {n} are wrong "
+            "from the reference transcript too.",
+            failures=share.n,
+            n=number,
+        )
+    return None
+
+
+def _perception(found: Diagnosis) -> int:
+    return list(found.verdict_of.values()).count(Cause.PERCEPTION)
 
 
 def _failures(summary: Summary) -> str | None:
@@ -100,7 +125,8 @@ def _failures(summary: Summary) -> str | None:
     if not verdicts or has_text_model(summary.manifest):
         return None
     sentence = say(
-        "Of {items}, {perception} failed at perception, {understanding} at understanding and {reasoning} at reasoning.",
+        "Of {items} scored under both audio and oracle, {perception} failed at perception, {understanding} at "
+        "understanding and {reasoning} at reasoning.",
         items=count(sum(verdicts.values()), "item"),
         perception=verdicts.get(Cause.PERCEPTION, 0),
         understanding=verdicts.get(Cause.UNDERSTANDING, 0),
@@ -118,8 +144,10 @@ def _failures(summary: Summary) -> str | None:
 def _gap(summary: Summary) -> str | None:
     gap = summary.figures(deltas).oracle
     if gap is None:
-        if not {"audio", "oracle"} & summary.conditions.keys():
+        if lead_condition(summary) not in ("audio", "oracle") and not {"audio", "oracle"} <= summary.conditions.keys():
             return None
+        if "oracle" not in summary.conditions and not any(item.transcript for item in summary.items):
+            return say("To learn whether failures come from hearing or from reasoning, add reference transcripts.")
         if not {"audio", "oracle"} <= summary.conditions.keys():
             return say("To learn whether failures come from hearing or from reasoning, run both audio and oracle.")
         if has_text_model(summary.manifest):
@@ -127,10 +155,10 @@ def _gap(summary: Summary) -> str | None:
         return say("No item was scored under both audio and oracle, so there is no Delta-Oracle and no diagnosis.")
     if (found := summary.figures(diagnose)).bottleneck:
         return say(
-            "Hearing is a bottleneck: of {failures} failures under audio, {recovered} are answered from the "
-            "reference transcript, and the gap is beyond chance.",
+            "Hearing is a bottleneck: of {failures} failures under audio, {n} are wrong answers that turn right from "
+            "the reference transcript, and the gap is beyond chance.",
             failures=sum(share.wrong for share in found.shares.values()),
-            recovered=found.recovered,
+            n=_perception(found),
         )
     if gap.awaits_grader:
         return say("Whether hearing limits the model depends on the unsure replies.")
@@ -146,26 +174,31 @@ def _charts(summary: Summary) -> Iterator[Chart]:
     if summary.trials or not found.verdicts:
         return
     destinations = [
-        Destination(term(found.verdicts[cause].key), colour, share.estimate, (share.right, share.wrong))
+        Destination(term(key), colour, share.estimate, (share.right, share.wrong), key)
         for cause, colour in _COLOURS.items()
-        if (share := found.shares.get(cause))
+        if (share := found.shares.get(cause)) and (key := found.verdicts[cause].key)
     ]
     caption = say(
-        "{items} scored under both audio and oracle. One item's verdict is only a lead.",
+        "{items} scored under both audio and oracle. One item's verdict is only a lead: a model that guesses among "
+        "four options gets 19% perception.",
         items=count(len(found.verdict_of), "item"),
     )
     if has_text_model(summary.manifest):
         caption += say(" Another model answered the oracle, so these verdicts compare two models.")
-    yield flow_chart(say("From audio to verdicts"), (say("right"), say("not right")), destinations, caption)
+    title = say("From audio to verdicts")
+    if summary.own_rules:
+        title = say("{title} by Otoscope's rules", title=title)
+    yield flow_chart(title, (say("right"), say("not right")), destinations, caption)
 
 
 def _verdict_filters(summary: Summary) -> Iterator[ItemFilter]:
-    for each in summary.own.figures(diagnose).verdicts.values():
-        yield ItemFilter(each.key, say("Diagnosis"), term(each.key), each.ids)
+    for cause, each in () if summary.trials else summary.own.figures(diagnose).verdicts.items():
+        featured = cause is not Cause.SOLVED
+        yield ItemFilter(each.key, say("Diagnosis"), term(each.key), each.ids, verdict=True, featured=featured)
 
 
 def _flag_filters(summary: Summary) -> Iterator[ItemFilter]:
-    for each in summary.own.figures(diagnose).flags.values():
+    for each in () if summary.trials else summary.own.figures(diagnose).flags.values():
         yield ItemFilter(each.key, say("Flags"), term(each.key), each.ids)
 
 

@@ -12,7 +12,7 @@ from otoscope.report.json_values import (
     figures,
 )
 from otoscope.report.language import say, term
-from otoscope.report.sections.base import Section
+from otoscope.report.sections.base import ItemFilter, Section
 from otoscope.report.tables import Table
 
 
@@ -25,10 +25,19 @@ def _shares_json(summary: Summary, name: str) -> Json:
     return {"error_shares": {tier: figures(shares) for tier, shares in tiers.items()}} if tiers else {}
 
 
+def _name(kind: str) -> str:
+    return say("not labelled") if kind == "other" else term(kind)
+
+
+def _kinds(summary: Summary) -> list[str]:
+    """Those that occur. A suite that labels none has no kinds to show."""
+    kinds = {kind for found in summary.per_condition(error_kinds).values() for kind in found.ids}
+    return [] if kinds == {"other"} else sorted(kinds, key=lambda kind: (kind == "other", kind))
+
+
 def _count_tables(summary: Summary) -> Iterator[Table]:
-    columns = [found.counts for found in summary.per_condition(error_kinds).values()]
-    kinds = dict.fromkeys(kind for counts in columns for kind in counts)
-    rows = [[term(kind), *(str(counts.get(kind, 0)) for counts in columns)] for kind in kinds]
+    columns = summary.per_condition(error_kinds).values()
+    rows = [[_name(kind), *(str(len(found.ids.get(kind, ()))) for found in columns)] for kind in _kinds(summary)]
     yield Table(say("Kinds of error"), [say("kind"), *summary.conditions], rows)
 
 
@@ -45,16 +54,21 @@ def _share_tables(summary: Summary) -> Iterator[Table]:
 
 def _charts(summary: Summary) -> list[Chart]:
     shares = {name: summary.per_condition(error_kinds)[name].shares for name in main_conditions(summary)}
-    # A kind that the suite never labels would read as a mistake that the model never makes.
-    kinds = dict.fromkeys(kind for own in shares.values() for kind, share in own.items() if share.value)
-    if kinds.keys() <= {"other"}:
-        return []
-    names = {"other": say("not labelled"), "format": say("no usable answer"), "unknown": say("does not know")}
     groups = {
-        names.get(kind) or term(kind): {name: own[kind] for name, own in shares.items() if kind in own}
-        for kind in kinds
+        _name(kind): rows
+        for kind in _kinds(summary)
+        if (rows := {name: own[kind] for name, own in shares.items() if kind in own})
     }
-    return side_by_side(summary, say("Kinds of error"), groups, say("Shares of the replies that were not right."))
+    caption = say("Shares of the replies that were not right, of which there are n under each condition.")
+    return side_by_side(summary, say("Kinds of error"), groups, caption)
+
+
+def _filters(summary: Summary) -> Iterator[ItemFilter]:
+    columns = summary.per_condition(error_kinds)
+    for kind in _kinds(summary):
+        under = {name: found.ids[kind] for name, found in columns.items() if kind in found.ids}
+        ids = list(dict.fromkeys(key for own in under.values() for key in own))
+        yield ItemFilter(f"kind-{kind}", say("Kinds of error"), _name(kind), ids, under)
 
 
 SECTION = FIGURES_ONLY = Section(
@@ -62,4 +76,5 @@ SECTION = FIGURES_ONLY = Section(
     tables={80: _share_tables},
     page_tables={20: _count_tables},
     charts={70: _charts},
+    filters={50: _filters},
 )

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from otoscope.analysis.evidence import THRESHOLDS, EvidenceFigures, evidence_figures
+from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.summary import Summary
 from otoscope.report.charts.conditions import main_conditions
 from otoscope.report.charts.forest import Chart, grouped_forest
-from otoscope.report.figures import compact
+from otoscope.report.figures import compact, count, with_interval
 from otoscope.report.json_values import (
     Json,
     figure,
@@ -49,6 +50,17 @@ def _tables(summary: Summary) -> Iterator[Table]:
     yield Table(say("Evidence"), [say("condition"), *evidence_columns()], rows)
 
 
+def _sentences(summary: Summary) -> Iterator[str]:
+    if (lead := lead_condition(summary)) and (found := summary.per_condition(evidence_figures).get(lead)):
+        yield say(
+            "On the {items} with reference evidence, Acc is {accuracy}, C.G. {cg} and B.G. {bg}.",
+            items=count(found.cg.n, "item"),
+            accuracy=with_interval(found.accuracy),
+            cg=with_interval(found.cg),
+            bg=with_interval(found.bg),
+        )
+
+
 def _charts(summary: Summary) -> Iterator[Chart]:
     groups = {
         name: {"Acc": found.accuracy, "C.G.": found.cg, "B.G.": found.bg}
@@ -56,13 +68,13 @@ def _charts(summary: Summary) -> Iterator[Chart]:
         if (found := summary.per_condition(evidence_figures).get(name))
     }
     if groups:
-        caption = say(
-            "All three on the items with reference evidence. C.G. credits a right answer with the share of the "
-            "reference intervals that it cites, and B.G. with its lowest modality's IoU."
-        )
+        caption = say("Where C.G. or B.G. is far below Acc, the model is right without citing the evidence.")
         yield grouped_forest(say("Acc against C.G. and B.G."), groups, caption=caption)
 
 
 SECTION = FIGURES_ONLY = Section(
-    condition_keys={90: _json}, tables={20: _tables, 40: by_own_rules(_tables)}, charts={80: _charts}
+    condition_keys={90: _json},
+    tables={20: _tables, 40: by_own_rules(_tables)},
+    sentences={25: _sentences},
+    overview_charts={15: _charts},
 )

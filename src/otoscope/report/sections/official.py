@@ -6,12 +6,12 @@ from functools import partial
 
 from otoscope.analysis.official import disagreements
 from otoscope.analysis.summary import Summary
-from otoscope.report.figures import count
+from otoscope.report.figures import count, first_few
 from otoscope.report.json_values import (
     Json,
     score_json,
 )
-from otoscope.report.language import listed, say, term
+from otoscope.report.language import say, term
 from otoscope.report.sections.base import Section
 from otoscope.report.tables import Table
 
@@ -53,7 +53,7 @@ def _notes(summary: Summary) -> Iterator[str]:
             "Figures are by the rules of {rules}, and the diagnosis by Otoscope's own. They differ on {items}{ids}.",
             rules=summary.manifest.rules,
             items=count(len(ids), "item"),
-            ids=f": {listed(ids[:5] + ['...'] * (len(ids) > 5))}" if ids else "",
+            ids=f": {first_few(ids)}" if ids else "",
         )
 
 

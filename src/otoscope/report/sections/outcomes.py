@@ -74,20 +74,18 @@ def _sentences(summary: Summary) -> Iterator[str]:
     )
     if summary.own_rules:
         sentence += say(" That is by the rules of {rules}.", rules=summary.manifest.rules)
+        if own := summary.own.per_condition(accuracy).get(lead):
+            sentence += say(
+                " By Otoscope's own, which the diagnosis goes by, it is right on {right} of {n}.",
+                right=round(own.value * own.n),
+                n=own.n,
+            )
     yield sentence
 
 
 def _charts(summary: Summary) -> Iterator[Chart]:
     rows = summary.per_condition(accuracy)
-    shows = {
-        "audio": say("audio: the sound."),
-        "oracle": say("oracle: the reference transcript."),
-        "asr": say("asr: a recogniser's transcript."),
-        "blind": say("blind: the question alone."),
-        "video": say("video: the picture alone."),
-        "av": say("av: picture and sound."),
-    }
-    caption = " ".join([say("Bars are 95% intervals."), *(shows[name] for name in rows if name in shows)])
+    caption = say("Bars are 95% intervals.")
     colours = dict.fromkeys(rows, svg.GREY) | main_conditions(summary)
     if rows:
         yield grouped_forest(say("Accuracy by condition"), {"": rows}, caption=caption, colours=colours)

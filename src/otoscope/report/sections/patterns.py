@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from otoscope.analysis.causes import Attribution, Cause
 from otoscope.analysis.patterns import LONG_SECONDS, find_patterns
 from otoscope.analysis.summary import Summary
+from otoscope.report.figures import first_few
 from otoscope.report.json_values import (
     Json,
 )
-from otoscope.report.language import listed, say
+from otoscope.report.language import say
 from otoscope.report.sections.base import ItemFilter, Section
 from otoscope.report.tables import Table
 
@@ -102,17 +103,22 @@ def _json(summary: Summary) -> Json:
     return {"patterns": patterns}
 
 
+def shown_patterns(summary: Summary) -> list[tuple[Attribution, Advice]]:
+    """Beside the causes that experiments have proved, mere leads would only confuse."""
+    return [] if summary.trials else advised_patterns(summary)
+
+
 def _tables(summary: Summary) -> Iterator[Table]:
     rows = [
-        [advice.title, str(len(found.ids)), listed(found.ids), advice.remedy]
-        for found, advice in advised_patterns(summary)
+        [advice.title, str(len(found.ids)), first_few(found.ids), advice.remedy]
+        for found, advice in shown_patterns(summary)
     ]
     yield Table(say("Patterns"), [say("pattern"), say("items"), "id", say("remedy")], rows)
 
 
 def _filters(summary: Summary) -> Iterator[ItemFilter]:
-    for found, advice in advised_patterns(summary):
-        yield ItemFilter(found.key, say("Patterns"), advice.title, found.ids)
+    for found, advice in shown_patterns(summary):
+        yield ItemFilter(found.key, say("Patterns"), advice.title, found.ids, found.conditions or None)
 
 
 SECTION = FIGURES_ONLY = Section(run_keys={40: _json}, page_tables={50: _tables}, filters={20: _filters})

@@ -28,7 +28,8 @@ def _notes(summary: Summary) -> Iterator[str]:
             items=count(shared, "item"),
             recogniser=models["asr"]["model"],
         )
-    if "cascade" in models and summary.figures(deltas).oracle and "oracle@plain" not in summary.conditions:
+    has_verdicts = summary.figures(deltas).oracle and not summary.trials
+    if "cascade" in models and has_verdicts and "oracle@plain" not in summary.conditions:
         yield say(
             "A cascade's transcript has no speaker labels, so perception here includes losing them. "
             "Add the condition oracle@plain to tell that apart from misheard words."

@@ -126,6 +126,7 @@ class StoredAttempt:
     measurements: Mapping[str, float] = field(default_factory=dict)
     """All but `bertscore`."""
     source: str | None = None
+    changed_sound: str | None = None
 
     @classmethod
     def of(cls, attempt: Attempt) -> Self:
@@ -149,6 +150,7 @@ class StoredAttempt:
             rotations=tuple(map(StoredReply.of, attempt.rotations)),
             media=attempt.media,
             source=attempt.source,
+            changed_sound=attempt.changed_sound,
             judgement=judge.correct,
             judge_reply=judge.text,
             judge_error=judge.error,
@@ -188,6 +190,7 @@ class StoredAttempt:
             rotations=tuple(reply.load() for reply in self.rotations),
             media=self.media,
             source=self.source,
+            changed_sound=self.changed_sound,
             assessments=tuple(
                 Assessment(by=by, correct=verdict.correct, text=verdict.text, error=verdict.error)
                 for by, verdict in verdicts.items()

@@ -6,9 +6,13 @@ function answerKey(item, place) {
     const kind = !right && item.kinds?.[at];
     return make("li", { className: right ? "correct" : "" }, text, kind && make("span", { className: "quiet" }, ` ${term(kind)}`));
   });
-  const labels = [
-    ...data.sets.filter((set) => set.key !== item.verdict && set.items.includes(place)).map((set) => set.label),
-    ...Object.entries(item.tags ?? {}).map(([tag, value]) => `${term(tag)}: ${term(value)}`),
+  const chip = (label, name) => make("span", { className: "chip", title: meanings.get(name) ?? "" }, label);
+  const verdict = data.sets[item.verdict];
+  // A kind of error is shown with the reply that has it.
+  const findings = data.sets.filter((set) => set !== verdict && !set.key.startsWith("kind-") && set.items.includes(place));
+  const chips = [
+    ...findings.map((set) => chip(set.label, set.label)),
+    ...Object.entries(item.tags ?? {}).map(([tag, value]) => chip(`${term(tag)}: ${term(value)}`, term(value))),
   ];
   return make(
     "div",
@@ -21,22 +25,28 @@ function answerKey(item, place) {
       make("b", {}, item.answer),
       item.aliases && make("span", { className: "quiet" }, ` (${say("aliases", { aliases: item.aliases.join(" | ") })})`),
     ),
-    item.verdict && make("p", { className: "quiet" }, `${term(item.verdict)}: ${data.meanings[item.verdict]}`),
-    make("div", { className: "labels" }, labels.map((label) => make("span", { className: "chip" }, label))),
+    verdict && !item.proof && quiet(`${verdict.label}: ${meanings.get(verdict.label)}`),
+    make("div", { className: "labels" }, chips),
   );
 }
 
-function folded(title, ...texts) {
-  return make("details", {}, make("summary", {}, title), texts.map((text) => make("pre", {}, text)));
+/** The sound as a modifier left it, which is not what the item's own player has. */
+function changedSound(item, { sound, stretch = 1 }) {
+  if (sound === false) return quiet(say("not_kept"));
+  const player = new Player({ sound: data.texts[sound] }, "none");
+  // It starts a little early and goes on, since under a mask the evidence itself is silence.
+  const start = Math.max(0, (item.answer_spans?.[0][0] ?? 0) * stretch - 2);
+  return make("div", { className: "changed" }, playButton(say("play_changed"), () => player.play([[start]])), player.element);
 }
 
-function resultRow(result) {
+function resultRow(item, result) {
   const reply = data.texts[result.reply];
   const remarks = [
     reply === "" && say("nothing"),
     data.texts[result.reason],
     result.extracted && result.extracted !== reply?.trim() && say("read_as", { answer: result.extracted }),
-    result.kind && term(result.kind),
+    result.kind && say("kind", { kind: term(result.kind) }),
+    result.grounding && say("grounding", result.grounding),
     result.basis && say(`basis_${result.basis}`),
     result.own && say("own", { outcome: term(result.own) }),
   ].filter(Boolean);
@@ -44,19 +54,13 @@ function resultRow(result) {
   return make(
     "div",
     { className: "result" },
-    make(
-      "div",
-      {},
-      make("b", {}, result.condition),
-      " ",
-      make("span", { className: `mark ${result.outcome}` }, term(result.outcome)),
-      result.variant && make("small", {}, result.variant),
-    ),
+    make("div", {}, make("b", {}, result.condition), " ", outcomeMark(result.outcome), result.variant && make("small", {}, result.variant)),
     make(
       "div",
       {},
       reply && make("pre", { className: "reply" }, reply),
-      remarks.length > 0 && make("p", { className: "quiet" }, remarks.join(" · ")),
+      remarks.length > 0 && quiet(remarks.join(" · ")),
+      result.sound !== undefined && changedSound(item, result),
       result.grader !== undefined && folded(say("grader"), data.texts[result.grader]),
       result.thinking !== undefined && folded(say("thinking"), data.texts[result.thinking]),
       result.rotations && folded(say("rotations"), ...result.rotations.map((at) => data.texts[at])),
@@ -65,20 +69,37 @@ function resultRow(result) {
   );
 }
 
-function detail(place) {
+/** Adds the detail to `row`, which is in the document. */
+function showDetail(row, place) {
   const item = data.items[place];
-  const player = new Player(item);
-  const modified = item.results.some(({ condition }) => /@(?!(plain|channels|rotate|afresh)(@|$))/.test(condition));
+  const player = new Player({ sound: data.texts[item.sound], video: data.texts[item.video], absent: item.absent });
+  const words = transcripts(item, player);
   const results = [...item.results].sort((one, other) => data.conditions.indexOf(one.condition) - data.conditions.indexOf(other.condition));
+
+  function playEvidence() {
+    player.play(item.answer_spans ?? [[0]]);
+    words?.showEvidence();
+  }
+
+  function listen() {
+    playEvidence();
+    (words ?? player).element.scrollIntoView({ block: "nearest" });
+  }
+
   const element = make(
     "div",
     { className: player.media ? "detail playable" : "detail" },
     answerKey(item, place),
-    player.element.hasChildNodes() && player.element,
-    player.media && modified && make("p", { className: "quiet" }, say("unmodified")),
+    proofOf(item, player),
+    player.element.hasChildNodes() &&
+      make("div", { className: "listen" }, player.media && item.answer_spans && playButton(say("play_evidence", { times: clocks(item.answer_spans) }), listen, "primary"), player.element),
+    words?.element,
     timeline(item, player),
-    transcripts(item, player),
-    make("div", {}, results.map(resultRow)),
+    make("div", {}, results.map((result) => resultRow(item, result))),
   );
-  return { element, player };
+  row.append(element);
+  row.open = true;
+  words?.showEvidence();
+  for (const text of element.querySelectorAll(".read")) text.scrollTop = (text.querySelector("ins, mark")?.offsetTop ?? 0) - text.clientHeight / 3;
+  return { element, playEvidence, listen };
 }

@@ -1,151 +1,130 @@
-// The list of items and its filters. Only a page of rows, and only the open item's detail, is ever in the document.
+// The list of items, drawn from the address. Only a page of rows, and only the open item's detail, is in the document.
 
 const PAGE = 20;
 const SIGNS = { correct: "✓", wrong: "✗", skipped: "–", error: "!" };
-const [search, list, more, matching] = ["search", "list", "more", "matching"].map((id) => document.getElementById(id));
-const filters = Object.fromEntries(["set", "condition", "outcome", "basis", "tag"].map((id) => [id, document.getElementById(id)]));
-let found = [];
+const [list, matching, pager, previous, next, shownRows] = ["list", "matching", "pager", "previous", "next", "rows"].map((id) =>
+  document.getElementById(id),
+);
+const places = new Map(data.items.map((item, place) => [item.id, place]));
+let state = {};
+let rows = new Map();
 let opened = null;
-
-function fill(select, choices) {
-  const groups = new Map([[undefined, select]]);
-  for (const { group, label, value } of choices) {
-    if (!groups.has(group)) groups.set(group, select.appendChild(make("optgroup", { label: group })));
-    groups.get(group).append(new Option(label, value));
-  }
-  select.parentElement.hidden = !choices.length;
-}
-
-function tagChoices(tag) {
-  const values = new Set(data.items.filter((item) => Object.hasOwn(item.tags ?? {}, tag)).map((item) => item.tags[tag]));
-  return [...values].sort().map((value) => ({ group: term(tag), label: term(value), value: JSON.stringify([tag, value]) }));
-}
-
-function folding(text) {
-  return text.normalize("NFKC").toLowerCase();
-}
-
-let index = null;
-
-/** Texts that items share are folded once, and searched once for each word. */
-function searchFor(word) {
-  index ??= {
-    items: data.items.map((item) =>
-      folding([item.id, item.question, item.answer, ...(item.options ?? []), ...Object.values(item.tags ?? {})].join("\n")),
-    ),
-    texts: data.texts.map(folding),
-    transcripts: data.transcripts.map((turns) => folding(turns.map(([text]) => text).join(" "))),
-  };
-  const [texts, spoken] = [index.texts, index.transcripts].map((all) => all.map((text) => text.includes(word)));
-  return (item, place) =>
-    index.items[place].includes(word) ||
-    spoken[item.transcript] ||
-    item.results.some((result) => texts[result.reply] || texts[result.heard]);
-}
-
-function tests() {
-  const [set, condition, outcome, basis, tag] = Object.values(filters).map((select) => select.value);
-  const all = folding(search.value).split(/\s+/).filter(Boolean).map(searchFor);
-  if (set) {
-    const members = new Set(data.sets.find((each) => each.key === set).items);
-    all.push((_, place) => members.has(place));
-  }
-  if (condition || outcome || basis) {
-    const fits = (result) =>
-      (!condition || result.condition === condition) &&
-      (!basis || result.basis === basis) &&
-      (outcome ? result.outcome === outcome : result.outcome !== "skipped");
-    all.push((item) => headlineResults(item).some(fits));
-  }
-  if (tag) {
-    const [name, value] = JSON.parse(tag);
-    all.push((item) => item.tags?.[name] === value);
-  }
-  return all;
-}
-
-function closeItem() {
-  if (!opened) return;
-  opened.player.media?.pause();
-  opened.element.remove();
-  opened.row.open = false;
-  opened = null;
-}
-
-function openItem(row) {
-  if (opened?.row === row) return;
-  const top = row.getBoundingClientRect().top;
-  closeItem();
-  opened = { row, ...detail(Number(row.dataset.place)) };
-  row.append(opened.element);
-  row.open = true;
-  // Closing an item further up must not move this one from under the pointer.
-  scrollBy(0, row.getBoundingClientRect().top - top);
-}
 
 function itemRow(place) {
   const item = data.items[place];
   const marks = headlineResults(item).map(({ condition, outcome }) =>
     make("span", { className: `mark ${outcome}`, title: term(outcome) }, `${SIGNS[outcome] ?? "?"} ${condition}`),
   );
-  const label = make("small", {}, item.verdict && make("b", {}, `${term(item.verdict)} · `), item.id);
+  const verdict = data.sets[item.verdict];
+  const label = make("small", {}, verdict && make("b", {}, `${verdict.label} · `), item.id);
   const question = make("span", { className: "question", lang: item.language }, item.question);
-  const summary = make("summary", {}, make("span", {}, question, label), make("span", { className: "marks" }, marks));
+  const play = playButton("", null);
+  play.title = play.ariaLabel = item.answer_spans ? say("play_evidence", { times: clocks(item.answer_spans) }) : say("play_this");
+  play.disabled = item.sound === undefined && item.video === undefined;
+  const summary = make("summary", {}, play, make("span", {}, question, label), make("span", { className: "marks" }, marks));
   const row = make("details", { className: "item" }, summary);
-  row.dataset.place = place;
   summary.addEventListener("click", (event) => {
     event.preventDefault();
-    if (row.open) closeItem();
-    else openItem(row);
+    const top = row.getBoundingClientRect().top;
+    go({ ...state, item: row.open && event.target !== play ? "" : item.id });
+    // Closing an item further up must not move this one from under the pointer.
+    if (row.isConnected) scrollBy(0, row.getBoundingClientRect().top - top);
+    if (event.target === play) opened.listen();
   });
   return row;
 }
 
-function showMore() {
-  const shown = list.childElementCount;
-  list.append(...found.slice(shown, shown + Math.max(PAGE, Math.min(shown, 500))).map(itemRow));
-  more.hidden = list.childElementCount >= found.length;
+function openItem(place) {
+  const row = rows.get(place);
+  if (opened?.row === row) return;
+  if (opened) {
+    for (const media of opened.element.querySelectorAll("audio, video")) media.pause();
+    opened.element.remove();
+    opened.row.open = false;
+  }
+  opened = row ? { row, ...showDetail(row, place) } : null;
 }
 
-/** `first` is an item to put at the top. */
-function refresh(first) {
-  const all = tests();
-  closeItem();
-  found = [...data.items.keys()].filter((place) => all.every((test) => test(data.items[place], place)));
-  if (first !== undefined) found = [first, ...found.filter((place) => place !== first)];
+/** An item that the address names is always shown: on its page, or first if the filters leave it out. */
+function draw() {
+  state = validated(readAddress());
+  const [found, place] = [matches(state), places.get(state.item)];
+  const at = found.indexOf(place);
+  const last = Math.max(1, Math.ceil(found.length / PAGE));
+  const page = at >= 0 ? Math.floor(at / PAGE) + 1 : Math.max(1, Math.min(last, parseInt(state.page) || 1));
+  state.page = page > 1 ? page : "";
+  const shown = found.slice((page - 1) * PAGE, page * PAGE);
+  shownRows.textContent = `${(page - 1) * PAGE + 1}–${(page - 1) * PAGE + shown.length}`;
+  if (at < 0 && place !== undefined) shown.unshift(place);
+  if (shown.join() !== [...rows.keys()].join()) {
+    openItem(undefined);
+    rows = new Map(shown.map((each) => [each, itemRow(each)]));
+    list.replaceChildren(...rows.values());
+  }
+  openItem(place);
+  showFilters(state);
   matching.textContent = say("matching", { n: found.length, total: data.items.length });
-  list.replaceChildren();
-  showMore();
+  if (state.item && place === undefined) matching.append(make("span", { className: "wrong" }, ` ${say("no_item", { id: state.item })}`));
+  [pager.hidden, previous.disabled, next.disabled] = [last === 1, page === 1, page === last];
 }
 
-function showSet(key, first) {
-  for (const field of [search, ...Object.values(filters)]) field.value = "";
-  filters.set.value = key;
-  refresh(first);
-  openItem(list.firstElementChild);
-  document.getElementById("filters").scrollIntoView();
+function go(to, options) {
+  writeAddress(validated(to), options);
+  draw();
 }
 
-const outcomes = new Set(data.items.flatMap(headlineResults).map((result) => result.outcome));
-fill(filters.set, data.sets.map(({ key, group, label, items }) => ({ group, label: `${label} (${items.length})`, value: key })));
-fill(filters.condition, data.conditions.map((name) => ({ label: name, value: name })));
-fill(filters.outcome, [...outcomes].sort().map((name) => ({ label: term(name), value: name })));
-const bases = new Set(data.items.flatMap(headlineResults).map((result) => result.basis));
-fill(filters.basis, ["rules", "unsure", "grader", "person"].filter((name) => bases.has(name)).map((name) => ({ label: term(name), value: name })));
-fill(filters.tag, data.tags.flatMap(tagChoices));
-document.getElementById("filters").addEventListener("input", () => refresh());
-more.addEventListener("click", showMore);
+/** The filters stay in sight where the open item is the first. */
+function reveal() {
+  (opened && opened.row !== list.firstElementChild ? opened.row : form).scrollIntoView();
+}
+
+function arrive(isNew) {
+  draw();
+  if (isNew && Object.keys(readAddress()).length) reveal();
+  history.replaceState({ seen: true }, "");
+}
+
+let typing = false;
+form.addEventListener("input", ({ target }) => {
+  const to = { ...state, [target.id]: target.value, item: "", page: "" };
+  if (target === fields.condition && !target.value) to.outcome = "";
+  // A search is one step back, however many keys it took.
+  go(to, { replace: typing && target === fields.search });
+  typing = target === fields.search;
+});
+fields.search.addEventListener("blur", () => (typing = false));
+for (const [button, step] of [[previous, -1], [next, 1]]) {
+  button.addEventListener("click", () => {
+    go({ ...state, item: "", page: (state.page || 1) + step });
+    reveal();
+  });
+}
 for (const link of document.querySelectorAll("[data-set]")) {
   link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    showSet(link.dataset.set);
+    const to = validated({ ...link.dataset });
+    go({ ...to, item: data.items[matches(to)[0]]?.id });
+    reveal();
+  });
+}
+// Going to a heading must not take the filters out of the address.
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    history.pushState({ seen: true }, "");
+    document.querySelector(link.hash).scrollIntoView();
   });
 }
 document.getElementById("example")?.addEventListener("click", () => {
   const item = data.items[data.example];
-  showSet(item.verdict ?? "", data.example);
-  // A little before the evidence, so that the listener has its context.
-  const starts = (item.evidence?.audio ?? item.evidence?.video ?? [[0]]).map(([start]) => start);
-  opened.player.play(Math.max(0, Math.min(...starts) - 2));
+  go({ set: data.sets[item.verdict]?.key, item: item.id });
+  opened.row.scrollIntoView();
+  if (item.proof) opened.playEvidence();
+  else opened.listen();
 });
-refresh();
+addEventListener("popstate", (event) => {
+  typing = false;
+  arrive(!event.state);
+});
+arrive(true);

@@ -1,24 +1,30 @@
 // One item's audio or video.
 
 class Player {
-  constructor(item) {
-    const [sound, video] = [data.texts[item.sound], data.texts[item.video]];
-    this.element = make("div", {}, item.absent && make("p", { className: "quiet" }, say(item.absent)));
+  /** `sound` and `video` are addresses. */
+  constructor({ sound, video, absent }, preload = "metadata") {
+    this.element = make("div", {}, absent && quiet(say(absent)));
     this.media = null;
-    this.stopAt = null;
+    this.queue = [];
+    this.listeners = [];
     if (!sound && !video) return;
-    this.media = make(sound ? "audio" : "video", { src: sound ?? video, controls: true, preload: "metadata" });
+    const media = (this.media = make(sound ? "audio" : "video", { src: sound ?? video, controls: true, preload }));
     if (sound && video) this.element.append(this.follower(video));
-    this.element.append(this.media);
-    this.media.addEventListener("error", () => this.element.append(make("p", { className: "wrong" }, say("unplayable"))));
-    this.media.addEventListener("pause", () => (this.stopAt = null));
-    this.media.addEventListener("seeking", () => {
-      // The listener moved away from the span that was playing.
-      if (Math.abs(this.media.currentTime - this.startedAt) > 0.25) this.stopAt = null;
+    this.element.append(media);
+    media.addEventListener("error", () => this.element.append(make("p", { className: "wrong" }, say("unplayable"))));
+    media.addEventListener("play", () => {
+      for (const other of document.querySelectorAll("[controls]")) if (other !== media) other.pause();
+      // Browsers report the time four times a second, by when a stretch would have run into the next word.
+      clearInterval(this.timer);
+      this.timer = setInterval(() => this.advance(), 25);
     });
-    this.media.addEventListener("timeupdate", () => {
-      if (this.stopAt !== null && this.media.currentTime >= this.stopAt) this.media.pause();
+    media.addEventListener("pause", () => media.paused && clearInterval(this.timer));
+    media.addEventListener("ended", () => this.advance());
+    media.addEventListener("seeking", () => {
+      // The listener moved away from the stretch that was playing.
+      if (Math.abs(media.currentTime - this.queue[0]?.[0]) > 0.25) this.queue = [];
     });
+    media.addEventListener("timeupdate", () => this.tell(media.currentTime));
   }
 
   /** Where an item has a sound file beside its video, the model heard that file and not the video's track. */
@@ -34,11 +40,41 @@ class Player {
     return picture;
   }
 
-  play(start, end = null) {
+  /** `listener` is given the time whenever it changes. */
+  follow(listener) {
+    this.listeners.push(listener);
+  }
+
+  tell(seconds) {
+    for (const listener of this.listeners) listener(seconds);
+  }
+
+  /** Plays the stretches one after another. One without an end goes on to the recording's. */
+  play(stretches) {
     if (!this.media) return;
-    this.media.currentTime = this.startedAt = start;
-    this.stopAt = end;
+    this.queue = [];
+    for (const [start, end = Infinity] of stretches) {
+      if (this.queue.at(-1)?.[1] === start) this.queue.at(-1)[1] = end;
+      else this.queue.push([start, end]);
+    }
+    this.start();
+  }
+
+  start() {
+    this.tell((this.media.currentTime = this.queue[0][0]));
     // A pause or a failure to load rejects this; the second is reported by the error event.
     this.media.play().catch(() => {});
   }
+
+  advance() {
+    const { currentTime, seeking, ended } = this.media;
+    if (!this.queue.length || seeking || (currentTime < this.queue[0][1] && !ended)) return;
+    this.queue.shift();
+    if (this.queue.length) this.start();
+    else this.media.pause();
+  }
+}
+
+function playButton(label, onclick, className = "") {
+  return make("button", { className: `play ${className}`, onclick }, label);
 }
