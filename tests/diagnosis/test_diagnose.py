@@ -1,5 +1,7 @@
 """`otoscope diagnose` on scripted listeners, whose faults are known."""
 
+import json
+
 import pytest
 from listeners import CAUSES, Listener
 from planted_faults import diagnose

@@ -72,6 +72,7 @@ ATTEMPT = Attempt(
     stretch=0.8,
     rotations=(Reply("B"),),
     media="m",
+    changed_sound="c",
     assessments=(
         Assessment(by=Assessor.JUDGE, text="perhaps", error="undecided"),
         Assessment(by=Assessor.GRADER, correct=False, text="no"),
