@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from otoscope.media.frames import read_pictures as read_pictures
     from otoscope.media.wav import read_samples as read_samples
     from otoscope.media.wav import wav_bytes as wav_bytes
+    from otoscope.pipeline.batch import Batch as Batch
     from otoscope.pipeline.run import Run as Run
 
 # Imported on first use, so that `otoscope --help` loads none of it.
@@ -42,6 +43,7 @@ _EXPORTS = {
     "core.errors": ("InputError", "OtoscopeError"),
     "core.request": ("Capabilities", "Reply", "Request"),
     "media.frames": ("read_pictures",),
+    "pipeline.batch": ("Batch",),
     "pipeline.run": ("Run",),
     "media.wav": ("read_samples", "wav_bytes"),
 }

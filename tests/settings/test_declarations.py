@@ -17,7 +17,7 @@ from otoscope.settings.evaluation import ProbeSettings, RunSettings
 def test_every_flag_is_a_keyword_of_the_function(project, verb, function):
     flags = set(re.findall(r"(?m)^  --([\w-]+)", project.otoscope(verb, "--help").out)) - {"help", "dry-run"}
     parameters = inspect.signature(getattr(otoscope, function)).parameters
-    assert flags and {flag.replace("-", "_") for flag in flags} <= parameters.keys()
+    assert flags and {"prices" if flag == "price" else flag.replace("-", "_") for flag in flags} <= parameters.keys()
     assert all(each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL) for each in parameters.values())
 
 

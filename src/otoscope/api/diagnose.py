@@ -1,17 +1,18 @@
 """Finding why a model fails."""
 
-from otoscope.diagnosis.diagnose import diagnose_suite
+from otoscope.diagnosis.diagnose import diagnose_all
+from otoscope.pipeline.batch import Batch
 from otoscope.pipeline.run import Run
 from otoscope.report.progress import Progress
 from otoscope.settings.base import takes
-from otoscope.settings.evaluation import DiagnoseSettings
+from otoscope.settings.batch import DiagnoseBatchSettings
 
 
-@takes(DiagnoseSettings)
-def diagnose(settings: DiagnoseSettings) -> Run:
+@takes(DiagnoseBatchSettings)
+def diagnose(settings: DiagnoseBatchSettings) -> Run | Batch:
     """Run the suite, prove by experiment why each item failed, and test the flags that could mend it.
 
     It takes the keywords of `run`. The summary gains `main_cause`, `causes` and `remedies`, and each failed item's
-    results gain `cause`.
+    results gain `cause`. Several models or suites give a `Batch`.
     """
-    return diagnose_suite(settings, Progress(shown=settings.progress))
+    return diagnose_all(settings, Progress(shown=settings.progress))

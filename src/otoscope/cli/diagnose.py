@@ -6,25 +6,28 @@ import typer
 
 from otoscope.cli import shared
 from otoscope.cli.options import command_of
-from otoscope.settings.evaluation import DiagnoseSettings
+from otoscope.settings.batch import DiagnoseBatchSettings
 
 
-@command_of(DiagnoseSettings)
+@command_of(DiagnoseBatchSettings)
 def diagnose(
-    settings: DiagnoseSettings,
+    settings: DiagnoseBatchSettings,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say the most that it could send, and send nothing.")
     ] = False,
 ) -> None:
     """Run a suite, prove by experiment why each item failed, and test the fix."""
-    from otoscope.diagnosis.diagnose import diagnose_suite, most_requests
+    from otoscope.diagnosis.diagnose import diagnose_all, most_requests
+    from otoscope.pipeline.batch import Batch, count_batch, read_suites
     from otoscope.pipeline.display import print_traffic
-    from otoscope.pipeline.runner import count_requests, load_suite
     from otoscope.pipeline.subset import subset_of
     from otoscope.report.progress import Progress
 
     if dry_run:
-        print_traffic(count_requests(settings, Progress()))
-        typer.echo(most_requests(len(subset_of(load_suite(settings), settings).items)))
+        print_traffic(count_batch(settings, Progress()))
+        items = sum(len(subset_of(suite, settings.first).items) for suite in read_suites(settings).values())
+        typer.echo(("For each model: " if len(settings.models) > 1 else "") + most_requests(items))
+    elif isinstance(done := diagnose_all(settings, Progress()), Batch):
+        shared.finish_batch(done, settings, diagnosed=True)
     else:
-        shared.finish(diagnose_suite(settings, Progress()))
+        shared.finish(done)

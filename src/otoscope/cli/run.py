@@ -6,23 +6,26 @@ import typer
 
 from otoscope.cli import shared
 from otoscope.cli.options import command_of
-from otoscope.settings.evaluation import RunSettings
+from otoscope.settings.batch import BatchSettings
 
 
-@command_of(RunSettings)
+@command_of(BatchSettings)
 def run(
-    settings: RunSettings,
+    settings: BatchSettings,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would be sent, and send nothing.")] = False,
 ) -> None:
     """Ask a model a suite's questions under several conditions, and score its replies."""
+    from otoscope.pipeline.batch import count_batch, run_batch
     from otoscope.pipeline.display import print_traffic
-    from otoscope.pipeline.runner import count_requests, run_suite
+    from otoscope.pipeline.runner import run_suite
     from otoscope.report.progress import Progress
     from otoscope.sealed.run import run_sealed
 
     if dry_run:
-        print_traffic(count_requests(settings, Progress()))
-    elif isinstance(settings.suite, str):
-        shared.finish(run_sealed(settings.suite, settings, Progress()))
+        print_traffic(count_batch(settings, Progress()))
+    elif not settings.is_single:
+        shared.finish_batch(run_batch(settings, Progress()), settings)
+    elif isinstance(settings.first.suite, str):
+        shared.finish(run_sealed(settings.first.suite, settings.first, Progress()))
     else:
-        shared.finish(run_suite(settings, Progress()))
+        shared.finish(run_suite(settings.first, Progress()))

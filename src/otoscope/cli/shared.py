@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import typer
 
 if TYPE_CHECKING:
+    from otoscope.pipeline.batch import Batch
     from otoscope.pipeline.run import Run
     from otoscope.sealed.outputs import SealedRun
+    from otoscope.settings.batch import BatchSettings
 
 
 class Status(IntEnum):
@@ -26,6 +28,13 @@ def finish(run: "Run | SealedRun") -> None:
     else:
         print_summary(run.analysis, run.report)
     raise typer.Exit(Status.COMPLETE if run.complete else Status.INCOMPLETE)
+
+
+def finish_batch(batch: "Batch", settings: "BatchSettings", *, diagnosed: bool = False) -> None:
+    from otoscope.pipeline.display import print_batch
+
+    print_batch(batch, several_suites=len(settings.suites) > 1, diagnosed=diagnosed)
+    raise typer.Exit(Status.COMPLETE if batch.complete else Status.INCOMPLETE)
 
 
 def text(metavar: str, help: str) -> typer.models.OptionInfo:

@@ -14,18 +14,21 @@ from otoscope.diagnosis.investigation import Investigation
 from otoscope.diagnosis.remedies import try_remedies
 from otoscope.diagnosis.rounds import MOST_QUESTIONS, Rounds
 from otoscope.diagnosis.subject import Subject
+from otoscope.pipeline.batch import Batch, run_batch
 from otoscope.pipeline.run import Run
 from otoscope.pipeline.runner import OpenRun, run_suite
 from otoscope.report.progress import Progress
 from otoscope.runs.execute import Task
 from otoscope.runs.folder import Record
-from otoscope.settings.evaluation import DiagnoseSettings
+from otoscope.settings.batch import DiagnoseBatchSettings
 
 
-def diagnose_suite(settings: DiagnoseSettings, progress: Progress) -> Run:
-    if isinstance(settings.suite, str):
+def diagnose_all(settings: DiagnoseBatchSettings, progress: Progress) -> Run | Batch:
+    if not settings.is_single:
+        return run_batch(settings, progress, then=_investigate)
+    if isinstance(settings.first.suite, str):
         raise InputError("a sealed suite withholds the answers that a diagnosis needs; diagnose its public sample")
-    return run_suite(settings, progress, then=_investigate)
+    return run_suite(settings.first, progress, then=_investigate)
 
 
 def most_requests(items: int) -> str:

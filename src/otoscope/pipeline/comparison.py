@@ -1,7 +1,7 @@
 """Comparing finished runs."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -113,12 +113,18 @@ def _require_known_names(records: list[tuple[str, Record]], settings: CompareSet
     if settings.on is not None and settings.on not in conditions:
         raise InputError(f"--on {settings.on}: no run has that condition; choose among {', '.join(conditions)}")
     require_known_tags([item for _, record in records for item in record.items], settings.by)
+    models = {run: [own.manifest.model_name for name, own in records if name == run] for run, _ in records}
+    require_known_prices(settings.prices, models)
+
+
+def require_known_prices(prices: Mapping[str, Mapping[str, float]], models: Mapping[str, Sequence[str | None]]) -> None:
+    """`models` are the names of each run's."""
     kinds = [field.name for field in fields(Price)]
-    for target, amounts in settings.prices.items():
+    for target, amounts in prices.items():
         if amounts.keys() - set(kinds) or not all(0 <= amount < math.inf for amount in amounts.values()):
             raise InputError(f"--price {target}: give amounts of 0 or more for {', '.join(kinds)}")
-        if not any(target in (run, record.manifest.model_name) for run, record in records):
-            runs = ", ".join(dict(records))
+        if not any(target in (run, *own) for run, own in models.items()):
+            runs = ", ".join(models)
             raise InputError(f"--price {target}: no run or model has that name; choose among {runs}")
 
 

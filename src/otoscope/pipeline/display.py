@@ -1,4 +1,4 @@
-"""A dry run and a comparison on standard output."""
+"""A dry run, a batch and a comparison on standard output."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,11 +7,14 @@ from rich.console import Console
 
 from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.gate import Gate, GateStatus
+from otoscope.pipeline.batch import Batch
 from otoscope.pipeline.comparison import Compared
 from otoscope.report.comparison import differences, flipped, leaderboard, notes, runs
 from otoscope.report.comparison.decision import closing_sentence
 from otoscope.report.comparison.gate import roles, verdict
 from otoscope.report.comparison.series import series_table
+from otoscope.report.layout import Layout
+from otoscope.report.suites_table import suites_table
 from otoscope.report.tables import Table
 from otoscope.report.terminal import plain_console, print_tables, printable
 from otoscope.runs.dispatch import Traffic
@@ -28,6 +31,22 @@ def print_traffic(traffic: Mapping[str, Traffic]) -> None:
     header = ["model", "requests to send", "audio minutes to send", "cache hits"]
     print_tables(plain_console(), [Table("Dry run: nothing was sent", header, rows)])
     print("\nRetries, and transcripts that prove too long for the model, would add requests.")
+
+
+def print_batch(batch: Batch, *, several_suites: bool, diagnosed: bool) -> None:
+    """The comparison comes last, so that the output ends with its sentence."""
+    console, summaries = plain_console(), {name: run.analysis for name, run in batch.runs.items()}
+    if several_suites:
+        print_tables(console, [suites_table(summaries)])
+    for name, summary in summaries.items() if diagnosed else ():
+        _say(console, [f"\n{name}", *Layout(summary).closing_lines()])
+    console.print()
+    pages = [f"Report: {run.report}" for run in batch.runs.values()]
+    for line in [*pages, *[f"Comparison: {batch.folder / 'comparison.html'}"] * bool(batch.comparison)]:
+        console.print(printable(line), soft_wrap=True)
+    if batch.comparison:
+        print_comparison(batch.comparison)
+    _say(plain_console(stderr=True), [f"error: {name}: {cause}" for name, cause in batch.failures.items()])
 
 
 def print_comparison(compared: Compared) -> None:

@@ -11,6 +11,7 @@ from otoscope.pipeline.plan import Plan, plan
 from otoscope.pipeline.subset import subset_of
 from otoscope.report.progress import Progress
 from otoscope.runs.execute import Task
+from otoscope.runs.kept_models import KeptModels
 from otoscope.settings.evaluation import RunSettings
 from otoscope.suites.check import MediaFault
 
@@ -23,13 +24,13 @@ class _Skipped(Task):
         return self.cause
 
 
-def plan_around_faults(suite: Suite, settings: RunSettings, progress: Progress) -> Plan:
+def plan_around_faults(suite: Suite, settings: RunSettings, progress: Progress, kept: KeptModels | None = None) -> Plan:
     """With `--skip-faulty`, an item whose recording is at fault is skipped under every condition.
 
     So all conditions rest on the same items, and the signature, which is of those, differs from a whole run's.
     """
     try:
-        return plan(suite, settings, progress)
+        return plan(suite, settings, progress, kept)
     except BadFile as error:
         faults = [problem for problem in error.problems if isinstance(problem, MediaFault)]
         causes = {fault.item: fault.cause for fault in reversed(faults)}
@@ -41,7 +42,7 @@ def plan_around_faults(suite: Suite, settings: RunSettings, progress: Progress) 
             raise
     for fault in faults:
         progress.say(f"{fault.place}: skipped: {fault.message}")
-    planned = plan(suite, settings, progress, without=causes)
+    planned = plan(suite, settings, progress, kept, without=causes)
     pattern = [task for task in planned.tasks if task.item is planned.items[0]]
     skipped = [
         _Skipped(item, task.procedure, Media(), task.setup, task.purpose, task.variant, cause=causes[item.id])

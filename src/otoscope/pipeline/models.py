@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from otoscope.conditions.prompts import Prompt
@@ -14,6 +14,7 @@ from otoscope.models.base import BorrowedAddress, Identity, Model, ModelOptions,
 from otoscope.models.live import LiveModel, live_among
 from otoscope.models.registry import NameKind, back_end_of, open_model, open_recogniser, shares_address, split_cascade
 from otoscope.runs.cluster.privacy import import_ray
+from otoscope.runs.kept_models import KeptModels, open_once
 from otoscope.runs.replicas import Replicas
 from otoscope.runs.stated_revision import StatedRevision
 from otoscope.settings.evaluation import RunSettings
@@ -41,11 +42,15 @@ class RunModels:
     local: Sequence[_Local] = ()
     replicas: int = 1
     """The most that any of its models has."""
+    kept: KeptModels | None = None
 
     @cached_property
     def _revised(self) -> dict[str, Model]:
         # By the model and not by the option, since a cascade's recogniser may be the `asr` conditions' too.
-        stated = {id(self.named[each]): StatedRevision(self.named[each], text) for each, text in self.revisions.items()}
+        stated = {}
+        for option, text in self.revisions.items():
+            model = self.named[option]
+            stated[id(model)] = open_once(self.kept, ("revised", id(model)), partial(StatedRevision, model, text))
         return {option: stated.get(id(model), model) for option, model in self.named.items()}
 
     @property
@@ -72,7 +77,11 @@ class RunModels:
         if not (pool and self.local):
             return self
         hosted = {
-            id(each.model): pool.host(each.model, each.spec, each.options, recogniser=each.recogniser)
+            id(each.model): open_once(
+                self.kept,
+                ("hosted", id(each.model)),
+                partial(pool.host, each.model, each.spec, each.options, recogniser=each.recogniser),
+            )
             for each in self.local
         }
         named = {option: hosted.get(id(model), model) for option, model in self.named.items()}
@@ -102,6 +111,7 @@ def open_models(
     text_model: str | None = None,
     text_base_url: Sequence[str] = (),
     say: Callable[[str], None] = lambda _: None,
+    kept: KeptModels | None = None,
 ) -> RunModels:
     """`recognises`: some condition needs a recogniser, which is the cascade's own unless `asr` names one."""
     options = ModelOptions(
@@ -115,34 +125,41 @@ def open_models(
     local: list[_Local] = []
     replicas = [1]
 
-    def opened(spec: str, addresses: Sequence[str], options: ModelOptions, *, recogniser: bool = False) -> Model:
+    def opened(use: str, spec: str, addresses: Sequence[str], options: ModelOptions) -> Model:
+        recogniser = use == "recogniser"
         opener = open_recogniser if recogniser else open_model
         first, *others = [replace(options, base_url=address) for address in addresses] or [options]
-        model = opener(spec, first)
+        model = open_once(kept, (use, spec), partial(opener, spec, first))
         # The user's code runs here whatever its class, unless several addresses show that it is a server's client.
         if model.in_process or (back_end_of(spec).name_kind is NameKind.MODULE and not others):
             local.append(_Local(model, spec, first, recogniser))
             return model
         replicas.append(1 + len(others))
-        return Replicas([model, *(opener(spec, other) for other in others)], say) if others else model
+        if not others:
+            return model
+        return open_once(
+            kept, ("replicas", id(model)), lambda: Replicas([model, *(opener(spec, other) for other in others)], say)
+        )
 
     def recogniser(spec: str) -> Model:
         hearing = replace(options, language=settings.language, hotwords=settings.hotwords)
-        return opened(spec, settings.asr_base_url or _addresses_for(spec, settings), hearing, recogniser=True)
+        return opened("recogniser", spec, settings.asr_base_url or _addresses_for(spec, settings), hearing)
 
     if front and text_model:
         raise InputError("a cascade already answers from text; leave out --text-model")
     named = {"cascade": recogniser(front)} if front else {}
     tested = name.with_stated_revision() if revisions and isinstance(name, LiveModel) else name
-    named["model"] = opened(tested, settings.base_url, replace(options, given_audio=hears and not front))
+    named["model"] = opened("model", tested, settings.base_url, replace(options, given_audio=hears and not front))
     for live in live_among([tested, asr, text_model]):
         if live.warning:
             say(live.warning)
     if text_model and (text_model != name or text_base_url):
-        named["text_model"] = opened(text_model, text_base_url or _addresses_for(text_model, settings), options)
+        named["text_model"] = opened(
+            "text_model", text_model, text_base_url or _addresses_for(text_model, settings), options
+        )
     if recognises and (spec := asr or front):
         named["asr"] = named["cascade"] if spec == front else recogniser(spec)
-    return RunModels(named, revisions, local, max(replicas))
+    return RunModels(named, revisions, local, max(replicas), kept)
 
 
 def _stated_revisions(revision: str | None, stages: Mapping[str, str | None]) -> dict[str, str]:

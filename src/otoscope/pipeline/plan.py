@@ -29,6 +29,7 @@ from otoscope.report.progress import Progress
 from otoscope.runs.cluster.preparation import preparations
 from otoscope.runs.execute import Task
 from otoscope.runs.formats.items import suite_digest
+from otoscope.runs.kept_models import KeptModels
 from otoscope.scoring.official import OWN, find_rules
 from otoscope.settings.evaluation import DiagnoseSettings, RunSettings
 from otoscope.storage.cache import Cache
@@ -55,7 +56,14 @@ class Plan:
         ]
 
 
-def plan(suite: Suite, settings: RunSettings, progress: Progress, *, without: Collection[str] = ()) -> Plan:
+def plan(
+    suite: Suite,
+    settings: RunSettings,
+    progress: Progress,
+    kept: KeptModels | None = None,
+    *,
+    without: Collection[str] = (),
+) -> Plan:
     """`without` are ids to leave out. No other item takes their place in a subset."""
     rules = find_rules(settings.rules) if settings.rules else OWN
     prompts = [find_prompt(name) for name in settings.prompt or [rules.prompt or DEFAULT]]
@@ -79,6 +87,7 @@ def plan(suite: Suite, settings: RunSettings, progress: Progress, *, without: Co
         text_model=settings.text_model,
         text_base_url=settings.text_base_url,
         say=progress.say,
+        kept=kept,
     )
     if settings.asr and "asr" not in models.identities:
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")

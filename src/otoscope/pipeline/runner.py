@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
@@ -22,8 +23,12 @@ from otoscope.runs.context import INTERRUPTED, RunContext
 from otoscope.runs.dispatch import Traffic
 from otoscope.runs.execute import NOT_ASKED, Task, execute
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.runs.kept_models import KeptModels
 from otoscope.settings.evaluation import RunSettings
 from otoscope.suites.read import read_suite
+
+if TYPE_CHECKING:
+    from otoscope.runs.cluster.pool import ActorPool
 
 
 @dataclass(frozen=True)
@@ -49,20 +54,36 @@ def run_suite(settings: RunSettings, progress: Progress, then: FurtherRounds | N
     require_spared(settings.out, suite.path)
     started = time.time()
     with open_executor(settings, progress.say) as pool:
-        if pool:
-            prepare_media_on(pool, suite, settings, progress)
-        planned = plan_around_faults(suite, settings, progress)
-        planned = replace(planned, models=planned.models.on(pool))
-        return _carry_out(planned, RunFolder(settings.out), settings, progress, started, then)
+        planned = plan_on(pool, suite, settings, progress)
+        return carry_out(planned, settings, assessors_of(settings), progress, started, then)
 
 
-def count_requests(settings: RunSettings, progress: Progress) -> dict[str, Traffic]:
+def plan_on(
+    pool: "ActorPool | None", suite: Suite, settings: RunSettings, progress: Progress, kept: KeptModels | None = None
+) -> Plan:
+    if pool:
+        prepare_media_on(pool, suite, settings, progress)
+    planned = plan_around_faults(suite, settings, progress, kept)
+    return replace(planned, models=planned.models.on(pool))
+
+
+def assessors_of(settings: RunSettings, kept: KeptModels | None = None) -> Assessors:
+    assessors = open_assessors(settings, lambda model: address_for(model, settings))
+    if kept:
+        for model in [*assessors.models.values(), *([assessors.grading.model] if assessors.grading else [])]:
+            kept.keep(model)
+    return assessors
+
+
+def count_requests(settings: RunSettings, progress: Progress, kept: KeptModels | None = None) -> dict[str, Traffic]:
     """What `run_suite` would send to each model, and what it has already."""
-    planned = plan_around_faults(load_suite(settings), settings, progress)
+    planned = plan_around_faults(load_suite(settings), settings, progress, kept)
     folder = RunFolder(settings.out) if settings.out else None
     if folder:
         folder.require_same(planned.binding, planned.models.identity_notes)
-    with RunContext(concurrency=settings.concurrency, retries=0, no_cache=settings.no_cache, dry_run=True) as context:
+    with RunContext(
+        concurrency=settings.concurrency, retries=0, no_cache=settings.no_cache, dry_run=True, kept=kept
+    ) as context:
         context.add(planned.models.roles, folder.journal if folder else None)
         execute(planned.tasks, context, done=lambda _: None)
     if context.stop:
@@ -108,20 +129,22 @@ def load_suite(settings: RunSettings) -> Suite:
     return read_suite(settings.suite, map=settings.map, encoding=settings.encoding, confine=settings.confine)
 
 
-def _carry_out(
+def carry_out(
     planned: Plan,
-    folder: RunFolder,
     settings: RunSettings,
+    assessors: Assessors,
     progress: Progress,
     started: float,
     then: FurtherRounds | None,
+    kept: KeptModels | None = None,
 ) -> Run:
-    assessors = open_assessors(settings, lambda model: address_for(model, settings))
+    assert settings.out is not None
+    folder = RunFolder(settings.out)
     with folder.locked():
         folder.bind(planned.binding, planned.models.identity_notes)
         tasks, conditions = planned.resuming(_earlier(folder)), ", ".join(planned.manifest.conditions)
         progress.say(f"Asking {planned.manifest.model_name} about {len(planned.items)} items: {conditions}")
-        with RunContext.of(settings) as context:
+        with RunContext.of(settings, kept) as context:
             attempts = ask_model(planned, tasks, folder, context, progress)
             manifest = replace(planned.manifest, reused=context.ask.reused(planned.models.roles))
             record = assessors.assess(Record(manifest, planned.items, attempts), folder, context, progress)

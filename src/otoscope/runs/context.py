@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
@@ -11,6 +11,7 @@ from otoscope.core.errors import RunStopped
 from otoscope.core.request import Ask, Role
 from otoscope.models.base import Model
 from otoscope.runs.dispatch import Dispatcher, DryRunDispatcher
+from otoscope.runs.kept_models import KeptModels
 from otoscope.runs.loop import EventLoop
 from otoscope.runs.store import Store
 from otoscope.storage.cache import Cache
@@ -32,19 +33,29 @@ class CallSettings(Protocol):
 class RunContext:
     """Within its `with` block, each round may ask more from what the last one showed. No request is sent twice."""
 
-    def __init__(self, *, concurrency: int, retries: int, no_cache: bool = False, dry_run: bool = False) -> None:
-        self.ask = (DryRunDispatcher if dry_run else Dispatcher)(concurrency=concurrency, retries=retries)
+    def __init__(
+        self,
+        *,
+        concurrency: int,
+        retries: int,
+        no_cache: bool = False,
+        dry_run: bool = False,
+        kept: KeptModels | None = None,
+    ) -> None:
+        self.ask = (DryRunDispatcher if dry_run else Dispatcher)(
+            concurrency=concurrency, retries=retries, transcripts=kept.transcripts if kept else None
+        )
         self.stop: RunStopped | KeyboardInterrupt | None = None
         """What ended a round early. No later round asks anything."""
         self._complete: list[Model] = []
         self._stores: dict[Path | None, Store] = {}
         self._concurrency, self._dry_run = concurrency, dry_run
         self._cache = None if no_cache else Cache.default()
-        self._loop = EventLoop()
+        self._kept, self._loop = kept, kept.loop if kept else EventLoop()
 
     @classmethod
-    def of(cls, settings: CallSettings) -> Self:
-        return cls(concurrency=settings.concurrency, retries=settings.retries, no_cache=settings.no_cache)
+    def of(cls, settings: CallSettings, kept: KeptModels | None = None) -> Self:
+        return cls(concurrency=settings.concurrency, retries=settings.retries, no_cache=settings.no_cache, kept=kept)
 
     @property
     def stopped(self) -> str | None:
@@ -54,7 +65,7 @@ class RunContext:
         return INTERRUPTED if isinstance(self.stop, KeyboardInterrupt) else str(self.stop)
 
     def add(self, models: Mapping[Role, Model], journal: Path | None) -> None:
-        """Take charge of `models`, which close with the context. Their replies are kept in `journal`."""
+        """Take charge of `models`, which close with the context or with `kept`. Their replies go to `journal`."""
         if journal not in self._stores:
             self._stores[journal] = Store(journal, self._cache, read_only=self._dry_run)
         self.ask.add(models, self._stores[journal])
@@ -103,9 +114,11 @@ class RunContext:
     def __exit__(self, *_: object) -> None:
         async def close() -> None:
             for model in self.ask.models:
-                await model.close(complete=model in self._complete)
+                complete = model in self._complete
+                if not (self._kept and self._kept.takes_back(model, complete=complete)):
+                    await model.close(complete=complete)
 
-        with closing(self._loop):
+        with nullcontext() if self._kept else closing(self._loop):
             self._run(close())
 
     def _run(self, work: Coroutine[Any, Any, None]) -> None:

@@ -50,7 +50,9 @@ class _Route:
 
 
 class Dispatcher:
-    def __init__(self, *, concurrency: int, retries: int) -> None:
+    def __init__(self, *, concurrency: int, retries: int, transcripts: dict[str, Reply] | None = None) -> None:
+        """`transcripts` are shared by one command's runs, even where the recogniser's revision is unknown."""
+        self._transcripts = transcripts
         self.traffic: dict[Role, Traffic] = {}
         self.empty = 0
         """The replies that came empty."""
@@ -151,18 +153,23 @@ class Dispatcher:
     async def _from_outside(self, key: str, request: Request) -> Kept:
         route, traffic = self._routes[request.role], self.traffic[request.role]
         shares = route.caller.model.revision_known
+        transcripts = self._transcripts if request.role in (Role.RECOGNISER, Role.CASCADE_RECOGNISER) else None
         series = await route.same_model.confirm(route.caller.call_in_turn)
         async with route.caller.throttle.slot():
             if self._stopped:
                 raise self._stopped
             # Looked up this late so that what a concurrent run has just stored is found.
             cached = route.store.shared(key, request) if shares else None
+            if transcripts and key in transcripts:
+                cached = cached or Kept(transcripts[key], series=series)
             kept = cached or Kept(await self._send(key, request), series=series)
             route.same_model.require_same_version(kept.reply)
             route.store.keep(key, request, kept, share=shares and not cached)
         if cached:
             traffic.from_cache += 1
         else:
+            if transcripts is not None and not kept.reply.is_empty:
+                transcripts[key] = kept.reply
             traffic.sent += 1
             traffic.audio_seconds += sum(audio.seconds for audio in request.audio)
         return kept

@@ -110,8 +110,9 @@ class Settings:
         ]
         also_named = {each.name: by_name[each.name] for each in leading if each.name in by_name}
         given = by_name | inspect.Signature(leading).bind_partial(*by_position, **also_named).arguments
-        values, chosen = validate(type(self), {name: value for name, value in given.items() if value is not None})
-        vars(self).update(values, _chosen=chosen)
+        given = {name: value for name, value in given.items() if value is not None}
+        values, stored = validate(type(self), given)
+        vars(self).update(values, _given=frozenset(given), _stored=stored)
         self.check()
 
     def check(self) -> None:
@@ -120,7 +121,18 @@ class Settings:
     @property
     def given(self) -> dict[str, Any]:
         """The values that were not left to their defaults."""
-        return {name: getattr(self, name) for name in self.fields if name in vars(self)["_chosen"]}
+        chosen = vars(self)["_given"] | self.from_config
+        return {name: getattr(self, name) for name in self.fields if name in chosen}
+
+    @property
+    def stored(self) -> Mapping[str, Any]:
+        """The TOML file's values, unchecked, and with those that a flag overrides."""
+        return dict(vars(self)["_stored"])
+
+    @property
+    def from_config(self) -> set[str]:
+        """The names of the values that are the TOML file's."""
+        return set(self.stored) - set(vars(self)["_given"])
 
     def changed(self, **changes: object) -> Self:
         return type(self)(**self.given | changes)

@@ -26,6 +26,8 @@ from otoscope.settings.values import (
 
 
 class RunSettings(Settings):
+    """Of one model on one suite. `settings/batch.py` has the command's, which may name several of each."""
+
     reads_config = True
 
     suite: AnySuite = argument("A file of questions, or a URL.")
@@ -117,7 +119,7 @@ class RunSettings(Settings):
 
 
 class DiagnoseSettings(RunSettings):
-    suite: AnySuite = like(RunSettings.suite, help="A file of questions.")
+    """Of a run that goes on to experiments."""
 
 
 class ProbeSettings(Settings):
@@ -143,7 +145,12 @@ class ProbeSettings(Settings):
 
     def as_run(self) -> RunSettings:
         """Only now is `config` read: it is a run's file, and may hold any of a run's settings."""
-        return RunSettings(**self.given)
+        from otoscope.settings.batch import BatchSettings
+
+        batch = BatchSettings(**self.given)
+        if len(batch.models) > 1:
+            raise InputError(f"{self.config} names {len(batch.models)} models; choose one with --model")
+        return batch.first
 
 
 class DemoSettings(Settings):

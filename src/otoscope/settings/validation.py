@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_origin
 
@@ -34,8 +35,8 @@ class BadSettings(InputError):
         self.for_python = for_python
 
 
-def validate(settings: type[Settings], given: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
-    """The value of every field, and the names of those that `given` or the TOML file chose. `given` wins."""
+def validate(settings: type[Settings], given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The value of every field, and what the TOML file holds. `given` wins."""
     config = settings.reads_config and given.get("config")
     flags = {name: each for name, each in settings.fields.items() if each.declared.help and name != "config"}
     stored = _read_config(user_path(config), flags) if config and isinstance(config, str | Path) else {}
@@ -46,7 +47,7 @@ def validate(settings: type[Settings], given: Mapping[str, Any]) -> tuple[dict[s
     except ValidationError as error:
         faults = {str(finding["loc"][0]): _describe(finding) for finding in error.errors()} | faults
     if not faults:
-        return dict(checked), checked.model_fields_set
+        return dict(checked), stored
 
     def message(spelt: Callable[[str], str]) -> str:
         in_file = {name for name in stored if not (name in given and name in flags)}
@@ -81,7 +82,8 @@ def _describe(finding: ErrorDetails) -> str:
     return f" must be {expected}, not {shown}"
 
 
-def _schema(settings: type[Settings]) -> type[BaseModel]:
+@cache
+def _schema(settings: Any) -> type[BaseModel]:
     fields: dict[str, Any] = {
         name: (_checked_type(each), ... if each.declared.default is NEEDED else each.declared.default)
         for name, each in settings.fields.items()
@@ -104,8 +106,10 @@ def _checked_type(setting: Setting) -> Any:
 
 
 def _read_config(path: Path, flags: Mapping[str, Setting]) -> dict[str, Any]:
+    spelt = {each.declared.flag.lstrip("-"): name for name, each in flags.items() if each.declared.flag}
     try:
-        values = {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(path)).items()}
+        table = tomllib.loads(read_text(path))
+        values = {spelt.get(name, name.replace("-", "_")): value for name, value in table.items()}
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML ({error}); mend that place") from None
     return {

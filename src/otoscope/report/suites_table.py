@@ -1,0 +1,20 @@
+"""One table over the runs of several suites."""
+
+from collections.abc import Mapping
+
+from otoscope.analysis.accuracy import accuracy
+from otoscope.analysis.summary import Summary
+from otoscope.report.figures import ABSENT, with_interval
+from otoscope.report.language import say
+from otoscope.report.tables import Table
+
+
+def suites_table(runs: Mapping[str, Summary]) -> Table:
+    """A row for each run and a column for each condition. No mean is taken: the suites measure different things."""
+    conditions = list(dict.fromkeys(name for summary in runs.values() for name in summary.conditions))
+    rows = []
+    for name, summary in runs.items():
+        cells = {each: f"{with_interval(own)} n={own.n}" for each, own in summary.per_condition(accuracy).items()}
+        label = name if summary.complete else say("{run} (incomplete)", run=name)
+        rows.append([label, *(cells.get(each, ABSENT) for each in conditions)])
+    return Table(say("Accuracy by suite"), [say("run"), *conditions], rows)
