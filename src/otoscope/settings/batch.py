@@ -68,7 +68,7 @@ Models = Annotated[
 class BatchSettings(RunSettings):
     """A batch is every model on every suite. A model may be a mapping: `model`, a `name`, and settings of its own."""
 
-    suite: Suites = argument("Files of questions, or a URL.", metavar="[SUITE]...")  # type: ignore[assignment]
+    suite: Suites = argument("Files of questions, or a URL.", metavar="SUITE")  # type: ignore[assignment]
     model: Models = like(  # type: ignore[assignment]
         RunSettings.model,
         help="BACKEND:NAME, such as openai:gpt-audio-1.5, or RECOGNISER+MODEL. Repeat it to compare models.",

@@ -1,11 +1,11 @@
 """Checking settings against their declarations, with those of a TOML file."""
 
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, cast, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WrapValidator, create_model
 from pydantic_core import ErrorDetails
@@ -40,10 +40,11 @@ def validate(settings: type[Settings], given: Mapping[str, Any]) -> tuple[dict[s
     config = settings.reads_config and given.get("config")
     flags = {name: each for name, each in settings.fields.items() if each.declared.help and name != "config"}
     stored = _read_config(user_path(config), flags) if config and isinstance(config, str | Path) else {}
+    schema = _schema(cast(Hashable, settings))
     faults = {name: _unknown(name, flags) for name in stored if name not in flags}
     faults |= {name: _unknown(name, settings.fields) for name in given if name not in settings.fields}
     try:
-        checked = _schema(settings).model_validate({name: stored[name] for name in stored.keys() & flags} | dict(given))
+        checked = schema.model_validate({name: stored[name] for name in stored.keys() & flags} | dict(given))
     except ValidationError as error:
         faults = {str(finding["loc"][0]): _describe(finding) for finding in error.errors()} | faults
     if not faults:
@@ -83,7 +84,7 @@ def _describe(finding: ErrorDetails) -> str:
 
 
 @cache
-def _schema(settings: Any) -> type[BaseModel]:
+def _schema(settings: type[Settings]) -> type[BaseModel]:
     fields: dict[str, Any] = {
         name: (_checked_type(each), ... if each.declared.default is NEEDED else each.declared.default)
         for name, each in settings.fields.items()
