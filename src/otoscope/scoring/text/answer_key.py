@@ -22,7 +22,11 @@ _PREPOSITION = cue(r"^(?:in|on|at|during|by|about|around|approximately|because(?
 _AND = cue(r" ?(?:[,;] (?:and )?|、| and | & |(?<=..)(?:和|与|以?及)(?=..)) ?")
 _RANGE = cue(r"(?:from |between )?([$€£¥]?[0-9][0-9.,:]*(?: ?[a-z]{1,2})?)(?: ?[-~到至] ?| to )([$€£¥]?[0-9].*)")
 _BESIDE_A_VALUE = cue(r"^[ ,]*(?:(?:at|on|in) )?|(?:\b(?:at|on|in|the))?[ ,.]*$")
-_ASKS_FOR_AN_ORDER = cue(r"\b(?:order|sequence|respectively|rank|score)|顺序|依次|先后|分别|比分")
+_ASKS_FOR_AN_ORDER = cue(
+    r"\b(?:(?:what|which|in) order\b|order of|sequence|respectively|rank|score)|顺序|依次|先后|分别|比分"
+)
+_SHORT_WEEKDAYS = ("mon", "tue", "tues", "thu", "thur", "thurs", "fri")
+"""Not sat, sun and wed, which are words."""
 _WEEKDAY = re.compile(r"(?:星期|礼拜|周)([一二三四五六日天])")
 
 
@@ -43,6 +47,10 @@ class Wording:
     tokens: Phrase
     values: tuple[Value, ...]
     forms: tuple[Form, ...]
+
+    @property
+    def as_list(self) -> Form | None:
+        return next((form for form in self.forms if len(form.parts) > 1 and not self.values), None)
 
 
 @lru_cache(maxsize=4096)
@@ -88,6 +96,8 @@ def _phrase(text: str, question: Question) -> Phrase:
 
 def _weekdays(text: str, question: Question) -> Iterator[str]:
     """星期三, 周三 and 礼拜三 are one day, and so is 三 where the question is 星期几."""
+    if text.lower().endswith("day"):
+        yield from (text[:length] for length in (3, 4, 5) if text[:length].lower() in _SHORT_WEEKDAYS)
     asked = re.search("(?:星期|礼拜|周)几", question.text)
     if _WEEKDAY.search(text := f"周{text}" if asked and len(text) == 1 else text):
         yield from (_WEEKDAY.sub(rf"{week}\1", text) for week in ("星期", "礼拜", "周"))

@@ -21,7 +21,8 @@ _AT_SENTENCE_START = cue(rf"[\n.;。]{_OPENING}\Z")
 _LABELLED = cue(r"[.):、】]")
 _CONCLUDING = cue(
     r"(?:\b(?:so|therefore|thus|hence|leaves|leaving|must be|has to be)\b|所以|因此|故|综上|只有|可见|[→⇒])"
-    r"(?:[ ,:]|\b(?:it|it's|this|that|the|sound|is|was|must|be|only|us|with|option)\b|应该|[是为选项]|所述)*"
+    r"(?:[ ,:]|\b(?:it|it's|this|that|the|sound|is|was|must|should|be|only|we|want|get|us|with|option)\b"
+    r"|应该|[是为选项]|所述)*"
     rf"{_OPENING}\Z"
 )
 _THEREFORE = cue(
@@ -29,11 +30,15 @@ _THEREFORE = cue(
     r"|this (?:means|leaves)|based on (?:this|these|the above))\b|所以|因此|故|综上|总之|由此可见"
 )
 _SUBORDINATE = cue(
-    r"\b(?:than|because|since|compared (?:to|with)|followed by|whereas|while)\b|, (?:as|which)\b|因为|比"
+    r"\b(?:than|because|since|compared (?:to|with)|followed by|ahead of|whereas|while)\b|, (?:as|which)\b|因为|比"
 )
 _OPERATOR_AFTER = cue(r" ?(?:[+×÷/^=]|[-x] [0-9(])")
 _OPERATOR_BEFORE = cue(r"(?:[+×÷/^] ?| [-x] )\Z")
 _HEADS_AN_ENTRY = cue(r"[\"')]? ?(?:[:—(]|- |\n|\Z)")
+_SECOND_THOUGHTS = cue(r"\b(?:wait|hmm+|re-?check|again|correction|actually|mistake|sorry)\b|等等|不对|更正")
+_MARKED_TRUE = cue(r"(?:^ is|[.:—(-]) ?(?:correct|true|right)\b|[✓✔✅]|正确")
+_MARKED_FALSE = cue(r"(?:^ is|[.:—(-]) ?(?:incorrect|false|wrong)\b|[❌✗✘]|错误|不正确|不对")
+_VERDICT_WORDS = content_words("option answer correct right wrong incorrect also both maybe either 选项答案正确对错")
 _PICKS_NONE = cue(r"\bnone of (?:the|these|them)\b|\bneither\b[^a-z]*\Z|以上都不")
 _DISMISSED = cue(
     r"[ \"')\]]*(?:(?P<remark>[:—(-]) ?(?:there (?:is|are|was) |I (?:hear|do) )?(?:not?\b|没有|不)"
@@ -69,12 +74,17 @@ def may_mean_an_option(target: Choice, passage: Passage) -> bool:
     if not passage.tokens or _PICKS_NONE.search(passage.text) or (passage.is_brief and does_not_know(passage.text)):
         return False
     if (named := find_options(target, passage)) or all(fold(option) in passage.text for option in target.options):
-        return bool(named) and not passage.is_brief and judge(passage, named)[-1].stance is not Stance.HEDGED
+        return bool(named) and _reasons(passage, named) and _leaves_one_open(passage, named)
     wordings = [read_wording(answer, passage.question) for answer in target.accepted]
     if polarity(target.answer) is not None:
         return not is_undecided(passage)
     in_words = any(len(token.key) > 2 or not token.key.isascii() for token in passage.tokens if not token.quantity)
     return in_words and likeness(wordings, passage, spoken=True)[0] is not Likeness.OTHER
+
+
+def _leaves_one_open(passage: Passage, named: Sequence[OptionMention]) -> bool:
+    stances = [mention.stance for mention in judge(passage, named)]
+    return stances[-1] is not Stance.HEDGED and not (passage.is_brief and set(stances) == {Stance.DENIED})
 
 
 def _is_one(picked: Sequence[OptionMention]) -> bool:
@@ -89,17 +99,18 @@ def _weighed(passage: Passage, live: Sequence[OptionMention]) -> Pick | None:
     for mention in live:
         if not _is_operand(text, mention):
             sentences.setdefault(passage.sentence(mention.start), []).append(mention)
-    if len(sentences) < 2 and passage.is_brief:
+    if not sentences or live[-1].stance is Stance.HEDGED or not _reasons(passage, live):
         return None
     stressed = [m for each in sentences.values() for m in each if _is_bold(passage, m)]
-    if _is_one(stressed):
+    # A figure in the middle of the working is often bold too.
+    if _is_one(stressed) and (stressed[-1] is live[-1] or next(iter(sentences.values())) == stressed[:1]):
         return Pick(stressed[0].option, final=False)
     single = [
         (text[start:end], main[0]) for (start, end), each in sentences.items() if _is_one(main := _main(text, each))
     ]
     prose = [(sentence, mention) for sentence, mention in single if not _is_listed(text, mention)]
     if not prose:
-        return None
+        return None if _is_listed(text, live[-1]) else Pick(live[-1].option, final=False, sure=False)
     last, first = list(sentences.values())[-1], next(iter(sentences.values()))
     (closing, final), (opening, initial) = prose[-1], prose[0]
     if final in last and _THEREFORE.match(closing):
@@ -107,12 +118,18 @@ def _weighed(passage: Passage, live: Sequence[OptionMention]) -> Pick | None:
     restating = [mention for sentence, mention in prose if question.restated_in(sentence)]
     if _is_one(restating) and (restating[0] in first or restating[-1] in last):
         return Pick(restating[0].option, final=False)
-    if passage.is_brief or last[-1].stance is Stance.HEDGED:
-        return None
     concluding = [mention for sentence, mention in prose if _THEREFORE.match(sentence)]
     opens = [initial] if text.startswith(opening) and question.restated_in(opening) else []
     guess = (concluding[-1:] or opens or restating[-1:] or [final])[0]
     return Pick(guess.option, final=False, sure=False)
+
+
+def _reasons(passage: Passage, named: Sequence[OptionMention]) -> bool:
+    """Whether it does more than name options and call them right."""
+    if any(mention.option == NO_OPTION for mention in named[-1:]):
+        return False
+    options = content_words(" ".join(passage.text[mention.start : mention.end] for mention in named))
+    return len(content_words(passage.text) - options - _VERDICT_WORDS) >= 2
 
 
 def _main(text: str, sentence: Sequence[OptionMention]) -> Sequence[OptionMention]:
@@ -180,21 +197,42 @@ def _decide(passage: Passage, named: Sequence[OptionMention]) -> tuple[Sequence[
     ]
     for start, end, labelled in reversed(passage.declarations):
         if declared := [mention for mention in live if start <= mention.start < end]:
+            later = _concluded(text, [mention for mention in live if mention.start >= end])
+            if later and _SECOND_THOUGHTS.search(text, start, later[0].start):
+                return later, True
             opens = _AT_START.fullmatch(text, start, declared[0].start)
             return declared[:1] if opens else _concluded(text, declared) or _plainest(passage, declared), True
         if labelled and not any(mention.start >= start for mention in named):
             return [], True
         if labelled:
             live = [mention for mention in live if mention.start >= start]
-    if affirmed := [mention for mention in live if AFFIRMED.match(text, mention.end)]:
+    affirmed, concluded = [m for m in live if AFFIRMED.match(text, m.end)], _concluded(text, live)
+    if marked := _marked(passage, named):
+        return marked, True
+    # Several options may be true, and the reply conclude on another: "all of the above".
+    if affirmed and (_is_one(affirmed) or not concluded):
         return affirmed, True
-    if concluded := _concluded(text, live):
+    if concluded:
         return concluded, True
     if live and _leads(text, live[0], named):
         return live[:1], True
     if declines(text):
         return [], False
     return _plainest(passage, live), False
+
+
+def _marked(passage: Passage, named: Sequence[OptionMention]) -> Sequence[OptionMention]:
+    """Where a reply goes through the options and marks each, the one that it marks as the question asks."""
+    text, heads = passage.text, [mention for mention in named if mention.by_letter]
+    if len({mention.candidate for mention in heads}) < 3:
+        return []
+    ends = [*(mention.start for mention in heads[1:]), len(text)]
+    entries = [text[mention.end : end].partition("\n")[0] for mention, end in zip(heads, ends, strict=True)]
+    false = [bool(_MARKED_FALSE.search(entry)) for entry in entries]
+    true = [not wrong and bool(_MARKED_TRUE.search(entry)) for entry, wrong in zip(entries, false, strict=True)]
+    # Asked which is false, a reply may call that option incorrect, or the correct answer.
+    marks = false if passage.question.negative and sum(false) == 1 < sum(true) else true
+    return [replace(heads[marks.index(True)], stance=Stance.ASSERTED)] if sum(marks) == 1 else []
 
 
 def _concluded(text: str, live: Sequence[OptionMention]) -> Sequence[OptionMention]:

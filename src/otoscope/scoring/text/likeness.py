@@ -59,6 +59,8 @@ def _likeness(wording: Wording, passage: Passage, spoken: bool) -> Likeness:
         return Likeness.OTHER
     if proper:
         return _by_name(wording, passage, matched, spoken)
+    if (listed := wording.as_list) and missing and all(isinstance(p, tuple) and len(p) == 1 for p in listed.parts):
+        return Likeness.FAR
     if HAN_CHARACTER.search(wording.text):
         near = _has_most_chinese_words(wording, passage)
     else:
@@ -141,7 +143,9 @@ def _abbreviates(wording: Wording, passage: Passage) -> bool:
     """UK for United Kingdom, or the other way round."""
 
     def initials(tokens: Sequence[Token]) -> str:
-        return "".join(token.key[0] if token.capitalised else " " for token in tokens if token.key not in ("of", "the"))
+        return "".join(
+            token.key[:1] if token.capitalised else " " for token in tokens if token.key not in ("of", "the")
+        )
 
     if wording.text.isupper():
         return len(wording.tokens) == 1 and wording.tokens[0].key in initials(passage.tokens).split()

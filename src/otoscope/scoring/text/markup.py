@@ -18,6 +18,8 @@ _BOX = r"\\boxed ?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 # Boxes joined by "or" are one hedge, not an answer and its revision.
 _BOXED = cue(rf"{_BOX}(?:[ $,/]*(?:(?:or|and|或者?|和)[ $]*)?{_BOX})*")
 _FRACTION = re.compile(r"\\d?frac\{(\d+)\}\{(\d+)\}")
+_SYMBOLS = {"pi": "π", "sqrt": "√", "times": "×", "cdot": "×", "div": "÷", "circ": "°", "approx": "≈", "angle": "∠"}
+_SYMBOL = re.compile(rf"\^?\\({'|'.join(_SYMBOLS)})(?![a-z])")
 _DECORATION = re.compile(
     r"```\w*|\\[a-zA-Z]+ ?(?=\{)|\\[()\[\],!]|\\(?=[$% ])|[*`{}]|(?<![^\W_])_+|_(?![^\W_])"
     r"|</?(?:[a-z]{2,12}|[bip])>|<\|\w+\|>|^ ?(?:#+ |> |[-•] )",
@@ -46,7 +48,8 @@ def unwrap(reply: str) -> Body:
 
 
 def undecorated(text: str) -> str:
-    text = _DECORATION.sub("", _FRACTION.sub(r" \1/\2", text))
+    text = _SYMBOL.sub(lambda command: _SYMBOLS[command[1]], _FRACTION.sub(r" \1/\2", text))
+    text = _DECORATION.sub("", text)
     # A lone "1." may be an answer; several of them number a list.
     unnumbered, count = _STEP_NUMBER.subn("", text)
     return (unnumbered if count > 1 else text).strip()

@@ -54,9 +54,12 @@ def find_mentions(
 
 
 def has_lookalike(accepted: Sequence[Wording], passage: Passage) -> bool:
-    """Whether the answer's words stand in the reply as part of another name, code or number."""
+    """Whether the answer's words stand in the reply as part of another name, code or number, or out of order."""
     places = ((each, place) for each in accepted for form in each.forms for place in _places(form, passage))
     if any(_is_another(wording, passage, start, end) for wording, (start, end, _) in places):
+        return True
+    listed = accepted[0].as_list
+    if listed and listed.ordered and passage.is_brief and all(any(_places_of(part, passage)) for part in listed.parts):
         return True
     numeral = len(accepted[0].tokens) == 1 and accepted[0].tokens[0].quantity and _CHINESE_RUN.match(accepted[0].text)
     return bool(numeral and accepted[0].text in passage.text)

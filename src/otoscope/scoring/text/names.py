@@ -27,6 +27,8 @@ _AFTER_A_CHINESE_NAME = (
     "了吧啊呢吗呀先还又已曾正将等他她那这做讲提接买找用为总"
 )
 _SENTENCE_START = cue(r"(?:^|[\n.!?:。\"(*-]) ?\Z")
+_ANOTHER_PLACE = re.compile(r"\b(?:New|North|South|East|West) \Z")
+_ASKS_FOR_A_PERSONS_NAME = cue(r"\b(?:(?:first|last|given|family) name|surname)\b")
 _ALIKE = 0.6
 
 
@@ -84,7 +86,7 @@ def is_another_name(answer: str, passage: Passage, start: int, end: int) -> bool
             return True
         return end - start == 2 and _is_chinese_person(text[start:end], question) and _goes_on(text[end : end + 8])
     titles = {answer.lower().split(" ")[0].rstrip("."), *re.findall(r"([a-z]+)\.? $", text[:start][-12:].lower())}
-    if titles & _MEN and titles & _WOMEN:
+    if (titles & _MEN and titles & _WOMEN) or (answer[:1].isupper() and _ANOTHER_PLACE.search(text[:start][-8:])):
         return True
     double = re.search(r"[A-Z][a-z]+-$", text[:start][-20:]) or re.match("-[A-Z][a-z]", text[end : end + 3])
     return bool(double and text[start].isupper() and (question.asks_for_a_name or question.asks_who))
@@ -114,6 +116,8 @@ def is_proper(name: Phrase, question: Question) -> bool:
     words_ = [token for token in name if token.key not in _PARTICLES and token.key not in FUNCTION_WORDS]
     if not words_ or not all(token.key.isalpha() for token in words_):
         return False
+    if _ASKS_FOR_A_PERSONS_NAME.search(question.text) and len(words_) <= 2:
+        return True
     if question.asks_for_a_name and all(is_name(token.key) or not is_word(token.key) for token in words_):
         return True
     return all(token.capitalised for token in words_) and any(_is_name_only(token, question) for token in words_)
@@ -139,13 +143,19 @@ def has_near_miss(name: Phrase, passage: Passage) -> bool:
     others = [token for token in passage.tokens if token.key not in keys and not question.has(token)]
     for at, wanted in enumerate(name):
         certain = wanted.literal or not is_word(wanted.key) or (wanted.capitalised and is_name(wanted.key))
-        if wanted.key in said or wanted.quantity or not wanted.key.isascii() or not (certain or wanted.capitalised):
+        if (
+            wanted.key in said
+            or wanted.key in _TITLES
+            or wanted.quantity
+            or not wanted.key.isascii()
+            or not (certain or wanted.capitalised)
+        ):
             continue
         for other in others:
             named = reads_as_a_name(other, passage.text)
             if (named or (certain and len(others) <= 3)) and _sounds_like(wanted, other, named=named):
                 return True
-        if wanted.capitalised and wanted.key not in _TITLES and _is_replaced(name, at, passage):
+        if wanted.capitalised and _is_replaced(name, at, passage):
             return True
     return False
 

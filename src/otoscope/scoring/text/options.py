@@ -37,8 +37,8 @@ LINE_END = cue(r"[ \"')\]】.。$]*(?:\n|\Z)")
 AFFIRMED = cue(
     r"[ \"')\]]*(?:[,:(—-] ?)?(?:(?:which|this|that) )?(?:"
     r"(?:is|seems|must be)(?: (?:therefore|clearly|definitely))? (?:correct|right|(?:the|my) (?:(?:correct|right|best"
-    r"|final|most [a-z]+|closest|only) )?(?:answer|choice|option|match|fit))\b(?! (?:only )?if)"
-    r"|(?:fits|matches)\b|correct\b(?! [a-z])|\.? ?[✓✔✅]|is (?:the )?most likely\b"
+    r"|final|most [a-z]+|closest|only) )?(?:answer|choice|option|match|fit))\b(?! (?:only )?if| about)"
+    r"|(?:fits|matches|best [a-z]+s)\b|correct\b(?! [a-z])|\.? ?[✓✔✅]|is (?:the )?most likely\b"
     r"|(?:选?项)?才?[是最]?(?:正确|对的|符合|合适|答案))"
 )
 

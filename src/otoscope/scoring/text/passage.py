@@ -21,7 +21,7 @@ _BRIEF = 30
 _NEGATOR = cue(NEGATOR)
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:'[^\W{HAN}]+)?")
 _SENTENCE_END = cue(
-    r"[\n!?。]|(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bmrs)(?<![ap]\.m)\.(?= |\Z)|\.(?= (?-i:[A-Z]))(?<=\.m\.)"
+    r"[\n!?。]|(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bmrs)(?<![ap]\.m)\.\"?(?= |\Z)|\.(?= (?-i:[A-Z]))(?<=\.m\.)"
 )
 FUNCTION_WORDS = frozenset(
     _WORD.findall(
@@ -41,9 +41,13 @@ _MARKER = cue(
     r"(?: (?:to|for) (?:the|this|your) question| here)? (?:is|would be(?![^\n.]{1,40} if )|should be|must be)\b:?"
     r"|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|go for)\b:?|\bchang(?:e|ing) my answer to\b"
     r"|(?<!错误)(?<!错误的)(?:答案|正确的?选项|正确的)(?:应该|应当|应|就)?[是为](?!什么):?"
-    r"|(?:^|(?<=[\n,。 我应该故以此改]))选(?:择|(?![项手举]))"
+    r"|(?:^|(?<=[\n,。 我应该故以此改题]))选(?:择|(?![项手举]))"
 )
-_SUPPOSING = cue(r"(?:\b(?:if|whether|suppose|assuming|why)\b|如果|假如|若)[^\n,.。]*\Z")
+_SUPPOSING = cue(
+    r"(?:\b(?:if|whether|suppose|assuming|why|(?:might|may|could|would) (?:think|assume|guess|say)|tempting)\b"
+    r"|如果|假如|若|误以为)[^\n,.。]*\Z"
+)
+_CONDITION = cue(r"(?:^|[\n.!?]) ?(?:if|had|were)\b[^\n.!?]*\Z")
 _REASONING = cue(
     r"\b(?:let me|let's|let us|(?:i|we) (?:need|have|want) to|to (?:determine|answer|find|figure)|step|hmm+"
     r"|first,|okay,|the (?:user|question) (?:asks|is asking|wants)|options?:)"
@@ -59,10 +63,12 @@ _ASKS_FOR_A_NAME = cue(
     r"\b(?:(?:sur|nick|user)?name[sd]?|(?:is|was) (?:he |she |the (?:[a-z]+ ){1,2})called|spell(?:ed|t)?)\b"
     r"|名字|姓名|姓什么|贵姓|叫什么"
 )
+_ASKS_FOR_THE_FALSE = cue(r"\b(?:except|incorrect|(?:which|what)\b[a-z ]* (?:is|are) (?:false|wrong))\b|错误的[是一]")
 _ASKS_WHO = cue(r"\bwho(?:m|se)?\b|谁|哪位")
 _ASKS_FOR_SEVERAL = cue(
     r"\b(?:(?:what|which|who)(?: [a-z]+)?(?: (?:are|were)\b(?! (?:they|you|we|these|the [a-z]+ [a-z]+ing)))"
-    r"|(?:what|which) (?:[a-z]+ )?(?!is\b|was\b|does\b|has\b|this\b|his\b)[a-z]+[^\Wsu]s\b(?! (?:the|an?)\b)"
+    r"|(?:what|which) (?:[a-z]+ )?(?!is\b|was\b|does\b|has\b|this\b|his\b)[a-z]+[^\Wsu]s "
+    r"(?!(?:the|an?|in|at|on|here)\b)"
     r"|list|name (?:all|some|any|two|three|the [a-z]+s\b))|\(s\)|哪些|哪[几两三]"
 )
 
@@ -87,7 +93,7 @@ class Question:
         self.content = content_words(self.text)
         # "Yes or no" and 是不是 ask for a polarity; they negate nothing.
         statement = re.sub(r"(?i)\bor not?\b|(.)[不没]\1", "", self.text)
-        self.negative = bool(_NEGATOR.search(statement) or re.search(r"(?i)\b(?:except|incorrect)\b", statement))
+        self.negative = bool(_NEGATOR.search(statement) or _ASKS_FOR_THE_FALSE.search(statement))
 
         self.asks_for_a_name = bool(_ASKS_FOR_A_NAME.search(self.text))
         self.asks_who = bool(_ASKS_WHO.search(self.text))
@@ -105,7 +111,7 @@ class Question:
         return {token.key for token in self.tokens if not token.quantity}
 
     def _alike(self, token: Token) -> Iterator[Token]:
-        return (each for each in self.tokens if (each.quantity if token.quantity else each.key[0] == token.key[0]))
+        return (each for each in self.tokens if (each.quantity if token.quantity else each.key[:1] == token.key[:1]))
 
     def restated_in(self, text: str) -> bool:
         shared = len(self.content & content_words(text))
@@ -153,7 +159,9 @@ class Passage:
         for marker in _MARKER.finditer(self.text):
             following = bisect_right(starts, marker.end() - 1)
             supposed = _SUPPOSING.search(self.text, max(0, marker.start() - 30), marker.start())
-            if following < len(starts) and not supposed:
+            # "If acid were added, the answer would be B" is about another question.
+            otherwise = found and marker[0].endswith("would be") and _CONDITION.search(self.text, 0, marker.start())
+            if following < len(starts) and not (supposed or otherwise):
                 found.append((starts[following], self.sentence(starts[following])[1], bool(marker["label"])))
         return found
 

@@ -21,8 +21,17 @@ _SIZES: tuple[dict[str | None, str], ...] = (
         "foot": "0.3048",
         "mile": "1609.344",
     },
-    {"milligram": "0.001", "gram": "1", "kilogram": "1000", "pound": "453.59237"},
-    {"millilitre": "0.001", "litre": "1"},
+    {
+        "microgram": "0.000001",
+        "milligram": "0.001",
+        "gram": "1",
+        "jin": "500",
+        "kilogram": "1000",
+        "ounce": "28.349523125",
+        "pound": "453.59237",
+    },
+    {"millilitre": "0.001", "teaspoon": "0.005", "tablespoon": "0.015", "litre": "1"},
+    {"kilobyte": "1", "megabyte": "1000", "gigabyte": "1000000", "terabyte": "1000000000"},
     {"cent": "0.01", "dollar": "1"},
 )
 """Units that convert into each other."""
@@ -41,6 +50,9 @@ class Quantity:
         """Either side may leave out a unit, or am or pm, but not contradict it."""
         if self.value is None or other.value is None:
             return bool(self.times & other.times)
+        if {self.unit, other.unit} == {"percent", None} and self.value != other.value:
+            share, percent = (self.value, other.value) if other.unit else (other.value, self.value)
+            return isinstance(share, Fraction) and share < 1 and 100 * share == percent
         if self.unit == other.unit or not (self.unit and other.unit):
             return self.value == other.value
         return self._ratio(other) == 1
@@ -89,7 +101,13 @@ _UNITS = {
     "mile": "miles?|英里",
     "kilogram": "kilo(?:gram)?s?|kg|公斤|千克",
     "milligram": "milligrams?|mg|毫克",
-    "gram": "grams?|克",
+    "microgram": "micrograms?|mcg|[uμ]g|微克",
+    "gram": "grams?|(?-i:g)|克",
+    "jin": "斤",
+    "ounce": "ounces?|oz",
+    "teaspoon": "teaspoons?|tsp",
+    "tablespoon": "tablespoons?|tbsp",
+    **{f"{size}byte": f"{size}bytes?|{size[0]}b" for size in ("kilo", "mega", "giga", "tera")},
     "millilitre": "millilit(?:er|re)s?|ml|毫升",
     "litre": "lit(?:er|re)s?|公升",
     "degree": "degrees?|°|度",
@@ -104,6 +122,8 @@ _PREFIX = cue(
     r"(?:(?P<unit>[$€£¥])(?P<inner_sign>-)? ?|(?P<percent>百分之)|(?P<ordinal>第) ?)?"
 )
 _ASKS_FOR_A_UNIT = cue(r"\bhow many\b|\bin(?= [a-z]+s\b)|多少|几")
+_HALVES = cue(r"(?P<half>half an?|(?<![0-9一二两三四五六七八九十个点])半)|an?(?= )")
+_BELOW_ZERO = cue(r" below (?:zero|freezing)\b")
 _HOW_OFTEN = cue(r"(?:(once)|(twice)|(thrice))\b")
 _AND = cue(",? and | ?")
 _HALF = cue(r"半| and a half\b")
@@ -126,7 +146,7 @@ _PAST_OR_TO = cue(
 )
 _CHINESE_HOUR = cue(r"([零一二两三四五六七八九十]{1,3}|[0-9]{1,2}) ?[点时](?![点儿])")
 _CHINESE_MINUTES = cue(
-    r"钟|整|(?P<half>半)钟?|(?P<quarters>[一三13])刻| ?(?P<count>[0-9]{1,2}(?![0-9])"
+    r"钟|整|(?P<half>半)钟?|(?P<before>差)?(?P<quarters>[一三13])刻| ?(?P<count>[0-9]{1,2}(?![0-9])"
     r"|[二三四五]?十[一二三四五六七八九]?|零[一二三四五六七八九]|[一二两三四五六七八九](?=分))分?"
 )
 
@@ -137,6 +157,11 @@ def read_quantity(text: str, at: int) -> tuple[Quantity, int, int] | None:
         return time[0], time[1], time[1]
     if match := _HOW_OFTEN.match(text, at):
         return Quantity(Fraction(match.lastindex or 1)), match.end(), match.end()
+    if (match := _HALVES.match(text, at)) and (unit := _unit(text, match.end()))[0]:
+        rest = _HALF.match(text, unit[1])
+        if match["half"] or rest:
+            end = rest.end() if rest and not match["half"] else unit[1]
+            return Quantity(Fraction(1 if match["half"] else 3, 2), unit=unit[0]), end, end
     prefix = _PREFIX.match(text, at)
     if not prefix or not (number := read_number(text, prefix.end())):
         return None
@@ -149,7 +174,9 @@ def read_quantity(text: str, at: int) -> tuple[Quantity, int, int] | None:
             value, end = value + rest[0], rest[1]
             later_unit, unit_end = _unit(text, end)
             unit = unit or later_unit
-        if prefix["sign"] or prefix["inner_sign"]:
+        if below := _BELOW_ZERO.match(text, unit_end):
+            end = unit_end = below.end()
+        if prefix["sign"] or prefix["inner_sign"] or below:
             value = -value
     ordinal = number.ordinal or bool(prefix["ordinal"])
     bare = unit_end == number.end and prefix.end() == at and not ordinal
@@ -229,7 +256,10 @@ def _chinese_time(text: str, at: int, half_day: str | None) -> tuple[Quantity, i
     if rest := _CHINESE_MINUTES.match(text, end):
         minutes = 30 if rest["half"] else 15 * _whole(rest["quarters"] or "0") or _whole(rest["count"] or "0")
         end = rest.end()
-    time = Quantity(None, _times(_whole(hour[1]), minutes, half_day))
+    times = _times(_whole(hour[1]), minutes, half_day)
+    time = Quantity(
+        None, frozenset((each - 2 * minutes) % 1440 for each in times) if rest and rest["before"] else times
+    )
     decimal = read_number(text, at)
     if decimal and decimal.end > hour.end() and not half_day:
         # 三点五 is 3.5; 九点零五 is 9.05 or five past nine.

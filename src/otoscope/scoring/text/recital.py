@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from otoscope.core.transcript import Transcript
-from otoscope.scoring.text.normalise import HAN_CHARACTER, fold
+from otoscope.scoring.text.normalise import HAN_CHARACTER, cue, fold
 from otoscope.scoring.text.passage import Passage, content_words
 from otoscope.scoring.text.tokens import Token, tokenise
 
@@ -28,7 +28,8 @@ class Recital:
 
 
 def find_recital(passage: Passage, answer: str, transcripts: Sequence[Transcript]) -> Recital | None:
-    said = [token for token in passage.tokens if not token.optional]
+    end = _start_of_conclusion(passage)
+    said = [token for token in passage.tokens if not token.optional and token.start < end]
     for transcript in transcripts if len(said) >= _RUN else ():
         runs, length = _runs(transcript)
         copies = list(_copies(said, runs))
@@ -54,6 +55,17 @@ def find_recital(passage: Passage, answer: str, transcripts: Sequence[Transcript
     return None
 
 
+def _start_of_conclusion(passage: Passage) -> int:
+    """A last sentence that gives the answer may share its words with the recording, and is no part of the copy."""
+    start = passage.sentence(len(passage.text) - 1)[0]
+    last = passage.text[start:]
+    declares = any(at >= start for at, _, _ in passage.declarations)
+    concludes = last.lstrip().lower().startswith(("so ", "so,", "therefore", "所以"))
+    restates = (concludes or passage.question.restated_in(last)) and not _IN_THE_FIRST_PERSON.search(last)
+    return start if start and len(last.split()) <= _LONG_QUOTATION and (declares or restates) else len(passage.text)
+
+
+_IN_THE_FIRST_PERSON = cue(r"\b(?:i|my|you|your|we)\b|[我你您]")
 _LABELS = content_words("speaker agent caller transcript transcription here audio recording says 说话人录音内容如下")
 
 

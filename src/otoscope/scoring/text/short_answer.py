@@ -9,6 +9,7 @@ from otoscope.core.target import ShortAnswer, Target
 from otoscope.core.transcript import without_tags
 from otoscope.scoring.text.answer_key import Wording, read_wording
 from otoscope.scoring.text.claims import is_asked, read_claims
+from otoscope.scoring.text.elsewhere import Elsewhere, said_of_something_else
 from otoscope.scoring.text.likeness import Likeness, likeness
 from otoscope.scoring.text.lists import listing
 from otoscope.scoring.text.mentions import ANSWER, RIVAL, find_mentions, has_lookalike
@@ -103,14 +104,21 @@ class _Check:
         echoed = all(mention.start in passage.echoed and is_asked(passage, mention) for mention in own)
         if echoed and not _OFFERS_ALTERNATIVES.search(question.text):
             return self._probably_right(own)
+        if elsewhere := said_of_something_else(
+            passage, own, self.accepted[0], is_name=self.is_name or self.accepted[0].text.endswith("day")
+        ):
+            return False, None if passage.is_brief and elsewhere is Elsewhere.CONTRADICTED else Doubt(passage.text)
         listed = min((listing(passage, mention, own) for mention in own[-3:]), key=lambda each: len(each.others))
+        if listed.others and listed.bare and self.accepted[0].as_list:
+            return False, None
         if len(listed.others) >= 2:
             # "Atlanta, Georgia, USA" is one place, and "which teams" wants a list.
             place = len(listed.others) == 2 and self.is_name and _ASKS_FOR_A_PLACE.search(question.text)
             if not listed.alternatives and (question.asks_for_several or place or not passage.is_brief):
                 return self._probably_right(own)
             if listed.alternatives or listed.bare or self.is_name or self.is_value or len(listed.others) > 2:
-                return False, self._the_others(own) if len(listed.others) == 2 or not passage.is_brief else None
+                glossed = len(listed.others) == 2 and not (listed.bare and listed.alternatives)
+                return False, self._the_others(own) if glossed or not passage.is_brief else None
             return self._probably_right(own)
         ambiguous = any(len(value.dates) > 1 for value in passage.values if value.start == answer.start)
         return self._probably_right(own) if ambiguous else (True, None)
@@ -129,7 +137,7 @@ class _Check:
             return self._probably_right(own)
         bare = len(content_words(passage.text) - passage.question.content - content_words(self.accepted[0].text)) <= 1
         framed = len(content_words(passage.text) & passage.question.content) > 0 or not bare
-        return False, self._the_others(own) if framed else None
+        return False, self._the_others(own) if framed and len(listing(passage, last, own).others) < 2 else None
 
     def _has_a_companion(self, answer: Mention, claims: Sequence[Mention]) -> bool:
         """ "It was sung by Ann and Tom" may give two true names; "Ann and Tom" for one name only covers both."""

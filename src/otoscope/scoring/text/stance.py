@@ -75,7 +75,7 @@ CLAUSE_BREAK = cue(
 )
 _NEGATOR = cue(
     rf"(?P<plain>{NEGATOR})|\b(?:rather than|instead of|(?<!none )other than|any(?:one|thing) but"
-    r"|as opposed to|unlike|except|without"
+    r"|as opposed to|(?<!not )far from|unlike|except|without"
     r"|rul(?:e|es|ed|ing) out|eliminat(?:e|es|ing)|exclud(?:e|es|ing)|unlikely"
     r"|(?<!no )doubt that|(?<=\bI )doubt)\b|排除|除了"
 )
@@ -84,7 +84,7 @@ _TRANSPARENT = frozenset(
     words(
         "a an the it that this he she they is was be been being to at on in for by from of about any really "
         "actually exactly think believe sure say said hear sound like seem named called option choice answer "
-        "letter correct either 是选择项为在有会能可以该应太说叫他她它的认觉得答案按"
+        "letter correct either 是选择项为在有会能可以该应太怎么说叫他她它的认觉得答案按"
     )
 )
 _POSSESSIVES = frozenset(words("his her their my your our"))
@@ -156,6 +156,8 @@ _IN_TRUTH = cue(
     r"(?:(?:it|he|she|they|that)(?:'s| is| was| are| were)? )?"
     r"(?:actually|really|in (?:fact|truth|reality)|其实|实际上?|实则|事实上)"
 )
+_ONCE = cue(r"\b(?:used to|was|were|did|formerly|previously)\b|以前|过去|原来|之前")
+_NOW = cue(r"[,;.。]? ?(?:but |但是?)?(?:(?:it|he|she|they)(?:'s)? )?(?:(?:is|are) )?(?:now\b|现在|如今)")
 _FORMER_BEFORE = cue(
     r"\b(?:initial(?:ly)?|original(?:ly)?|at first|earlier|previous(?:ly)?|mistakenly|retract(?:ed|ing)|took back"
     r"|first (?:sa|mention|ga|give|quot|state|suggest|thought)[a-z]*|correct(?:ed|ing) (?:his|her|the))\b"
@@ -275,6 +277,8 @@ def _in_context(before: str, after: str, question: Question) -> Stance:
     # The "if" of a title or a quotation supposes nothing outside it.
     if _SUPPOSING.search(_QUOTED.sub(" ", clause)):
         return Stance.SUPPOSED
+    if _ONCE.search(clause) and _NOW.match(after) and not _ONCE.search(question.text):
+        return Stance.REPLACED
     if _REPLACED_AT_ONCE.match(after) or (_SEEMING.search(clause) and _IN_TRUTH.match(after)):
         return Stance.REPLACED
     if _OR_BEFORE.search(before) or _ALSO_BEFORE.search(before) or _OR_AFTER.match(after):

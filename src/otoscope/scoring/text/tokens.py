@@ -23,7 +23,7 @@ _PIECE = regex.compile(
 _MAY_START_QUANTITY = cue(
     r"[-$€£¥.0-9零〇一幺二两三四五六七八九十壹贰叁肆伍陆柒捌玖拾几百第负凌清早明今昨上中下傍晚夜深半正午]"
     r"|zero|oh|on[ec]|o\b|tw|ten|th[ir]|thou|fo[ur]|fi[vfr]|six|se[cv]|eig|ele|nin|neg|noon|hundred|half|quarter"
-    r"|minus|mid|doub|trip|a[ -](?:h[ua]|tho|tri|mil|bil|qua|doz)"
+    r"|minus|mid|doub|trip|a[ -](?:h[ua]|tho|tri|mil|bil|qua|doz)|an? [a-z]+ and a half"
 )
 # Numerals that count nothing: "no one", "wait a second", 一共, 大陆.
 _NOT_A_NUMBER = regex.compile(
@@ -122,7 +122,7 @@ def occurrences(wanted: Phrase, tokens: Sequence[Token], text: str) -> Iterator[
     """The first and last token of each place where `wanted` stands, on word boundaries."""
     yield from _dictated(wanted, tokens, text)
     for at, first in enumerate(tokens if wanted else ()):
-        if first.key[0] != wanted[0].key[0] and not (first.quantity and wanted[0].quantity):
+        if first.key[:1] != wanted[0].key[:1] and not (first.quantity and wanted[0].quantity):
             continue
         if not wanted[0].equals(first) or (len(wanted) == 1 and _is_grammar(wanted[0], first, text)):
             continue

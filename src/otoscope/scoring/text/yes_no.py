@@ -18,7 +18,7 @@ _OPENS_CLAUSE = cue(
     rf"{_POLAR}(?:{_STANDS}|(?<=[a-z])(?= (?:it|he|she|they|there|i|we|the|that|because|since|both|but)\b))"
 )
 _ENDS_CLAUSE = cue(
-    r"(?<!not )(?:(?P<no>\bno|\bis (?:false|not true)|不是|不对|没有|不会|不能|不够)"
+    r"(?<!not )(?:(?P<no>\bno|\bis (?:false|untrue|not true)|不是|不对|没有|不会|不能|不够)"
     rf"|(?P<yes>\byes|\bis true|是的|对的)){_STANDS}"
 )
 # "No, I cannot tell" is not the answer no; "No, it is not mentioned" is.
@@ -27,7 +27,7 @@ _BOTH = cue(
     r"\b(?:yes|no|true|false),? ?(?:or|and|/|maybe|or maybe) ?(?:yes|no|true|false)\b"
     r"|是, ?也不是|是(?:或者?|还是)(?:不是|否)|可能是, ?也可能不是"
 )
-_CORRECTION = cue(r"\b(?:wait|actually|i mean|sorry|on second thought)\b|等等|其实|不对")
+_CORRECTION = cue(r"\b(?:wait|actually|i mean|sorry|on second thought|so|therefore)\b|等等|其实|不对|所以")
 _NEGATOR = cue(NEGATOR)
 _CLAUSE_BREAK = cue(r"[,;:]|\b(?:because|since)\b")
 _ADVERBS = content_words("yet then still already actually really indeed")
