@@ -39,7 +39,8 @@ def print_batch(batch: Batch, *, several_suites: bool, diagnosed: bool) -> None:
     if several_suites:
         print_tables(console, [suites_table(summaries)])
     for name, summary in summaries.items() if diagnosed else ():
-        _say(console, [f"\n{name}", *Layout(summary).closing_lines()])
+        if lines := Layout(summary).closing_lines():
+            _say(console, [f"\n{name}", *lines])
     console.print()
     pages = [f"Report: {run.report}" for run in batch.runs.values()]
     for line in [*pages, *[f"Comparison: {batch.folder / 'comparison.html'}"] * bool(batch.comparison)]:
