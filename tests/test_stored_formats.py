@@ -149,6 +149,13 @@ def test_a_human_baseline_keeps_its_answers(project, unpack):
     assert [row["outcome"] for row in project.rows("people")] == ["correct", "wrong", "correct", "correct", "wrong"]
 
 
+def test_a_human_baseline_compares_with_a_new_run(project, unpack):
+    unpack("reviewed")
+    otoscope.run("suite.jsonl", model=lambda request: "?", conditions="audio", out="model", progress=False)
+    (gap,) = otoscope.compare("model", "people").summary["differences"]
+    assert (gap["n"], gap["value"]) == (5, 0.6)
+
+
 def test_annotations_are_taken_for_unedited_and_need_no_recogniser(project, unpack):
     unpack("annotated")
     before = contents("notes/**/*.json*")

@@ -56,7 +56,11 @@ def test_a_cut_is_located_mended_and_kept_out_of_accuracy(diagnosed, project):
     assert lines[0].startswith("Main cause: the model stops hearing at about 20 s. It costs 25 points")
     assert lines[1].startswith("Proof: 5 of 5 failed items became right when their evidence was moved to the start; 0")
     assert lines[2].startswith("Tested fix: --max-audio-seconds 20 gains 25 points")
-    assert not otoscope.compare(run, run).regressed
+    compared = otoscope.compare(run, run, out="both")
+    assert (
+        not compared.regressed and "Points lost to each cause" in (project.folder / "both/comparison.html").read_text()
+    )
+    assert [own["cut_off"]["points"] for own in compared.summary["causes"].values()] == [0.25, 0.25]
 
     otoscope.rescore(run.folder, export="jsonl,chat", where="cause=cut_off", progress=False)
     failures = otoscope.load_suite(run.exports / "suite.jsonl")

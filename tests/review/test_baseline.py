@@ -34,6 +34,17 @@ def test_a_baseline_is_a_run_that_compare_accepts(project, rows, sit):
     assert (contrast.gained, contrast.lost) == (("q1", "q3"), ("q2",))
 
 
+def test_a_baseline_is_a_row_beside_a_run_that_heard_the_recordings(project, rows, sit):
+    project.write("suite.jsonl", [row | {"tags": {"level": "1"}} for row in rows])
+    page = sit()
+    for position, given in enumerate([{"text": "Tangerine."}, {"option": 0}, {"text": "9:30"}]):
+        answer(page, position, **given)
+    page.server.finish()
+    otoscope.run("suite.jsonl", model=lambda request: "B", conditions="audio", out="model", progress=False)
+    table = otoscope.compare("model", "people").summary["tables"]["level"]
+    assert [(own["1"]["n"], own["1"]["accuracy"]) for own in table.values()] == [(3, 1 / 3), (3, 2 / 3)]
+
+
 def test_nothing_that_gives_the_answer_away_reaches_the_page(project, rows, sit):
     (project.folder / "call.wav").rename(project.folder / "tangerine.wav")
     telling = {"audio": "tangerine.wav", "evidence": {"audio": [[1.234, 2]]}, "tags": {"fruit": "tangerine"}}

@@ -11,8 +11,10 @@ from otoscope.analysis.decision import Decision, decide
 from otoscope.analysis.gate import Gate, GateInput, GateRules, gate_runs
 from otoscope.analysis.item_scores import Columns, score_table
 from otoscope.analysis.leaderboard import LeaderboardRow, board_items, leaderboard
-from otoscope.analysis.mismatch import edited_items, mismatches
+from otoscope.analysis.mismatch import Mismatch, edited_items, mismatches
 from otoscope.analysis.outcomes import lead_among
+from otoscope.analysis.paper_tables import PaperTables, paper_tables
+from otoscope.analysis.published import Published
 from otoscope.analysis.series import Trend, trends
 from otoscope.analysis.summary import Summary
 from otoscope.core.score import Outcome
@@ -33,9 +35,10 @@ class Comparison:
     contrasts: list[Contrast]
     """The later less the earlier: of every two runs, or with a moving baseline of neighbours and the gated pair."""
     by_dimension: list[Contrast]
+    tables: PaperTables
     always_right: dict[str, tuple[str, ...]]
     """For each condition, the items that tell no run from another because all get them right."""
-    mismatches: list[str]
+    mismatches: list[Mismatch]
     costs: Costs
     private: bool
     """Some run is `--no-media`, so no question, reply or prompt may be shown."""
@@ -48,8 +51,9 @@ def compare_runs(
     on: str | None,
     gated: bool,
     costs: Costs,
-    remarks: Sequence[str],
+    remarks: Sequence[Mismatch],
     withheld: Collection[str],
+    published: Sequence[Published] = (),
 ) -> Comparison:
     """`on` is the deciding condition, if the user named it. `withheld` are the settings that must not be quoted."""
     noted, edited, names = [*remarks, *mismatches(runs, withheld)], edited_items(runs), list(runs)
@@ -84,6 +88,7 @@ def compare_runs(
         contrasts=[_as_decided(each, decision) for each in corrected(whole)],
         # Corrected together with the totals, so that looking at dimensions too costs what it should.
         by_dimension=corrected([*parts, *whole])[: len(parts)],
+        tables=paper_tables(runs, scores, deciding, by=rules.by, published=published, private=bool(withheld)),
         always_right={name: _always_right(scores[name]) for name in boards},
         mismatches=noted,
         costs=costs,

@@ -107,13 +107,13 @@ def _paired(
 ) -> Difference:
     clusters = [new.item.cluster for new, _ in rows]
     bounds = [
-        _bounds(new, old, metric, missing=missing) if missing or new.unsure or old.unsure else (guess, guess)
+        gap_bounds(new, old, metric, missing=missing) if missing or new.unsure or old.unsure else (guess, guess)
         for (new, old), guess in zip(rows, guesses, strict=True)
     ]
     return bounded_difference(guesses, bounds, clusters, exact_difference)
 
 
-def _bounds(new: ItemScore, old: ItemScore, metric: Metric, *, missing: bool) -> tuple[float, float]:
+def gap_bounds(new: ItemScore, old: ItemScore, metric: Metric, *, missing: bool) -> tuple[float, float]:
     """The least and the most that `new` may exceed `old` by. Equal unsure replies share a verdict, and so cancel."""
     known, unknown = 0.0, []
     shares: dict[tuple[object, Values], float] = defaultdict(float)

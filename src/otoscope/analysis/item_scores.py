@@ -84,14 +84,20 @@ def estimate(scores: Collection[ItemScore], metric: Metric) -> Estimate | None:
     return proportion([mean for mean, _ in means], [cluster for _, cluster in means]) if means else None
 
 
-def _columns(summary: Summary) -> dict[str, Column]:
+def repeats_of(summary: Summary) -> dict[str, dict[str, list[Result]]]:
+    """The results that an item's score rests on, by condition and item."""
     rules = find_rules(summary.manifest.rules) if summary.own_rules and summary.manifest.rules else OWN
-    own = {_key(result): result.outcome for result in (*summary.own.results, *summary.own.variants)}
     repeats: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in (*summary.results, *summary.variants):
         variant = result.attempt.variant
         if (variant is None or _REPEAT.fullmatch(variant)) and not rules.leaves_out(result.item):
             repeats[result.attempt.condition.name][result.item.id].append(result)
+    return repeats
+
+
+def _columns(summary: Summary) -> dict[str, Column]:
+    own = {_key(result): result.outcome for result in (*summary.own.results, *summary.own.variants)}
+    repeats = repeats_of(summary)
 
     def score(results: list[Result]) -> ItemScore:
         marks = tuple(_mark(result, own[_key(result)]) for result in results if _has_reply(result))

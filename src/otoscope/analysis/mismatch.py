@@ -1,14 +1,26 @@
 """All that differs between runs beside their replies."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from otoscope.analysis.summary import Summary
 from otoscope.core.target import Choice
 from otoscope.storage.files import digest_of
 
-_NAMED = 5
+
+@dataclass(frozen=True)
+class Mismatch:
+    kind: Literal["absent", "setting", "rules", "items", "skipped", "spot check", "edited", "graders"]
+    runs: Sequence[str] = ()
+    subject: str = ""
+    """The setting, or the condition."""
+    ids: Collection[str] = ()
+    values: Mapping[str, str | None] = field(default_factory=dict)
+    """By run: `None` where it is not set, and empty where it is withheld."""
+    commands: Sequence[str] = ()
+    """Those that make the runs alike."""
 
 
 def edited_items(runs: Mapping[str, Summary]) -> set[str]:
@@ -22,7 +34,8 @@ def edited_items(runs: Mapping[str, Summary]) -> set[str]:
             target = replace(item.target, option_kinds=()) if isinstance(item.target, Choice) else item.target
             versions[item.id, "text"].add((item.question, target, item.transcript))
             if attempt.media:
-                versions[item.id, "media"].add(attempt.media)
+                # A run keeps the start of the digest, and a human baseline the whole.
+                versions[item.id, "media"].add(attempt.media[:16])
                 sources[item.id].add(attempt.source)
             # A change of speed moves these times, so only those at one speed can be set side by side.
             versions[item.id, ("clips", attempt.stretch)].add((item.clips, item.clips_only))
@@ -35,9 +48,9 @@ def edited_items(runs: Mapping[str, Summary]) -> set[str]:
     return {item_id for (item_id, _), found in versions.items() if len(found) > 1}
 
 
-def mismatches(runs: Mapping[str, Summary], withheld: Collection[str] = ()) -> Iterator[str]:
-    """A sentence for each setting or set of items that is not the same in all. `withheld` settings are only named."""
-    yield from (f"{name} has no run of this suite" for name, summary in runs.items() if not summary.items)
+def mismatches(runs: Mapping[str, Summary], withheld: Collection[str] = ()) -> Iterator[Mismatch]:
+    """One for each setting or set of items that is not the same in all. `withheld` settings are only named."""
+    yield from (Mismatch("absent", [name]) for name, summary in runs.items() if not summary.items)
     runs = {name: summary for name, summary in runs.items() if summary.items}
     settings = {name: _settings(summary) for name, summary in runs.items()}
     for setting in dict.fromkeys(setting for own in settings.values() for setting in own):
@@ -45,26 +58,24 @@ def mismatches(runs: Mapping[str, Summary], withheld: Collection[str] = ()) -> I
         if len(set(values.values())) > 1:
             # A model's setting stands after its option, as in "asr hotwords".
             private = setting.split()[-1] in withheld
-            yield f"{setting} differs: " + ", ".join(
-                f"{'not set' if v is None else 'withheld' if private else repr(v)} in {n}" for n, v in values.items()
-            )
+            shown = {run: None if v is None else "" if private else repr(v) for run, v in values.items()}
+            yield Mismatch("setting", subject=setting, values=shown)
     if len({summary.manifest.rules for summary in runs.values()}) > 1:
-        yield "the runs were scored by different rules, so all are compared by Otoscope's own"
+        yield Mismatch("rules")
         runs = {name: summary.own for name, summary in runs.items()}
     holders: dict[frozenset[str], list[str]] = defaultdict(list)
     for name, summary in runs.items():
         holders[frozenset(summary.rows)].append(name)
     for held, names in holders.items():
         if extra := held - held.intersection(*holders):
-            have = "have" if len(names) > 1 else "has"
-            yield f"the item sets differ: {', '.join(names)} {have} {_listed(extra)} that not every run has"
+            yield Mismatch("items", names, ids=extra)
     for name, summary in runs.items():
         for condition, ids in _skipped_alone(summary, runs.values()).items():
-            yield f"under {condition}, {name} skips {_listed(ids)} that another run scored, and gets no credit for them"
-        if overruled := sum(result.correct != result.automatic.correct for result in summary.results):
-            yield f"a spot check changed {overruled} of the outcomes of {name}; check every run alike"
+            yield Mismatch("skipped", [name], condition, ids)
+        if overruled := [result.item.id for result in summary.results if result.correct != result.automatic.correct]:
+            yield Mismatch("spot check", [name], ids=overruled)
     if edited := edited_items(runs):
-        yield f"{_listed(edited)} changed between the runs and cannot be compared"
+        yield Mismatch("edited", ids=edited)
 
 
 def _skipped_alone(summary: Summary, runs: Iterable[Summary]) -> dict[str, list[str]]:
@@ -95,13 +106,8 @@ def _settings(summary: Summary) -> dict[str, object]:
             "prompt": prompt,
             "rules": manifest.rules,
             "normaliser": manifest.normaliser or "otoscope",
-            "the list of conditions": ",".join(sorted(manifest.conditions)),
-            "the list of further prompts": ",".join(list(manifest.prompts)[1:]) or None,
+            "conditions": ",".join(sorted(manifest.conditions)),
+            "prompts": ",".join(list(manifest.prompts)[1:]) or None,
             "asr_transcript": digest_of(given)[:8] if given else None,
         }
     )
-
-
-def _listed(ids: Collection[str]) -> str:
-    names = ", ".join(sorted(ids)[:_NAMED]) + (", ..." if len(ids) > _NAMED else "")
-    return f"{len(ids)} item{'s' * (len(ids) > 1)} ({names})"

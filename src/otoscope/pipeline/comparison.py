@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from otoscope.analysis.changes import changes
 from otoscope.analysis.comparison import Comparison, compare_runs
 from otoscope.analysis.cost import Costs, Price, cost_per_audio_hour
 from otoscope.analysis.gate import GateRules, GateStatus
@@ -15,8 +16,11 @@ from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest
 from otoscope.pipeline.compared_folders import by_name, in_numeric_order, suites_in
 from otoscope.pipeline.outputs import require_formats, require_known_tags
+from otoscope.pipeline.published import published_figures
 from otoscope.pipeline.same_grader import graded_alike
-from otoscope.report.comparison.files import comparison_files, summary_json
+from otoscope.report.comparison.files import EXPORTS, comparison_files, quoting_exports, summary_json
+from otoscope.report.comparison.media import Copies, copy_recordings
+from otoscope.report.comparison.mismatches import worded
 from otoscope.report.privacy import WORDING
 from otoscope.report.state import ReportState
 from otoscope.runs.folder import Record, RunFolder
@@ -85,15 +89,39 @@ def compare_folders(settings: CompareSettings) -> Compared:
             gated=settings.gated,
             costs=_costs(summaries, settings.prices),
             remarks=remarks,
-            withheld=WORDING if any(ReportState.read(folder).no_media for folder in folders.values()) else (),
+            published=published_figures(settings.published, (record.manifest for record in alike.values())),
+            withheld=WORDING
+            if settings.no_media or any(ReportState.read(each).no_media for each in folders.values())
+            else (),
         )
     if not settings.gated and "" in comparisons:
         _require_shared_items(comparisons[""])
     if settings.out is not None:
-        for name, content in comparison_files(comparisons, settings.export).items():
-            with replacing(settings.out / name) as file:
-                file.write(content)
+        _write(settings.out, comparisons, suites, settings)
     return Compared(comparisons)
+
+
+def _write(
+    out: Path, comparisons: Mapping[str, Comparison], suites: Mapping[str, Folders], settings: CompareSettings
+) -> None:
+    def copies(suite: str, comparison: Comparison) -> Copies:
+        runs = {folder: comparison.runs[run].items for run, folder in suites[suite].items()}
+        return copy_recordings(
+            out / suite, runs, () if comparison.private else {each.item.id for each in changes(comparison)}
+        )
+
+    languages = {ReportState.read(folder).lang for own in suites.values() for folder in own.values()}
+    language = settings.lang or (languages.pop() if len(languages) == 1 else "en")
+    copied = {suite: copies(suite, comparison) for suite, comparison in comparisons.items()}
+    files = comparison_files(comparisons, settings.export, copied, language)
+    for suite, comparison in comparisons.items():
+        # An earlier export must not go on quoting what is now private.
+        for path in (out / suite / EXPORTS).glob("*.*") if comparison.private else ():
+            if path.stem in quoting_exports():
+                path.unlink()
+    for name, content in files.items():
+        with replacing(out / name) as file:
+            file.write(content)
 
 
 def _by_suite(named: Folders, rules: GateRules) -> dict[str, Folders]:
@@ -133,7 +161,7 @@ def _require_shared_items(comparison: Comparison) -> None:
     first, *others = comparison.runs
     for run in others:
         if not any(own.get(first, {}).keys() & own.get(run, {}).keys() for own in comparison.scores.values()):
-            causes = "".join(f"\n- {mismatch}" for mismatch in comparison.mismatches)
+            causes = "".join(f"\n- {worded(mismatch)}" for mismatch in comparison.mismatches)
             raise InputError(
                 f"{first} and {run} share no scored item under one condition; run them on the same suite{causes}"
             )

@@ -9,7 +9,7 @@ from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.gate import Gate, GateStatus
 from otoscope.pipeline.batch import Batch
 from otoscope.pipeline.comparison import Compared
-from otoscope.report.comparison import differences, flipped, leaderboard, notes, runs
+from otoscope.report.comparison import differences, flipped, leaderboard, notes, paper_tables, runs
 from otoscope.report.comparison.decision import closing_sentence
 from otoscope.report.comparison.gate import roles, verdict
 from otoscope.report.comparison.series import series_table
@@ -75,6 +75,7 @@ def _print_briefly(console: Console, comparison: Comparison) -> None:
         print_tables(console, [series_table(comparison)])
     else:
         print_tables(console, [leaderboard.leaderboard_table(comparison, [comparison.decision.condition])])
+        print_tables(console, _by_tag(comparison))
         console.print("- With --out, the page has every condition and every pair of runs.")
     for note in runs.differences_in_setup(comparison):
         console.print(printable(f"- {note}"))
@@ -84,8 +85,10 @@ def _print_fully(console: Console, comparison: Comparison) -> None:
     decided = [each for each in comparison.by_dimension if each.decided]
     brief = len(comparison.by_dimension) > _MOST_DIMENSION_ROWS
     shown = replace(comparison, by_dimension=decided) if brief else comparison
-    topics = (leaderboard.TOPIC, differences.TOPIC, flipped.TOPIC)
-    print_tables(console, [table for topic in topics for table in topic.tables(shown) if table.rows])
+    topics = (leaderboard.TOPIC, differences.TOPIC)
+    board, *others = (table for topic in topics for table in topic.tables(shown))
+    tables = [board, *_by_tag(comparison), *others, flipped.overview_table(comparison)]
+    print_tables(console, [table for table in tables if table.rows])
     if brief:
         console.print(
             f"\nOf {len(comparison.by_dimension)} differences by dimension, {len(decided)} are decided; --out has all."
@@ -94,6 +97,10 @@ def _print_fully(console: Console, comparison: Comparison) -> None:
     _say(console, [sentence for topic in reversed(topics) for sentence in topic.sentences(comparison)])
     for note in notes(comparison):
         console.print(printable(f"- {note}"))
+
+
+def _by_tag(comparison: Comparison) -> list[Table]:
+    return [paper_tables.tag_table(comparison, table) for table in paper_tables.leading_tables(comparison)]
 
 
 def _print_gate(console: Console, gate: Gate, prefix: str) -> None:

@@ -4,16 +4,17 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
+from otoscope.analysis.mismatch import Mismatch
 from otoscope.runs.folder import Record
 from otoscope.scoring.official import OWN, find_rules
 
-_MOST_COMMANDS = 3
 
-
-def graded_alike(records: Mapping[str, Record], folders: Mapping[str, Path]) -> tuple[dict[str, Record], list[str]]:
+def graded_alike(
+    records: Mapping[str, Record], folders: Mapping[str, Path]
+) -> tuple[dict[str, Record], list[Mismatch]]:
     """A lenient grader would pass for a better model, so where graders differ the rules' verdicts stand for all.
 
-    The sentence, if there is one, says how to give the runs the last grader among them.
+    The mismatch, if there is one, says how to give the runs the last grader among them.
     """
     manifests = {name: record.manifest for name, record in records.items()}
     first, *others = manifests.values()
@@ -26,9 +27,6 @@ def graded_alike(records: Mapping[str, Record], folders: Mapping[str, Path]) -> 
         for name, manifest in manifests.items()
         if manifest.grader != wanted.grader
     ]
-    graders = ", ".join(f"{manifest.grader_name} in {name}" for name, manifest in manifests.items())
-    remedy = " and ".join(commands) if len(commands) <= _MOST_COMMANDS else f"{commands[0]}, and so on for each folder"
-    remark = f"the graders or their versions differ ({graders}), so all runs are compared by the rules alone"
-    return {name: record.ungraded() for name, record in records.items()}, [
-        f"{remark}; to make them alike, run {remedy} and compare again"
-    ]
+    graders = {name: manifest.grader_name for name, manifest in manifests.items()}
+    ungraded = {name: record.ungraded() for name, record in records.items()}
+    return ungraded, [Mismatch("graders", values=graders, commands=commands)]

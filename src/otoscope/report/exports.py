@@ -2,7 +2,9 @@
 
 import csv
 import io
+import math
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
@@ -24,6 +26,13 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 )
+_FITTED = (
+    r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
+    r"\makebox[\linewidth]{\usebox0}"
+)
+"""A table that is too wide shrinks where the document has graphicx, and otherwise takes both margins."""
+_LATIN = re.compile("[\x00-\u017f–—‘’“”…]*")
+"""What pdflatex reads without a package."""
 
 
 def markdown_text(text: str) -> str:
@@ -31,8 +40,14 @@ def markdown_text(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    header, *rows = (f"| {' | '.join(map(markdown_text, row))} |" for row in [table.header, *table.rows])
-    return "\n".join([f"## {markdown_text(table.title)}", "", header, "|" + "---|" * len(table.header), *rows, ""])
+    def cell(row: int, column: int) -> str:
+        first, *more = map(markdown_text, table.lines(row, column))
+        return " ".join([f"**{first}**" if (row, column) in table.best else first, *more])
+
+    cells = ([cell(row, column) for column in range(len(own))] for row, own in enumerate(table.rows))
+    header, *rows = (f"| {' | '.join(row)} |" for row in [map(markdown_text, table.header), *cells])
+    body = [header, "|" + "---|" * len(table.header), *rows, *["", markdown_text(table.note)] * bool(table.note)]
+    return "\n".join([f"## {markdown_text(table.title)}", "", *body, ""])
 
 
 def to_csv(table: Table) -> str:
@@ -48,15 +63,49 @@ def to_csv(table: Table) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """A `table` environment that needs no package."""
+    """`table` environments that need no package. Estimates are stacked, and come in parts that each fit a page."""
+    rows, columns = range(len(table.rows)), range(len(table.header))
+    parts = [(rows, [*columns])]
+    if table.labels:
+        names, figures = columns[: table.labels], columns[table.labels :]
+        parts = [(down, [*names, *across]) for across in _parts(figures, 8) for down in _parts(rows, 18)]
+    text = "\n".join(_latex_table(table, *part) for part in parts)
+    return text if _LATIN.fullmatch(text) else f"% For these characters, use xelatex and \\usepackage{{ctex}}.\n{text}"
 
+
+def _parts(whole: range, most: int) -> list[range]:
+    """Of about equal size."""
+    number = math.ceil(len(whole) / most) or 1
+    return [whole[len(whole) * at // number : len(whole) * (at + 1) // number] for at in range(number)]
+
+
+def _latex_table(table: Table, rows: range, columns: list[int]) -> str:
     def escaped(text: str) -> str:
         return _one_line(text).translate(_LATEX)
 
-    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in [table.header, *table.rows])
+    def stacked(lines: list[str]) -> str:
+        return lines[0] if len(lines) == 1 else r"\shortstack[l]{\strut " + r"\\ ".join(lines) + "}"
+
+    def heading(text: str) -> str:
+        """Of a table of estimates, whose columns are narrow."""
+        return stacked([escaped(each) for each in re.findall(r".+?(?:[ _/](?=.{4})|$)", text) or [""]])
+
+    def cell(row: int, column: int) -> str:
+        if column < table.labels:
+            return stacked([escaped(each) for each in textwrap.wrap(table.rows[row][column], 20) or [""]])
+        first, *more = map(escaped, table.lines(row, column))
+        return stacked([rf"\textbf{{{first}}}" if (row, column) in table.best else first, *more])
+
+    headings = [(heading if table.labels else escaped)(table.header[column]) for column in columns]
+    cells = ([cell(row, column) for column in columns] for row in rows)
+    header, *lines = (" & ".join(row) + r" \\" for row in [headings, *cells])
     opening = [r"\begin{table}", r"\centering", rf"\caption{{{escaped(table.title)}}}"]
-    body = [rf"\begin{{tabular}}{{{'l' * len(table.header)}}}", r"\hline", header, r"\hline", *rows, r"\hline"]
-    return "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}", ""])
+    body = [rf"\begin{{tabular}}{{{'l' * len(columns)}}}", r"\hline", header, r"\hline", *lines, r"\hline"]
+    body.append(r"\end{tabular}")
+    if table.labels:
+        body = [r"\scriptsize\setlength{\tabcolsep}{2pt}\sbox0{%", *body[:-1], body[-1] + "}", _FITTED]
+    note = [rf"\par\smallskip {escaped(table.note)}"] * bool(table.note)
+    return "\n".join([*opening, *body, *note, r"\end{table}", ""])
 
 
 TABLE_FORMATS: Mapping[str, Callable[[Table], str]] = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
@@ -75,10 +124,14 @@ def export_files(formats: Iterable[str], tables: Iterable[Table], charts: Iterab
     return {name: text.encode("utf-8", "replace") for name, text in texts.items()}
 
 
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", title.lower()))[:60] or "untitled"
+
+
 def _named(things: Iterable[Titled]) -> dict[str, Titled]:
     named: dict[str, Titled] = {}
     for thing in things:
-        name = stem = "-".join(re.findall(r"[^\W_]+", thing.title.lower()))[:60] or "untitled"
+        name = stem = file_stem(thing.title)
         number = 1
         while name in named:
             number += 1

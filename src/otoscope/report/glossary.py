@@ -1,7 +1,7 @@
 """What the terms of a report mean. The page explains each below the part in which it first appears."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from otoscope.analysis.causes import Method
 from otoscope.analysis.diagnosis import diagnose
@@ -17,7 +17,8 @@ _NOTATION = {"[ , ]": r"\[[+-]?\d", "n": r"\bn ?= ?\d", "p": r"\bp [=<]"}
 
 
 class Glossary:
-    def __init__(self, summary: Summary) -> None:
+    def __init__(self, summary: Summary, more: Mapping[str, str] | None = None) -> None:
+        """`more` adds to the run's own meanings, or takes their place."""
         # A suite's own word must not be taken for a benchmark's, so these count only under the benchmark's tags.
         tags = {pair for item in summary.items for pair in item.tags.items()}
         used = {name for tag, value in tags if tag in _TAGS for name in (tag, value)}
@@ -33,6 +34,7 @@ class Glossary:
         )
         self.meanings = {term(name): words for group in groups for name, words in group.items()} | _causes(summary)
         """By the name that the page shows."""
+        self.meanings |= more or {}
         self._unexplained = dict(self.meanings)
 
     def new_in(self, texts: Iterable[str], *, folded: bool = False) -> dict[str, str]:

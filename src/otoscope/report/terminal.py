@@ -8,6 +8,7 @@ from rich import box
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
+from rich.text import Text
 
 from otoscope.analysis.summary import Summary
 from otoscope.report.completeness import incompleteness
@@ -56,9 +57,11 @@ def print_tables(console: Console, tables: Iterable[Table]) -> None:
             for column in columns:
                 width = _width(table, column)
                 shown.add_column(printable(table.header[column]), overflow="fold", min_width=width)
-            for row in table.rows:
-                shown.add_row(*(printable(row[column]) for column in columns))
+            for at, row in enumerate(table.rows):
+                shown.add_row(*(Text(printable(row[each]), "bold" * ((at, each) in table.best)) for each in columns))
             console.print(*["", shown] if number else [shown])
+        if table.note:
+            console.print(printable(table.note), style="dim")
 
 
 def _width(table: Table, column: int) -> int:

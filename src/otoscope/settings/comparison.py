@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from otoscope.core.errors import InputError
 from otoscope.settings.base import Settings, argument, like, option, required, switch
-from otoscope.settings.values import Conversion, Converted, Names, OptionalPath, Paths
+from otoscope.settings.values import Conversion, Converted, Names, NamesOrFiles, OptionalPath, Paths
 
 
 def _as_prices(value: Any) -> Any:
@@ -45,7 +45,10 @@ class CompareSettings(Settings):
     margin: float | None = option(
         "POINTS", "Pass only a run that is shown to be at most this many percentage points worse.", ge=0, le=100
     )
-    by: Names = option("TAG", "Also test each value of this tag, under the deciding condition.", default=())
+    by: Names = option("TAG", "Add a table of the runs by this tag. The gate tests each of its values.", default=())
+    published: NamesOrFiles = option(
+        "FILE", "A table of published figures to show beside the runs'; or msu-bench or evaomni.", default=()
+    )
     prices: Prices = like(
         option("RUN=KIND:N,...", "For a million input, output or audio tokens, or a minute: gpt=input:2.5,output:10"),
         default={},
@@ -53,6 +56,10 @@ class CompareSettings(Settings):
     )
     out: OptionalPath = option("DIR", "Also write the comparison there: JSON, HTML, JUnit XML and Markdown.")
     export: Names = option("md,csv,tex,svg", "With --out, also the tables and charts in these formats.", default=())
+    lang: Literal["en", "zh"] | None = option(
+        "en|zh", "The language of comparison.html and the exports. [default: that of the runs' reports]"
+    )
+    no_media: bool = switch("Show no question, reply or recording. It holds anyway if a run has it.")
 
     def check(self) -> None:
         if len(self.folders) < 2:

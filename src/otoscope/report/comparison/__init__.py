@@ -2,12 +2,24 @@
 
 from otoscope.analysis.comparison import Comparison
 from otoscope.report.charts.forest import Chart
-from otoscope.report.comparison import decision, differences, flipped, gate, leaderboard, runs, series
+from otoscope.report.comparison import (
+    causes,
+    decision,
+    differences,
+    gate,
+    leaderboard,
+    paper_tables,
+    pictures,
+    runs,
+    series,
+)
 from otoscope.report.json_values import Json, merged
 from otoscope.report.tables import Table
 
 FORMAT = 1
-TOPICS = (runs.TOPIC, gate.TOPIC, decision.TOPIC, series.TOPIC, leaderboard.TOPIC, differences.TOPIC, flipped.TOPIC)
+TOPICS = tuple(
+    each.TOPIC for each in (runs, gate, decision, series, leaderboard, paper_tables, pictures, causes, differences)
+)
 """In the order of the page. Missing replies come first, since they change how all else is read."""
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.contrast import Contrast
-from otoscope.report.charts.forest import Chart, forest
+from otoscope.analysis.intervals import Difference
+from otoscope.report.charts.forest import Chart, grouped_forest
 from otoscope.report.comparison.topic import Topic
-from otoscope.report.comparison.wording import contrast_json, in_points, pair_name, roughly
+from otoscope.report.comparison.wording import contrast_json, in_points, pair_name, roughly, run_colours
 from otoscope.report.figures import points
 from otoscope.report.json_values import Json
 from otoscope.report.language import say, term
@@ -38,8 +39,12 @@ def _sentences(comparison: Comparison) -> Iterator[str]:
 
 
 def _charts(comparison: Comparison) -> Iterator[Chart]:
-    if gaps := {f"{each.measure.condition}: {pair_name(each)}": each.difference for each in comparison.contrasts}:
-        yield forest(say("Differences"), gaps, differences=True)
+    groups: dict[str, dict[str, Difference]] = {}
+    for each in comparison.contrasts:
+        heading = say("{condition}: against {run}", condition=each.measure.condition, run=each.against)
+        groups.setdefault(heading, {})[each.run] = each.difference
+    if groups:
+        yield grouped_forest(say("Differences"), groups, differences=True, colours=run_colours(comparison))
 
 
 def _tables(comparison: Comparison) -> Iterator[Table]:

@@ -2,18 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 
+from otoscope.analysis.changes import changes
 from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.gate import GateStatus
 from otoscope.report.comparison import FORMAT, charts, comparison_json, notes, sentences, tables
+from otoscope.report.comparison.causes import meanings
 from otoscope.report.comparison.ci import junit_xml, markdown_summary
-from otoscope.report.exports import export_files
-from otoscope.report.html.page import render_page
+from otoscope.report.comparison.flipped import changes_table, for_the_page
+from otoscope.report.comparison.media import Copies
+from otoscope.report.comparison.wording import run_colours
+from otoscope.report.exports import export_files, file_stem
+from otoscope.report.glossary import Glossary
+from otoscope.report.html.page import render_page, render_scripted
 from otoscope.report.json_values import Json
-from otoscope.report.language import listed, say
+from otoscope.report.language import listed, say, speaking
 from otoscope.storage.files import to_json
 
 BySuite = Mapping[str, Comparison]
 """Where the folders are single runs, the one name is empty."""
+EXPORTS = "comparison-export"
 
 
 def summary_json(comparisons: BySuite) -> Json:
@@ -33,30 +40,61 @@ def summary_json(comparisons: BySuite) -> Json:
     return {"format": FORMAT, "gate": gate, "suites": suites}
 
 
-def comparison_files(comparisons: BySuite, formats: Iterable[str]) -> dict[str, bytes]:
-    """By their paths within the folder. Each of several suites has a folder of its own there."""
+def comparison_files(
+    comparisons: BySuite, formats: Iterable[str], copies: Mapping[str, Copies], language: str
+) -> dict[str, bytes]:
+    """By their paths within the folder. Each of several suites has a folder of its own there.
+
+    `language` is that of the pages and the exports. What programs read is in English.
+    """
     gates = {suite: comparison.gate for suite, comparison in comparisons.items()}
     files = {"junit.xml": junit_xml(gates), "gate.md": markdown_summary(gates)}
     for suite, comparison in comparisons.items():
-        files |= {f"{suite}/{name}".lstrip("/"): content for name, content in _files(comparison, formats).items()}
+        own = {"comparison.json": to_json(comparison_json(comparison), indent=2)}
+        with speaking(language):
+            own |= _for_people(comparison, formats, copies[suite])
+        files |= {f"{suite}/{name}".lstrip("/"): content for name, content in own.items()}
     if "" not in comparisons:
-        files |= {
-            "comparison.json": to_json(summary_json(comparisons), indent=2),
-            "comparison.html": _index(comparisons),
-        }
+        files["comparison.json"] = to_json(summary_json(comparisons), indent=2)
+        with speaking(language):
+            files["comparison.html"] = _index(comparisons)
     return files
 
 
-def _files(comparison: Comparison, formats: Iterable[str]) -> dict[str, bytes]:
-    shown, drawn, names = tables(comparison), charts(comparison), list(comparison.runs)
+def quoting_exports() -> set[str]:
+    """The stems that the export of what changed has, in either language."""
+    with speaking("zh"):
+        chinese = say("What changed")
+    return set(map(file_stem, [say("What changed"), chinese]))
+
+
+def _for_people(comparison: Comparison, formats: Iterable[str], copies: Copies) -> dict[str, bytes]:
+    shown, drawn, names, flipped = tables(comparison), charts(comparison), list(comparison.runs), changes(comparison)
     title = (
         say("{first} to {last}", first=names[0], last=names[-1]) if comparison.trends else say(" against ").join(names)
     )
-    page = render_page(title, sentences(comparison), shown, charts=drawn, notes=notes(comparison))
-    return {
-        "comparison.json": to_json(comparison_json(comparison), indent=2),
-        "comparison.html": page.encode("utf-8", "replace"),
-        **{f"comparison-export/{name}": content for name, content in export_files(formats, shown, drawn).items()},
+    choices, entries = for_the_page(comparison, flipped, copies)
+    page = render_scripted(
+        "comparison",
+        title=title,
+        models={name: run.manifest.model_name for name, run in comparison.runs.items()},
+        colours=run_colours(comparison),
+        glossary=Glossary(
+            max(comparison.runs.values(), key=lambda run: (bool(run.trials), len(run.items))), meanings(comparison)
+        ),
+        sentences=sentences(comparison),
+        charts=drawn,
+        tables=shown,
+        notes=notes(comparison),
+        private=comparison.private,
+        choices=choices,
+        changes=entries,
+    )
+    exports = export_files(formats, shown, drawn)
+    # Whole replies do not fit a LaTeX table.
+    exports |= export_files(set(formats) - {"tex"}, [changes_table(comparison, flipped)])
+    return {"comparison.html": page.encode("utf-8", "replace")} | {
+        f"{EXPORTS}/{name}": each for name, each in exports.items()
     }
 
 

@@ -6,9 +6,9 @@ from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.item_scores import METRICS
 from otoscope.analysis.leaderboard import LeaderboardRow
 from otoscope.analysis.usage import usage_figures
-from otoscope.report.charts.forest import Chart, forest
+from otoscope.report.charts.forest import Chart, grouped_forest
 from otoscope.report.comparison.topic import Topic
-from otoscope.report.comparison.wording import metric_name
+from otoscope.report.comparison.wording import metric_name, run_colours, run_label
 from otoscope.report.figures import ABSENT, compact, count
 from otoscope.report.json_values import Json, figure
 from otoscope.report.language import say
@@ -46,7 +46,12 @@ def _sentences(comparison: Comparison) -> Iterator[str]:
 def _charts(comparison: Comparison) -> Iterator[Chart]:
     # A series has a chart of its own for each condition.
     for name, board in () if comparison.trends else comparison.leaderboards.items():
-        yield forest(say("Accuracy under {condition}", condition=name), {_label(row): row.accuracy for row in board})
+        rows = {run_label(row.run, row.missing): row for row in board}
+        yield grouped_forest(
+            say("Accuracy under {condition}", condition=name),
+            {"": {label: row.accuracy for label, row in rows.items()}},
+            colours={label: run_colours(comparison)[row.run] for label, row in rows.items()},
+        )
 
 
 def leaderboard_table(comparison: Comparison, conditions: Iterable[str]) -> Table:
@@ -69,10 +74,6 @@ def _cells(comparison: Comparison, condition: str, row: LeaderboardRow) -> dict[
         say("95th percentile"): ABSENT if usage.p95_latency is None else f"{usage.p95_latency:.2f} s",
         say("cost an audio hour"): unpriced if cost is None else f"{cost:.4g}",
     }
-
-
-def _label(row: LeaderboardRow) -> str:
-    return say("{run} (lacks {items})", run=row.run, items=count(row.missing, "item")) if row.missing else row.run
 
 
 TOPIC = Topic(

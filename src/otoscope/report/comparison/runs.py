@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from otoscope.analysis.comparison import Comparison
+from otoscope.report.comparison.mismatches import worded
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.figures import count
 from otoscope.report.json_values import Json
@@ -16,7 +17,7 @@ def _json(comparison: Comparison) -> Json:
             for name, run in comparison.runs.items()
         },
         "always_right": {condition: list(ids) for condition, ids in comparison.always_right.items()},
-        "mismatches": comparison.mismatches,
+        "mismatches": list(map(worded, comparison.mismatches)),
     }
 
 
@@ -33,7 +34,7 @@ def _warnings(comparison: Comparison) -> Iterator[str]:
 
 
 def differences_in_setup(comparison: Comparison) -> Iterator[str]:
-    yield from (f"{mismatch}." for mismatch in comparison.mismatches)
+    yield from (say("{clause}.", clause=worded(mismatch)) for mismatch in comparison.mismatches)
     if dropping := [name for name in comparison.runs if _has_dropped_replies(comparison, name)]:
         yield say(
             "Replies that the rules of {rules} leave out count as wrong here, "

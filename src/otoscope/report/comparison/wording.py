@@ -1,11 +1,26 @@
 """Names and figures that several topics of a comparison write alike."""
 
+from itertools import cycle
+
+from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.contrast import Contrast, Measure
 from otoscope.analysis.intervals import Difference
 from otoscope.analysis.item_scores import Metric
+from otoscope.report.charts import svg
 from otoscope.report.figures import count
 from otoscope.report.json_values import Json, figure
 from otoscope.report.language import say
+
+_RUN_COLOURS = (*svg.COLOURS, "#c9559b", "#7d8f1f", "#96603c", "#5f7187")
+
+
+def run_colours(comparison: Comparison) -> dict[str, str]:
+    """A run has the same one in every chart. After eight they come round again, and names tell the runs apart."""
+    return dict(zip(comparison.runs, cycle(_RUN_COLOURS)))
+
+
+def run_label(run: str, missing: int) -> str:
+    return say("{run} (lacks {items})", run=run, items=count(missing, "item")) if missing else run
 
 
 def metric_name(metric: Metric) -> str:

@@ -102,7 +102,7 @@ def gather(
 ) -> Playlist:
     """Copy or convert what is not there yet. `decoded_anew`: the same files may have given other sound than before."""
     folder = run_folder / FOLDER
-    there = _by_stem(folder)
+    there = copies_in(folder)
     outdated = {stem for stem, path in there.items() if decoded_anew and path.suffix == ".flac"}
 
     def address(played: Played) -> str | Absence:
@@ -166,7 +166,7 @@ def remove_stale(run_folder: Path, items: Sequence[Item], sources: Mapping[str, 
     return len(unused) - len(stale)
 
 
-def _by_stem(folder: Path) -> dict[str, Path]:
+def copies_in(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in _ours(folder)}
 
 

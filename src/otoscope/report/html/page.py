@@ -62,7 +62,7 @@ def render_report(
         # As the escaped text of an inert element, nothing in the data can end it or be run.
         data=Markup(escape(json.dumps(data, ensure_ascii=False, separators=(",", ":")), quote=False)),
         script=script,
-        script_hash=Markup(b64encode(sha256(script.encode()).digest()).decode()),
+        script_hash=_hash(script),
     )
 
 
@@ -77,6 +77,17 @@ def render_page(
     """A page without scripts. The first sentence is set large, and the notes come last."""
     page = _environment().get_template("page.html")
     return page.render(title=title, sentences=sentences, tables=tables, charts=charts, notes=notes)
+
+
+def render_scripted(name: str, /, **values: object) -> str:
+    """The template of that name, with the script of that name."""
+    script = _asset(f"{name}.js")
+    return _environment().get_template(f"{name}.html").render(values, script=script, script_hash=_hash(script))
+
+
+def _hash(script: str) -> Markup:
+    """By which the page's security policy allows this script and no other."""
+    return Markup(b64encode(sha256(script.encode()).digest()).decode())
 
 
 def _environment() -> Environment:
