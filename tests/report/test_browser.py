@@ -126,9 +126,10 @@ def test_one_click_plays_the_evidence_of_a_long_call_and_shows_both_transcripts(
 
 
 def test_a_cause_opens_its_items_and_each_shows_its_proof(project, visit):
+    """The suite has no evidence times, so the page shows those that the diagnosis found."""
     (folder := project.folder / "calls").mkdir()
     planted_faults.CURRENT[:] = [Listener(write_calls(folder), ("cut", "garbles"), seed=1, errors=0, hears=20)]
-    run = otoscope.diagnose(folder / "suite.jsonl", "python:planted_faults:ask", out="out", progress=False)
+    run = otoscope.diagnose(folder / "no-times.jsonl", "python:planted_faults:ask", out="out", progress=False)
     page = visit()
     assert page.inner_text("main h3") == "Points lost to each cause"
     assert page.locator("#set optgroup").first.get_attribute("label") == "Causes"
@@ -139,7 +140,7 @@ def test_a_cause_opens_its_items_and_each_shows_its_proof(project, visit):
 
     page.click(".chip[data-set=cause-cut_off]")
     assert page.locator(".side .mark").all_inner_texts() == ["wrong", "correct", "wrong"]
-    assert page.inner_text(".worked .reply") == "borisville"
+    assert page.inner_text(".worked .reply") == "borisville" and "borisville" in page.inner_text(".turn.evidence")
     page.evaluate(f"{MEDIA}.playbackRate = 4")
     first, second = sought(page, page.locator(".worked .play").click, stretches=2).expected
     assert 24 < first <= 26.2 and second < 0.5

@@ -79,6 +79,15 @@ def test_counts_agree_where_some_replies_are_no_answer(project, scored):
     ]
 
 
+def test_under_a_benchmarks_rules_the_opening_also_gives_the_count_that_the_verdicts_go_by(project, scored):
+    rows = [{"id": n, "question": f"Q{n}", "options": ["ant", "bee"], "answer": "B"} for n in range(3)]
+    replies = dict(enumerate(["B", "A", "A bee, so the answer is B."]))
+    scored(rows, {"audio": replies, "oracle": dict.fromkeys(range(3), "B")}, "--rules", "msu-bench")
+    sentences, charts = parts(project)
+    assert "right on 1 of 3 items" in sentences[0] and sentences[0].endswith("it is right on 2 of 3.")
+    assert "2 right" in charts["From audio to verdicts by Otoscope&#x27;s rules"]
+
+
 def test_a_small_gap_is_no_bottleneck_and_a_plain_suite_has_few_charts(project, scored):
     yes_or_no(scored, 10, audio=range(6), oracle=range(8), blind=range(5))
     sentences, charts = parts(project)

@@ -18,7 +18,7 @@ from otoscope.core.span import Span, support
 from otoscope.core.target import Choice
 from otoscope.core.transcript import Transcript
 from otoscope.report.html.media import Absence, Playlist
-from otoscope.report.html.proof import proof_json
+from otoscope.report.html.proof import located_evidence, proof_json
 from otoscope.report.html.word_diff import differences, turn_starts
 from otoscope.report.json_values import Json
 from otoscope.report.language import say, term
@@ -90,6 +90,7 @@ class _Packer:
         item = first.item if first.attempt.stretch == 1 else first.item.stretched(1 / first.attempt.stretch)
         said = self.transcripts(item.transcript) if item.transcript else None
         lengths = (result.attempt.seconds / result.attempt.stretch for result, _ in pairs if result.attempt.seconds)
+        located = located_evidence(self.proved, item.id) if self.proved else ()
         return _present(
             id=item.id,
             question=item.question,
@@ -104,7 +105,7 @@ class _Packer:
             transcript=said,
             seconds=next(lengths, None),
             evidence=_evidence(item.evidence, 1),
-            answer_spans=[_times(span) for span in support([*item.evidence.audio, *item.evidence.video])],
+            answer_spans=[_times(span) for span in support([*item.evidence.audio, *item.evidence.video] or located)],
             proof=self.proved and proof_json(self.proved, item.id, self.texts),
             clips=[_times(clip.span) for clip in item.clips],
             results=[self._result(result, ours, said) for result, ours in pairs],

@@ -1,6 +1,6 @@
 """The proof of why an item failed, as the page sets it out: what failed, what worked, and the control."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from operator import eq
 
@@ -8,6 +8,7 @@ from otoscope.analysis.causes import Cause
 from otoscope.analysis.proofs import Proofs
 from otoscope.analysis.trials import trial_of
 from otoscope.core.result import Purpose, Result
+from otoscope.core.span import Span
 from otoscope.core.trial import Experiment
 from otoscope.report.cause_wording import label, meaning
 from otoscope.report.html.word_diff import differences
@@ -28,7 +29,7 @@ def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json 
     marks: list[object] = [None] * len(results)
     if proof.experiment is Experiment.MENDED:
         own = item.first(Experiment.OWN_TRANSCRIPT)
-        read[0] = _reply(own) if own else None
+        read[0] = _reply(own) if own else base.attempt.heard
         mended, against = read[1] or "", read[2] or ""
         marks = [differences(mended, read[0] or "")[1], *differences(mended, against)]
 
@@ -62,6 +63,17 @@ def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json 
     } | {name: value for name, value in further.items() if value}
 
 
+def located_evidence(found: Proofs, item_id: str) -> Sequence[Span]:
+    """What the experiments took to be the evidence, which they find for themselves where the suite gives none."""
+    if item := found.items.get(item_id):
+        if alone := item.first(Experiment.EVIDENCE_ALONE, Purpose.EXPERIMENT):
+            return trial_of(alone).played
+        if moved := item.first(Experiment.MOVED, Purpose.EXPERIMENT):
+            played = trial_of(moved).played
+            return next((played[: at + 1] for at, span in enumerate(played) if span.end == trial_of(moved).seconds), ())
+    return ()
+
+
 def _reply(result: Result) -> str:
     return result.attempt.reply.text if result.attempt.reply else ""
 
@@ -75,7 +87,7 @@ def _played(result: Result) -> list[list[float]] | None:
 
 def _text_read(result: Result, base: Result) -> str | None:
     """The prompt without the instruction and the question, which end the failed attempt's prompt too."""
-    if result.attempt.condition.hears or not result.attempt.prompt:
+    if result.attempt.condition.hears or result.attempt.condition.speechless or not result.attempt.prompt:
         return None
     own, other = ((each.attempt.prompt or "").split("\n\n") for each in (result, base))
     own = [part for part in own if not part.startswith("<system>")]

@@ -74,7 +74,8 @@ def _sentences(summary: Summary) -> Iterator[str]:
     )
     if summary.own_rules:
         sentence += say(" That is by the rules of {rules}.", rules=summary.manifest.rules)
-        if own := summary.own.per_condition(accuracy).get(lead):
+        own = summary.own.per_condition(accuracy).get(lead)
+        if own and (own.value, own.n) != (estimate.value, estimate.n):
             sentence += say(
                 " By Otoscope's own, which the diagnosis goes by, it is right on {right} of {n}.",
                 right=round(own.value * own.n),
