@@ -12,6 +12,10 @@ function remember(item) {
   history.pushState(null, "", `#${state.size ? state : "changed"}`);
 }
 
+function makePlayer(link) {
+  link.replaceWith(Object.assign(document.createElement(link.dataset.player), { controls: true, src: link.href }));
+}
+
 function restore() {
   const state = new URLSearchParams(location.hash.slice(1));
   group.value = state.get("group") ?? "";
@@ -30,9 +34,7 @@ if (group) {
   for (const each of changes) {
     each.firstElementChild.addEventListener("click", () => each.open || remember(each.dataset.item));
     each.addEventListener("toggle", () => {
-      const players = each.querySelector("template");
-      // A player that is moved out of its template never loads, so it is copied.
-      if (each.open) players?.replaceWith(document.importNode(players.content, true));
+      if (each.open) each.querySelectorAll("[data-player]").forEach(makePlayer);
       else for (const player of each.querySelectorAll("[controls]")) player.pause();
     });
   }
