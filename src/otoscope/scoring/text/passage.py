@@ -154,7 +154,7 @@ class Passage:
     @cached_property
     def declarations(self) -> list[tuple[int, int, bool]]:
         """What follows each "the answer is", to the end of its sentence, and whether a label opens it."""
-        found = []
+        found: list[tuple[int, int, bool]] = []
         starts = [token.start for token in self.tokens]
         for marker in _MARKER.finditer(self.text):
             following = bisect_right(starts, marker.end() - 1)

@@ -157,11 +157,8 @@ def read_quantity(text: str, at: int) -> tuple[Quantity, int, int] | None:
         return time[0], time[1], time[1]
     if match := _HOW_OFTEN.match(text, at):
         return Quantity(Fraction(match.lastindex or 1)), match.end(), match.end()
-    if (match := _HALVES.match(text, at)) and (unit := _unit(text, match.end()))[0]:
-        rest = _HALF.match(text, unit[1])
-        if match["half"] or rest:
-            end = rest.end() if rest and not match["half"] else unit[1]
-            return Quantity(Fraction(1 if match["half"] else 3, 2), unit=unit[0]), end, end
+    if halves := _in_halves(text, at):
+        return halves[0], halves[1], halves[1]
     prefix = _PREFIX.match(text, at)
     if not prefix or not (number := read_number(text, prefix.end())):
         return None
@@ -182,6 +179,17 @@ def read_quantity(text: str, at: int) -> tuple[Quantity, int, int] | None:
     bare = unit_end == number.end and prefix.end() == at and not ordinal
     clock = _clock(number, text[at : number.end]) if bare else None
     return Quantity(value, _times(*clock) if clock else frozenset(), unit, ordinal), end, unit_end
+
+
+def _in_halves(text: str, at: int) -> tuple[Quantity, int] | None:
+    """ "Half an hour" and "an hour and a half" have a unit and no number."""
+    if not (match := _HALVES.match(text, at)):
+        return None
+    unit, end = _unit(text, match.end())
+    if unit and match["half"]:
+        return Quantity(Fraction(1, 2), unit=unit), end
+    rest = _HALF.match(text, end)
+    return (Quantity(Fraction(3, 2), unit=unit), rest.end()) if unit and rest else None
 
 
 def unit_asked_for(question: str) -> str | None:
