@@ -6,8 +6,11 @@ import pytest
 from listeners import CAUSES, Listener
 from planted_faults import diagnose
 from support.calls import write_calls
+from support.films import write_film
 
 import otoscope
+from otoscope.core.errors import CallFailed, NeedsAudio
+from otoscope.core.request import Usage
 from otoscope.core.transcript import Turn
 from otoscope.diagnosis.mending import find_mishearing
 
@@ -20,8 +23,8 @@ def calls(tmp_path_factory):
 
 @pytest.fixture
 def diagnosed(calls, tmp_path):
-    def run(*faults, suite="suite", errors=0.0):
-        listener = Listener(calls[1], faults, seed=1, errors=errors, hears=20)
+    def run(*faults, suite="suite", errors=0.0, hears=20):
+        listener = Listener(calls[1], faults, seed=1, errors=errors, hears=hears)
         return diagnose(calls[0] / f"{suite}.jsonl", listener, tmp_path / "out"), listener
 
     return run
@@ -32,6 +35,13 @@ def test_a_planted_fault_is_the_main_cause(diagnosed, fault):
     run, listener = diagnosed(fault, errors=0.0 if fault == "reasons" else 0.1)
     assert run.complete and run.summary["main_cause"] == CAUSES[fault]
     assert listener.requests <= 20 * 20
+
+
+@pytest.mark.parametrize("fault", ["deaf", "long"])
+def test_a_fault_is_found_although_the_rules_are_unsure_of_its_wrong_replies(calls, tmp_path, fault):
+    listener = Listener(calls[1], [fault], seed=1, errors=0)
+    run = diagnose(calls[0] / "suite.jsonl", lambda asked: listener(asked).replace("I do not know", "torch"), tmp_path)
+    assert run.summary["conditions"]["audio"]["unsure"] > 4 and run.summary["main_cause"] == CAUSES[fault]
 
 
 def test_random_errors_are_no_cause_and_cost_few_requests(diagnosed):
@@ -72,10 +82,75 @@ def test_a_cut_is_located_mended_and_kept_out_of_accuracy(diagnosed, project):
     assert refused.status == 2 and "choose among cut_off" in refused.err and (run.exports / "chat.jsonl").exists()
 
 
-@pytest.mark.parametrize("suite", ["no-times", "bare"])
-def test_evidence_is_found_from_the_transcript_or_by_halving(diagnosed, suite):
-    summary = diagnosed("cut", suite=suite)[0].summary
-    assert summary["main_cause"] == "cut_off" and abs(summary["causes"][0]["seconds"] - 20) <= 5
+@pytest.mark.parametrize(("suite", "hears", "lost"), [("no-times", 20, 5), ("bare", 10, 10)])
+def test_evidence_is_found_from_the_transcript_or_by_halving(diagnosed, suite, hears, lost):
+    summary = diagnosed("cut", suite=suite, hears=hears)[0].summary
+    (cause,) = summary["causes"]
+    assert summary["main_cause"] == "cut_off" and (cause["seconds"], len(cause["items"])) == (hears, lost)
+
+
+def test_a_cut_that_token_counts_show_is_diagnosed_though_the_server_refuses_text(calls, tmp_path):
+    listener = Listener(calls[1], ["cut"], seed=1, errors=0, hears=20)
+
+    def server(request):
+        if not request.audio:
+            raise NeedsAudio("the request must hold audio")
+        tokens = round(25 * min(20, request.audio[0].seconds))
+        return otoscope.Reply(listener(request), usage=Usage(tokens + 9, 1, tokens))
+
+    # Two lengths of recording make the equal counts suspicious.
+    rows = [json.loads(line) for line in (calls[0] / "suite.jsonl").read_text().splitlines()]
+    shorter = [row | {"audio_start": 0, "audio_end": 28.5} for row in rows[:4]]
+    (suite := calls[0] / "uneven.jsonl").write_text("\n".join(map(json.dumps, [*shorter, *rows[4:]])))
+    run = diagnose(suite, server, tmp_path)
+    assert run.complete and run.summary["main_cause"] == "cut_off" and run.summary["remedies"][0]["gain"] == 0.25
+    assert "hears only 20 s" in json.dumps(run.results)
+
+
+def test_a_failed_experiment_does_not_reach_the_gate(project, tmp_path):
+    project.tones(2)
+
+    def fails_without_sound(request):
+        if not request.audio:
+            raise CallFailed("not now")
+        return "1"
+
+    run = otoscope.diagnose(
+        project.folder / "suite.jsonl", fails_without_sound, conditions=["audio"], out=tmp_path / "out"
+    )
+    assert not run.complete and otoscope.compare(run, run, fail_on_regression=True).passed
+
+
+def test_a_model_that_hears_and_does_not_see_is_not_called_deaf(tmp_path):
+    evidence = {"audio": [[0, 1]], "video": [[2, 3]]}
+    rows = [
+        {
+            "id": f"{n}",
+            "video": f"{n}.mp4",
+            "question": f"Which number is in film {n}?",
+            "answer": "7",
+            "evidence": evidence,
+        }
+        for n in range(3)
+    ]
+    for n in range(3):
+        write_film(tmp_path / f"{n}.mp4", 4 + n, flash=2)
+    (tmp_path / "suite.jsonl").write_text("\n".join(map(json.dumps, rows)))
+
+    def blind(request):
+        return "3\nAudio: 00:00-00:01\nVideo: none"
+
+    blind.accepts = otoscope.Capabilities(modalities=frozenset({"text", "audio", "video"}))
+    run = otoscope.diagnose(tmp_path / "suite.jsonl", blind, out=tmp_path / "out", no_media=True, progress=False)
+    assert run.complete and run.summary["main_cause"] == "not_seen"
+
+
+def test_competing_words_within_the_evidence_are_silenced_too(calls, tmp_path):
+    rows = [json.loads(line) for line in (calls[0] / "suite.jsonl").read_text().splitlines()]
+    wide = [row | {"evidence": {"audio": [[1, 7]]}} for row in rows if row["id"].endswith("-0")]
+    (suite := calls[0] / "wide.jsonl").write_text("\n".join(map(json.dumps, wide)))
+    run = diagnose(suite, Listener(calls[1], ["swaps"], seed=1, errors=0), tmp_path)
+    assert run.summary["main_cause"] == "wrong_speaker"
 
 
 def test_sound_alone_shows_a_deaf_model_and_what_could_not_be_tested(diagnosed):
@@ -100,5 +175,7 @@ def test_only_differing_words_of_the_evidence_are_mended():
     found = find_mishearing("This is Norse Bank. My name is Davis, and I owe 105 dollars.", turns, turns[1:])
     assert found.words == (("Davis", "david"),)
     assert found.mended() == "This is Norse Bank. My name is david, and I owe 105 dollars."
+    digits = [Turn("seven zero two")]
+    assert find_mishearing("eight one three", digits, digits).mended() == "seven zero two"
     assert find_mishearing("This is North Bank.", turns, turns[1:]) is None
     assert find_mishearing("There is only music.", turns[1:], turns[1:]) is None

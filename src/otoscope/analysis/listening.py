@@ -54,14 +54,20 @@ def is_deaf(items: Sequence[ItemTrials]) -> bool:
     if not gains:
         return False
     least = min(gains, key=lambda gain: gain.value)
-    read = [each for item in items if (each := item.oracle or item.first(Experiment.TRANSCRIPT))]
-    if from_text := difference(read, [item.base for item in items]):
-        return from_text.decided and not least.decided and least.value < _LITTLE * from_text.value > 0
-    # With no transcript, a model that reasons badly gains as little from the sound. But its replies vary with it.
     rows = [row for column in columns for row in aligned([item.base for item in items], column)]
     unmoved = sum(_same_answer(*row) for row in rows) >= _SAME_REPLIES * len(rows)
     failing = _share([(item.base, item.failed) for item in items])
-    return bool(failing and failing.ci95[0] > _LEAST_FAILING and (unmoved or least.ci95[1] <= _MOST_GAIN))
+    often_fails = bool(failing and failing.ci95[0] > _LEAST_FAILING)
+    read = [each for item in items if (each := item.oracle or item.first(Experiment.TRANSCRIPT))]
+    if from_text := difference(read, [item.base for item in items]):
+        # Unsure replies leave a difference undecided. Those that come without the sound too owe it nothing.
+        text_helps = from_text.decided or (unmoved and often_fails and from_text.value > _MOST_GAIN)
+        return text_helps and least.ci95[0] <= 0 and least.value < _LITTLE * from_text.value > 0
+    # Where the picture is needed too, a model that hears well and sees nothing gains as little from the sound.
+    if 2 * sum(bool(item.base.item.evidence.video) for item in items) > len(items):
+        return False
+    # With no transcript, a model that reasons badly gains as little from the sound. But its replies vary with it.
+    return often_fails and (unmoved or least.ci95[1] <= _MOST_GAIN)
 
 
 def _column(items: Sequence[ItemTrials], experiment: Experiment) -> list[Result]:

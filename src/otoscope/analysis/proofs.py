@@ -85,8 +85,9 @@ def prove(items: Mapping[str, ItemTrials]) -> Proofs:
 
     of_item = {key: _before_hearing(item) or _by_flip(item, helping) for key, item in failed.items()}
     later = [key for key, proof in of_item.items() if proof.cause in (*FLIPS.values(), Cause.UNEXPLAINED)]
+    later = [key for key in later if not _only_in_the_picture(failed[key].base)]
     hears = sum(of_item[key].experiment in shown for key in later) >= _SHOWS_HEARING * len(later)
-    if deaf := not hears and is_deaf(list(items.values())):
+    if not hears and is_deaf(list(items.values())):
         of_item |= {
             key: Proof(Cause.NOT_LISTENING, Experiment.NO_SOUND, failed[key].first(Experiment.NO_SOUND))
             for key in later
@@ -96,14 +97,10 @@ def prove(items: Mapping[str, ItemTrials]) -> Proofs:
         own = {key: proof for key, proof in of_item.items() if proof.cause is cause}
         used = [proof.experiment for proof in own.values()]
         experiment, points = max(used, key=used.count), _cost(items, own)
-        sure = [
-            key for key, proof in own.items() if not (items[key].base.unsure or (proof.shown and proof.shown.unsure))
-        ]
         if cause is Cause.UNEXPLAINED or experiment not in FLIPS:
-            established = deaf if cause is Cause.NOT_LISTENING else cause is not Cause.UNEXPLAINED
-            return CauseFigures(
-                cause, tuple(own), points, established and _cost(items, sure).ci95[0] > _FLOOR, experiment
-            )
+            sure = [key for key, proof in own.items() if not _may_be_no_failure(items[key], proof)]
+            costly = len(sure) > 1 and _cost(items, sure).ci95[0] > _FLOOR
+            return CauseFigures(cause, tuple(own), points, costly and cause is not Cause.UNEXPLAINED, experiment)
         first_tries = [each for item in failed.values() if (each := item.first(experiment, Purpose.EXPERIMENT))]
         mended = [failed[each.item.id].pairs(experiment).get(SCREENING) for each in first_tries if each.correct]
         return CauseFigures(
@@ -121,6 +118,12 @@ def prove(items: Mapping[str, ItemTrials]) -> Proofs:
     found = {proof.cause for proof in of_item.values()}
     causes = [figures(cause) for cause in Method.EXPERIMENTS.keys if cause in found]
     return Proofs(items, of_item, sorted(causes, key=lambda each: (each.cause is Cause.UNEXPLAINED, -len(each.ids))))
+
+
+def _may_be_no_failure(item: ItemTrials, proof: Proof) -> bool:
+    """That a model does not listen is shown over the suite, and rests on no one reply."""
+    unsure = item.base.unsure or bool(proof.shown and proof.shown.unsure)
+    return unsure and proof.cause is not Cause.NOT_LISTENING
 
 
 def _cost(items: Mapping[str, ItemTrials], ids: Collection[str]) -> Estimate:
@@ -156,6 +159,10 @@ def _by_flip(item: ItemTrials, helping: Collection[Experiment]) -> Proof:
         if cause is Cause.NOT_SEEN and _cites_only_the_sound(item.base):
             return Proof(cause)
     return Proof(Cause.UNEXPLAINED)
+
+
+def _only_in_the_picture(result: Result) -> bool:
+    return bool(result.item.evidence.video) and not result.item.evidence.audio
 
 
 def _cites_only_the_sound(result: Result) -> bool:

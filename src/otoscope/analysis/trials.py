@@ -70,11 +70,12 @@ def against_control(items: Iterable[ItemTrials], experiment: Experiment) -> Cont
     """An exact permutation test, one-sided. Its pairs are fresh: they had no part in choosing the items.
 
     If the experiment does nothing, its arms and the control's can be swapped. They are swapped for all the items of a
-    recording together, so a recording counts once. An unsure reply counts against the experiment.
+    recording together, so a recording counts once. An unsure reply counts against the experiment, unless it
+    is a control's and repeats the reply that failed: the experiment has then changed that reply to a right one.
     """
     arms: dict[str, Counter[tuple[int, bool]]] = defaultdict(Counter)
     count = 0
-    for item in (each for each in items if not each.base.unsure):
+    for item in items:
         for number, (changed, control) in item.pairs(experiment).items():
             if number > SCREENING:
                 arms[item.base.item.cluster][number, True] += changed.correct and not changed.unsure

@@ -64,6 +64,8 @@ class Unreachable(TransientFailure):
 class NeedsAudio(CallFailed):
     """The server says that the request must hold sound."""
 
+    REMEDY = "give the transcript conditions another model with --text-model"
+
 
 class TooLong(CallFailed):
     """The request does not fit the model's context."""

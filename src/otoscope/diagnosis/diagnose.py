@@ -12,7 +12,7 @@ from otoscope.core.result import Purpose
 from otoscope.core.transcript import Transcript
 from otoscope.diagnosis.investigation import Investigation
 from otoscope.diagnosis.remedies import try_remedies
-from otoscope.diagnosis.rounds import MOST_QUESTIONS, Rounds
+from otoscope.diagnosis.rounds import MOST_QUESTIONS, Rounds, skipped_if_text_is_refused
 from otoscope.diagnosis.subject import Subject
 from otoscope.pipeline.batch import Batch, run_batch
 from otoscope.pipeline.run import Run
@@ -39,6 +39,8 @@ def most_requests(items: int) -> str:
 
 
 def _investigate(run: OpenRun, record: Record) -> Record:
+    if not run.settings.conditions:
+        record = replace(record, attempts=list(map(skipped_if_text_is_refused, record.attempts)))
     rounds = Rounds(run, record)
     tasks = {(task.item.id, task.condition.name): task for task in run.plan.tasks if task.purpose is Purpose.HEADLINE}
     own = {key: tasks[key, item.base.attempt.condition.name] for key, item in rounds.items.items()}
@@ -60,7 +62,7 @@ def _investigate(run: OpenRun, record: Record) -> Record:
 
 
 def _recognised(run: OpenRun, tasks: Mapping[str, Task]) -> dict[Path | None, Transcript]:
-    """A timed transcript by `--asr`, for each recording that has no reference."""
+    """A transcript by `--asr`, for each recording that has no reference. Where timing finds no words, it is untimed."""
     model = run.plan.models.roles.get(Role.RECOGNISER)
     lacking = {task.item.recording: task.media.recording for task in tasks.values() if not task.item.transcript}
     if not (model and run.settings.asr):
@@ -70,7 +72,10 @@ def _recognised(run: OpenRun, tasks: Mapping[str, Task]) -> dict[Path | None, Tr
     async def recognise(path: Path | None) -> None:
         if recording := lacking[path]:
             try:
-                found[path] = await recognise_turns(recogniser, recording.audio, timed=True)
+                for timed in (True, False):
+                    if (transcript := await recognise_turns(recogniser, recording.audio, timed=timed)).words:
+                        found[path] = transcript
+                        return
             except CallFailed as failure:
                 run.progress.say(f"warning: {path} has no transcript for the experiments: {failure}")
 

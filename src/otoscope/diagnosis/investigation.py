@@ -1,12 +1,13 @@
 """Choosing what to ask next from what the last round showed. `analysis/proofs.py` says what the replies prove."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, cycle
 from statistics import median
 
 from otoscope.analysis.causes import Cause
-from otoscope.analysis.hearing_limit import heard_at
+from otoscope.analysis.hearing_limit import heard_at, luck
 from otoscope.analysis.trials import against_control
 from otoscope.core.request import Role
 from otoscope.core.span import Span, covered
@@ -28,6 +29,11 @@ _TESTED_RECORDINGS, _TESTED_ITEMS = 12, 3
 _FEW_RECORDINGS = 4
 """Up to which a test takes three pairs for each item, and not two."""
 _SHORTEST_PART = 4
+_PARTS = 6
+"""The halves and the quarters."""
+_VOTERS, _MOST_VOTES = 5, 7
+_DECISIVE = math.log(100)
+"""The log odds that settle a step of the bisection, where one wrong step spoils the result."""
 _RESOLUTION = 2.5
 """Seconds to within which the end of hearing is sought."""
 _MOST_CONFLICTS = 40
@@ -43,6 +49,7 @@ class Investigation:
         self._reads = not reader.needs_audio and "text" in reader.modalities and not rounds.has_text_model
 
     def run(self) -> None:
+        self._learn_whether_it_reads()
         self._without_the_sound()
         self._from_the_transcript()
         self._find_evidence()
@@ -65,19 +72,30 @@ class Investigation:
     def _flipped(self, key: str) -> bool:
         return any(self._items[key].flips(experiment, cause_exists=False) for experiment in Experiment)
 
+    def _learn_whether_it_reads(self) -> None:
+        """A server may refuse text alone although its back end does not say so. One question shows it."""
+        first = next((each for each in self._subjects.values() if not each.task.condition.sees), None)
+        if first and self._reads and not self._rounds.refuses_text:
+            self._rounds.ask(None, [as_it_is(first, Trial(experiment=Experiment.NO_SOUND), "blind")])
+        self._reads = self._reads and not self._rounds.refuses_text
+
     def _without_the_sound(self) -> None:
+        """Voice samples stay as they are, so an item that has nothing else can only be asked blind."""
         subjects, questions = list(self._subjects.values()), []
         for at, subject in enumerate(subjects):
             none = Trial(experiment=Experiment.NO_SOUND)
             if self._reads and not subject.task.condition.sees:
                 questions.append(as_it_is(subject, none, "blind"))
-            else:
+            elif not subject.item.clips_only:
                 questions.append(with_sound(subject, none, [subject.whole.duration]))
+            if subject.item.clips_only:
+                continue
             if (other := _another_recording(subject, [*subjects[at:], *subjects[:at]])) and other.task.media.recording:
                 pieces = [Span(0, subject.whole.duration) if subject.task.condition.sees else other.whole]
                 trial = Trial(experiment=Experiment.OTHER_SOUND)
                 questions.append(with_sound(subject, trial, pieces, source=other.task.media.recording.audio))
-        self._rounds.ask("Without the sound", questions)
+        unasked = [each for each in questions if not self._items[each.task.item.id].first(each.trial.experiment)]
+        self._rounds.ask("Without the sound", unasked)
 
     def _from_the_transcript(self) -> None:
         """A transcript that is wrong too, or lacks what the picture shows, says nothing of the model's reasoning."""
@@ -100,17 +118,23 @@ class Investigation:
         lost = [
             each for each in self._open() if not each.evidence and each.can_be_rearranged and not each.item.clips_only
         ]
-        within = {subject.item.id: subject.whole for subject in lost}
-        for step in (0, 2):
-            for half in (0, 1):
-                asked = {key: _half(span, half) for key, span in within.items() if span.duration >= 2 * _SHORTEST_PART}
-                questions = [sound.part(self._subjects[key], span, step + half) for key, span in asked.items()]
-                for result in self._rounds.ask("Looking for the evidence", questions):
-                    if result.correct:
-                        key = result.item.id
-                        self._subjects[key] = self._subjects[key].with_evidence([asked[key]])
-                        del within[key]
-            within = {each.item.id: found[0] for each in lost if (found := self._subjects[each.item.id].found)}
+        halves = {subject.item.id: _halves(subject.whole) for subject in lost}
+        self._look_in(halves, 0)
+        # A model that hears little may fail on both halves, and still answer from a quarter.
+        within = {key: self._subjects[key].found or own for key, own in halves.items()}
+        self._look_in({key: list(chain(*map(_halves, own))) for key, own in within.items()}, 2)
+
+    def _look_in(self, parts: Mapping[str, Sequence[Span]], first_number: int) -> None:
+        """An item's evidence becomes the first of its parts that gives the answer."""
+        left = dict(parts)
+        for at in range(max(map(len, parts.values()), default=0)):
+            asked = {key: own[at] for key, own in left.items() if at < len(own)}
+            questions = [sound.part(self._subjects[key], span, first_number + at) for key, span in asked.items()]
+            for key in (
+                each.item.id for each in self._rounds.ask("Looking for the evidence", questions) if each.correct
+            ):
+                self._subjects[key] = self._subjects[key].with_evidence([asked[key]])
+                del left[key]
 
     def _experiment(self, title: str, experiment: Experiment, design: Design) -> None:
         """Screen the open items, test on those that flip, and if the cause is real, try the others once more."""
@@ -141,20 +165,23 @@ class Investigation:
         """Hearing cannot end before a time at which most other items are heard."""
         end = subject.needed[-1].end if subject.needed else 0
         later = [
-            not item.failed
+            (not item.failed, luck(other.item))
             for key, item in self._items.items()
             if (other := self._subjects.get(key)) and other.evidence and other.evidence[0].start >= end
             if not ((guess := item.first(Experiment.NO_SOUND)) and guess.correct)
         ]
-        return None if sum(later) > max(1, len(later) / 2) else sound.moved(subject, number)
+        beyond_luck, most = sum(right - chance for right, chance in later), sum(1 - chance for _, chance in later)
+        return None if beyond_luck > max(1, most / 2) else sound.moved(subject, number)
 
     def _find_where_hearing_ends(self) -> None:
-        """By bisection. Short evidence in one piece says most exactly where it was heard; two replies must agree."""
+        """By bisection. Short evidence in one piece says most exactly where it was heard."""
         cut = next((each for each in self._rounds.proofs().causes if each.cause is Cause.CUT_OFF), None)
         if not (cut and against_control(self._items.values(), Experiment.MOVED).passes()):
             return
         subjects = [self._subjects[key] for key in cut.ids]
-        subjects.sort(key=lambda each: (bool(each.item.options), len(each.needed), covered(each.needed)))
+        if not (subjects := [each for each in subjects if not each.found] or self._with_exact_ends(subjects)):
+            return
+        subjects.sort(key=lambda each: (luck(each.item), len(each.needed), covered(each.needed)))
         low, high, number = (
             min(covered(each.needed) for each in subjects),
             median(s.needed[-1].end for s in subjects),
@@ -165,14 +192,33 @@ class Investigation:
             voters = [
                 each for each in subjects if covered(each.needed) <= middle and self._rounds.left(each, spare=True)
             ]
-            votes: list[bool] = []
-            for voter, _ in zip(cycle(voters[:3]), range(3), strict=False):
-                if max(votes.count(True), votes.count(False)) < 2:
+            odds = None
+            for voter, _ in zip(cycle(voters[:_VOTERS]), range(_MOST_VOTES), strict=False):
+                if abs(odds or 0) < _DECISIVE:
                     self._rounds.ask(None, [sound.positioned(voter, middle, number := number + 1)], spare=True)
-                    votes = heard_at(self._items.values()).get(middle, [])
-            if not votes:
+                    odds = heard_at(self._items.values()).get(middle)
+            if odds is None:
                 return
-            low, high = (middle, high) if 2 * sum(votes) > len(votes) else (low, middle)
+            low, high = (middle, high) if odds > 0 else (low, middle)
+
+    def _with_exact_ends(self, subjects: Sequence[Subject]) -> list[Subject]:
+        """A few of those whose evidence was found by halving, each part cut back to where its evidence ends.
+
+        Otherwise hearing would seem to last as much longer as the part goes on after the evidence.
+        """
+        exact = []
+        for subject in sorted(subjects, key=lambda each: (luck(each.item), -self._rounds.left(each)))[:_VOTERS]:
+            part = subject.found[0]
+            low, high, number = part.start, part.end, _PARTS
+            while high - low > _RESOLUTION:
+                middle, number = (low + high) / 2, number + 1
+                question = sound.part(subject, Span(part.start, middle), number)
+                if not (results := self._rounds.ask(None, [question], spare=True)):
+                    break
+                low, high = (low, middle) if results[0].correct else (middle, high)
+            else:
+                exact.append(subject.with_evidence([Span(part.start, high)]))
+        return exact
 
     def _labelled(self, subject: Subject, number: int) -> sound.Pair | None:
         """Labels show what a cascade loses. A model that hears is tested on the sound, where the turns have times."""
@@ -228,7 +274,8 @@ def _another_recording(subject: Subject, others: Sequence[Subject]) -> Subject |
     return next(silent, next(iter(candidates), None))
 
 
-def _half(span: Span, half: int) -> Span:
+def _halves(span: Span) -> list[Span]:
     """The two overlap, so that a turn in the middle is whole in one of them."""
     length = 0.58 * span.duration
-    return Span(span.end - length, span.end) if half else Span(span.start, span.start + length)
+    both = [Span(span.start, span.start + length), Span(span.end - length, span.end)]
+    return both if span.duration >= 2 * _SHORTEST_PART else []

@@ -57,6 +57,8 @@ def find_mishearing(heard: str, turns: Sequence[Turn], evidence: Sequence[Turn])
         if tag == "equal":
             shared += len(touched)
         else:
+            # A number heard as another was not missed, even where the turn says nothing else.
+            shared += min(sum(bool(said[at].quantity) for at in touched), sum(bool(t.quantity) for t in got[start:end]))
             words = reference[said[touched[0]].start : said[touched[-1]].end] if touched else ""
             place = got[start].start if start < len(got) else len(heard)
             differences.append((place, got[end - 1].end if end > start else place, words))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from otoscope.analysis.proofs import Proofs, prove
 from otoscope.analysis.run_setup import has_text_model
 from otoscope.analysis.trials import by_item
+from otoscope.core.errors import NeedsAudio
 from otoscope.core.result import Attempt, Purpose, Result
 from otoscope.diagnosis.procedures import Question
 from otoscope.diagnosis.subject import Subject
@@ -22,6 +23,14 @@ MOST_QUESTIONS = 20
 """For each item, the run's own included."""
 _SPARE = 4
 """Of those, what experiments leave for finding where hearing ends, and for remedies."""
+
+_REFUSES_TEXT = "the model refuses text alone"
+
+
+def skipped_if_text_is_refused(attempt: Attempt) -> Attempt:
+    """Asking again would not help, and a diagnosis can do without text."""
+    refused = attempt.error and NeedsAudio.REMEDY in attempt.error
+    return replace(attempt, error=None, skipped=_REFUSES_TEXT) if refused else attempt
 
 
 class Rounds:
@@ -38,6 +47,11 @@ class Rounds:
     @property
     def has_text_model(self) -> bool:
         return has_text_model(self._record.manifest)
+
+    @property
+    def refuses_text(self) -> bool:
+        """As its server has said, where the back end did not."""
+        return any(each.skipped == _REFUSES_TEXT for each in (*self._record.attempts, *self.attempts))
 
     @property
     def requests_left(self) -> int:
@@ -69,7 +83,10 @@ class Rounds:
             made = execute(
                 tasks, run.context, done=lambda each: advance(bool(each.error)), replicas=run.plan.models.replicas
             )
-        attempts = [replace(each, trial=question.trial) for each, question in zip(made, questions, strict=True)]
+        attempts = [
+            replace(skipped_if_text_is_refused(each), trial=question.trial)
+            for each, question in zip(made, questions, strict=True)
+        ]
         if grading := run.assessors.grading:
             attempts = grading.settle(self._by_id, attempts, run.folder, run.context, Progress(shown=False))
         self.attempts += attempts

@@ -47,10 +47,14 @@ def positioned(subject: Subject, seconds: float, number: int) -> Question:
 def speaker_out(subject: Subject, number: int) -> Pair | None:
     """The control silences as much other speech, and leaves the competing words. Both keep the timeline."""
     competitors = {turn.speaker for turn in subject.competing_turns}
-    theirs = _without(subject.evidence, [span for turn, span in subject.timed_turns if turn.speaker in competitors])
+    turns = [span for turn, span in subject.timed_turns if turn.speaker in competitors]
+    # Evidence may take in the competing words too, as where both speakers give their names in one exchange.
+    own = [span for turn, span in subject.timed_turns if turn.speaker not in competitors]
+    rivals = [turn.span for turn in subject.competing_turns if turn.span]
+    theirs = support([*_without(subject.evidence, turns), *_without(own, rivals)])
     if not theirs:
         return None
-    kept = [*subject.evidence, *(turn.span for turn in subject.competing_turns if turn.span)]
+    kept = [*subject.evidence, *rivals]
     others = _without(kept, [span for _, span in subject.timed_turns])
     turn = number % len(others) if others else 0
     elsewhere = _first_seconds([*others[turn:], *others[:turn]], covered(theirs))

@@ -12,7 +12,10 @@ from otoscope.runs.context import RunContext
 from otoscope.runs.execute import Task, execute
 
 
-def answer_tasks(tasks: Sequence[Task], context: RunContext, progress: Progress, *, replicas: int) -> list[Attempt]:
+def answer_tasks(
+    tasks: Sequence[Task], context: RunContext, progress: Progress, *, replicas: int, as_served: bool = False
+) -> list[Attempt]:
+    """`as_served` only warns of a cut. A diagnosis must see the failures, and tests the windows as their remedy."""
     counts = AudioCounts()
 
     def answer(title: str, some: Sequence[Task]) -> list[Attempt]:
@@ -33,11 +36,14 @@ def answer_tasks(tasks: Sequence[Task], context: RunContext, progress: Progress,
             attempts[at] = tasks[at].attempt(error=error)
     if cutoff is None:
         return attempts
-    warning = (
-        f"the server's token counts show that it hears only {cutoff} s of a clip, so the recording was sent in "
-        f"windows; --max-audio-seconds {cutoff} would save the first try"
-    )
+    found = f"the server's token counts show that it hears only {cutoff} s of a clip"
     cut = _longer_than(cutoff, tasks, attempts)
+    if as_served:
+        warning = f"{found}; a diagnosis measures what that costs, whereas otoscope run would send windows"
+        return [
+            replace(each, warnings=(*each.warnings, warning)) if at in cut else each for at, each in enumerate(attempts)
+        ]
+    warning = f"{found}, so the recording was sent in windows; --max-audio-seconds {cutoff} would save the first try"
     for at, again in zip(cut, answer("Answering in windows", [_limited(tasks[at], cutoff) for at in cut]), strict=True):
         attempts[at] = replace(again, warnings=(*again.warnings, warning)) if again.windows else again
     return attempts

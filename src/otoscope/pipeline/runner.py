@@ -24,7 +24,7 @@ from otoscope.runs.dispatch import Traffic
 from otoscope.runs.execute import NOT_ASKED, Task, execute
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.runs.kept_models import KeptModels
-from otoscope.settings.evaluation import RunSettings
+from otoscope.settings.evaluation import DiagnoseSettings, RunSettings
 from otoscope.suites.read import read_suite
 
 if TYPE_CHECKING:
@@ -92,13 +92,19 @@ def count_requests(settings: RunSettings, progress: Progress, kept: KeptModels |
 
 
 def ask_model(
-    planned: Plan, tasks: Sequence[Task], folder: RunFolder, context: RunContext, progress: Progress
+    planned: Plan,
+    tasks: Sequence[Task],
+    folder: RunFolder,
+    context: RunContext,
+    progress: Progress,
+    *,
+    as_served: bool = False,
 ) -> list[Attempt]:
     """The round in which the model under test answers. The caller holds the folder's lock."""
     context.add(planned.models.roles, folder.journal)
     if folder.has_replies:
         context.look_ahead([task.answer for task in tasks if not task.obstacle()])
-    attempts = answer_tasks(tasks, context, progress, replicas=planned.models.replicas)
+    attempts = answer_tasks(tasks, context, progress, replicas=planned.models.replicas, as_served=as_served)
     if not any(attempt.error for attempt in attempts):
         context.mark_complete()
     for line in _describe(attempts, context):
@@ -145,7 +151,8 @@ def carry_out(
         tasks, conditions = planned.resuming(_earlier(folder)), ", ".join(planned.manifest.conditions)
         progress.say(f"Asking {planned.manifest.model_name} about {len(planned.items)} items: {conditions}")
         with RunContext.of(settings, kept) as context:
-            attempts = ask_model(planned, tasks, folder, context, progress)
+            as_served = isinstance(settings, DiagnoseSettings)
+            attempts = ask_model(planned, tasks, folder, context, progress, as_served=as_served)
             manifest = replace(planned.manifest, reused=context.ask.reused(planned.models.roles))
             record = assessors.assess(Record(manifest, planned.items, attempts), folder, context, progress)
             if then:

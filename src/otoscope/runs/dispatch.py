@@ -180,7 +180,7 @@ class Dispatcher:
         except NeedsAudio as error:
             if request.role is not Role.READER or request.audio or request.video:
                 raise
-            raise CallFailed(f"{error}; give the transcript conditions another model with --text-model") from None
+            raise CallFailed(f"{error}; {NeedsAudio.REMEDY}") from None
 
 
 class DryRunDispatcher(Dispatcher):

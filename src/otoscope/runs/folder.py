@@ -40,6 +40,10 @@ class Record:
         ]
         return Record(replace(self.manifest, grader={}), self.items, attempts)
 
+    def undiagnosed(self) -> "Record":
+        """Without the experiments of a diagnosis, so that one that failed cannot make the run look incomplete."""
+        return replace(self, attempts=[attempt for attempt in self.attempts if not attempt.trial])
+
     def stopped_by(self, cause: str | None) -> "Record":
         return replace(self, manifest=replace(self.manifest, stopped=cause))
 
