@@ -31,7 +31,7 @@ _FEW_RECORDINGS = 4
 _SHORTEST_PART = 4
 _PARTS = 6
 """The halves and the quarters."""
-_VOTERS, _MOST_VOTES = 5, 7
+_VOTERS, _MOST_VOTES = 5, 12
 _DECISIVE = math.log(100)
 """The log odds that settle a step of the bisection, where one wrong step spoils the result."""
 _RESOLUTION = 2.5
