@@ -72,7 +72,8 @@ def compare_folders(settings: CompareSettings) -> Compared:
     named = by_name(settings.folders if settings.against == "first" else in_numeric_order(settings.folders))
     suites = _by_suite(named, GateRules(settings.against))
     records = {
-        suite: {run: RunFolder(path).read().undiagnosed() for run, path in own.items()} for suite, own in suites.items()
+        suite: {run: RunFolder(path).read().without_failed_trials() for run, path in own.items()}
+        for suite, own in suites.items()
     }
     _require_known_names([(run, record) for own in records.values() for run, record in own.items()], settings)
     margin = None if settings.margin is None else settings.margin / 100

@@ -40,9 +40,9 @@ class Record:
         ]
         return Record(replace(self.manifest, grader={}), self.items, attempts)
 
-    def undiagnosed(self) -> "Record":
-        """Without the experiments of a diagnosis, so that one that failed cannot make the run look incomplete."""
-        return replace(self, attempts=[attempt for attempt in self.attempts if not attempt.trial])
+    def without_failed_trials(self) -> "Record":
+        """An experiment of a diagnosis that failed leaves no hole in the figures that runs are compared on."""
+        return replace(self, attempts=[each for each in self.attempts if not (each.trial and each.error)])
 
     def stopped_by(self, cause: str | None) -> "Record":
         return replace(self, manifest=replace(self.manifest, stopped=cause))
