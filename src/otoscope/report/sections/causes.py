@@ -24,6 +24,8 @@ from otoscope.report.language import listed, say
 from otoscope.report.sections.base import ItemFilter, Section
 from otoscope.report.tables import Table
 
+_ENOUGH_RECORDINGS = 6
+
 
 def _json(summary: Summary) -> Json:
     if not (found := summary.own.figures(proofs)):
@@ -79,6 +81,12 @@ def _story(summary: Summary, *, private: bool = False) -> Iterator[str]:
             if found.of_item
             else say("No item failed, so there is no cause to find.")
         )
+        recordings = len({item.base.item.cluster for item in found.items.values()})
+        if found.of_item and recordings < _ENOUGH_RECORDINGS:
+            yield say(
+                "The suite has only {recordings}, and a proof rests on several. Add more.",
+                recordings=count(recordings, "recording"),
+            )
         return
     yield say("Main cause: {meaning}. It costs {points}.", meaning=meaning(main), points=_points(main.points))
     yield _proof(own, main)
