@@ -14,6 +14,7 @@ import otoscope
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import ToolCall
 from otoscope.media.encode import decode_flac
+from otoscope.sealed.client import SealedClient
 
 
 def hears(request):
@@ -173,6 +174,12 @@ def test_what_cannot_be_scored_is_refused_before_any_call(project, owner, rows, 
     assert "unknown or revoked" in owner.run().err
     monkeypatch.delenv("OTOSCOPE_TOKEN")
     assert "OTOSCOPE_TOKEN is not set" in owner.run().err and not model.requests
+
+
+def test_the_token_crosses_no_network_unencrypted(monkeypatch):
+    monkeypatch.setenv("OTOSCOPE_TOKEN", "a-token-that-was-never-issued")
+    with pytest.raises(otoscope.InputError, match=r"unencrypted.*https"):
+        SealedClient("http://suite.test:8750", 1)
 
 
 def test_replies_to_an_old_edition_get_a_clear_message_and_cost_nothing(project, owner, rows, model):

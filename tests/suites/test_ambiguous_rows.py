@@ -59,6 +59,8 @@ def test_a_list_in_json_gives_aliases_and_a_semicolon_there_is_text(project):
         ({"start": 1, "end": 2}, "--map audio_start=start,audio_end=end"),
         ({"Start time": "0:01", "End time": "0:02", "evidence": "1-2"}, "--map evidence_start=start_time"),
         ({"segment_start": 1, "segment_end": 2}, "audio_start=segment_start"),
+        ({"Start Time (s)": 1, "End Time (s)": 2}, "audio_start=start_time_(s),audio_end=end_time_(s)"),
+        ({"audio_start_time": 1, "audio_end_time": 2}, "audio_start=audio_start_time"),
         ({"start_ms": 1000, "end_ms": 2000}, "audio_end in seconds"),
         ({"offset": 1, "duration": 2}, "audio_end in seconds"),
         ({"language": "Englsh", "transcript": "hi"}, "language 'Englsh' is not known"),

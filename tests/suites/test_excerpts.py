@@ -81,6 +81,15 @@ def test_times_that_do_not_fit_are_refused(suite, row, cause):
     assert [cause in problem.message for problem in otoscope.check(suite(row)) if not problem.warning] == [True]
 
 
+def test_a_transcript_of_more_than_the_recording_is_refused_until_it_is_cut(suite):
+    def warnings(start, **row):
+        turns = [*TURNS, {"start": start, "end": start + 2, "text": "never recorded"}]
+        row = {"audio_start": None, "audio_end": None, "transcript": turns} | row
+        return [problem.warning for problem in otoscope.check(suite(row)) if "goes on" in problem.message]
+
+    assert (warnings(90), warnings(8), warnings(90, audio_end=6)) == ([False], [True], [])
+
+
 def test_words_and_dates_in_those_columns_stay_tags(suite):
     (item,) = read_suite(suite({"audio_start": "2024-03-01 09:00", "audio_end": "hung up"})).items
     assert item.excerpt is None and item.tags == {"audio_start": "2024-03-01 09:00", "audio_end": "hung up"}

@@ -71,6 +71,7 @@ def test_a_decimal_comma_accepts_either_spelling(project):
     [
         ("question;answer\nHow far?;1,234\n", "could be 1234 or 1.234"),
         ("question,answer\nWhich number?,1.38E+11\n", "cuts a long number short"),
+        ("question,answer\nWhat was the score?,4-Mar\n", "also makes of 3-4"),
     ],
 )
 def test_a_number_that_a_spreadsheet_has_put_in_doubt_is_refused(project, text, words):

@@ -57,6 +57,7 @@ def answering(cell):
         ((datetime.date(2024, 3, 5), "dd/mm/yyyy"), "05/03/2024"),
         ((datetime.date(2024, 3, 5), "d mmmm yyyy"), "5 March 2024"),
         ((datetime.date(2024, 3, 5), 'yyyy"年"m"月"d"日"'), "2024年3月5日"),
+        ((datetime.date(2024, 3, 5), "mmmm d"), "March 5"),
         (True, "true"),
     ],
 )
@@ -68,7 +69,6 @@ def test_a_cell_is_read_as_it_is_shown(project, cell, text):
 @pytest.mark.parametrize(
     ("cell", "text", "words"),
     [
-        ((datetime.date(2024, 3, 4), "d-mmm"), "4-Mar", "also makes of 3-4"),
         ((datetime.date(2024, 3, 4), "mm-dd-yy"), "2024-03-04", "each region"),
         ((3.14159, "0.00"), "3.14", "holds 3.14159"),
     ],
@@ -82,6 +82,7 @@ def test_a_cell_that_may_differ_from_what_was_typed_is_warned_of(project, cell, 
     ("cell", "words"),
     [
         ("#N/A", "spreadsheet error"),
+        ((datetime.date(2024, 3, 4), "d-mmm"), "4-Mar, which Excel also makes of 3-4"),
         ("=1+1", "never calculated"),
         (110101199003071234, "more digits"),
         ((0.5, "# ?/?"), "number format"),

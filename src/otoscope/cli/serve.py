@@ -54,7 +54,7 @@ def serve(
         if not store.accounts():
             log.say(f"warning: no one has a token; run otoscope serve {sealed} --issue NAME")
         if host and not (context or is_loopback(host)):
-            log.say("warning: tokens and recordings will travel unencrypted; give --certificate, or use an https proxy")
+            log.say("warning: clients refuse http beyond loopback; give --certificate, or use an https proxy")
         edition = routes.edition.paper.edition
         listen(routes, host, port, context, lambda address: typer.echo(f"Serving edition {edition} at {address}"))
 

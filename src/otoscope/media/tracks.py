@@ -55,9 +55,14 @@ def _decodable(container: InputContainer, warnings: list[str]) -> list[AudioStre
     streams = [stream for stream in own or container.streams.audio if stream.codec_context]
     if not streams:
         raise Undecodable("has sound in a codec that cannot be decoded; export it again as WAV, FLAC or MP4")
+    # An iPhone's QuickTime file has spatial sound in a codec of its own, beside the same sound in stereo.
+    if len(streams) < len(own) and container.metadata.get("major_brand", "").strip() != "qt":
+        raise Undecodable(
+            "has a further sound track, perhaps another speaker's, in a codec that cannot be decoded; export it again "
+            "as WAV or FLAC, or keep one track with ffmpeg -i FILE -map 0:a:0 one.flac and name that in the field audio"
+        )
     if len(streams) < len(container.streams.audio):
-        # A phone stores spatial sound in a codec of its own, beside the same sound in stereo.
-        warnings.append("has a sound track that is left out: a commentary, a dub, or one that cannot be decoded")
+        warnings.append("has a sound track that is left out: a commentary, a dub, or spatial sound")
     return streams
 
 

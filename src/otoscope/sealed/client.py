@@ -56,8 +56,11 @@ class SealedClient:
         if self._token in address:
             raise InputError(f"the address holds the token; keep it only in {TOKEN_VARIABLE}")
         local = is_loopback(host := url.host or "")
-        self.exposed = url.scheme == "http" and not local
-        """Whether the token crosses a network unencrypted."""
+        if url.scheme == "http" and not local:
+            raise InputError(
+                f"{self.address} would carry the token and the recordings unencrypted; "
+                "ask the suite's owner for an https address, or reach it at localhost through an SSH tunnel"
+            )
         self._proxy = None if local or proxy_bypass(host) else getproxies().get(url.scheme)
 
     def question_set(self) -> QuestionSet:

@@ -43,8 +43,6 @@ def run_sealed(address: str, settings: RunSettings, progress: Progress) -> Seale
     if settings.out is None:
         raise InputError("--out is missing; name a folder for the results")
     client, folder = SealedClient(address, settings.timeout), RunFolder(settings.out)
-    if client.exposed:
-        progress.say("warning: over http the token and the recordings travel unencrypted; ask the owner for https")
     question_set, allowance = client.question_set(), client.allowance()
     with folder.locked():
         _bind_edition(folder, question_set.edition)

@@ -11,6 +11,7 @@ from otoscope.core.item import Item
 from otoscope.core.span import Span
 from otoscope.core.suite import Suite
 from otoscope.core.target import LETTERS, Choice, ShortAnswer
+from otoscope.core.transcript import Transcript
 from otoscope.core.video import Media
 from otoscope.media.container import SLACK, Soundless, Undecodable, require_readable
 from otoscope.media.decode import decode
@@ -28,6 +29,10 @@ _Remark = tuple[str, bool]
 _MOST_GROUPS = 40
 _FASTEST_SPEECH = 50
 """Characters a second: about twice what the fastest talkers reach."""
+_DRIFT = 10
+"""Seconds by which the times of a recording's own transcript may be late."""
+_STRAY = 0.05
+"""The share of a transcript that may lie further past the recording's end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,15 +145,26 @@ def _against_media(item: Item, media: Media) -> Iterator[_Remark]:
                 where = f"[{span.start:g}, {span.end:g}] lies outside the recording ({seconds:.1f} s)"
                 yield f"{name} {where}; mend its times, which are seconds", False
     if item.transcript:
-        last = max((turn.span.start for turn in item.transcript.spoken().turns if turn.span), default=0)
         if item.excerpt and not item.transcript.timed and len(item.transcript.words) > _FASTEST_SPEECH * (seconds + 1):
             yield (
                 f"the transcript is too long for a stretch of {seconds:.1f} s, and has no times to cut it by; "
                 "give only the words of that stretch",
                 False,
             )
-        if last > seconds + SLACK:
-            yield f"the transcript goes on at {last:g} s, but the recording lasts {seconds:.1f} s", True
+        yield from _past_the_end(item.transcript, seconds)
+
+
+def _past_the_end(transcript: Transcript, seconds: float) -> Iterator[_Remark]:
+    """Words that only `oracle` gets would be blamed on hearing. Times that drift, or a closing credit, add few."""
+    timed = [(turn.span.start, len(turn.text)) for turn in transcript.spoken().turns if turn.span]
+    if (last := max(timed, default=(0, 0))[0]) <= seconds + SLACK:
+        return
+    message = f"the transcript goes on at {last:g} s, but the recording lasts {seconds:.1f} s"
+    if sum(size for start, size in timed if start > seconds + _DRIFT) > _STRAY * sum(size for _, size in timed):
+        remedy = "give this recording's own, timed in seconds from its start, or cut it there with the field audio_end"
+        yield f"{message}; {remedy}", False
+    else:
+        yield message, True
 
 
 def _lopsided_position(suite: Suite) -> str | None:

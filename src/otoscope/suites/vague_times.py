@@ -7,7 +7,8 @@ from otoscope.suites.cells import as_seconds
 from otoscope.suites.evidence import EVIDENCE_COLUMNS
 
 _START = re.compile(
-    r"((?:seg|segment|clip|utt|utterance|time|t)_?)?(start|begin|onset|offset)(_?(?:time|ms|s|secs?|seconds))?"
+    r"((?:seg|segment|clip|chunk|audio|video|utt|utterance|time|t)_?)?(start|begin|onset|offset)"
+    r"((?:_?(?:time|timestamp|ts))?(?:_?[(\[]?(?:ms|s|secs?|seconds|(?:hh?:)?mm:ss)[)\]]?)?)"
 )
 _ENDS = ("end", "stop", "offset", "duration", "dur")
 _COPIED_AS_EVIDENCE = {"start": "end", "start_time": "end_time", "开始": "结束", "开始时间": "结束时间"}
@@ -48,7 +49,7 @@ def _are_times(*values: object) -> bool:
 
 
 def _refusal(start: str, end: str) -> str:
-    if "dur" in end or start.endswith("ms"):
+    if "dur" in end or start.rstrip(")]").endswith("ms"):
         stretch, evidence = "give audio_start and audio_end in seconds", "evidence_start and evidence_end"
     else:
         stretch, evidence = (f"--map {name}_start={start},{name}_end={end}" for name in ("audio", "evidence"))

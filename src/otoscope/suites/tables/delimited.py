@@ -8,10 +8,21 @@ from pathlib import Path
 
 from otoscope.core.errors import Problem
 from otoscope.suites import limits
-from otoscope.suites.tables.rows import HEADER_WITHIN, RETYPE, Doubtful, Row, is_header, no_header, require_distinct
+from otoscope.suites.tables.rows import (
+    HEADER_WITHIN,
+    RETYPE,
+    Doubtful,
+    Row,
+    is_header,
+    made_a_date,
+    no_header,
+    require_distinct,
+)
 
 _FORMULA_TEXT = re.compile(r'="([^"]*)"')
 _SHORTENED = re.compile(r"\d[.,]\d{1,5}E\+[1-9]\d")
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_AUTOMATIC_DATE = re.compile(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d")
 _ERROR = re.compile(r"#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!)")
 
 
@@ -66,4 +77,4 @@ def _cell(text: str) -> str:
         return Doubtful(text, doubt, usable=False)
     if _ERROR.fullmatch(text):
         return Doubtful(text, f"is the spreadsheet error {text}; mend the cell", usable=False)
-    return text
+    return made_a_date(text) if _AUTOMATIC_DATE.fullmatch(text) else text

@@ -8,7 +8,7 @@ import datetime
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from otoscope.suites.tables.rows import RETYPE, Doubtful
+from otoscope.suites.tables.rows import RETYPE, Doubtful, made_a_date
 
 _TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|General|y+|m+|d+|h+|s+(?:\.0+)?|[0#?][0#?,.]*|.', re.I | re.S)
 _DATE_PART = re.compile(r"[ymdhs]|\[(h+|m+|s+)\]", re.I)
@@ -128,7 +128,8 @@ def _moment(days: float, tokens: list[str], epoch: datetime.datetime, *, follows
             text, f"is a date that each region shows differently, and is read as {text}; to change that, {RETYPE}"
         )
     if kinds == {"m", "d"} or "".join(tokens).replace("\\", "") == "mmm-yy":
-        return Doubtful(text, f"is the date {text}, which Excel also makes of 3-4 or 1/2; if it is no date, {RETYPE}")
+        # Nothing chooses a month's full name unasked.
+        return text if "mmmm" in tokens else made_a_date(text)
     if "".join(tokens) == "[h]:mm:ss" and seconds >= 86400 and not moment.second:
         return Doubtful(text, f"is {text}, which Excel also makes of {text[:-3]}; {RETYPE}", usable=False)
     if kinds == {"minute", "s"} and codes[0][1][0] != "[" and seconds >= 3600:

@@ -46,6 +46,12 @@ class Doubtful(str):
         return cell
 
 
+def made_a_date(text: str) -> Doubtful:
+    """A spreadsheet turns a score or a fraction into a date without asking."""
+    remedy = f"{RETYPE}, a date as in 4 March"
+    return Doubtful(text, f"is the date {text}, which Excel also makes of 3-4 or 1/2; {remedy}", usable=False)
+
+
 @lru_cache(maxsize=4096)
 def field_name(typed: str) -> str:
     """

@@ -154,5 +154,5 @@ class _Sheet:
         if built_in in _REGIONAL:
             text = shown(number, _CHINESE.get(built_in, "General"), epoch)
             doubt = f"has a regional format, and is read as {text}; {RETYPE}"
-            return Doubtful(text, doubt, usable=built_in in _CHINESE)
+            return text if isinstance(text, Doubtful) else Doubtful(text, doubt, usable=built_in in _CHINESE)
         return shown(number, _MISSPELT.get(built_in, cell.number_format), epoch)
