@@ -513,7 +513,11 @@ class Spy:
                 for number, prompt in enumerate(prompt for group in groups for prompt in group.prompts):
                     step = self._steer(tokenizer, prompt)
                     alone = [packing.PromptGroup([prompt])]
-                    [done] = decode(model, alone, choose=lambda scores, step=step: choose(step(scores)), **options)
+
+                    def steered(scores, rows, step=step, number=number):
+                        return choose(step(scores), [number] * len(rows))
+
+                    [done] = decode(model, alone, choose=steered, **options)
                     yield replace(done, number=number)
 
             model.generate = generate_and_watch

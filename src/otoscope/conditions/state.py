@@ -1,7 +1,7 @@
 """What a condition works on, and what it returns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from otoscope.conditions.fitting import THINKING_BUDGET, ask_fitted
 from otoscope.conditions.prompts import Prompt, Wording
@@ -12,6 +12,7 @@ from otoscope.core.errors import CallFailed
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Capabilities, Part, Reply, Request, Role, one_message
 from otoscope.core.video import Media
+from otoscope.storage.files import digest_of
 
 LONG_RECORDING = 120
 """Seconds past which a reply gets the larger token budget."""
@@ -33,6 +34,8 @@ class Setup:
     evidence: bool = False
     """Whether every item asks for intervals, and not only those with video evidence."""
     seed: int = 0
+    seeds_sampling: bool = False
+    """Whether `seed` reaches the models too, and not only the modifiers."""
     noises: tuple[Audio, ...] = ()
     """The user's recordings, for `@noise`."""
 
@@ -133,6 +136,8 @@ class TaskState:
         request = Request(
             role, one_message(*_joined(parts)), setup.system, self._budget(role, note), setup.temperature, setup.repeat
         )
+        if setup.seeds_sampling and setup.accepts[role].takes_seed:
+            request = replace(request, seed=_sampling_seed(setup.seed, request))
         return await ask_fitted(self.ask, request, setup.accepts[role], fixed_budget=bool(setup.max_tokens))
 
     def _budget(self, role: Role, note: bool) -> int:
@@ -145,6 +150,12 @@ class TaskState:
             *([] if note else [EVIDENCE_BUDGET * self.cites, setup.prompt.budget]),
         ]
         return max(needs) + THINKING_BUDGET * setup.accepts[role].thinks
+
+
+def _sampling_seed(seed: int, request: Request) -> int:
+    """With one seed for all items, a lucky draw for "A" would favour it in each, and no interval allows for that."""
+    content = [part if isinstance(part, str) else part.key for part in request.parts]
+    return (int(digest_of([seed, content])[:8], 16) + request.repeat) % 2**31
 
 
 def _joined(parts: Iterable[Part]) -> tuple[Part, ...]:

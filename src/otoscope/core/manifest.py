@@ -2,8 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 SettingValues = Mapping[str, str | bool | int | float | None]
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,14 @@ class Manifest:
     stopped: str | None = None
     """Why the run ended early."""
     reused: Reuse | None = None
+    time: str | None = None
+    """When the last command that added replies began, in ISO 8601."""
+    stated_revision: str | None = None
+
+    @property
+    def revision(self) -> str | None:
+        """`--revision`, or else the one that the model has of its own."""
+        return self.stated_revision or str(self.models.get("model", {}).get("revision") or "") or None
 
     @property
     def grader_name(self) -> str:

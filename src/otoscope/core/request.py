@@ -109,6 +109,8 @@ class Capabilities:
     """It needs the question before the sound."""
     takes_temperature: bool = True
     """Any other model samples as its server sees fit."""
+    takes_seed: bool = False
+    """It reads `Request.seed`. Any other model is never sent one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +126,8 @@ class Request:
     voice: PinnedVoice | None = None
     """The voice in which to speak `Reply.audio`. A synthesiser needs one."""
     tools: tuple[Tool, ...] = ()
+    seed: int | None = None
+    """For sampling, below 2**31. Each repeat of each request has its own."""
     affinity: str = field(default="", compare=False, repr=False)
     """A hash of the recording that it is about, which keeps it with one replica. It is no part of the cache key."""
 

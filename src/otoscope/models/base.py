@@ -30,11 +30,12 @@ import asyncio
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
+from typing import Any
 
 from otoscope.core.errors import CallFailed, MissingExtra, OtoscopeError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
@@ -63,6 +64,8 @@ class ModelOptions:
     hotwords: str | None = None
     given_audio: bool = False
     """The run will send it sound. A back end that must first download the model can refuse it earlier."""
+    extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """Fields to add to each request's body. Only a model that `takes_extra_body` may be given any."""
     cache: Cache = field(default_factory=Cache.default)
 
 
@@ -76,6 +79,8 @@ class Model(ABC):
     """The requests that it can work on at once, if that is not the user's choice."""
     in_process = False
     """Whether this process does its work. Such a model is spread by `--executor ray`, and any other by addresses."""
+    takes_extra_body = False
+    """It sends `ModelOptions.extra_body`, and its identity has that as `extra_body`."""
 
     @abstractmethod
     def identity(self) -> Identity:

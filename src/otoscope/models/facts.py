@@ -32,6 +32,7 @@ class Facts(BaseModel):
     text_first: bool = False
     thinks: bool = False
     takes_temperature: bool = True
+    takes_seed: bool = True
     takes_modalities: bool = True
     """The field of a chat request that asks for text alone. Without it, vllm-omni speaks its reply too."""
 

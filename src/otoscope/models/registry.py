@@ -108,7 +108,15 @@ def open_model(spec: str, options: ModelOptions) -> Model:
             f"{spec} only transcribes. To answer questions, put a text model behind it: "
             f"--model {spec}+hf:google/flan-t5-base"
         )
-    return _open(spec, options, "model")
+    # Opening a checkpoint may download it.
+    if not (options.extra_body and back_end_of(spec).name_kind is NameKind.CHECKPOINT):
+        model = _open(spec, options, "model")
+        if model.takes_extra_body or not options.extra_body:
+            return model
+    raise InputError(
+        f"{spec} cannot use --extra-body, which adds to a server's request; "
+        "leave it out, or move it to the [[model]] tables of the models that can"
+    )
 
 
 def open_recogniser(spec: str, options: ModelOptions) -> Model:

@@ -24,6 +24,7 @@ from otoscope.pipeline.runner import FurtherRounds, assessors_of, carry_out, cou
 from otoscope.pipeline.subset import subset_of
 from otoscope.report.completeness import incompleteness
 from otoscope.report.exports import to_csv, to_markdown
+from otoscope.report.metrics_json import metrics_json
 from otoscope.report.progress import Progress
 from otoscope.report.suites_table import suites_table
 from otoscope.runs.dispatch import Traffic
@@ -32,7 +33,7 @@ from otoscope.runs.kept_models import KeptModels
 from otoscope.settings.batch import BatchSettings
 from otoscope.settings.comparison import CompareSettings
 from otoscope.settings.evaluation import RunSettings
-from otoscope.storage.files import replacing
+from otoscope.storage.files import replacing, to_json
 
 ModelRuns = Mapping[str, RunSettings]
 """One model's, by their folders' paths under `--out`."""
@@ -84,6 +85,8 @@ def run_batch(settings: BatchSettings, progress: Progress, then: FurtherRounds |
         for file_name, text in {"suites.md": to_markdown(table), "suites.csv": to_csv(table)}.items():
             with replacing(batch.folder / file_name) as file:
                 file.write(text.encode("utf-8", "replace"))
+        with replacing(batch.folder / "metrics.json") as file:
+            file.write(to_json(metrics_json({name: run.summary for name, run in batch.runs.items()}), indent=2))
     return _compared(batch, finished, settings) if len(settings.models) > 1 else batch
 
 
@@ -171,6 +174,8 @@ def _runs_by_model(settings: BatchSettings) -> dict[str, ModelRuns]:
         raise InputError(
             f"{out} {what}, and several models or suites need a folder each under it; choose another --out"
         )
+    if out and len(suites) > 1 and (out / "metrics.json").exists() and not (out / "suites.md").exists():
+        raise InputError(f"{out / 'metrics.json'} would be overwritten; choose another --out, or move that file")
     if len(settings.models) > 1:
         require_known_prices(settings.prices, {name: [run.model] for name, run in settings.models.items()})
     for suite in suites.values():

@@ -149,7 +149,8 @@ def open_models(
         raise InputError("a cascade already answers from text; leave out --text-model")
     named = {"cascade": recogniser(front)} if front else {}
     tested = name.with_stated_revision() if revisions and isinstance(name, LiveModel) else name
-    named["model"] = opened("model", tested, settings.base_url, replace(options, given_audio=hears and not front))
+    own = replace(options, given_audio=hears and not front, extra_body=settings.extra_body)
+    named["model"] = opened("model", tested, settings.base_url, own)
     for live in live_among([tested, asr, text_model]):
         if live.warning:
             say(live.warning)

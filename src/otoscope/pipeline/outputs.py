@@ -18,6 +18,7 @@ from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
 from otoscope.report.html.changed_sound import keep_changed_sound
 from otoscope.report.html.media import Playlist, gather, identify, remove_stale
+from otoscope.report.metrics_json import metrics_json
 from otoscope.report.progress import Progress
 from otoscope.report.results_json import results_json
 from otoscope.report.state import ReportState
@@ -26,9 +27,9 @@ from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.scoring.official import find_rules
 from otoscope.settings.evaluation import ReportSettings, RescoreSettings
-from otoscope.storage.files import file_digest, replacing, to_json
+from otoscope.storage.files import file_digest, from_json, replacing, to_json
 
-OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "report.html")
+OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "metrics.json", "report.html")
 
 
 def republish(settings: RescoreSettings) -> Run:
@@ -38,6 +39,7 @@ def republish(settings: RescoreSettings) -> Run:
         raise InputError("--where selects the items to export; add --export jsonl or --export chat")
     folder = RunFolder(settings.folder)
     folder.require_results()
+    require_spared(folder.path)
     with folder.locked():
         record = folder.read()
         require_known_groups(record.items, settings)
@@ -116,6 +118,7 @@ def publish(
     variants = results_json(analysis, variants=True)
     contents: dict[Path, Iterable[bytes]] = {
         folder.path / "summary.json": [to_json(run.summary, indent=2)],
+        folder.path / "metrics.json": [to_json(metrics_json({"": run.summary}), indent=2)],
         run.report: [rendered.page],
         folder.path / "results.jsonl": map(to_json, run.results),
     } | ({folder.path / "variants.jsonl": map(to_json, variants)} if variants else {})
@@ -199,3 +202,12 @@ def require_spared(folder: Path, *inputs: Path) -> None:
             f"{folder / theirs[0]} would be overwritten, and {folder} holds no record of a run that wrote it; "
             "choose another --out, or move that file"
         )
+    if (folder / "metrics.json").exists() and _predates_metrics(folder / "summary.json"):
+        raise InputError(f"{folder / 'metrics.json'} is not Otoscope's, and would be overwritten; move that file")
+
+
+def _predates_metrics(summary: Path) -> bool:
+    try:
+        return "time" not in from_json(summary.read_text("utf-8"))
+    except (OSError, ValueError, TypeError):
+        return False

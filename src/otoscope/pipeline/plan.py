@@ -28,6 +28,7 @@ from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.runs.cluster.preparation import preparations
 from otoscope.runs.execute import Task
+from otoscope.runs.folder import RunFolder
 from otoscope.runs.formats.items import suite_digest
 from otoscope.runs.kept_models import KeptModels
 from otoscope.scoring.official import OWN, find_rules
@@ -100,6 +101,7 @@ def plan(
     setup = replace(
         models.setup(settings, prompts[0]), evidence=evidence, seed=settings.seed, noises=_noises(settings.noise)
     )
+    setup, sampling = _seeded(setup, settings, progress)
     if isinstance(settings, DiagnoseSettings):
         procedures = _to_diagnose(procedures, setup, named=bool(settings.conditions))
     require_fit(suite, procedures, setup, settings.model)
@@ -121,11 +123,13 @@ def plan(
     ]
     deciding = ("max_audio_seconds", "max_frames", "max_tokens", "temperature", "system")
     decoding = {name: getattr(settings, name) for name in deciding}
+    extra_body = {"extra_body": models.identities["model"].get("extra_body")}
     manifest = Manifest(
         suite=suite.path.name,
         suite_digest=suite_digest(suite, checked.media),
         conditions=tuple(procedure.name for procedure in procedures),
         models=models.identities,
+        stated_revision=settings.revision,
         settings=decoding
         | {
             "media": _media_signature(procedures, setup),
@@ -133,6 +137,7 @@ def plan(
             "repeats": settings.repeats,
             "limit": len(suite) if subset.limited else None,
         }
+        | {name: value for name, value in (sampling | extra_body).items() if value is not None}
         | dict(subset.settings)
         | ({} if setup.accepts[setup.viewer].takes_temperature else {"temperature": None}),
         prompts={prompt.name: prompt.describe() for prompt in prompts},
@@ -145,9 +150,26 @@ def plan(
     binding: dict[str, SettingValues] = {
         "cascade": {},
         **models.identities,
-        "decoding": decoding | {"prompt": wording},
+        "decoding": decoding | sampling | {"prompt": wording},
     }
     return Plan(manifest, suite.items, models, tasks, binding)
+
+
+def _seeded(setup: Setup, settings: RunSettings, progress: Progress) -> tuple[Setup, dict[str, int | None]]:
+    """With what the folder is bound to. A run that samples records its seed, or that it has none."""
+    if not settings.temperature:
+        return setup, {}
+    given = "seed" in settings.given
+    earlier = RunFolder(settings.out).bound_settings().get("decoding") if settings.out else None
+    if earlier and earlier.get("temperature") and "seed" not in earlier:
+        if given:
+            progress.say("warning: an earlier release began this run, so --seed is not sent; for that, use a new --out")
+        return setup, {}
+    takes = [setup.accepts[role].takes_seed for role in (Role.LISTENER, Role.READER) if role in setup.accepts]
+    if given and not all(takes):
+        progress.say("warning: --seed is not sent to a model that takes none, so its sampling cannot be repeated")
+    sent = given and any(takes)
+    return replace(setup, seeds_sampling=sent), {"seed": settings.seed if sent else None}
 
 
 def prepare_media_on(pool: "ActorPool", suite: Suite, settings: RunSettings, progress: Progress) -> None:

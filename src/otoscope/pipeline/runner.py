@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from otoscope.core.errors import InputError
+from otoscope.core.manifest import iso_time
 from otoscope.core.request import Role
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
@@ -148,12 +149,15 @@ def carry_out(
     folder = RunFolder(settings.out)
     with folder.locked():
         folder.bind(planned.binding, planned.models.identity_notes)
-        tasks, conditions = planned.resuming(_earlier(folder)), ", ".join(planned.manifest.conditions)
+        earlier, conditions = _earlier(folder), ", ".join(planned.manifest.conditions)
+        tasks = planned.resuming(earlier.attempts if earlier else ())
         progress.say(f"Asking {planned.manifest.model_name} about {len(planned.items)} items: {conditions}")
         with RunContext.of(settings, kept) as context:
             as_served = isinstance(settings, DiagnoseSettings)
             attempts = ask_model(planned, tasks, folder, context, progress, as_served=as_served)
-            manifest = replace(planned.manifest, reused=context.ask.reused(planned.models.roles))
+            added = any(each.sent or each.from_cache for each in context.ask.traffic.values())
+            when = earlier.manifest.time if earlier and folder.has_replies and not added else iso_time(started)
+            manifest = replace(planned.manifest, reused=context.ask.reused(planned.models.roles), time=when)
             record = assessors.assess(Record(manifest, planned.items, attempts), folder, context, progress)
             if then:
                 record = then(OpenRun(settings, planned, folder, context, assessors, progress), record)
@@ -166,10 +170,10 @@ def carry_out(
     return finished
 
 
-def _earlier(folder: RunFolder) -> Sequence[Attempt]:
+def _earlier(folder: RunFolder) -> Record | None:
     with suppress(InputError):
-        return folder.read().attempts
-    return ()
+        return folder.read()
+    return None
 
 
 def _describe(attempts: Sequence[Attempt], context: RunContext) -> Iterator[str]:

@@ -9,7 +9,7 @@ from otoscope.analysis.duplicates import clustered_by_sound
 from otoscope.analysis.run_setup import models_behind
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
-from otoscope.core.manifest import Manifest
+from otoscope.core.manifest import Manifest, iso_time
 from otoscope.core.suite import Suite
 from otoscope.pipeline.assessment import open_assessors
 from otoscope.pipeline.given_replies import read_replies
@@ -77,6 +77,7 @@ def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
         normaliser=settings.normaliser,
         by=settings.by,
         weights=settings.weights,
+        time=iso_time(time.time()),
     )
     assessors = open_assessors(settings)
     with folder.locked():

@@ -8,7 +8,7 @@ from dataclasses import replace
 from otoscope.core.manifest import Manifest, SettingValues
 from otoscope.report.language import say
 
-WORDING = ("system", "hotwords")
+WORDING = ("system", "hotwords", "extra_body")
 """The settings that hold free text."""
 
 

@@ -19,6 +19,8 @@ def summary_json(summary: Summary) -> Json:
         figures,
         layout.run_keys(),
         {
+            "revision": manifest.revision,
+            "time": manifest.time,
             "stopped": manifest.stopped,
             "suite": {
                 "name": manifest.suite,

@@ -49,6 +49,7 @@ class Record:
 
 
 _MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(StoredManifest), TypeAdapter(StoredItem), TypeAdapter(StoredAttempt)
+_WRITTEN_IF_SET = ("reused", "time", "stated_revision")
 _RULING = TypeAdapter(SpotCheckLine)
 _BINDING = TypeAdapter(dict[str, SettingValues])
 
@@ -81,17 +82,19 @@ class RunFolder:
     def has_replies(self) -> bool:
         return self.journal.exists() and self.journal.stat().st_size > 0
 
+    def bound_settings(self) -> dict[str, SettingValues]:
+        """Those that the folder's replies were asked with, by group; none before the first reply."""
+        if not (self.has_replies and self._binding.exists()):
+            return {}
+        return self._parse(self._binding, _BINDING, self._header(self._binding, self._binding.read_bytes())["settings"])
+
     def require_same(self, settings: dict[str, SettingValues], notes: Mapping[str, str]) -> dict[str, SettingValues]:
         """Refuse settings unlike those that the folder's replies were asked with, and return the two joined.
 
         A group that only one side has, such as a recogniser added later, is no difference.
         `notes` say, by group, what a change of revision means.
         """
-        if not (self.has_replies and self._binding.exists()):
-            return settings
-        stored = self._parse(
-            self._binding, _BINDING, self._header(self._binding, self._binding.read_bytes())["settings"]
-        )
+        stored = self.bound_settings()
         differences = [
             f"{name if group in ('decoding', name) else f'{group} {name}'} was {before!r} and is now {now!r}"
             for group in stored.keys() & settings.keys()
@@ -118,8 +121,7 @@ class RunFolder:
         """One file, so that a crash cannot leave items of one run beside attempts of another."""
         with replacing(self._attempts) as file:
             manifest = _MANIFEST.dump_python(StoredManifest.of(record.manifest), mode="json")
-            if not record.manifest.reused:
-                del manifest["reused"]
+            manifest = {name: each for name, each in manifest.items() if each or name not in _WRITTEN_IF_SET}
             file.write(to_json({"format": FORMAT, "manifest": manifest}))
             for item in record.items:
                 file.write(

@@ -76,7 +76,7 @@ class ScreenSettings(Settings):
     model: Strings = option("MODEL", "A model to screen with; name two or more.", default=())
     base_url: Strings = option("URL", "The server of all models, or of each in turn.", default=())
     repeats: int = like(RunSettings.repeats, help="Times that each model is asked. [default: {}]", default=2)
-    seed: int = like(RunSettings.seed, help="Seeds the noise of a row's own condition. [default: {}]")
+    seed: int = like(RunSettings.seed, help="Seeds a row's own noise; if given, sampling too. [default: {}]")
     temperature: float = RunSettings.temperature
     max_tokens: int | None = RunSettings.max_tokens
     max_audio_seconds: float | None = RunSettings.max_audio_seconds

@@ -23,7 +23,16 @@ if TYPE_CHECKING:
     GivenModels = OneModel | Sequence[OneModel | Mapping[str, Any]] | None
 
 _SAME_FOR_ALL = ("suite", "out", "config", "where", "sample", "seed", "limit", "map", "encoding", "confine", "on", "by")
-_TAKEN = ("record", "comparison.json", "comparison.html", "junit.xml", "gate.md", "suites.md", "suites.csv")
+_TAKEN = (
+    "record",
+    "comparison.json",
+    "comparison.html",
+    "junit.xml",
+    "gate.md",
+    "suites.md",
+    "suites.csv",
+    "metrics.json",
+)
 """What Otoscope itself writes under `--out`, or looks for there."""
 
 

@@ -10,6 +10,7 @@ from otoscope.settings.values import (
     Addresses,
     AnySuite,
     Columns,
+    JsonObject,
     ModelName,
     Names,
     NamesOrFiles,
@@ -68,10 +69,11 @@ class RunSettings(Settings):
     inline_limit: float | None = option("MB", "The largest request that the service takes.", gt=0)
     max_tokens: int | None = option("N", "Tokens a reply may use. [default: 64; 256 past 2 minutes]", ge=1)
     temperature: float = option("T", "Sampling temperature. [default: {}]", default=0.0, ge=0, le=2)
+    extra_body: JsonObject = option("JSON", "Fields to add to each request to --model, such as top_p.", default={})
     prompt: NamesOrFiles = option("NAME", "direct, intent, bare or a template file. [default: direct]", default=())
     system: str | None = option("TEXT", "A system prompt.")
-    repeats: int = option("N", "Ask everything N times, to see how far the score moves.", default=1, ge=1, le=1000)
-    seed: int = option("N", "Seeds --sample, noise and random masks. [default: {}]", default=0)
+    repeats: int = option("N", "Ask everything N times: the mean, pass@k, majority vote.", default=1, ge=1, le=1000)
+    seed: int = option("N", "Seeds --sample, noise and masks; if given, sampling too. [default: {}]", default=0)
     noise: Paths = option("PATH", "Recordings for @noise, or their folder. [default: pink]", default=())
     language: str | None = option("CODE", "The language for recognisers, such as zh. [default: detected]")
     hotwords: str | None = option("TEXT", "Names and terms for recognisers to expect.")
@@ -135,6 +137,7 @@ class ProbeSettings(Settings):
     inline_limit: float | None = RunSettings.inline_limit
     max_tokens: int | None = RunSettings.max_tokens
     temperature: float = RunSettings.temperature
+    extra_body: JsonObject = RunSettings.extra_body
     prompt: NamesOrFiles = RunSettings.prompt
     system: str | None = RunSettings.system
     language: str | None = RunSettings.language

@@ -1,5 +1,6 @@
 """The types of settings that can be written in more than one way, such as `"a,b"` and `["a", "b"]`."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from typing import (
 )
 
 from otoscope.core.errors import InputError
-from otoscope.storage.files import user_path
+from otoscope.storage.files import from_json, user_path
 
 if TYPE_CHECKING:
     from otoscope.core.item import Item
@@ -109,6 +110,18 @@ def _as_tag_values(value: Any) -> Any:
             raise ValueError("write TAG=VALUE, such as task=music")
         values.setdefault(str(tag).strip(), []).append(str(each).strip())
     return values
+
+
+def _as_json_object(value: Any) -> Any:
+    """No message quotes it, since it may hold a key."""
+    example = """write a JSON object in quotes, such as '{"top_p": 0.9}'"""
+    try:
+        read = from_json(value) if isinstance(value, str) else value
+        if isinstance(read, Mapping):
+            return from_json(json.dumps(dict(read), allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"it is not valid JSON ({error}); {example}") from None
+    raise ValueError(example)
 
 
 def _one_or_more(value: Any) -> list[Any]:
@@ -208,6 +221,9 @@ Weights = Annotated[
 TagValues = Annotated[
     Converted[Mapping[str, str | Sequence[str]] | str | Sequence[str], dict[str, tuple[str, ...]]],
     Conversion(list[str], dict[str, tuple[str, ...]], _as_tag_values),
+]
+JsonObject = Annotated[
+    Converted[Mapping[str, Any] | str | None, dict[str, Any]], Conversion(str, dict[str, Any], _as_json_object)
 ]
 Columns = Annotated[
     Converted[Mapping[str, str] | str | Sequence[str] | None, dict[str, str] | tuple[str, ...] | str],

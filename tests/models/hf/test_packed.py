@@ -42,7 +42,7 @@ def test_packed_prompts_get_the_tokens_that_transformers_writes_for_each(monkeyp
         for prompt in group
     ]
     packing.prepare(model)
-    given = {"max_tokens": 12, "ends": ends, "choose": lambda scores: scores.argmax(-1).tolist(), "check": lambda: None}
+    given = {"max_tokens": 12, "ends": ends, "choose": lambda rows, _: rows.argmax(-1).tolist(), "check": lambda: None}
     done = list(packing.decode(model, list(map(packing.PromptGroup, groups)), **given))
     assert {each.number: each.written for each in done} == dict(enumerate(alone))
     assert [len(each.written) for each in done] == sorted(map(len, alone)) and len(set(map(len, alone))) > 1
@@ -97,6 +97,12 @@ def test_a_prompt_that_breaks_the_model_fails_alone(project, batches):
     named = ["--model", "hf:model", "--conditions", "oracle", "--max-tokens", 2, "--out", "out"]
     project.otoscope("run", "suite.jsonl", *named)
     assert [row["outcome"] == "error" for row in project.rows("out")] == [False, True, False] and batches[0] == [3]
+
+
+def test_a_seeded_reply_does_not_depend_on_the_rest_of_its_batch(project, batches, monkeypatch):
+    together = run(project, "together", "--temperature", 2, "--seed", 1)
+    monkeypatch.setattr(hf_packed, "_BATCH_BYTES", 1)
+    assert run(project, "split", "--temperature", 2, "--seed", 1) == together
 
 
 def test_a_temperature_draws_other_replies_each_time(project, batches):

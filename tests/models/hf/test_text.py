@@ -94,6 +94,14 @@ def test_a_temperature_samples(project, model):
     assert project.rows()[0]["reply"] != project.rows("again")[0]["reply"]
 
 
+@pytest.mark.parametrize("kind", [tiny.encoder_decoder])
+def test_a_seed_repeats_the_sampling(project, model):
+    for out, seed in (("a", 1), ("b", 1), ("c", 2)):
+        run(project, "--temperature", 2, "--seed", seed, "--no-cache", out=out)
+    first, same, other = (project.rows(out)[0]["reply"] for out in "abc")
+    assert first == same != other
+
+
 @both_kinds
 def test_missing_weights_stop_the_run(project, model):
     tiny.edit_weights(model, lambda weights: {name: each for name, each in weights.items() if "norm" not in name})

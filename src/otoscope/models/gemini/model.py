@@ -19,6 +19,7 @@ from otoscope.models.gemini.errors import gemini_failure
 from otoscope.models.gemini.files import FilesApi
 from otoscope.models.gemini.pending_uploads import PendingUploads, Upload
 from otoscope.models.gemini.reply import read_generated
+from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, stated, with_extra
 from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.models.http.service import Service
 
@@ -32,13 +33,26 @@ GEMINI = Service(
 )
 _VERSION = re.compile(r"(?<!/)/(v1|v1beta|v1alpha)/*(?=\?|$)")
 _INLINE_LIMIT = 10**8
+_RESERVED = {
+    "model|contents|stream": OWN_FIELD,
+    "system_?[iI]nstruction": "use --system",
+    "generation_config|generationConfig$": "write generationConfig, as an object",
+    r"generationConfig\.response_?[mM]odalities": OWN_FIELD,
+    r"(generationConfig\.)?temperature": "use --temperature",
+    r"(generationConfig\.)?max_?[oO]utput_?[tT]okens": "use --max-tokens",
+    r"(generationConfig\.)?seed": "use --seed, which gives each repeat its own",
+    r"generationConfig\.candidate_?[cC]ount": "only one reply is read, so use --repeats",
+}
 
 _Medium = Audio | Video
 
 
 class Gemini(Model):
+    takes_extra_body = True
+
     def __init__(self, name: str, options: ModelOptions) -> None:
-        self.name = name.removeprefix("models/")
+        require_unreserved(options.extra_body, _RESERVED)
+        self.name, self._extra_body = name.removeprefix("models/"), options.extra_body
         self._facts = facts_of(GEMINI.scheme, self.name)
         self.accepts = self._facts.capabilities()
         base_url = GEMINI.base_url(options)
@@ -58,6 +72,7 @@ class Gemini(Model):
             "output": "text",
             "thinking": "the model's own",
             **overrides(GEMINI.scheme, self.name),
+            **stated(self._extra_body),
         }
 
     async def reply(self, request: Request) -> Reply:
@@ -95,9 +110,11 @@ class Gemini(Model):
         }
         if self.accepts.takes_temperature:
             body["generationConfig"]["temperature"] = request.temperature
+        if request.seed is not None:
+            body["generationConfig"]["seed"] = request.seed
         if request.system:
             body["systemInstruction"] = {"parts": [{"text": request.system}]}
-        return JsonBody(body)
+        return JsonBody(with_extra(body, self._extra_body))
 
     def _part(self, part: Part, files: Mapping[_Medium, bytes], uploads: Mapping[_Medium, Upload]) -> dict[str, Any]:
         if isinstance(part, str):

@@ -93,6 +93,7 @@ class Family:
             max_clips=self.max_clips,
             max_frames=frame_cap(checkpoint) if self.sees else None,
             thinks=thinks(checkpoint),
+            takes_seed=True,
             text_first=facts_of("hf", checkpoint.title).text_first,
         )
 

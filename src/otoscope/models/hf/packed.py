@@ -95,22 +95,32 @@ class PackedTextModel(TextModel, BatchedModel):
     def _decode(self, batch: Sequence[Sequence[_TokenisedPrompt]]) -> None:
         prompts, ends = [each for group in batch for each in group], self._model.generation_config.eos_token_id or []
         max_tokens, temperature = prompts[0].decoding
+        # One each, so that a seeded reply does not depend on the rest of its batch.
+        generators = [_generator(each.job.request.seed) for each in prompts]
         for done in packing.decode(
             self._model,
             list(map(_as_group, batch)),
             max_tokens=max_tokens,
             ends=ends,
-            choose=partial(self._choose, temperature),
+            choose=partial(self._choose, temperature, generators),
             check=self.require_open,
         ):
             prompt = prompts[done.number]
             reply = replace(as_reply(self._tokenizer, prompt.tokens, done.written, ends), latency=done.seconds)
             prompt.job.future.set_result(self._with_warning(reply, prompt.job.request))
 
-    def _choose(self, temperature: float, scores: Any) -> list[int]:
+    def _choose(self, temperature: float, generators: Sequence[Any], scores: Any, numbers: list[int]) -> list[int]:
         scores = checked_scores(scores, self)
-        chosen = (scores / temperature).softmax(-1).multinomial(1)[:, 0] if temperature else scores.argmax(-1)
-        return list(chosen.tolist())
+        if not temperature:
+            return list(scores.argmax(-1).tolist())
+        rows = zip((scores / temperature).softmax(-1), numbers, strict=True)
+        return [int(row.multinomial(1, generator=generators[number])) for row, number in rows]
+
+
+def _generator(seed: int | None) -> Any:
+    import torch
+
+    return None if seed is None else torch.Generator().manual_seed(seed)
 
 
 def _as_group(prompts: Sequence[_TokenisedPrompt]) -> packing.PromptGroup:

@@ -117,12 +117,13 @@ def decode(
     *,
     max_tokens: int,
     ends: Collection[int],
-    choose: Callable[[Any], list[int]],
+    choose: Callable[[Any, list[int]], list[int]],
     check: Callable[[], None],
 ) -> Iterator[Branch]:
     """Yields each reply as it ends.
 
-    `choose` picks a token from each row of scores. `check` is called before each step, and may raise to give up.
+    `choose` picks a token from each row of scores, and is told the number of each row's prompt.
+    `check` is called before each step, and may raise to give up.
     """
 
     def step(
@@ -130,7 +131,8 @@ def decode(
     ) -> None:
         check()
         started = time.perf_counter()
-        for branch, token in zip(writing, choose(_scores(model, fed, wanted)), strict=True):
+        chosen = choose(_scores(model, fed, wanted), [branch.number for branch in writing])
+        for branch, token in zip(writing, chosen, strict=True):
             branch.written.append(token)
         for branch in paying:
             branch.seconds += (time.perf_counter() - started) / len(paying)

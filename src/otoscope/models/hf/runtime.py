@@ -1,7 +1,8 @@
 """What every transformers model shares: where it runs, how much it holds, and how it decodes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -126,7 +127,7 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
     if request.temperature > 0:
         sampling |= {"temperature": float(request.temperature), "top_k": 0}
     try:
-        with torch.inference_mode():
+        with torch.inference_mode(), _seeded(request.seed, model.device):
             output = model.generate(
                 **{name: _placed(name, value, model) for name, value in inputs.items()},
                 **sampling,
@@ -143,6 +144,18 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
         raise TooLong(f"{owner.name} ran out of memory on {len(prompt)} tokens")
     written = output[0, 1 if model.config.is_encoder_decoder else len(prompt) :].tolist()
     return as_reply(tokenizer, prompt, written, model.generation_config.eos_token_id or [])
+
+
+@contextmanager
+def _seeded(seed: int | None, device: Any) -> Iterator[None]:
+    """`generate` takes no generator, so the process's own is seeded, and then put back as it was."""
+    import torch
+
+    own = {"devices": []} if device.type == "cpu" else {"devices": [device], "device_type": device.type}
+    with torch.random.fork_rng(enabled=seed is not None, **own):
+        if seed is not None:
+            (torch.default_generator if device.type == "cpu" else torch).manual_seed(seed)
+        yield
 
 
 def checked_scores(scores: Any, owner: LocalModel) -> Any:

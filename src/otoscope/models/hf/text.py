@@ -16,7 +16,7 @@ class TextModel(LocalModel):
     def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
         super().__init__(f"hf:{checkpoint.name}")
         self._checkpoint, self._device = checkpoint, options.device
-        self.accepts = Capabilities(frozenset({"text"}), thinks=thinks(checkpoint))
+        self.accepts = Capabilities(frozenset({"text"}), thinks=thinks(checkpoint), takes_seed=True)
         self._model: Any = None
         self._tokenizer: Any = None
 

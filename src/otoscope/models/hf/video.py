@@ -21,7 +21,7 @@ class VideoModel(LocalModel):
         super().__init__(f"hf:{checkpoint.name}")
         self._checkpoint, self._device = checkpoint, options.device
         self.accepts = Capabilities(
-            frozenset({"text", "video"}), max_frames=frame_cap(checkpoint), thinks=thinks(checkpoint)
+            frozenset({"text", "video"}), max_frames=frame_cap(checkpoint), thinks=thinks(checkpoint), takes_seed=True
         )
         self._model: Any = None
         self._tokenizer: Any = None

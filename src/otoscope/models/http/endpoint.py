@@ -61,7 +61,10 @@ class HttpResponse:
 
 
 class Endpoint:
-    def __init__(self, base_url: str, key: str | None, headers: Mapping[str, str], timeout: float) -> None:
+    def __init__(
+        self, base_url: str, key: str | None, headers: Mapping[str, str], timeout: float, in_body: Iterable[str] = ()
+    ) -> None:
+        """`in_body` is text in the requests that may be secret, and that an error may echo."""
         try:
             self._url = urlsplit(base_url.strip())
             valid = self._url.scheme in ("http", "https") and bool(self._url.hostname) and self._url.port != 0
@@ -78,7 +81,7 @@ class Endpoint:
         self.address = urlunsplit((self._url.scheme, host, self._url.path.rstrip("/"), public, ""))
         """The base URL without a password or key, safe to store and print."""
         secrets = [*filter(None, [key]), *secrets_in(self._url)]
-        self.redact, self._has_key = Redactor(secrets), bool(secrets)
+        self.redact, self._has_key = Redactor(secrets, errors_only=in_body), bool(secrets)
         self._headers, self._timeout = headers, timeout
         self._session: aiohttp.ClientSession | None = None
 

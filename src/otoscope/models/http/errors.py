@@ -39,6 +39,7 @@ _NEEDS_AUDIO = re.compile(r"(contain|require)s? .{0,60}audio|audio.{0,20} is req
 _FIXED_TEMPERATURE = re.compile(
     r"unsupported (value|parameter): .temperature|temperature.{0,20} is not supported", re.I
 )
+_NO_SEED = re.compile(r"^(?=.*(unknown|unrecogni[sz]ed|unsupported|not (supported|permitted))).*\bseed\b", re.I)
 _OWN_ADDRESS = "{} is not sent to another back end's --base-url, so name it again as --asr-base-url or the like"
 _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 
@@ -87,6 +88,9 @@ def failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
         return NeedsAudio(message)
     if status == 400 and _FIXED_TEMPERATURE.search(message):
         return RunStopped(f"the model takes no temperature ({message}); {how_to_state('takes_temperature = false')}")
+    if status in (400, 422) and _NO_SEED.search(message):
+        remedy = f"leave out --seed, or {how_to_state('takes_seed = false')}"
+        return RunStopped(f"the server takes no seed ({message}); {remedy}")
     should_retry = response.headers.get("x-should-retry")
     if should_retry == "false":
         return CallFailed(message)

@@ -30,14 +30,19 @@ def secrets_in(url: SplitResult) -> list[str]:
 
 
 class Redactor:
-    def __init__(self, secrets: Iterable[str]) -> None:
+    def __init__(self, secrets: Iterable[str], errors_only: Iterable[str] = ()) -> None:
+        """`errors_only` stay in a successful reply, which may rightly hold them, as it may a schema's values."""
+        secrets = set(secrets)
+        self._errors_only = set(errors_only) - secrets
         # The longest first, since one may hold another.
-        kept = sorted({secret for secret in secrets if len(secret) >= _SHORTEST}, key=len, reverse=True)
+        kept = sorted(
+            {secret for secret in secrets | self._errors_only if len(secret) >= _SHORTEST}, key=len, reverse=True
+        )
         self._patterns = {secret: re.compile("".join(map(_spellings, secret))) for secret in kept}
 
     def __call__(self, text: str, *, succeeded: bool = False) -> str:
         for secret, pattern in self._patterns.items():
-            if not (succeeded and _PLACEHOLDER.fullmatch(secret)):
+            if not (succeeded and (secret in self._errors_only or _PLACEHOLDER.fullmatch(secret))):
                 text = pattern.sub("[redacted]", text)
         return text
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from otoscope.core.errors import InputError
 from otoscope.models.base import BorrowedAddress, ModelOptions
 from otoscope.models.http.endpoint import Endpoint
+from otoscope.models.http.extra_body import secrets_of
 
 
 @dataclass(frozen=True)
@@ -47,4 +48,6 @@ class Service:
     def endpoint(self, options: ModelOptions, base_url: str | None = None) -> Endpoint:
         key = "" if isinstance(options.base_url, BorrowedAddress) else self.key
         headers = {self.key_header: self.key_prefix + key} if key else {}
-        return Endpoint(base_url or self.base_url(options), key, headers, options.timeout)
+        return Endpoint(
+            base_url or self.base_url(options), key, headers, options.timeout, secrets_of(options.extra_body)
+        )

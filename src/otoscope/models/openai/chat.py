@@ -16,6 +16,7 @@ from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.facts import facts_of, overrides
 from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import describe, error_codes, failure, too_large
+from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, stated, with_extra
 from otoscope.models.http.flac import FlacFiles
 from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.models.http.service import Service
@@ -28,9 +29,20 @@ _BAD_FORMAT = re.compile(r"^(?!.*\b(video|image)).*(format|flac|decod)", re.I)
 _NO_MODALITIES = re.compile(
     r"^(?=.*(unknown|unrecogni[sz]ed|unsupported|unexpected|not permitted)).*\bmodalities\b", re.I
 )
+_RESERVED = {
+    "model|messages|stream|stream_options|modalities": OWN_FIELD,
+    "temperature": "use --temperature",
+    "max_tokens|max_completion_tokens|n_predict": "use --max-tokens",
+    "seed": "use --seed, which gives each repeat its own",
+    "n": "only one reply is read, so use --repeats",
+    # The rate of a video's frames, and whether its sound is heard.
+    r"media_io_kwargs($|\.video($|\.(video_backend|num_frames|fps)))": OWN_FIELD,
+    r"mm_processor_kwargs($|\.(fps|do_sample_frames|use_audio_in_video))": OWN_FIELD,
+}
 
 
 class ChatModel(Model):
+    takes_extra_body = True
     service: ClassVar[Service]
     inline_limit: int | None = None
     """The bytes of a whole request, where the service documents a limit."""
@@ -39,7 +51,8 @@ class ChatModel(Model):
     """What precedes a file's base64."""
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        self.name = name
+        require_unreserved(options.extra_body, _RESERVED)
+        self.name, self.extra_body = name, options.extra_body
         self.endpoint = self.service.endpoint(options)
         self.inline_limit = options.inline_limit or self.inline_limit
         self.cache = options.cache
@@ -76,7 +89,7 @@ class ChatModel(Model):
         # These decide which recordings are heard in windows.
         limits = {"longest_clip": self.accepts.max_audio_seconds, "inline_limit": self.inline_limit}
         identity |= {name: limit for name, limit in limits.items() if limit}
-        return identity | overrides(self.service.scheme, self.name)
+        return identity | overrides(self.service.scheme, self.name) | stated(self.extra_body)
 
     async def reply(self, request: Request) -> Reply:
         video_content = VideoContent()
@@ -133,7 +146,9 @@ class ChatModel(Model):
         body |= {**self.settings(request), **video_content.settings}
         if not self.accepts.takes_temperature:
             del body["temperature"]
-        return JsonBody(body)
+        if request.seed is not None:
+            body["seed"] = request.seed
+        return JsonBody(with_extra(body, self.extra_body))
 
     def _part(self, piece: Piece, files: Mapping[Audio, bytes | WavFile], sound_format: str) -> dict[str, Any]:
         if isinstance(piece, str):

@@ -37,7 +37,8 @@ class VllmChat(ChatModel):
         self.accepts = self.facts.capabilities(within=longest_clip())
 
     def identity(self) -> Identity:
-        return super().identity() | _PLAIN_SAMPLING
+        sent = {name: self.extra_body.get(name, plain) for name, plain in _PLAIN_SAMPLING.items()}
+        return super().identity() | {name: value for name, value in sent.items() if isinstance(value, int | float)}
 
     def settings(self, request: Request) -> dict[str, Any]:
         # `max_tokens` is the one name that all three servers read.

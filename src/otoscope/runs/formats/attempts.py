@@ -37,6 +37,8 @@ class StoredManifest:
     stopped: str | None = None
     reused: _StoredReuse | None = None
     grader: _Values = field(default_factory=dict)
+    time: str | None = None
+    stated_revision: str | None = None
 
     @classmethod
     def of(cls, manifest: Manifest) -> Self:

@@ -39,7 +39,7 @@ def request_settings(request: Request) -> dict[str, object]:
         "temperature": request.temperature,
         "repeat": request.repeat,
         "timed": request.timed,
-    }
+    } | ({} if request.seed is None else {"seed": request.seed})
 
 
 def _message(message: Message) -> object:

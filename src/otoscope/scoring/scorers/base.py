@@ -1,6 +1,7 @@
 """What a kind of target needs in order to be asked for and scored."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from typing import Generic, TypeVar
 
 from otoscope.core.item import Item
@@ -22,6 +23,13 @@ class Scorer(ABC, Generic[T]):
     @abstractmethod
     def score(self, item: Item, target: T, reply: Reply) -> Score:
         """For a reply that the service itself did not refuse or block. `target` is the item's."""
+
+    def vote(self, item: Item, answer: str) -> Hashable:
+        """Equal for answers that count as one in a majority vote.
+
+        It must not read the target: right answers would then gather in any wording, while wrong ones split.
+        """
+        return answer
 
     def unsettled(self, score: Score) -> bool:
         """Whether a judge's second opinion is worth asking for."""

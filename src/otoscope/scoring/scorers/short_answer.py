@@ -1,5 +1,6 @@
 """Short answers: a reply is right if it asserts the answer, and nothing that competes with it."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 
 from otoscope.core.item import Item
@@ -10,6 +11,7 @@ from otoscope.core.target import ShortAnswer
 from otoscope.core.transcript import Transcript
 from otoscope.scoring.scorers.base import Scorer
 from otoscope.scoring.scorers.reading import UNREADABLE, read_reply, unanswered, unsure
+from otoscope.scoring.text.given_answer import answer_given
 from otoscope.scoring.text.non_answers import does_not_know
 from otoscope.scoring.text.passage import Passage
 from otoscope.scoring.text.short_answer import check_short_answer, mentions_answer
@@ -39,6 +41,9 @@ class ShortAnswerScorer(Scorer[ShortAnswer]):
             return unsure(Score(Outcome.CORRECT, extracted, exact=check.exact), check.doubt)
         unknown = not check.answered and does_not_know(passage.text)
         return unsure(Score(Outcome.WRONG, extracted, "unknown" if unknown else check.decoy_kind), check.doubt)
+
+    def vote(self, item: Item, answer: str) -> Hashable:
+        return answer_given(answer, item.question)
 
     def unsettled(self, score: Score) -> bool:
         """The rules do settle a decoy and "I do not know"."""
