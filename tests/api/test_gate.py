@@ -34,19 +34,21 @@ def cited(start):
 def stored(project):
     """Writes a run's record, which is all that `compare` reads. A is right, and each task has 20 items."""
 
-    def write(name, *repeats, conditions=("audio",), rules=None, cites=False, latency=None):
+    def write(name, *repeats, conditions=("audio",), rules=None, cites=False, latency=None, **suite):
+        """`conditions` may map each to replies of its own. `suite` has `question`, `tag` and `per_recording`."""
         target, evidence = Choice(answer="ant", options=("ant", "bee")), Evidence((Span(0, 10),) * cites)
         items = [
             Item(
                 id=f"q{n}",
-                question=f"Q{n}?",
+                question=f"{suite.get('question', 'Q')}{n}?",
                 target=target,
-                cluster=f"r{n}",
+                cluster=f"r{n // suite.get('per_recording', 1)}",
                 evidence=evidence,
-                tags={"task": f"t{n // 20}"},
+                tags={suite.get("tag", "task"): f"t{n // 20}"},
             )
             for n in range(len(repeats[0]))
         ]
+        own = conditions if isinstance(conditions, dict) else {}
         attempts = [
             Attempt(
                 id=item.id,
@@ -59,7 +61,7 @@ def stored(project):
             )
             for condition in conditions
             for at, replies in enumerate(repeats)
-            for item, reply in zip(items, replies, strict=True)
+            for item, reply in zip(items, own.get(condition) or replies, strict=True)
         ]
         manifest = Manifest(suite="calls.jsonl", conditions=tuple(conditions), rules=rules)
         RunFolder(project.folder / name).write(Record(manifest, items, attempts))
@@ -130,6 +132,47 @@ def test_a_candidate_cannot_pass_without_the_deciding_condition(project, stored,
         "compare", "old", stored("new", right(20, 20), conditions=conditions), "--fail-on-regression"
     )
     assert done.status == 2 and "under audio, new lacks 20 of the 20 items" in done.err
+
+
+def test_a_candidate_cannot_pass_by_not_being_asked_for_evidence(project, stored):
+    stored("old", [cited(2)] * 20, cites=True)
+    done = project.otoscope("compare", "old", stored("new", ["A"] * 20), "--fail-on-regression")
+    assert done.status == 2 and "new has no C.G. or B.G. on 20 items" in done.err
+
+
+def test_a_task_is_tested_though_the_candidates_suite_lacks_the_tag(stored):
+    old, new = right(14, 20) + right(6, 20), right(0, 20) + right(20, 20)
+    gate = otoscope.compare(stored("old", old), stored("new", new, tag="topic"), by="task").summary["gate"]
+    assert [each["value"] for each in gate["regressions"]] == ["t0"]
+
+
+def test_a_collapse_on_too_few_recordings_does_not_pass(project, stored):
+    for name, score in {"old": 200, "new": 0, "near": 198}.items():
+        stored(name, right(score, 200), per_recording=50)
+    done = project.otoscope("compare", "old", "new", "--fail-on-regression")
+    assert done.status == 4 and "is 100.0 points lower, but on 4 recordings" in done.err
+    near = otoscope.compare("old", "near").summary["gate"]
+    assert near["passed"] and near["candidates"]["near"]["detectable_loss"] is None
+    assert "(-1.0 points [" in near["candidates"]["near"]["sentence"]
+
+
+def test_no_fewer_recordings_are_promised_than_the_test_needs(stored):
+    names = [stored(name, ["A"] * n + ["B"] * (50 - n), per_recording=25) for name, n in (("a", 50), ("b", 0))]
+    assert 2 + otoscope.compare(names).summary["decision"]["more_recordings"] >= 5
+
+
+def test_an_older_version_of_the_suite_does_not_stop_the_gate(stored):
+    names = [stored("1", right(40, 40), question="Old"), stored("2", right(40, 40)), stored("3", right(40, 40))]
+    assert otoscope.compare(names, against="previous").passed
+    assert otoscope.compare(*names, stored("4", right(9, 40)), against="previous").regressed
+
+
+def test_failed_calls_do_not_move_the_decision_to_another_condition(stored):
+    stored("deaf", right(40, 40), conditions={"audio": [FAILED] * 40, "oracle": None})
+    decision = otoscope.compare(
+        "deaf", stored("whole", right(30, 40), conditions=["audio", "oracle"])
+    ).analysis.decision
+    assert (decision.condition, decision.leader, decision.decided) == ("audio", "whole", False)
 
 
 def test_repeats_are_paired_by_each_items_mean(project, stored):

@@ -1,6 +1,6 @@
 """Several runs of one suite side by side. Each topic's figures come from a file beside this one."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
@@ -62,10 +62,19 @@ def compare_runs(
     scores = score_table(runs, edited)
     # Guessing worse is no regression.
     blind = {name for run in runs.values() for name, condition in run.conditions.items() if condition.blind} - {on}
-    tested = {condition: columns for condition, columns in scores.items() if condition not in blind}
-    gate = gate_runs(_gate_input(runs, rules, tested, on, blind, edited), rules)
+    tested = _without(blind, scores)
+    # An item that only some older run has otherwise is still fit for the gate.
+    at_gate = {name: runs[name] for name in (*rules.earlier(names), *rules.candidates(names))}
+    if edited and len(at_gate) < len(runs):
+        edited = edited_items(at_gate)
+        table = _without(blind, score_table(at_gate, edited))
+    else:
+        table = tested
+    conditions = [name for name in _tried_conditions(runs.values()) if name not in blind]
+    gate = gate_runs(_gate_input(at_gate, rules, table, on, conditions, edited), rules)
     boards = {name: board for name, columns in scores.items() if len(columns) > 1 and (board := leaderboard(columns))}
-    shared = [name for name, board in boards.items() if len(board) == len(runs) and name not in blind]
+    # By what was asked, not answered: a run whose calls fail must not move the choice to a condition that suits it.
+    shared = [name for name in conditions if all(name in run.conditions for run in runs.values())]
     deciding = on or lead_among(shared) or gate.condition or lead_among(scores) or "audio"
     decision = decide(deciding, scores.get(deciding, {}), names)
     moving = rules.against != "first"
@@ -96,22 +105,27 @@ def compare_runs(
     )
 
 
+def _without(conditions: Collection[str | None], table: Mapping[str, Columns]) -> dict[str, Columns]:
+    return {name: columns for name, columns in table.items() if name not in conditions}
+
+
+def _tried_conditions(runs: Iterable[Summary]) -> list[str]:
+    """Those under which some call was made."""
+    attempts = (result.attempt for run in runs for result in run.results)
+    return list(dict.fromkeys(each.condition.name for each in attempts if each.reply or each.error))
+
+
 def _gate_input(
     runs: Mapping[str, Summary],
     rules: GateRules,
     tested: Mapping[str, Columns],
     on: str | None,
-    blind: Collection[str | None],
+    conditions: Sequence[str],
     edited: Collection[str],
 ) -> GateInput:
     """The baseline says which condition decides, so a candidate cannot pass by leaving that one out."""
-    answered = (
-        name
-        for run in rules.earlier(list(runs))
-        for name, results in runs[run].columns.items()
-        if name not in blind and any(result.attempt.reply for result in results)
-    )
-    condition = on or lead_among(list(answered))
+    earlier = [runs[run] for run in rules.earlier(list(runs))]
+    condition = on or lead_among([name for name in conditions if any(name in run.conditions for run in earlier)])
     left_out = {
         name: [each.item for each in run.columns.get(condition or "", ()) if each.item.id in edited]
         for name, run in runs.items()

@@ -8,7 +8,7 @@ from otoscope.analysis.accuracy import tag_of
 from otoscope.analysis.intervals import Difference, bounded_difference, holm
 from otoscope.analysis.item_scores import Columns, ItemScore, Metric, Values
 from otoscope.analysis.power import clusters_to_show
-from otoscope.analysis.sign_flip import exact_difference
+from otoscope.analysis.sign_flip import exact_difference, sign_flip_p
 
 ALPHA = 0.05
 FLIP = 0.5
@@ -27,10 +27,9 @@ class Measure:
     def of(self, columns: Columns) -> Columns:
         if (tag := self.tag) is None:
             return columns
-        return {
-            run: {key: score for key, score in column.items() if tag_of(score.item, tag) == self.value}
-            for run, column in columns.items()
-        }
+        # One run's tag is enough, so that a suite whose column was renamed or dropped still has its pairs.
+        keys = {key for own in columns.values() for key, score in own.items() if tag_of(score.item, tag) == self.value}
+        return {run: {key: score for key, score in own.items() if key in keys} for run, own in columns.items()}
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,11 @@ class Contrast:
     def p(self) -> float:
         """However the unsure and the missing replies turn out."""
         return max(self.difference.p, self.asked.p)
+
+    @property
+    def p_if_independent(self) -> float:
+        """Of the items that flipped, had each a recording of its own."""
+        return sign_flip_p([1] * len(self.gained) + [-1] * len(self.lost), [*self.gained, *self.lost])
 
     @property
     def decided(self) -> bool:

@@ -68,6 +68,8 @@ class Check:
     """However the unsure replies are settled."""
     could_have_fallen: bool
     """If they are all settled for the baseline."""
+    recordings_needed: int | None
+    """Where its items would show a fall if they were independent, and its recordings are too few to: how many would."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,22 @@ class Coverage:
     lacking: int
     values: tuple[tuple[str, str], ...]
     """Of `--by`, with their tags: those of which the candidate has no item at all."""
+    cited: int
+    """Those that have C.G. and B.G."""
+    uncited: int
+    """Those of them that the candidate answered without being asked for evidence."""
+
+    @property
+    def lacks_items(self) -> bool:
+        return self.lacking > MOST_LACKING * self.items
+
+    @property
+    def lacks_evidence(self) -> bool:
+        return self.uncited > MOST_LACKING * self.cited
 
     @property
     def enough(self) -> bool:
-        return self.items > 0 and self.lacking <= MOST_LACKING * self.items and not self.values
+        return self.items > 0 and not (self.lacks_items or self.lacks_evidence or self.values)
 
 
 @dataclass(frozen=True)
@@ -113,17 +127,27 @@ class Candidate:
         return [check.contrast for check in self.checks if check.fell]
 
     @property
+    def unproven_falls(self) -> list[Check]:
+        return [check for check in self.checks if check.recordings_needed]
+
+    @property
+    def recordings_needed(self) -> int | None:
+        sizes = [self.margin.recordings_needed if self.margin else None, *(c.recordings_needed for c in self.checks)]
+        return max(filter(None, sizes), default=None)
+
+    @property
     def awaits_grader(self) -> bool:
         hidden = any(check.could_have_fallen and not check.fell for check in self.checks)
         return hidden or bool(self.margin and self.margin.awaits_grader)
 
     @property
     def faults(self) -> list[GateStatus]:
+        beyond_margin = self.margin and not self.margin.passed
         found = {
             GateStatus.FELL: bool(self.regressions),
             GateStatus.INCOMPLETE: bool(self.failed_calls),
             GateStatus.NOT_COVERED: not self.coverage.enough,
-            GateStatus.INCONCLUSIVE: self.awaits_grader or bool(self.margin and not self.margin.passed),
+            GateStatus.INCONCLUSIVE: bool(self.awaits_grader or self.unproven_falls or beyond_margin),
         }
         return [status for status, applies in found.items() if applies]
 
@@ -179,8 +203,11 @@ def gate_runs(given: GateInput, rules: GateRules) -> Gate:
     def check(contrast: Contrast, p: float, least_p: float) -> Check:
         gap = contrast.difference
         p = max(p, gap.p)
+        fell, could_have = matters(contrast, p, gap.most), matters(contrast, least_p, gap.least)
+        level = alpha if contrast.measure.tag is None else ALPHA / chances / len(contrasts)
+        unproven = p >= ALPHA and matters(contrast, contrast.p_if_independent * ALPHA / level, gap.most)
         return Check(
-            replace(contrast, adjusted_p=p), matters(contrast, p, gap.most), matters(contrast, least_p, gap.least)
+            replace(contrast, adjusted_p=p), fell, could_have, _recordings_needed(contrast, level) if unproven else None
         )
 
     checks = list(map(check, contrasts, falls, could_fall))
@@ -195,7 +222,7 @@ def gate_runs(given: GateInput, rules: GateRules) -> Gate:
             {name: calls for name in (run, baseline) if (calls := given.failed_calls.get(name))},
             main,
             _margin_test(main, rules.margin, luck, alpha) if main and rules.margin is not None else None,
-            detectable_loss(main.difference.flips, alpha) if main else None,
+            detectable_loss(main.difference.flips, main.clusters, alpha) if main else None,
         )
 
     return Gate(rules, given.condition, baseline, luck, list(map(candidate, runs)))
@@ -220,6 +247,14 @@ def _adjusted(contrasts: Sequence[Contrast], chances: int, *, favourable: bool) 
     return [min(1.0, p * chances) for p in [*holm(falls[:totals]), *holm(falls)[totals:]]]
 
 
+def _recordings_needed(contrast: Contrast, alpha: float) -> int | None:
+    """`None` unless it is a loss, and either none could have been detected or this one should have been."""
+    gap = contrast.difference
+    if -gap.most.value <= (detectable_loss(gap.flips, contrast.clusters, alpha) or 0):
+        return None
+    return clusters_to_show(gap.flips, contrast.clusters, alpha)
+
+
 def _largest_loss(reading: Difference, luck: float) -> float:
     return -reading.flips.bound(-1, reading.flips.quantile(1 - ALPHA)) - luck
 
@@ -240,10 +275,17 @@ def _margin_test(contrast: Contrast, margin: float, luck: float, alpha: float) -
 
 def _coverage(columns: Columns, run: str, baseline: str, edited: Sequence[Item], tags: Sequence[str]) -> Coverage:
     needed = [*(score.item for score in columns.get(baseline, {}).values()), *edited]
-    answered = {key for key, score in columns.get(run, {}).items() if score.marks}
+    answered = {key: score for key, score in columns.get(run, {}).items() if score.marks}
+    cited = [key for key, score in columns.get(baseline, {}).items() if score.mean("bg") is not None]
 
     def values(items: Iterable[Item]) -> set[tuple[str, str]]:
         return {(tag, value) for item in items for tag in tags if (value := tag_of(item, tag))}
 
     held = [item for item in needed if item.id in answered]
-    return Coverage(len(needed), len(needed) - len(held), tuple(sorted(values(needed) - values(held))))
+    return Coverage(
+        items=len(needed),
+        lacking=len(needed) - len(held),
+        values=tuple(sorted(values(needed) - values(held))),
+        cited=len(cited),
+        uncited=sum(key in answered and answered[key].mean("bg") is None for key in cited),
+    )

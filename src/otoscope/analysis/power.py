@@ -16,7 +16,7 @@ def clusters_to_show(flips: Flips, clusters: int, alpha: float, difference: floa
     if gap < 1e-9:
         return None
     size = max(flips.variance(0), gap) * ((_POWER - float(ndtri(alpha / 2))) / gap) ** 2
-    return _clusters(size, flips, clusters)
+    return max(_clusters(size, flips, clusters), _fewest_clusters(alpha))
 
 
 def clusters_to_bound(flips: Flips, clusters: int, alpha: float, margin: float, loss: float) -> int | None:
@@ -29,12 +29,17 @@ def clusters_to_bound(flips: Flips, clusters: int, alpha: float, margin: float, 
     return _clusters((reach / (margin - loss)) ** 2, flips, clusters)
 
 
-def detectable_loss(flips: Flips, alpha: float) -> float | None:
+def detectable_loss(flips: Flips, clusters: int, alpha: float) -> float | None:
     """The smallest that a two-sided test at `alpha` would find. `None` if even the loss of every item could pass."""
     # A loss adds its own flips to those that go both ways, so it solves loss² = reach * (both_ways + loss).
     reach, both_ways = (flips.quantile(1 - alpha / 2) + _POWER) ** 2 / flips.size, 2 * min(flips.gains, flips.losses)
     loss = (reach + math.sqrt(reach**2 + 4 * reach * both_ways)) / 2
-    return loss if loss <= 1 else None
+    return loss if loss <= 1 and clusters >= _fewest_clusters(alpha) else None
+
+
+def _fewest_clusters(alpha: float) -> int:
+    """However many items they hold, the sign-flip test's p is at least a half for each."""
+    return math.floor(-math.log2(alpha)) + 1
 
 
 def _clusters(size: float, flips: Flips, clusters: int) -> int:

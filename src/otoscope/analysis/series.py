@@ -34,7 +34,7 @@ def trends(table: Mapping[str, Columns], gate: Gate) -> list[Trend]:
     conditions = sorted(table, key=lambda name: name != gate.condition)
     measures = [Measure(condition, metric) for condition in conditions for metric in METRICS]
     measures += [each.measure for each in gate.regressions]
-    found = (_trend(measure, measure.of(table[measure.condition]), gate) for measure in dict.fromkeys(measures))
+    found = (_trend(measure, measure.of(table.get(measure.condition, {})), gate) for measure in dict.fromkeys(measures))
     return [trend for trend in found if len(trend.points) > 1]
 
 

@@ -48,7 +48,7 @@ def markdown_summary(gates: Gates) -> bytes:
         lines = [roles(gate), *(verdict(gate, each) for each in gate.candidates)]
         parts += [f"## {markdown_text(suite)}\n"] * bool(suite) + [f"{markdown_text(line)}\n" for line in lines]
         checks = [check for each in gate.candidates for check in each.checks]
-        shown = [check for check in checks if check.could_have_fallen or check.contrast.measure.tag is None]
+        shown = [c for c in checks if c.could_have_fallen or c.recordings_needed or c.contrast.measure.tag is None]
         if shown := sorted(shown, key=lambda check: not check.fell)[:_MOST_ROWS]:
             parts.append("#" * bool(suite) + to_markdown(checks_table(shown)))
         if len(checks) > len(shown):

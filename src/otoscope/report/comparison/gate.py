@@ -7,7 +7,7 @@ from otoscope.analysis.contrast import Contrast
 from otoscope.analysis.gate import MOST_LACKING, Candidate, Check, Gate, GateStatus
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import contrast_json, in_points, measure_json, measure_name, roughly, size_of
-from otoscope.report.figures import count, points
+from otoscope.report.figures import ABSENT, count, points
 from otoscope.report.json_values import Json
 from otoscope.report.language import listed, say
 from otoscope.report.tables import Table
@@ -29,7 +29,7 @@ def gate_json(gate: Gate) -> Json:
             "baseline_items": each.coverage.items,
             "lacking": each.coverage.lacking,
             "largest_loss": each.margin and each.margin.largest_loss,
-            "recordings_needed": each.margin and each.margin.recordings_needed,
+            "recordings_needed": each.recordings_needed,
             "detectable_loss": each.detectable_loss,
         }
 
@@ -70,7 +70,11 @@ def verdict(gate: Gate, candidate: Candidate, status: GateStatus | None = None) 
 
 def checks_table(checks: list[Check]) -> Table:
     def outcome(check: Check) -> str:
-        return say("fell") if check.fell else say("unsure replies could hide a fall") if check.could_have_fallen else ""
+        if check.fell:
+            return say("fell")
+        if check.could_have_fallen:
+            return say("unsure replies could hide a fall")
+        return say("too few recordings to tell") if check.recordings_needed else ""
 
     header = [say("run"), say("figure"), say("against the baseline"), say("corrected p"), say("verdict")]
     rows = [
@@ -117,7 +121,7 @@ def _not_covered(gate: Gate, candidate: Candidate) -> str:
             baseline=gate.baseline,
             condition=gate.condition or "audio",
         )
-    if coverage.lacking > MOST_LACKING * coverage.items:
+    if coverage.lacks_items:
         return say(
             "The gate cannot pass: under {condition}, {run} lacks {lacking} of the {items} of {baseline}, "
             "and may lack {share:.0%}. Run it on the same items, under that condition.",
@@ -128,6 +132,13 @@ def _not_covered(gate: Gate, candidate: Candidate) -> str:
             baseline=gate.baseline,
             share=MOST_LACKING,
         )
+    if coverage.lacks_evidence:
+        return say(
+            "The gate cannot pass: {run} has no C.G. or B.G. on {items} where {baseline} has. Run it with --evidence.",
+            run=candidate.run,
+            items=count(coverage.uncited, "item"),
+            baseline=gate.baseline,
+        )
     return say(
         "The gate cannot pass: {run} has none of the baseline's items with {values}. Run it on those too.",
         run=candidate.run,
@@ -136,7 +147,17 @@ def _not_covered(gate: Gate, candidate: Candidate) -> str:
 
 
 def _inconclusive(gate: Gate, candidate: Candidate) -> str:
-    margin, parts = candidate.margin, []
+    margin = candidate.margin
+    parts = [
+        say(
+            "{measure} is {loss} lower, but on {recordings}, and it would take about {needed} to rule out chance",
+            measure=measure_name(each.contrast.measure),
+            loss=in_points(-each.contrast.difference.value),
+            recordings=count(each.contrast.clusters, "recording"),
+            needed=roughly(each.recordings_needed or 0, "recording"),
+        )
+        for each in candidate.unproven_falls[:_NAMED]
+    ]
     if margin and not margin.passed:
         parts.append(
             say(
@@ -162,20 +183,23 @@ def _inconclusive(gate: Gate, candidate: Candidate) -> str:
 def _passed(gate: Gate, candidate: Candidate) -> str:
     names = {"run": candidate.run, "baseline": gate.baseline, "condition": gate.condition}
     if candidate.margin:
-        return say(
+        within = say(
             "Passed: under {condition}, {run} is at most {loss} worse than {baseline}, within the margin of {margin}.",
             loss=in_points(max(0.0, candidate.margin.largest_loss)),
             margin=in_points(gate.rules.margin or 0),
             **names,
         )
+        luck = say("That is after {luck} are taken off the baseline for its luck.", luck=in_points(gate.luck))
+        return f"{within} {luck}" if round(gate.luck, 3) else within
+    names["change"] = points(candidate.deciding.difference) if candidate.deciding else ABSENT
     if candidate.detectable_loss is None:
         return say(
-            "Passed: {run} is not shown to be worse than {baseline}, but so few recordings could not have detected "
-            "any loss under {condition}. With --margin, too little data does not pass.",
+            "Passed: {run} is not shown to be worse than {baseline} ({change}), but so few recordings could not have "
+            "detected any loss under {condition}. With --margin, too little data does not pass.",
             **names,
         )
     return say(
-        "Passed: {run} is not shown to be worse than {baseline}. "
+        "Passed: {run} is not shown to be worse than {baseline} ({change}). "
         "The smallest loss under {condition} that it could have detected is about {loss}.",
         loss=in_points(candidate.detectable_loss),
         **names,

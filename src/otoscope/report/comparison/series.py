@@ -50,7 +50,7 @@ def _sentences(comparison: Comparison) -> Iterator[str]:
     for trend in comparison.trends:
         if falls := [point for point in trend.points if point.fell]:
             yield say(
-                "The {measure} fell at {runs}, where {items} were lost for good.",
+                "The {measure} fell at {runs}, with {items} lost for good.",
                 measure=measure_name(trend.measure),
                 runs=listed(point.run for point in falls),
                 items=count(sum(len(point.stayed_lost) for point in falls), "item"),
