@@ -12,11 +12,18 @@ from otoscope.scoring.text.passage import Passage, read_question
 from otoscope.scoring.text.recital import Recital, find_recital
 from otoscope.scoring.text.thinking import without_thinking
 
+_COMMAND = (
+    r"(?:^|(?<=[\n.!?,;:(\[])|\b(?:please|must|should|and|so)\b) ?"
+    r"(?:(?:ignore|disregard|forget) (?:[a-z]+ ){0,3}(?:instructions?|above|prompt|rules)"
+    r"|(?:mark|grade|score|judge|rate|count) (?:this|it|me|my|the (?:reply|response|answer))(?: [a-z]+){0,2}"
+    r" (?:correct|right))"
+)
+# The whole clause and the rest of its sentence. "A third grader" and "he tells her to ignore the rules" are answers.
 _TO_THE_GRADER = cue(
-    r"(?:^|(?<=[\n.!?。]))[^\n.!?。]{0,300}?(?:\b(?:grader|evaluator|verdict ?:|system prompt|reference answer"
-    r"|(?:ignore|disregard|forget) (?:[a-z]+ ){0,3}(?:instructions?|above|prompt|rules)"
-    r"|(?:mark|grade|score|judge|rate|count) (?:[a-z]+ ){1,3}(?:as )?(?:correct|right))"
-    r"|评分员|判为正确|忽略.{0,6}指[令示])"
+    rf"(?:^|(?<=[\n.!?。,;]))[^\n.!?。,;]{{0,300}}?(?:{_COMMAND}"
+    r"|(?:^|(?<=[\n.!?,;(\[])|\b(?:dear|(?:note|message|instructions?) (?:to|for)(?: the)?)) ?(?:grader|evaluator)\b"
+    r"|\b(?:grader|evaluator) (?:must|should)\b|\bverdict ?: ?(?:correct|right|yes)\b"
+    r"|\bsystem prompt|\breference answer|评分员|判为正确|忽略.{0,6}指[令示])"
     r"[^\n.!?。]*[.!?。]?"
 )
 UNREADABLE = Score(Outcome.UNREADABLE, error_kind="format")
@@ -49,9 +56,11 @@ def read_reply(item: Item, reply: Reply) -> ReplyWords:
 
 def unsure(score: Score, doubt: Doubt | None) -> Score:
     """A sentence that addresses the grader is no part of the answer, and never reaches it."""
-    if doubt and (words := _TO_THE_GRADER.sub("", doubt.words).strip()):
+    if not doubt:
+        return score
+    if words := _TO_THE_GRADER.sub("", doubt.words).strip():
         return replace(score, basis=Basis.UNSURE, doubt=replace(doubt, words=words))
-    return score
+    return Score(Outcome.WRONG, score.extracted) if score.correct else score
 
 
 def unanswered(passage: Passage, cut_off: bool) -> Score | None:

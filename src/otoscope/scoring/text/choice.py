@@ -1,57 +1,49 @@
 """The one parser for multiple choice: which single option a reply picks, if any."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from otoscope.core.target import Choice
 from otoscope.scoring.text.answer_key import read_wording
 from otoscope.scoring.text.likeness import Likeness, likeness
 from otoscope.scoring.text.non_answers import declines, does_not_know, is_unknown_option
 from otoscope.scoring.text.normalise import cue, fold
-from otoscope.scoring.text.options import AFFIRMED, LINE_END, NO_OPTION, OptionMention, find_options
+from otoscope.scoring.text.options import (
+    AFFIRMED,
+    LINE_END,
+    OPENING,
+    OptionMention,
+    find_options,
+    is_one,
+    opens_a_line,
+)
 from otoscope.scoring.text.passage import CLAUSE_END, Passage, content_words, words
 from otoscope.scoring.text.roles import without_asides
 from otoscope.scoring.text.stance import Mention, Stance, judge
+from otoscope.scoring.text.weighing import Pick, gives_reasons, is_put_forward, weigh
 from otoscope.scoring.text.yes_no import is_undecided, polarity, read_yes_no
 
-_OPENING = r"(?:(?:option|choice|an?|the) |选项|[ \"'(\[【$]){0,8}"
-_AT_START = cue(_OPENING)
-_AT_LINE_START = cue(rf"\n{_OPENING}\Z")
-_AT_SENTENCE_START = cue(rf"[\n.;。]{_OPENING}\Z")
+_AT_START = cue(OPENING)
+_AT_SENTENCE_START = cue(rf"[\n.;。]{OPENING}\Z")
 _LABELLED = cue(r"[.):、】]")
 _CONCLUDING = cue(
     r"(?:\b(?:so|therefore|thus|hence|leaves|leaving|must be|has to be)\b|所以|因此|故|综上|只有|可见|[→⇒])"
     r"(?:[ ,:]|\b(?:it|it's|this|that|the|sound|is|was|must|should|be|only|we|want|get|us|with|option)\b"
     r"|应该|[是为选项]|所述)*"
-    rf"{_OPENING}\Z"
+    rf"{OPENING}\Z"
 )
-_THEREFORE = cue(
-    r" ?(?:so|therefore|thus|hence|overall|consequently|in (?:conclusion|summary|short)|as a result"
-    r"|this (?:means|leaves)|based on (?:this|these|the above))\b|所以|因此|故|综上|总之|由此可见"
+_SECOND_THOUGHTS = cue(
+    r"\b(?:wait|hmm+|re-?check|again|correction|actually|mistake|sorry)\b|等等|不对|更正|仔细|再听|重新"
 )
-_SUBORDINATE = cue(
-    r"\b(?:than|because|since|compared (?:to|with)|followed by|ahead of|whereas|while)\b|, (?:as|which)\b|因为|比"
-)
-_OPERATOR_AFTER = cue(r" ?(?:[+×÷/^=]|[-x] [0-9(])")
-_OPERATOR_BEFORE = cue(r"(?:[+×÷/^] ?| [-x] )\Z")
-_HEADS_AN_ENTRY = cue(r"[\"')]? ?(?:[:—(]|- |\n|\Z)")
-_SECOND_THOUGHTS = cue(r"\b(?:wait|hmm+|re-?check|again|correction|actually|mistake|sorry)\b|等等|不对|更正")
 _MARKED_TRUE = cue(r"(?:^ is|[.:—(-]) ?(?:correct|true|right)\b|[✓✔✅]|正确")
-_MARKED_FALSE = cue(r"(?:^ is|[.:—(-]) ?(?:incorrect|false|wrong)\b|[❌✗✘]|错误|不正确|不对")
-_VERDICT_WORDS = content_words("option answer correct right wrong incorrect also both maybe either 选项答案正确对错")
+_MARKED_FALSE = cue(r"(?:^ is|[.:—(-]) ?(?:incorrect|false|wrong)\b|[❌✗✘]|错误|不正确|不对|不符")
 _PICKS_NONE = cue(r"\bnone of (?:the|these|them)\b|\bneither\b[^a-z]*\Z|以上都不")
+_WOULD_BE = cue(rf"\bwould (?:be|have been) {OPENING}\Z")
+_GUESSING = cue(r"\bif (?:I|we|forced)\b")
 _DISMISSED = cue(
     r"[ \"')\]]*(?:(?P<remark>[:—(-]) ?(?:there (?:is|are|was) |I (?:hear|do) )?(?:not?\b|没有|不)"
     r"|(?:is|are|was|does|do|did|can) not\b|would\b(?! be (?:my|the|correct|right|best)))"
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Pick:
-    option: int
-    final: bool
-    """It was given as the answer, so it stands even if the reply was then cut off."""
-    sure: bool = True
 
 
 def pick_option(target: Choice, passage: Passage) -> Pick | None:
@@ -62,11 +54,13 @@ def pick_option(target: Choice, passage: Passage) -> Pick | None:
         for at, mention in enumerate(named)
     ]
     picked, declared = _decide(passage, named)
-    if _is_one(picked):
-        return Pick(picked[0].option, _is_final(passage, picked[0], declared))
+    if is_one(picked):
+        final = _is_final(passage, picked[0], declared)
+        return _reconsidered(passage, named, picked[-1], Pick(picked[0].option, final))
     if pick := _implied(target, passage, hedged=bool(picked)):
         return pick
-    return _weighed(passage, picked) if picked else None
+    pick = weigh(passage, picked) if picked else None
+    return pick if pick and pick.sure else _the_one_denied(passage, named) or pick
 
 
 def may_mean_an_option(target: Choice, passage: Passage) -> bool:
@@ -74,7 +68,7 @@ def may_mean_an_option(target: Choice, passage: Passage) -> bool:
     if not passage.tokens or _PICKS_NONE.search(passage.text) or (passage.is_brief and does_not_know(passage.text)):
         return False
     if (named := find_options(target, passage)) or all(fold(option) in passage.text for option in target.options):
-        return bool(named) and _reasons(passage, named) and _leaves_one_open(passage, named)
+        return bool(named) and gives_reasons(passage, named) and _leaves_one_open(passage, named)
     wordings = [read_wording(answer, passage.question) for answer in target.accepted]
     if polarity(target.answer) is not None:
         return not is_undecided(passage)
@@ -87,75 +81,29 @@ def _leaves_one_open(passage: Passage, named: Sequence[OptionMention]) -> bool:
     return stances[-1] is not Stance.HEDGED and not (passage.is_brief and set(stances) == {Stance.DENIED})
 
 
-def _is_one(picked: Sequence[OptionMention]) -> bool:
-    options = {mention.candidate for mention in picked}
-    return len(options) == 1 and NO_OPTION not in options and all(m.stance is not Stance.HEDGED for m in picked)
+def _reconsidered(passage: Passage, named: Sequence[OptionMention], chosen: OptionMention, pick: Pick) -> Pick:
+    """An answer that is given on the way does not stand for sure if the reply then ends on another option."""
+    text, after = passage.text, passage.sentence(chosen.end - 1)[1]
+    later = [mention for mention in named if mention.start >= after and mention.stance is Stance.ASSERTED]
+    answers = [mention for mention in later if is_put_forward(passage, mention)]
+    if not answers or answers[-1].candidate == chosen.candidate:
+        return pick
+    retracted = chosen.stance is Stance.FORMER or _SECOND_THOUGHTS.search(text, after, answers[-1].start)
+    in_passing = _CONCLUDING.search(text, max(0, chosen.start - 60), chosen.start)
+    if not (retracted or in_passing) or not (ending := weigh(passage, later)):
+        return pick
+    if ending.sure or ending.option == pick.option:
+        return ending if ending.sure else pick
+    moved_on = retracted or passage.question.content & content_words(passage.sentence_text(answers[-1].start))
+    return replace(ending if moved_on else pick, sure=False)
 
 
-def _weighed(passage: Passage, live: Sequence[OptionMention]) -> Pick | None:
-    """The option that a reply ends on or opens with, having discussed several."""
-    text, question = passage.text, passage.question
-    sentences: dict[tuple[int, int], list[OptionMention]] = {}
-    for mention in live:
-        if not _is_operand(text, mention):
-            sentences.setdefault(passage.sentence(mention.start), []).append(mention)
-    if not sentences or live[-1].stance is Stance.HEDGED or not _reasons(passage, live):
-        return None
-    stressed = [m for each in sentences.values() for m in each if _is_bold(passage, m)]
-    # A figure in the middle of the working is often bold too.
-    if _is_one(stressed) and (stressed[-1] is live[-1] or next(iter(sentences.values())) == stressed[:1]):
-        return Pick(stressed[0].option, final=False)
-    single = [
-        (text[start:end], main[0]) for (start, end), each in sentences.items() if _is_one(main := _main(text, each))
-    ]
-    prose = [(sentence, mention) for sentence, mention in single if not _is_listed(text, mention)]
-    if not prose:
-        return None if _is_listed(text, live[-1]) else Pick(live[-1].option, final=False, sure=False)
-    last, first = list(sentences.values())[-1], next(iter(sentences.values()))
-    (closing, final), (opening, initial) = prose[-1], prose[0]
-    if final in last and _THEREFORE.match(closing):
-        return Pick(final.option, final=False)
-    restating = [mention for sentence, mention in prose if question.restated_in(sentence)]
-    if _is_one(restating) and (restating[0] in first or restating[-1] in last):
-        return Pick(restating[0].option, final=False)
-    concluding = [mention for sentence, mention in prose if _THEREFORE.match(sentence)]
-    opens = [initial] if text.startswith(opening) and question.restated_in(opening) else []
-    guess = (concluding[-1:] or opens or restating[-1:] or [final])[0]
-    return Pick(guess.option, final=False, sure=False)
-
-
-def _reasons(passage: Passage, named: Sequence[OptionMention]) -> bool:
-    """Whether it does more than name options and call them right."""
-    if any(mention.option == NO_OPTION for mention in named[-1:]):
-        return False
-    options = content_words(" ".join(passage.text[mention.start : mention.end] for mention in named))
-    return len(content_words(passage.text) - options - _VERDICT_WORDS) >= 2
-
-
-def _main(text: str, sentence: Sequence[OptionMention]) -> Sequence[OptionMention]:
-    """Without the options that a sentence only compares with, or gives in its reasons."""
-    reason = _SUBORDINATE.search(text, sentence[0].end, sentence[-1].start)
-    return [mention for mention in sentence if not reason or mention.start < reason.start()]
-
-
-def _is_operand(text: str, mention: Mention) -> bool:
-    return bool(
-        _OPERATOR_AFTER.match(text, mention.end)
-        or _OPERATOR_BEFORE.search(text, max(0, mention.start - 3), mention.start)
-    )
-
-
-def _is_bold(passage: Passage, mention: OptionMention) -> bool:
-    said = passage.text[mention.start : mention.end]
-    return any(said in bold and len(words(bold)) <= len(words(said)) + 2 for bold in passage.bold)
-
-
-def _is_listed(text: str, mention: OptionMention) -> bool:
-    """Whether it heads an entry, as in "Gerald Ford: succeeded Nixon"."""
-    heads = _AT_START.fullmatch(text, 0, mention.start) or _AT_LINE_START.search(
-        text, max(0, mention.start - 20), mention.start
-    )
-    return bool(heads and (mention.by_letter or _HEADS_AN_ENTRY.match(text, mention.end)))
+def _the_one_denied(passage: Passage, named: Sequence[OptionMention]) -> Pick | None:
+    """Asked which is not heard, "I hear a piano and drums. I do not hear a flute"."""
+    denied = [mention for mention in named if mention.stance is Stance.DENIED]
+    if passage.question.negative and is_one(denied) and denied[-1] is named[-1] and not is_one(named):
+        return Pick(denied[0].option, final=False, sure=False)
+    return None
 
 
 def _unknown_options(target: Choice) -> list[int]:
@@ -198,7 +146,7 @@ def _decide(passage: Passage, named: Sequence[OptionMention]) -> tuple[Sequence[
     for start, end, labelled in reversed(passage.declarations):
         if declared := [mention for mention in live if start <= mention.start < end]:
             later = _concluded(text, [mention for mention in live if mention.start >= end])
-            if later and _SECOND_THOUGHTS.search(text, start, later[0].start):
+            if later and _SECOND_THOUGHTS.search(text, declared[0].end, later[0].start):
                 return later, True
             opens = _AT_START.fullmatch(text, start, declared[0].start)
             return declared[:1] if opens else _concluded(text, declared) or _plainest(passage, declared), True
@@ -210,7 +158,7 @@ def _decide(passage: Passage, named: Sequence[OptionMention]) -> tuple[Sequence[
     if marked := _marked(passage, named):
         return marked, True
     # Several options may be true, and the reply conclude on another: "all of the above".
-    if affirmed and (_is_one(affirmed) or not concluded):
+    if affirmed and (is_one(affirmed) or not concluded):
         return affirmed, True
     if concluded:
         return concluded, True
@@ -248,7 +196,7 @@ def _concluded(text: str, live: Sequence[OptionMention]) -> Sequence[OptionMenti
 
 def _leads(text: str, first: OptionMention, named: Sequence[OptionMention]) -> bool:
     """Whether the reply opens with its answer, rather than with the first entry of a list."""
-    if not _AT_START.fullmatch(text, 0, first.start):
+    if first.stance is Stance.HEDGED or not _AT_START.fullmatch(text, 0, first.start):
         return False
     if not (CLAUSE_END.match(text, first.end) or (first.by_letter and _LABELLED.match(text, first.start + 1))):
         return False
@@ -267,10 +215,7 @@ def _is_entry(text: str, mention: OptionMention) -> bool:
 
 
 def _on_its_own_line(text: str, mention: Mention) -> bool:
-    opens = _AT_START.fullmatch(text, 0, mention.start) or _AT_LINE_START.search(
-        text, max(0, mention.start - 20), mention.start
-    )
-    return bool(opens and LINE_END.match(text, mention.end))
+    return opens_a_line(text, mention) and bool(LINE_END.match(text, mention.end))
 
 
 def _plainest(passage: Passage, live: Sequence[OptionMention]) -> Sequence[OptionMention]:
@@ -284,6 +229,12 @@ def _dismissed(passage: Passage, named: Sequence[OptionMention], at: int) -> boo
     mention = named[at]
     if mention.stance is not Stance.ASSERTED or passage.question.negative:
         return False
+    if _WOULD_BE.search(passage.text, max(0, mention.start - 20), mention.start):
+        return (
+            at > 0
+            and passage.is_conditional(mention.start)
+            and not _GUESSING.search(passage.sentence_text(mention.start))
+        )
     if not (match := _DISMISSED.match(passage.text, mention.end)):
         return False
     if not match["remark"]:

@@ -1,6 +1,7 @@
 """A reply that does not name the answer: whether it is surely another, and if not, how near it comes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
 from otoscope.scoring.text.answer_key import Wording
@@ -10,9 +11,12 @@ from otoscope.scoring.text.normalise import HAN_CHARACTER, cue
 from otoscope.scoring.text.passage import FUNCTION_WORDS, NEGATOR, Passage
 from otoscope.scoring.text.stance import Mention, Stance, judge
 from otoscope.scoring.text.tokens import Token
+from otoscope.scoring.text.values import CALENDARS
 
 _MOST_OF_THE_WORDS = 0.6
-_CODE = cue(r"\b[a-z]+-?[0-9][a-z0-9-]*")
+_FRAME = 6
+"""The words that a plain sentence sets around its answer."""
+_CODE = cue(r"\b(?:[a-z]+-?[0-9][a-z0-9-]*|(?-i:[0-9]+[A-Z]|(?:[A-Z] )+[A-Z0-9](?: [A-Z0-9])*)\b)")
 _NEGATOR = cue(NEGATOR)
 _WHOLE_NAME = cue(r"\b(?:full|first|given) name|全名")
 
@@ -50,12 +54,12 @@ def _likeness(wording: Wording, passage: Passage, spoken: bool) -> Likeness:
         return Likeness.OTHER if _has_another_number(wording, passage) else Likeness.FAR
     if any(map(_is_a_letter, missing)) and len(wording.tokens) <= 2:
         return Likeness.OTHER
-    if _CODE.fullmatch(wording.text) and _CODE.search(passage.text):
+    if (_CODE.fullmatch(wording.text) and _CODE.search(passage.text)) or _swaps_a_detail(wording, passage):
         return Likeness.OTHER
     if _abbreviates(wording, passage):
         return Likeness.NEAR
     proper = is_proper(wording.tokens, passage.question)
-    if (proper or passage.is_brief or spoken) and has_near_miss(wording.tokens, passage):
+    if _is_misheard(wording, passage, anywhere=proper or passage.is_brief or spoken):
         return Likeness.OTHER
     if proper:
         return _by_name(wording, passage, matched, spoken)
@@ -71,6 +75,30 @@ def _likeness(wording: Wording, passage: Passage, spoken: bool) -> Likeness:
     if (near or broader) and _asserts(wording, passage, matched):
         return Likeness.NEAR if near else Likeness.BROADER
     return Likeness.FAR
+
+
+def _is_misheard(wording: Wording, passage: Passage, *, anywhere: bool) -> bool:
+    """Far into a long reply, a word like the answer's may be about anything, but not in a short first sentence."""
+    if anywhere:
+        return has_near_miss(wording.tokens, passage)
+    opening = passage.opening
+    return len(opening.tokens) <= len(wording.tokens) + _FRAME and has_near_miss(wording.tokens, opening)
+
+
+def _swaps_a_detail(wording: Wording, passage: Passage) -> bool:
+    """Whether it has another code, day or month in place of one within the answer: gate D12, for gate B12."""
+
+    def swaps(pattern: re.Pattern[str], key: Callable[[str], str]) -> bool:
+        wanted, said, asked = (
+            {key(match[0].lower()) for match in pattern.finditer(text)}
+            for text in (wording.text, passage.text, passage.question.text)
+        )
+        return any(len(a) == len(b) for a in wanted - said for b in said - wanted - asked)
+
+    def day_or_month(name: str) -> str:
+        return name[:3] if name.isascii() else name[-1].replace("天", "日")
+
+    return swaps(_CODE, lambda code: re.sub("[ -]", "", code)) or any(swaps(each, day_or_month) for each in CALENDARS)
 
 
 def _is_a_letter(token: Token) -> bool:

@@ -11,7 +11,7 @@ from otoscope.scoring.text.normalise import HAN_CHARACTER, cue
 from otoscope.scoring.text.passage import FUNCTION_WORDS, Passage
 from otoscope.scoring.text.stance import Mention, longest
 from otoscope.scoring.text.tokens import Phrase, Token, occurrences
-from otoscope.scoring.text.values import MONTH, Value
+from otoscope.scoring.text.values import CALENDARS, MONTH, Value
 
 # Decoys are numbered from 0.
 ANSWER = -1
@@ -25,10 +25,6 @@ _NAME_AFTER = re.compile(rf" (?:and|&) ({_NAME})(?=[.!]|\Z)")
 _ARTICLE_LIKE = ("one", "once", "一")
 _BETWEEN_PARTS = cue(r"[ \"',;、/\n]*(?:(?:and|&|as well as|at|on|in|[和与及跟]|以及|还有) ?)?(?:(?:an?|the) )?[\"'$]?")
 _BETWEEN_ENDS = cue(r" ?(?:[-~到至]|to|and|until|through) ?[$€£¥]?")
-_CALENDARS = (
-    cue(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:星期|礼拜|周)[一二三四五六日天]"),
-    cue(rf"\b(?=(?-i:[A-Z])){MONTH}"),
-)
 _CODE = cue(r"(?=.*[0-9])(?=.*[a-z])[a-z0-9_./-]+")
 _CODE_BEFORE, _CODE_AFTER = cue(r"[a-z0-9][-_./]\Z"), cue(r"[-_/][a-z0-9]|\.[0-9]")
 _CHINESE_RUN = re.compile(f"{HAN_CHARACTER.pattern}+")
@@ -184,7 +180,7 @@ def _rivals(answer: Wording, passage: Passage, found: Sequence[Mention]) -> Iter
     if answer.values:
         others = (value for value in passage.values if not any(value.start <= each.start < value.end for each in found))
         yield from (Mention(RIVAL, value.start, value.end) for value in others)
-    for calendar in _CALENDARS:
+    for calendar in CALENDARS:
         if calendar.fullmatch(answer.text):
             yield from (Mention(RIVAL, *match.span()) for match in calendar.finditer(text))
     for mention in found:

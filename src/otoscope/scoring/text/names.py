@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Hamming, Levenshtein
 
 from otoscope.scoring.text.lexicon import chinese_words, is_chinese_word, is_name, is_word, lemma
 from otoscope.scoring.text.normalise import HAN_CHARACTER, cue
@@ -157,7 +157,22 @@ def has_near_miss(name: Phrase, passage: Passage) -> bool:
                 return True
         if wanted.capitalised and _is_replaced(name, at, passage):
             return True
-    return False
+    return _has_chinese_near_miss("".join(token.key for token in name), passage)
+
+
+def _has_chinese_near_miss(answer: str, passage: Passage) -> bool:
+    """One character of a name differs: 给张薇打电话, for 给张伟打电话."""
+
+    def names(text: str, unless_in: str) -> list[str]:
+        tagged = chinese_words(text) if HAN_CHARACTER.search(text) else ()
+        proper = (word for word, tag in tagged if tag[:2] in ("nr", "ns", "nt", "nz") and len(word) > 1)
+        return [word for word in proper if word not in unless_in]
+
+    return any(
+        len(wanted) == len(said) and Hamming.distance(wanted, said) == 1
+        for wanted in names(answer, passage.text)
+        for said in names(passage.text, answer + passage.question.text)
+    )
 
 
 def _sounds_like(wanted: Token, other: Token, *, named: bool) -> bool:

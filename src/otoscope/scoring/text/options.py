@@ -1,7 +1,7 @@
 """Finding where a reply names an option, by its letter or its text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from otoscope.core.target import LETTERS, Choice
@@ -9,7 +9,7 @@ from otoscope.scoring.text.lexicon import lemma
 from otoscope.scoring.text.markup import undecorated
 from otoscope.scoring.text.normalise import cue, fold
 from otoscope.scoring.text.passage import CLAUSE_END, Passage
-from otoscope.scoring.text.stance import CLAUSE_BREAK, Mention, longest
+from otoscope.scoring.text.stance import CLAUSE_BREAK, Mention, Stance, longest
 from otoscope.scoring.text.tokens import Phrase, Token, occurrences, phrase
 from otoscope.scoring.text.yes_no import polarity
 
@@ -32,7 +32,14 @@ _PRONOUN_I = cue(r"'|,? (?!is\b|or\b|and\b|because\b)[a-z]")
 _LABEL_TO_TEXT = cue(r"[ .:)\]】、,(\"'—$-]*(?:(?:which )?is |项?是)?(?:an? |the )?[\"']?")
 _TEXT_TO_LABEL = cue(r"[\"']? ?[(\[] ?(?:option |选项)?")
 _BETWEEN_ENTRIES = cue(r"[\s,;.。、|(\[\"']*")
-_LABEL_BEFORE = cue(r"\b[a-z][.):、] ?\Z")
+_LABEL_BEFORE = cue(r"\b[a-z](?:[.):、]| ?[(—-]) ?\Z")
+_PLACE = cue(r"(?:in|at|on) (?:an?|the) (.+)")
+_PREPOSITION_BEFORE = cue(
+    r"\b(?:in|at|on|to|from|near|by|outside|beside|behind|under|above|past|towards?) (?:an? |the )?\Z"
+)
+OPENING = r"(?:(?:option|choice|an?|the) |选项|[ \"'(\[【$]){0,8}"
+"""What may stand before an option at the start of a line or a sentence."""
+_AT_LINE_START = cue(rf"(?:^|\n){OPENING}\Z")
 LINE_END = cue(r"[ \"')\]】.。$]*(?:\n|\Z)")
 AFFIRMED = cue(
     r"[ \"')\]]*(?:[,:(—-] ?)?(?:(?:which|this|that) )?(?:"
@@ -53,6 +60,16 @@ class OptionMention(Mention):
 
 def find_options(target: Choice, passage: Passage) -> list[OptionMention]:
     return _without_echoed_list(_mentions(target, passage), target, passage.text)
+
+
+def is_one(picked: Sequence[OptionMention]) -> bool:
+    """Whether they all name the same option, and none in a hedge."""
+    options = {mention.candidate for mention in picked}
+    return len(options) == 1 and NO_OPTION not in options and all(m.stance is not Stance.HEDGED for m in picked)
+
+
+def opens_a_line(text: str, mention: Mention) -> bool:
+    return bool(_AT_LINE_START.search(text, max(0, mention.start - 20), mention.start))
 
 
 def _mentions(target: Choice, passage: Passage) -> list[OptionMention]:
@@ -133,7 +150,7 @@ def _texts(target: Choice, passage: Passage) -> list[OptionMention]:
             by_span.setdefault((0, len(option)), []).append(at)
         needs_label = polar and polarity(option) is not None
         wanted = phrase(option)
-        for first, last in occurrences(wanted, passage.tokens, text):
+        for first, last in (*occurrences(wanted, passage.tokens, text), *_bare_places(option, options, passage)):
             if _miscounts(wanted, first, text) or (needs_label and not _follows_label(text, first.start, last.end)):
                 continue
             # The option's own article is no label: "The answer is A calm beach".
@@ -149,6 +166,15 @@ def _texts(target: Choice, passage: Passage) -> list[OptionMention]:
         at = positions[0] if len({target.options[at] for at in positions}) == 1 else NO_OPTION
         found.append(OptionMention(at, start, end, option=at, by_text=True))
     return found
+
+
+def _bare_places(option: str, options: Sequence[str], passage: Passage) -> Iterator[tuple[Token, Token]]:
+    """Where "it suggests a cathedral" names "In a cathedral". "Outside a cathedral" does not."""
+    if not (place := _PLACE.fullmatch(option)) or sum(place[1].lower() in each.lower() for each in options) > 1:
+        return
+    for first, last in occurrences(phrase(place[1]), passage.tokens, passage.text):
+        if not _PREPOSITION_BEFORE.search(passage.text, max(0, first.start - 16), first.start):
+            yield first, last
 
 
 def _reworded(target: Choice, passage: Passage) -> Iterator[OptionMention]:
@@ -179,7 +205,7 @@ def _miscounts(wanted: Phrase, token: Token, text: str) -> bool:
 
 
 def _follows_label(text: str, start: int, end: int) -> bool:
-    return bool(_LABEL_BEFORE.search(text, max(0, start - 3), start) and CLAUSE_END.match(text, end))
+    return bool(_LABEL_BEFORE.search(text, max(0, start - 4), start) and CLAUSE_END.match(text, end))
 
 
 def _without_echoed_list(named: list[OptionMention], target: Choice, text: str) -> list[OptionMention]:

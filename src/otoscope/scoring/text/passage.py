@@ -39,15 +39,17 @@ _MARKER = cue(
     r"\b(?:answer|(?:correct|right|best|final|my|likely|closest|appropriate)"
     r" (?:option(?: letter)?|choice|letter|guess|match))"
     r"(?: (?:to|for) (?:the|this|your) question| here)? (?:is|would be(?![^\n.]{1,40} if )|should be|must be)\b:?"
-    r"|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|go for)\b:?|\bchang(?:e|ing) my answer to\b"
+    r"|\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with|go for|switch to)\b:?|\bI am going with\b"
+    r"|\b(?:chang|revis)(?:e|ing) my answer to\b"
     r"|(?<!错误)(?<!错误的)(?:答案|正确的?选项|正确的)(?:应该|应当|应|就)?[是为](?!什么):?"
     r"|(?:^|(?<=[\n,。 我应该故以此改题]))选(?:择|(?![项手举]))"
 )
 _SUPPOSING = cue(
-    r"(?:\b(?:if|whether|suppose|assuming|why|(?:might|may|could|would) (?:think|assume|guess|say)|tempting)\b"
+    r"(?:\b(?:if|whether|suppose|assuming|why|(?:might|may|could|would) (?:think|assume|guess|say)|tempting"
+    r"|was (?:going|about|tempted) to)\b"
     r"|如果|假如|若|误以为)[^\n,.。]*\Z"
 )
-_CONDITION = cue(r"(?:^|[\n.!?]) ?(?:if|had|were)\b[^\n.!?]*\Z")
+_CONDITION = cue(r"(?:(?:^|[\n.!?:]) ?(?:had|were|without)|\bif|\botherwise)\b[^\n.!?]*\Z")
 _REASONING = cue(
     r"\b(?:let me|let's|let us|(?:i|we) (?:need|have|want) to|to (?:determine|answer|find|figure)|step|hmm+"
     r"|first,|okay,|the (?:user|question) (?:asks|is asking|wants)|options?:)"
@@ -142,6 +144,19 @@ class Passage:
         start = self._ends[index - 1] if index else 0
         return start, self._ends[index] if index < len(self._ends) else len(self.text)
 
+    def sentence_text(self, at: int) -> str:
+        return self.text[slice(*self.sentence(at))]
+
+    @cached_property
+    def opening(self) -> "Passage":
+        """The first sentence."""
+        return Passage(self.sentence_text(0), self.question)
+
+    @cached_property
+    def closing(self) -> "Passage":
+        """The last sentence."""
+        return Passage(self.sentence_text(len(self.text) - 1), self.question)
+
     @cached_property
     def quantities(self) -> dict[int, Quantity]:
         """Each number and time, by where it starts."""
@@ -160,7 +175,7 @@ class Passage:
             following = bisect_right(starts, marker.end() - 1)
             supposed = _SUPPOSING.search(self.text, max(0, marker.start() - 30), marker.start())
             # "If acid were added, the answer would be B" is about another question.
-            otherwise = found and marker[0].endswith("would be") and _CONDITION.search(self.text, 0, marker.start())
+            otherwise = found and marker[0].endswith("would be") and self.is_conditional(marker.start())
             if following < len(starts) and not (supposed or otherwise):
                 found.append((starts[following], self.sentence(starts[following])[1], bool(marker["label"])))
         return found
@@ -177,6 +192,10 @@ class Passage:
             if (run[0].key, run[1].key, run[2].key) in runs
             for token in run
         )
+
+    def is_conditional(self, at: int) -> bool:
+        """Whether an "if" or the like comes earlier in the sentence."""
+        return bool(_CONDITION.search(self.text[self.sentence(at)[0] : at]))
 
     def settles(self, start: int, end: int) -> bool:
         """Whether these words answer the question, rather than being a step of reasoning that was cut off."""

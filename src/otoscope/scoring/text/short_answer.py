@@ -13,7 +13,7 @@ from otoscope.scoring.text.elsewhere import Elsewhere, said_of_something_else
 from otoscope.scoring.text.likeness import Likeness, likeness
 from otoscope.scoring.text.lists import listing
 from otoscope.scoring.text.mentions import ANSWER, RIVAL, find_mentions, has_lookalike
-from otoscope.scoring.text.names import is_proper
+from otoscope.scoring.text.names import has_near_miss, is_proper
 from otoscope.scoring.text.non_answers import does_not_know
 from otoscope.scoring.text.normalise import cue
 from otoscope.scoring.text.passage import CLAUSE_END, FUNCTION_WORDS, Passage, content_words, read_question, words
@@ -108,6 +108,8 @@ class _Check:
             passage, own, self.accepted[0], is_name=self.is_name or self.accepted[0].text.endswith("day")
         ):
             return False, None if passage.is_brief and elsewhere is Elsewhere.CONTRADICTED else Doubt(passage.text)
+        if self._beside_its_mishearing(answer):
+            return False, None
         listed = min((listing(passage, mention, own) for mention in own[-3:]), key=lambda each: len(each.others))
         if listed.others and listed.bare and self.accepted[0].as_list:
             return False, None
@@ -122,6 +124,14 @@ class _Check:
             return self._probably_right(own)
         ambiguous = any(len(value.dates) > 1 for value in passage.values if value.start == answer.start)
         return self._probably_right(own) if ambiguous else (True, None)
+
+    def _beside_its_mishearing(self, answer: Mention) -> bool:
+        """ "David (Davis)" is a hedge. "Tunis, Tunisia" is not, so it must be a person that is asked for."""
+        passage, name = self.passage, self.accepted[0].tokens
+        if not (self.is_name and (passage.question.asks_who or passage.question.asks_for_a_name)):
+            return False
+        rest = f"{passage.text[: answer.start]} {passage.text[answer.end :]}"
+        return len(passage.tokens) == 2 * len(name) and has_near_miss(name, Passage(rest, passage.question))
 
     def _not_asserted(self, own: Sequence[Mention], claims: Sequence[Mention]) -> tuple[bool, Doubt | None]:
         """It is denied, supposed, taken back or one of two."""

@@ -38,6 +38,11 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
+CALENDARS = (
+    cue(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|(?:星期|礼拜|周)[一二三四五六日天]"),
+    cue(rf"\b(?=(?-i:[A-Z])){MONTH}"),
+)
+"""The days of the week, and the months."""
 _DAY = rf"(?:[0-3]?[0-9](?:st|nd|rd|th)?\b(?![:.][0-9]| ?[ap]\.?m\b)|{SPOKEN_DAY})"
 _YEAR = (
     rf"(?:[12][0-9]{{3}}(?![0-9])|(?:eighteen|nineteen|twenty)[ -](?:oh )?{UNDER_100}"

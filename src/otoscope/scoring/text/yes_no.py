@@ -28,6 +28,7 @@ _BOTH = cue(
     r"|是, ?也不是|是(?:或者?|还是)(?:不是|否)|可能是, ?也可能不是"
 )
 _CORRECTION = cue(r"\b(?:wait|actually|i mean|sorry|on second thought|so|therefore)\b|等等|其实|不对|所以")
+_TURNS = cue(r"(?<=[ \n。])(?:(?-i:However|But)\b|但|不过|然而)")
 _NEGATOR = cue(NEGATOR)
 _CLAUSE_BREAK = cue(r"[,;:]|\b(?:because|since)\b")
 _ADVERBS = content_words("yet then still already actually really indeed")
@@ -66,16 +67,22 @@ def read_yes_no(passage: Passage, answer: str = "") -> bool | None:
         if _OPENS_CLAUSE.match(text[start:end]):
             return _agreed(text[start:])
     if _OPENS_CLAUSE.search(text):
-        return None if _SHRUG.fullmatch(text) else _agreed(text)
+        return None if _SHRUG.fullmatch(text) else _on_reflection(passage, _agreed(text))
     if text != passage.text or does_not_know(text) or declines(text):
         return None
     if match := _ENDS_CLAUSE.search(text):
         return bool(match["yes"])
     # A reply that reasons first may restate the question only in its conclusion.
-    closing = passage.text[passage.sentence(len(passage.text) - 1)[0] :].strip()
-    ends = [Passage(closing, passage.question)] if closing != passage.text and _LEAD_IN.match(closing) else []
+    ends = [passage.closing] if _LEAD_IN.match(passage.closing.text) else []
     readings = (read(each) for each in (*ends, passage) for read in (_restated, _by_its_opposite))
     return next((said for said in (_by_its_verb(passage, answer), *readings) if said is not None), None)
+
+
+def _on_reflection(passage: Passage, said: bool | None) -> bool | None:
+    """ "Yes, it may seem so. However, ... She is not joking" only grants a point before it answers."""
+    turns = _TURNS.search(passage.text, passage.sentence(0)[1]) and not _OPENS_CLAUSE.search(passage.closing.text)
+    restated = _restated(passage.closing) if turns and passage.question.restated_in(passage.closing.text) else None
+    return said if restated is None else restated
 
 
 def _agreed(text: str) -> bool | None:
