@@ -77,6 +77,18 @@ def test_unsure_replies_are_sampled_more_heavily_and_weigh_less(project, score, 
     assert otoscope.rescore("out").summary["conditions"]["audio"]["spot_check"]["agreement"]["value"] == 0.5
 
 
+def test_a_check_that_goes_on_after_grading_counts_the_graded_replies_once(project, score, review, serve):
+    score(audio=["green"] * 12 + ["emerald"] * 4)
+    judge(review("out", sample=4), {"green": RIGHT, "emerald": RIGHT})
+    server = serve(lambda call: "Verdict: wrong")
+    project.otoscope("report", "out", "--grader", "openai:grader", "--grader-base-url", server.url)
+    page = review("out", sample=8)
+    for task in page.tasks()[4:]:
+        page.decide(task, **RIGHT)
+    agreement = page.server.finish().summary["conditions"]["audio"]["spot_check"]["agreement"]
+    assert (agreement["value"], agreement["n"]) == (pytest.approx(12 / 16), 8)
+
+
 def test_a_verdict_keeps_the_grader_and_measures_it(project, score, review, serve):
     server = serve(lambda call: "Verdict: correct")
     score("--grader", "openai:grader", "--grader-base-url", server.url, audio=["emerald", "jade", "lime", "green"])

@@ -119,7 +119,7 @@ def spot_check_figures(results: Sequence[Result]) -> SpotCheckFigures | None:
     sampled = [each for each in scored if any(check.sampled for check in _checks(each))]
     # Where reviewers tie there is no verdict, and the other checks stand for that reply too.
     decided = [each for each in sampled if each.before_people]
-    rates = _rates(decided, len(scored))
+    rates = _rates(decided, scored)
     changed = [each for each in scored if each.correct != each.automatic.correct]
 
     def mean(own: Sequence[Result], rates: Mapping[str, float], value: Callable[[Result], float]) -> Estimate | None:
@@ -138,7 +138,7 @@ def spot_check_figures(results: Sequence[Result]) -> SpotCheckFigures | None:
         rules_accuracy=accuracy(scored, lambda each: (each.overruled or each.score).value),
         scorer_accuracy=accuracy(scored, lambda each: each.automatic.value),
         corrected=corrected_accuracy([_scored(each, rates.get(each.item.id)) for each in scored]) if decided else None,
-        satisfaction=mean(sampled, _rates(sampled, len(scored)), lambda r: fmean(c.satisfied for c in _checks(r))),
+        satisfaction=mean(sampled, _rates(sampled, scored), lambda r: fmean(c.satisfied for c in _checks(r))),
         agreement=agreement(decided),
         shift=_shift(decided, rates) if decided else None,
         by_basis={basis: of_basis(basis, sizes[basis]) for basis in Basis if sizes[basis]},
@@ -154,7 +154,7 @@ def _checks(result: Result) -> tuple[Assessment, ...]:
     return result.attempt.assessed_by(Assessor.PERSON)
 
 
-def _rates(sample: Sequence[Result], replies: int) -> dict[str, float]:
+def _rates(sample: Sequence[Result], replies: Sequence[Result]) -> dict[str, float]:
     """By id, the chance that each had of being checked. It counts the checks made, as a reviewer may stop early."""
     strata = {each.item.id: _checks(each)[0].stratum for each in sample}
     sizes: dict[str, int] = defaultdict(int)
@@ -162,13 +162,26 @@ def _rates(sample: Sequence[Result], replies: int) -> dict[str, float]:
         sizes[stratum.basis] = max(sizes[stratum.basis], stratum.size)
     drawn = Counter(stratum.basis for stratum in strata.values() if stratum)
     # A folder may hold a plain random sample too, which gave every item a further chance.
-    plain = (len(sample) - drawn.total()) / max(replies, 1)
+    plain = (len(sample) - drawn.total()) / max(len(replies), 1)
 
     def rate(result: Result) -> float:
         basis = stratum.basis if (stratum := strata[result.item.id]) else result.automatic.basis
         return min(1.0, plain + drawn[basis] / max(sizes[basis], 1))
 
-    return {each.item.id: rate(each) for each in sample}
+    rates = {each.item.id: rate(each) for each in sample}
+    return _calibrated(rates, replies) if drawn else rates
+
+
+def _calibrated(rates: Mapping[str, float], replies: Sequence[Result]) -> dict[str, float]:
+    """So that the checks of each basis stand for as many replies as it has.
+
+    A reply that was graded between two rounds of checks was in two strata, and would otherwise count twice.
+    """
+    sizes, stood_for = Counter(each.automatic.basis for each in replies), defaultdict[Basis, float](float)
+    bases = {each.item.id: each.automatic.basis for each in replies if each.item.id in rates}
+    for key, basis in bases.items():
+        stood_for[basis] += 1 / rates[key]
+    return {key: min(1.0, rates[key] * stood_for[basis] / sizes[basis]) for key, basis in bases.items()}
 
 
 def _scored(result: Result, rate: float | None) -> Scored:
