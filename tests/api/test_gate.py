@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -119,6 +120,7 @@ def test_a_bad_candidate_fails_with_one_line_that_says_why(project, stored, case
     done = project.otoscope("compare", stored("old", old, **how), stored("new", new, **how), *NIGHTLY, "--out", "out")
     (line,) = done.err.splitlines()
     assert done.status == status and words in line
+    assert ("lower than in the reports of new" in " ".join(done.out.split())) == ("rules" in how)
     gate = found(project)["gate"]
     assert (gate["passed"], gate["baseline"], bool(gate["regressions"])) == (False, "old", status == 1)
     assert ElementTree.parse(project.folder / "out/junit.xml").getroot().get("failures") != "0"
@@ -226,6 +228,17 @@ def test_items_that_come_back_are_not_lost_for_good(stored):
     names = [stored(name, right(score, 40)) for name, score in (("a", 40), ("b", 10), ("c", 36))]
     (trend,) = otoscope.compare(names, against="previous").analysis.trends
     assert [point.stayed_lost for point in trend.points] == [(), ("q36", "q37", "q38", "q39"), ()]
+
+
+def test_a_lost_item_shows_a_right_and_a_wrong_answer_and_is_in_no_export(project, stored):
+    thought = f"<think>{'Hmm. ' * 50}</think>"
+    old = stored("a", ["bee"] * 20, [thought + "ant"] * 20, ["ant"] * 20)
+    new = stored("b", [FAILED] * 20, [thought + "bee"] * 20, ["bee"] * 20)
+    otoscope.compare(old, new, against="previous", out="out", export="csv")
+    page = (project.folder / "out/comparison.html").read_text().split("never regained")[1]
+    assert re.findall(r">([^<>\n]+)</t[dh]>", page)[5:10] == ["q0", "Q0?", "ant", "ant", "bee"]
+    quoting = [path.name for path in project.folder.glob("out/*/*.csv") if "Q0?" in path.read_text("utf-8")]
+    assert quoting == ["what-changed.csv"]
 
 
 def test_a_run_of_few_items_is_not_the_best(stored):

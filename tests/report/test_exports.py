@@ -30,6 +30,20 @@ def test_markdown_and_latex_are_escaped():
     ) in to_latex(table)
 
 
+def test_latex_keeps_flags_and_quotes_and_says_when_pdflatex_will_not_do():
+    def latex(cell):
+        return to_latex(Table("T", ["x"], [[cell]]))
+
+    assert r"""-{}-on \texttt{"}a\texttt{"} !\textasciigrave{}""" in latex('--on "a" !`')
+    assert ["xelatex" in latex(cell) for cell in ("Müller", "Wałęsa", "«a»", "口音")] == [False, True, True, True]
+
+
+def test_a_long_and_wide_table_comes_in_parts_that_fit_a_page():
+    text = to_latex(Table("T", ["x"], [["undecided: missing replies could overturn it"]] * 600))
+    assert text.count(r"undecided: missing replies\\ could overturn it") == 600
+    assert (text.count(r"\begin{table}"), text.count(r"\clearpage")) == (25, 2)
+
+
 def test_file_names_are_plain_and_distinct():
     tables = [Table(title, ["x"], []) for title in ("By ../a", "By A", "按维度", "?")]
     assert list(export_files(["md"], tables)) == ["by-a.md", "by-a-2.md", "按维度.md", "untitled.md"]

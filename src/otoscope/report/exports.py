@@ -8,6 +8,8 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
+from rich.cells import cell_len
+
 from otoscope.report.charts.forest import Chart
 from otoscope.report.tables import Table
 
@@ -25,14 +27,19 @@ _LATEX = str.maketrans(
     | {char: f"{{{char}}}" for char in "[]*"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    # TeX would set these as curly quotes, or join them with the sign before.
+    | {'"': r'\texttt{"}', "`": r"\textasciigrave{}"}
 )
 _FITTED = (
     r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
     r"\makebox[\linewidth]{\usebox0}"
 )
 """A table that is too wide shrinks where the document has graphicx, and otherwise takes both margins."""
-_LATIN = re.compile("[\x00-\u017f–—‘’“”…]*")
+_LATIN = re.compile("(?:(?![«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲų])[\x00-\u017e–—‘’“”…])*")
 """What pdflatex reads without a package."""
+_NEEDS_XELATEX = r"% Use xelatex, with \usepackage{ctex} for Chinese, or \setmainfont and a font that has the script."
+_LINE, _MOST_LINES, _MOST_FIGURES = 26, 48, 8
+"""In LaTeX: the letters on a line of a cell, and the lines and the columns of estimates that fit a page."""
 
 
 def markdown_text(text: str) -> str:
@@ -63,49 +70,61 @@ def to_csv(table: Table) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """`table` environments that need no package. Estimates are stacked, and come in parts that each fit a page."""
-    rows, columns = range(len(table.rows)), range(len(table.header))
-    parts = [(rows, [*columns])]
-    if table.labels:
-        names, figures = columns[: table.labels], columns[table.labels :]
-        parts = [(down, [*names, *across]) for across in _parts(figures, 8) for down in _parts(rows, 18)]
-    text = "\n".join(_latex_table(table, *part) for part in parts)
-    return text if _LATIN.fullmatch(text) else f"% For these characters, use xelatex and \\usepackage{{ctex}}.\n{text}"
+    """`table` environments that need no package. Long cells are stacked, and a table comes in parts that fit a page."""
+    columns = range(len(table.header))
+    cells = [[_cell_lines(table, row, column) for column in columns] for row in range(len(table.rows))]
+    tallest = max((len(lines) for row in cells for lines in row), default=1)
+    names, figures = columns[: table.labels], columns[table.labels :]
+    parts = [
+        _latex_table(table, [cells[row] for row in down], [*names, *across])
+        for across in _parts(figures, _MOST_FIGURES if table.labels else len(figures))
+        for down in _parts(range(len(cells)), _MOST_LINES // tallest)
+    ]
+    # LaTeX holds only so many tables that wait for a page.
+    text = "\\clearpage\n".join("\n".join(parts[at : at + 12]) for at in range(0, len(parts), 12))
+    return text if _LATIN.fullmatch(text) else f"{_NEEDS_XELATEX}\n{text}"
 
 
 def _parts(whole: range, most: int) -> list[range]:
     """Of about equal size."""
-    number = math.ceil(len(whole) / most) or 1
+    number = math.ceil(len(whole) / max(1, most)) or 1
     return [whole[len(whole) * at // number : len(whole) * (at + 1) // number] for at in range(number)]
 
 
-def _latex_table(table: Table, rows: range, columns: list[int]) -> str:
-    def escaped(text: str) -> str:
-        return _one_line(text).translate(_LATEX)
+def _latex_text(text: str) -> str:
+    # TeX would join two hyphens, as in a flag, into a dash.
+    return re.sub("-(?=-)", "-{}", _one_line(text).translate(_LATEX))
+
+
+def _wrapped(text: str) -> list[str]:
+    # A Chinese character is as wide as two letters.
+    width = _LINE * len(text) // max(len(text), cell_len(text), 1)
+    return [_latex_text(line) for line in textwrap.wrap(text, width or _LINE) or [""]]
+
+
+def _cell_lines(table: Table, row: int, column: int) -> list[str]:
+    first, *more = (line for part in table.lines(row, column) for line in _wrapped(part))
+    return [rf"\textbf{{{first}}}" if (row, column) in table.best else first, *more]
+
+
+def _latex_table(table: Table, rows: list[list[list[str]]], columns: list[int]) -> str:
+    def heading(text: str) -> list[str]:
+        """A column of estimates is narrow, so there each word has a line."""
+        words = re.findall(r".+?(?:[ _/](?=.{4})|$)", text) if table.labels else None
+        return [line for part in words or [text] for line in _wrapped(part)]
 
     def stacked(lines: list[str]) -> str:
         return lines[0] if len(lines) == 1 else r"\shortstack[l]{\strut " + r"\\ ".join(lines) + "}"
 
-    def heading(text: str) -> str:
-        """Of a table of estimates, whose columns are narrow."""
-        return stacked([escaped(each) for each in re.findall(r".+?(?:[ _/](?=.{4})|$)", text) or [""]])
-
-    def cell(row: int, column: int) -> str:
-        if column < table.labels:
-            return stacked([escaped(each) for each in textwrap.wrap(table.rows[row][column], 20) or [""]])
-        first, *more = map(escaped, table.lines(row, column))
-        return stacked([rf"\textbf{{{first}}}" if (row, column) in table.best else first, *more])
-
-    headings = [(heading if table.labels else escaped)(table.header[column]) for column in columns]
-    cells = ([cell(row, column) for column in columns] for row in rows)
-    header, *lines = (" & ".join(row) + r" \\" for row in [headings, *cells])
-    opening = [r"\begin{table}", r"\centering", rf"\caption{{{escaped(table.title)}}}"]
+    header, *lines = (
+        " & ".join(stacked(row[column]) for column in columns) + r" \\"
+        for row in [list(map(heading, table.header)), *rows]
+    )
+    opening = [r"\begin{table}", r"\centering", rf"\caption{{{_latex_text(table.title)}}}"]
+    size = rf"\scriptsize\setlength{{\tabcolsep}}{{{2 if table.labels else 4}pt}}\sbox0{{%"
     body = [rf"\begin{{tabular}}{{{'l' * len(columns)}}}", r"\hline", header, r"\hline", *lines, r"\hline"]
-    body.append(r"\end{tabular}")
-    if table.labels:
-        body = [r"\scriptsize\setlength{\tabcolsep}{2pt}\sbox0{%", *body[:-1], body[-1] + "}", _FITTED]
-    note = [rf"\par\smallskip {escaped(table.note)}"] * bool(table.note)
-    return "\n".join([*opening, *body, *note, r"\end{table}", ""])
+    note = [rf"\par\smallskip {_latex_text(table.note)}"] * bool(table.note)
+    return "\n".join([*opening, size, *body, r"\end{tabular}}", _FITTED, *note, r"\end{table}", ""])
 
 
 TABLE_FORMATS: Mapping[str, Callable[[Table], str]] = {"md": to_markdown, "csv": to_csv, "tex": to_latex}

@@ -39,7 +39,7 @@ def grouped_forest(
     estimates = [estimate for rows in groups.values() for estimate in rows.values()]
     if colours is None:
         colours = dict(zip(labels, svg.COLOURS, strict=False))
-    figure = _signed if differences else compact
+    figure = signed if differences else compact
     ticks = _ticks(estimates, differences)
     left = 14 + max(map(svg.width, labels), default=0)
     right = svg.WIDTH - 12 - max((svg.width(figure(estimate)) for estimate in estimates), default=0)
@@ -82,6 +82,6 @@ def _ticks(estimates: Iterable[Estimate], differences: bool) -> list[float]:
     return [limit * step / 2 for step in range(-2, 3)]
 
 
-def _signed(gap: Estimate) -> str:
+def signed(gap: Estimate) -> str:
     # With whole points, an interval that barely excludes zero would seem to touch it.
     return "{:+.1f} [{:+.1f}, {:+.1f}] n={}".format(*(100 * each for each in (gap.value, *gap.ci95)), gap.n)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 
 from otoscope.analysis.intervals import Estimate
 from otoscope.report.charts import svg
@@ -37,12 +38,12 @@ def scatter(title: str, points: Mapping[str, Point], axis: str, caption: str) ->
         parts.append(svg.line(_LEFT, y(step / 4), svg.WIDTH, y(step / 4), opacity=0.25))
         parts.append(svg.text(_LEFT - 4, y(step / 4), f"{step / 4:.0%}", text_anchor="end", opacity=0.65))
     for amount in (0, reach / 2, reach):
-        parts.append(svg.text(x(amount), _BOTTOM + 16, _amount(amount), text_anchor="middle", opacity=0.65))
+        parts.append(svg.text(x(amount), _BOTTOM + 16, three_digits(amount), text_anchor="middle", opacity=0.65))
     parts.append(svg.text((_LEFT + _RIGHT) / 2, _BOTTOM + 32, axis, text_anchor="middle", opacity=0.65))
     row = _BOTTOM + 38
     for number, (name, point) in enumerate(points.items(), 1):
         at, (low, high), row = x(point.amount), point.accuracy.ci95, row + _ROW
-        figures = f"{percent(point.accuracy)} n={point.accuracy.n}, {_amount(point.amount)}"
+        figures = f"{percent(point.accuracy)} n={point.accuracy.n}, {three_digits(point.amount)}"
         parts += [
             svg.line(at, y(low), at, y(high), point.colour, stroke_width=5, opacity=0.4),
             *dot(number, 8, row, point.colour),
@@ -53,5 +54,10 @@ def scatter(title: str, points: Mapping[str, Point], axis: str, caption: str) ->
     return Chart(title, svg.document(title, row + _ROW, [*parts, *dots]), caption)
 
 
-def _amount(amount: float) -> str:
-    return f"{float(f'{amount:.3g}'):g}"
+def three_digits(amount: float) -> str:
+    """Without an exponent.
+
+    >>> three_digits(1234.5), three_digits(0.00002)
+    ('1230', '0.00002')
+    """
+    return f"{Decimal(f'{amount:.3g}'):f}"

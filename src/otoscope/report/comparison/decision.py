@@ -6,6 +6,7 @@ from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.decision import WORTH_FINDING
 from otoscope.analysis.leaderboard import board_items
 from otoscope.analysis.usage import usage_figures
+from otoscope.report.charts.scatter import three_digits
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import contrast_json, in_points, roughly, size_of
 from otoscope.report.json_values import Json
@@ -60,7 +61,7 @@ def _cost(comparison: Comparison, leader: str, runner_up: str) -> str:
     time = [comparison.runs[run].per_condition(usage_figures)[condition].median_latency for run in (leader, runner_up)]
 
     def beside(figures: list[float | None], unit: str) -> str:
-        own, other = (None if each is None else f"{each:.3g}{unit}" for each in figures)
+        own, other = (None if each is None else three_digits(each) + unit for each in figures)
         return say("{own} (against {other})", own=own, other=other) if other else str(own)
 
     if money[0] is not None:

@@ -10,6 +10,7 @@ from otoscope.report.comparison.causes import meanings
 from otoscope.report.comparison.ci import junit_xml, markdown_summary
 from otoscope.report.comparison.flipped import changes_table, for_the_page
 from otoscope.report.comparison.media import Copies
+from otoscope.report.comparison.series import lost_tables
 from otoscope.report.comparison.wording import run_colours
 from otoscope.report.exports import export_files, file_stem
 from otoscope.report.glossary import Glossary
@@ -84,7 +85,7 @@ def _for_people(comparison: Comparison, formats: Iterable[str], copies: Copies) 
         ),
         sentences=sentences(comparison),
         charts=drawn,
-        tables=shown,
+        tables=[*shown, *lost_tables(comparison)],
         notes=notes(comparison),
         private=comparison.private,
         choices=choices,

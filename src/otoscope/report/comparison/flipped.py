@@ -68,7 +68,11 @@ def changes_table(comparison: Comparison, changes: Sequence[Change]) -> Table:
 
 
 def _texts(change: Change, runs: Sequence[str]) -> list[str]:
-    return [change.item.question, change.item.answer, *(" | ".join(map(_reply, change.results[run])) for run in runs)]
+    return [
+        change.item.question,
+        change.item.answer,
+        *(" | ".join(map(reply_text, change.results[run])) for run in runs),
+    ]
 
 
 def for_the_page(comparison: Comparison, changes: Sequence[Change], copies: Copies) -> tuple[list[str], list[Shown]]:
@@ -85,7 +89,7 @@ def for_the_page(comparison: Comparison, changes: Sequence[Change], copies: Copi
         if comparison.private:
             return Shown(*named)
         options = [f"{letter}. {text}" for letter, text in zip(LETTERS, item.options, strict=False)]
-        replies = {run: list(map(_reply, own)) for run, own in change.results.items()}
+        replies = {run: list(map(reply_text, own)) for run, own in change.results.items()}
         return Shown(*named, item.question, options, item.answer, replies, *_players(change, copies.get(item.id, {})))
 
     choices = [choice.format(condition=name, better=one, worse=other, n=n) for (name, one, other), n in sizes.items()]
@@ -98,7 +102,7 @@ def _outcome(score: ItemScore) -> str:
     return f"{words} ({term('unsure')})" if score.unsure else words
 
 
-def _reply(result: Result) -> str:
+def reply_text(result: Result) -> str:
     whole = result.attempt.reply.text if result.attempt.reply else ""
     text = without_thinking(whole).strip() or whole.strip() or say("(empty)")
     # The answer may stand at either end.

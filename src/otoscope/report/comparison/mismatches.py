@@ -3,10 +3,9 @@
 from collections.abc import Collection
 
 from otoscope.analysis.mismatch import Mismatch
-from otoscope.report.figures import count
+from otoscope.report.figures import count, first_few
 from otoscope.report.language import listed, say
 
-_NAMED = 5
 _MOST_COMMANDS = 3
 
 
@@ -59,4 +58,4 @@ def _setting(name: str) -> str:
 
 
 def _items(ids: Collection[str]) -> str:
-    return f"{count(len(ids), 'item')} ({listed([*sorted(ids)[:_NAMED], *['...'] * (len(ids) > _NAMED)])})"
+    return f"{count(len(ids), 'item')} ({first_few(sorted(ids))})"

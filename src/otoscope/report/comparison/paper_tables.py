@@ -9,6 +9,7 @@ from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.item_scores import METRICS, Metric
 from otoscope.analysis.paper_tables import Cell, Line, TagTable
 from otoscope.analysis.published import Published
+from otoscope.report.charts.forest import signed
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import metric_name
 from otoscope.report.figures import ABSENT, with_interval
@@ -109,9 +110,7 @@ def _cell(cell: Cell | None) -> str:
 
 
 def _gap(gap: Estimate | None) -> str:
-    if gap is None:
-        return ABSENT
-    return "{:+.1f} [{:+.1f}, {:+.1f}] n={}".format(*(100 * each for each in (gap.value, *gap.ci95)), gap.n)
+    return signed(gap) if gap else ABSENT
 
 
 def _note(comparison: Comparison, sentences: Iterable[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from otoscope.analysis.comparison import Comparison
+from otoscope.core.result import Result
 from otoscope.report.comparison.mismatches import worded
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.figures import count
@@ -35,21 +36,25 @@ def _warnings(comparison: Comparison) -> Iterator[str]:
 
 def differences_in_setup(comparison: Comparison) -> Iterator[str]:
     yield from (say("{clause}.", clause=worded(mismatch)) for mismatch in comparison.mismatches)
-    if dropping := [name for name in comparison.runs if _has_dropped_replies(comparison, name)]:
+    if flattered := [name for name in comparison.runs if _is_flattered_by_rules(comparison, name)]:
         yield say(
-            "Replies that the rules of {rules} leave out count as wrong here, "
-            "so accuracy is lower than in the reports of {runs}.",
-            rules=comparison.runs[dropping[0]].manifest.rules,
-            runs=listed(dropping),
+            "Replies that the rules of {rules} leave out, or call right though they are refused or unreadable, "
+            "count as wrong here, so accuracy is lower than in the reports of {runs}.",
+            rules=comparison.runs[flattered[0]].manifest.rules,
+            runs=listed(flattered),
         )
     scores = (score for columns in comparison.scores.values() for own in columns.values() for score in own.values())
     if (repeats := max((len(score.marks) + score.missing for score in scores), default=0)) > 1:
         yield say("Each item counts as the mean of its repeats, up to {repeats}.", repeats=repeats)
 
 
-def _has_dropped_replies(comparison: Comparison, run: str) -> bool:
-    skipped = (each.attempt for each in comparison.runs[run].results if each.attempt.skipped and each.attempt.reply)
-    return any(each.id in comparison.scores.get(each.condition.name, {}).get(run, {}) for each in skipped)
+def _is_flattered_by_rules(comparison: Comparison, run: str) -> bool:
+    def counts_as_wrong(result: Result) -> bool:
+        score = comparison.scores.get(result.attempt.condition.name, {}).get(run, {}).get(result.item.id)
+        return bool(score and score.marks and not score.marks[0].values.accuracy)
+
+    replied = (each for each in comparison.runs[run].results if each.attempt.reply)
+    return any(counts_as_wrong(each) for each in replied if each.attempt.skipped or each.correct)
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from otoscope.analysis.comparison import Comparison
+from otoscope.analysis.item_scores import repeats_of
 from otoscope.analysis.series import Point, Trend
 from otoscope.report.charts.forest import Chart
 from otoscope.report.charts.trend import trend_chart
+from otoscope.report.comparison.flipped import reply_text
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import measure_json, measure_name
 from otoscope.report.figures import ABSENT, compact, count
@@ -70,6 +72,10 @@ def _charts(comparison: Comparison) -> Iterator[Chart]:
 def _tables(comparison: Comparison) -> Iterator[Table]:
     if comparison.trends:
         yield series_table(comparison)
+
+
+def lost_tables(comparison: Comparison) -> Iterator[Table]:
+    """For the page alone. As exports, named for their runs, they would pile up and outlive a later `--no-media`."""
     for trend in comparison.trends:
         yield from (_lost(comparison, trend, point) for point in trend.points if point.stayed_lost)
 
@@ -79,10 +85,12 @@ def _lost(comparison: Comparison, trend: Trend, point: Point) -> Table:
     if comparison.private or point.step is None:
         return Table(title, [say("item")], [[key] for key in point.stayed_lost])
     runs, rows = (point.step.against, point.run), []
+    before, after = (comparison.runs[run].figures(repeats_of)[trend.measure.condition] for run in runs)
     for key in point.stayed_lost:
-        results = [comparison.runs[run].rows[key][trend.measure.condition] for run in runs]
-        replies = [each.attempt.reply.text if each.attempt.reply else ABSENT for each in results]
-        rows.append([key, *map(_short, [results[0].item.question, results[0].item.answer, *replies])])
+        # Of several repeats, one that was right before and one that is wrong now.
+        right = max(before[key], key=lambda each: (bool(each.attempt.reply), each.correct))
+        wrong = max(after[key], key=lambda each: (bool(each.attempt.reply), not each.correct))
+        rows.append([key, *map(_short, [right.item.question, right.item.answer, reply_text(right), reply_text(wrong)])])
     return Table(title, [say("item"), say("question"), say("expected answer"), *runs], rows)
 
 
