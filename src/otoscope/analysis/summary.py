@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 from otoscope.analysis.duplicates import clustered_by_sound, find_copies
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.condition import Condition
+from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest
 from otoscope.core.result import Attempt, Purpose, Result
+from otoscope.core.target import Withheld
 from otoscope.scoring.error_rate import find_normaliser
 from otoscope.scoring.official import OWN, Rules, find_rules
 from otoscope.scoring.result import score_attempt
@@ -100,6 +102,8 @@ class Summary:
 
 def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt]) -> Summary:
     """Attempts are told apart by their purpose here alone, so that no experiment or control can reach a figure."""
+    if any(isinstance(item.target, Withheld) for item in items):
+        raise InputError(f"{manifest.suite} has items without answers, so nothing can be scored; add the answers")
     items = clustered_by_sound(items, {each.id: each.media for each in attempts if each.media})
     by_id = {item.id: item for item in items}
 

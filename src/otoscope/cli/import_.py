@@ -7,7 +7,7 @@ import typer
 
 from otoscope.cli.shared import Status, text
 
-_NAMES = "big-bench-audio, daily-omni, evaomni, mmar, mmau, mmsu, msu-bench and worldsense"
+_NAMES = "big-bench-audio, daily-omni, evaomni, mmar, mmau, mmau-test, mmsu, msu-bench and worldsense"
 
 
 def import_(

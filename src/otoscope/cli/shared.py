@@ -20,11 +20,14 @@ class Status(IntEnum):
 
 
 def finish(run: "Run | SealedRun") -> None:
-    from otoscope.report.terminal import print_summary
+    from otoscope.pipeline.predictions import prediction_lines
+    from otoscope.report.terminal import print_summary, printable
     from otoscope.sealed.outputs import SealedRun
 
     if isinstance(run, SealedRun):
         run.show()
+    elif run.withholds_answers:
+        typer.echo("\n".join(map(printable, prediction_lines(run))))
     else:
         print_summary(run.analysis, run.report)
     raise typer.Exit(Status.COMPLETE if run.complete else Status.INCOMPLETE)

@@ -7,6 +7,7 @@ from typing import overload
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
+from otoscope.core.target import withholds_answers
 from otoscope.core.transcript import TranscriptSource
 
 
@@ -33,6 +34,10 @@ class Suite:
     condition_rows: tuple[ConditionRow, ...] = ()
     encodings: Mapping[Path, str] = field(default_factory=dict)
     """How each of its text files that is not Unicode was read."""
+
+    @property
+    def withholds_answers(self) -> bool:
+        return withholds_answers(item.target for item in self.items)
 
     def place(self, item: Item) -> str:
         return self.places.get(item.id, f"{self.path}, item {item.id}")

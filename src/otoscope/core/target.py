@@ -1,5 +1,6 @@
 """What an item expects of a reply. Each kind is read in `suites/targets.py` and scored in `scoring/scorers/`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
@@ -67,6 +68,34 @@ class Choice(TextTarget):
     def rotated(self, steps: int) -> "Choice":
         """With each option moved `steps` places towards the front, and round to the back."""
         return replace(self, options=rotate(self.options, steps), option_kinds=rotate(self.option_kinds, steps))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Withheld(Target):
+    """The suite does not have the answer, so `answer` is empty. The item is asked as any other, and never scored."""
+
+    leaderboard: str | None = None
+    """The benchmark whose rules give the form of a submission."""
+
+
+@dataclass(frozen=True)
+class WithheldChoice(Withheld, Choice):
+    pass
+
+
+@dataclass(frozen=True)
+class WithheldShortAnswer(Withheld, ShortAnswer):
+    pass
+
+
+def withheld_target(options: tuple[str, ...], leaderboard: str | None) -> Withheld:
+    if options:
+        return WithheldChoice("", options, leaderboard=leaderboard)
+    return WithheldShortAnswer("", leaderboard=leaderboard)
+
+
+def withholds_answers(targets: Iterable[Target]) -> bool:
+    return {isinstance(target, Withheld) for target in targets} == {True}
 
 
 def text_target(

@@ -3,7 +3,8 @@
 from functools import lru_cache
 from pathlib import Path
 
-from otoscope.storage.files import file_digest
+from otoscope.core.span import Span
+from otoscope.storage.files import digest_of, file_digest
 
 LARGE = 16 << 20
 """Bytes. A smaller file can be written twice within one tick of the file system's clock, and is quick to read."""
@@ -14,6 +15,11 @@ def media_digest(path: Path) -> str:
     if status.st_size < LARGE:
         return file_digest(path)
     return _while_unchanged(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def stretch_digest(digest: str, excerpt: Span | None) -> str:
+    """Of that stretch of the file that has `digest`."""
+    return digest_of([digest, excerpt.start, excerpt.end]) if excerpt else digest
 
 
 @lru_cache(maxsize=1024)

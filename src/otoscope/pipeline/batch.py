@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from otoscope.analysis.accuracy import tag_of
+from otoscope.analysis.summary import Summary
 from otoscope.core.errors import BadFile, InputError, OtoscopeError, RunStopped
 from otoscope.core.request import Reply
 from otoscope.core.suite import Suite
@@ -19,6 +20,7 @@ from otoscope.pipeline.faulty_recordings import plan_around_faults
 from otoscope.pipeline.models import open_executor
 from otoscope.pipeline.outputs import require_known_groups, require_spared
 from otoscope.pipeline.plan import Plan
+from otoscope.pipeline.predictions import incompleteness_of, require_same_kind
 from otoscope.pipeline.run import Run
 from otoscope.pipeline.runner import FurtherRounds, assessors_of, carry_out, count_requests, load_suite, plan_on
 from otoscope.pipeline.subset import subset_of
@@ -34,6 +36,7 @@ from otoscope.settings.batch import BatchSettings
 from otoscope.settings.comparison import CompareSettings
 from otoscope.settings.evaluation import RunSettings
 from otoscope.storage.files import replacing, to_json
+from otoscope.suites.withheld import require_answers
 
 ModelRuns = Mapping[str, RunSettings]
 """One model's, by their folders' paths under `--out`."""
@@ -54,6 +57,11 @@ class Batch:
     @property
     def complete(self) -> bool:
         return not self.failures
+
+    @property
+    def scored(self) -> dict[str, Summary]:
+        """The figures of each run whose suite has answers."""
+        return {name: run.analysis for name, run in self.runs.items() if not run.withholds_answers}
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -80,14 +88,15 @@ def run_batch(settings: BatchSettings, progress: Progress, then: FurtherRounds |
             progress.say(f"error: {name}: {work.batch.failures[name]}")
         _free_memory()
     batch = work.batch
-    if len(settings.suites) > 1:
-        table = suites_table({name: run.analysis for name, run in batch.runs.items()})
+    if len(settings.suites) > 1 and batch.scored:
+        table = suites_table(batch.scored)
         for file_name, text in {"suites.md": to_markdown(table), "suites.csv": to_csv(table)}.items():
             with replacing(batch.folder / file_name) as file:
                 file.write(text.encode("utf-8", "replace"))
         with replacing(batch.folder / "metrics.json") as file:
-            file.write(to_json(metrics_json({name: run.summary for name, run in batch.runs.items()}), indent=2))
-    return _compared(batch, finished, settings) if len(settings.models) > 1 else batch
+            file.write(to_json(metrics_json({name: batch.runs[name].summary for name in batch.scored}), indent=2))
+    only_predictions = batch.runs and not batch.scored
+    return _compared(batch, finished, settings) if len(settings.models) > 1 and not only_predictions else batch
 
 
 def count_batch(settings: BatchSettings, progress: Progress) -> dict[str, Traffic]:
@@ -138,7 +147,7 @@ class _Work:
                 self.progress.say(f"\n{name}")
                 done = carry_out(plans[name], run, assessors, self.progress, started, self.then, kept)
                 self.batch.runs[name] = done
-                if cause := incompleteness(done.analysis, done.analysis.manifest):
+                if cause := _incompleteness(done):
                     self.batch.failures[name] = cause
 
     def _check(self, runs: ModelRuns) -> None:
@@ -158,6 +167,7 @@ class _Work:
     def _require_runnable(self, plans: Mapping[str, Plan]) -> None:
         for name, planned in plans.items():
             RunFolder(self.batch.folder / name).require_same(planned.binding, planned.models.identity_notes)
+            require_same_kind(RunFolder(self.batch.folder / name), planned.items)
         conditions = dict.fromkeys(each for planned in plans.values() for each in planned.manifest.conditions)
         if len(self.settings.models) > 1 and (on := self.settings.on) is not None and on not in conditions:
             raise InputError(
@@ -177,6 +187,8 @@ def _runs_by_model(settings: BatchSettings) -> dict[str, ModelRuns]:
     if out and len(suites) > 1 and (out / "metrics.json").exists() and not (out / "suites.md").exists():
         raise InputError(f"{out / 'metrics.json'} would be overwritten; choose another --out, or move that file")
     if len(settings.models) > 1:
+        for suite in () if all(each.withholds_answers for each in suites.values()) else suites.values():
+            require_answers(suite, "a comparison of models")
         require_known_prices(settings.prices, {name: [run.model] for name, run in settings.models.items()})
     for suite in suites.values():
         subset_of(suite, settings.first)
@@ -195,6 +207,10 @@ def _runs_by_model(settings: BatchSettings) -> dict[str, ModelRuns]:
             weights = {dimension: weight for dimension, weight in own.weights.items() if dimension in dimensions}
             runs[name] = own.changed(suite=suite, out=out and out / name, by=by, weights=weights)
     return by_model
+
+
+def _incompleteness(run: Run) -> str | None:
+    return incompleteness_of(run) if run.withholds_answers else incompleteness(run.analysis, run.analysis.manifest)
 
 
 def _compared(batch: Batch, models: list[str], settings: BatchSettings) -> Batch:

@@ -75,6 +75,9 @@ def compare_folders(settings: CompareSettings) -> Compared:
         suite: {run: RunFolder(path).read().without_failed_trials() for run, path in own.items()}
         for suite, own in suites.items()
     }
+    for suite, own in suites.items():
+        for run, path in own.items():
+            records[suite][run].require_answers(path, "a comparison")
     _require_known_names([(run, record) for own in records.values() for run, record in own.items()], settings)
     margin = None if settings.margin is None else settings.margin / 100
     rules = GateRules(settings.against, margin, settings.by, len(suites))

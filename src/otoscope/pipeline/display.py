@@ -9,6 +9,7 @@ from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.gate import Gate, GateStatus
 from otoscope.pipeline.batch import Batch
 from otoscope.pipeline.comparison import Compared
+from otoscope.pipeline.predictions import prediction_lines
 from otoscope.report.comparison import differences, flipped, leaderboard, notes, paper_tables, runs
 from otoscope.report.comparison.decision import closing_sentence
 from otoscope.report.comparison.gate import roles, verdict
@@ -35,14 +36,18 @@ def print_traffic(traffic: Mapping[str, Traffic]) -> None:
 
 def print_batch(batch: Batch, *, several_suites: bool, diagnosed: bool) -> None:
     """The comparison comes last, so that the output ends with its sentence."""
-    console, summaries = plain_console(), {name: run.analysis for name, run in batch.runs.items()}
-    if several_suites:
+    console, summaries = plain_console(), batch.scored
+    if several_suites and summaries:
         print_tables(console, [suites_table(summaries)])
     for name, summary in summaries.items() if diagnosed else ():
         if lines := Layout(summary).closing_lines():
             _say(console, [f"\n{name}", *lines])
     console.print()
-    pages = [f"Report: {run.report}" for run in batch.runs.values()]
+    pages = [
+        line
+        for run in batch.runs.values()
+        for line in (prediction_lines(run) if run.withholds_answers else [f"Report: {run.report}"])
+    ]
     for line in [*pages, *[f"Comparison: {batch.folder / 'comparison.html'}"] * bool(batch.comparison)]:
         console.print(printable(line), soft_wrap=True)
     if batch.comparison:

@@ -1,5 +1,6 @@
 """A run's items, or those that `--where` selects, as a suite that runs or as chat messages for fine-tuning."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -12,40 +13,64 @@ from otoscope.conditions.prompts import DEFAULT, find_prompt
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.target import LETTERS, Choice
+from otoscope.pipeline.exported_media import ExportedMedia
 from otoscope.storage.files import to_json
 from otoscope.suites.write import as_row
 
 Row = Mapping[str, Any]
 
+CAUTION = "A model that is trained on them can no longer be tested on them"
+NOTICE = (
+    f"suite.jsonl and chat.jsonl hold test items, and media/ their recordings.\n{CAUTION}.\n"
+    "To find such items in training data: otoscope build overlap SUITE TRAINING_DATA\n"
+)
 _OF_A_RESULT = ("condition", "outcome", "cause", "basis", "error_kind", "id", "cluster")
 _MOST_LISTED = 20
 
 
-def _as_chat(item: Item, folder: Path) -> dict[str, Any]:
+def _as_row(item: Item, media: ExportedMedia) -> Row:
+    digest = media.digest(item)
+    return as_row(media.with_copies(item, cut=False), media.exports) | ({"recording_sha256": digest} if digest else {})
+
+
+def _as_chat(item: Item, media: ExportedMedia) -> Row:
     """In the form of transformers' chat templates, with the wording that a run would ask it in."""
-    row = as_row(item, folder)
-    stretch = {name: row[name] for name in ("audio_start", "audio_end") if name in row}
-    media = [{"type": kind, kind: row[kind], **stretch} for kind in ("video", "audio") if kind in row]
-    asked = {"type": "text", "text": find_prompt(DEFAULT).wording(item).question(item)}
-    answer = LETTERS[min(item.target.right_options)] if isinstance(item.target, Choice) else item.answer
-    said = [{"type": "text", "text": answer}]
-    return {
-        "id": item.id,
-        "messages": [{"role": "user", "content": [*media, asked]}, {"role": "assistant", "content": said}],
-    }
+    right = item.target.right_options if isinstance(item.target, Choice) else None
+    said = [{"type": "text", "text": LETTERS[min(right)] if right else item.answer}]
+    messages = [{"role": "user", "content": _asked(item, media)}, {"role": "assistant", "content": said}]
+    return {"id": item.id, "question": item.question, "recording_sha256": media.digest(item), "messages": messages}
 
 
-ITEM_FORMATS: Mapping[str, tuple[str, Callable[[Item, Path], Row]]] = {
-    "jsonl": ("suite.jsonl", as_row),
+def _asked(item: Item, media: ExportedMedia) -> list[dict[str, str]]:
+    wording, parts = find_prompt(DEFAULT).wording(item), list[tuple[str, str | Path | None]]()
+    if not media.digest(item):
+        raise InputError(
+            f"item '{item.id}' had no recording in this run, and chat messages need one; "
+            "run the suite with its recordings, or use --export jsonl"
+        )
+    for clip in item.clips:
+        parts += [("text", clip.label), ("audio", media.clip(item, clip.span))]
+    if not item.clips_only:
+        copied = media.with_copies(item, cut=True)
+        parts += [("text", wording.recording if item.clips else None), ("video", copied.video), ("audio", copied.audio)]
+    return [
+        {"type": kind, kind: part if isinstance(part, str) else Path(os.path.relpath(part, media.exports)).as_posix()}
+        for kind, part in [*parts, ("text", wording.question(item))]
+        if part
+    ]
+
+
+ITEM_FORMATS: Mapping[str, tuple[str, Callable[[Item, ExportedMedia], Row]]] = {
+    "jsonl": ("suite.jsonl", _as_row),
     "chat": ("chat.jsonl", _as_chat),
 }
 """For each, the file's name and its rows."""
 
 
-def export_items(formats: Sequence[str], items: Sequence[Item], folder: Path) -> dict[str, bytes]:
-    """Each file's content, for a place in `folder`. Recordings are named where they lie, and not copied."""
+def export_items(formats: Sequence[str], items: Sequence[Item], media: ExportedMedia) -> dict[str, bytes]:
+    """Each file's content. The recordings that it names are in place by then."""
     chosen = (ITEM_FORMATS[name] for name in formats if name in ITEM_FORMATS)
-    return {name: b"".join(to_json(row(item, folder)) for item in items) for name, row in chosen}
+    return {name: b"".join(to_json(row(item, media)) for item in items) for name, row in chosen}
 
 
 def select_items(summary: Summary, results: Sequence[Row], where: Sequence[str]) -> list[Item]:

@@ -11,8 +11,10 @@ from otoscope.analysis.summary import summarise
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.models.base import ModelOptions
+from otoscope.pipeline.exported_media import ExportedMedia
 from otoscope.pipeline.grading import open_grading
-from otoscope.pipeline.item_export import ITEM_FORMATS, export_items, select_items
+from otoscope.pipeline.item_export import CAUTION, ITEM_FORMATS, NOTICE, export_items, select_items
+from otoscope.pipeline.predictions import write_predictions
 from otoscope.pipeline.run import Run
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
@@ -43,6 +45,8 @@ def republish(settings: RescoreSettings) -> Run:
     with folder.locked():
         record = folder.read()
         require_known_groups(record.items, settings)
+        if settings.export or settings.grader:
+            record.require_answers(folder.path, "--export" if settings.export else "--grader")
         rules = find_rules(settings.rules) if settings.rules else None
         if rules and rules.judged and rules.name != record.manifest.rules:
             raise InputError(
@@ -67,18 +71,18 @@ def republish(settings: RescoreSettings) -> Run:
 def _export_items(run: Run, settings: RescoreSettings) -> None:
     """Unlike the tables, these files are the user's from now on: no later command updates or removes them."""
     items, state = select_items(run.analysis, run.results, settings.where), ReportState.read(run.folder)
-    files = export_items(settings.export, items, run.exports)
-    for path in (run.exports / name for name in files):
+    for path in (run.exports / name for format, (name, _) in ITEM_FORMATS.items() if format in settings.export):
         if path.exists() and file_digest(path) != state.item_export_digests.get(path.name):
             raise InputError(f"{path} may hold your edits; move it away, and export again")
-    for name, content in files.items():
+    files = export_items(settings.export, items, ExportedMedia(run.folder, run.exports, state.sources))
+    notice = {} if (run.exports / "README.txt").exists() else {"README.txt": NOTICE.encode()}
+    for name, content in (files | notice).items():
         with replacing(run.exports / name) as file:
             file.write(content)
     digests = state.item_export_digests | {name: sha256(content).hexdigest() for name, content in files.items()}
     state.model_copy(update={"item_export_digests": digests}).write(run.folder)
     Progress(shown=settings.progress).say(
-        f"Wrote {len(items)} items to {' and '.join(str(run.exports / name) for name in files)}. "
-        "A model that is trained on them can no longer be tested on them"
+        f"Wrote {len(items)} items to {' and '.join(str(run.exports / name) for name in files)}. {CAUTION}"
     )
 
 
@@ -104,6 +108,8 @@ def publish(
 ) -> Run:
     """The caller holds the folder's lock. `scored_at` is when a new record's recordings were first read."""
     folder.write(record)
+    if record.withholds_answers:
+        return write_predictions(folder.path, record)
     record = folder.with_spot_checks(record)
     analysis = summarise(record.manifest, record.items, record.attempts)
     run = Run(folder.path, summary_json(analysis), results_json(analysis), analysis)

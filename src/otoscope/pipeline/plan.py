@@ -35,6 +35,7 @@ from otoscope.scoring.official import OWN, find_rules
 from otoscope.settings.evaluation import DiagnoseSettings, RunSettings
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
+from otoscope.suites.withheld import leaderboard_of, require_answers
 
 if TYPE_CHECKING:
     from otoscope.runs.cluster.pool import ActorPool
@@ -66,11 +67,16 @@ def plan(
     without: Collection[str] = (),
 ) -> Plan:
     """`without` are ids to leave out. No other item takes their place in a subset."""
-    rules = find_rules(settings.rules) if settings.rules else OWN
+    if isinstance(settings, DiagnoseSettings):
+        require_answers(suite, "a diagnosis")
+    named = settings.rules or leaderboard_of(suite)
+    rules = find_rules(named) if named else OWN
     prompts = [find_prompt(name) for name in settings.prompt or [rules.prompt or DEFAULT]]
     if len({prompt.name for prompt in prompts}) < len(prompts):
         raise InputError("two --prompt files have the same name; rename one")
     procedures, subset = _procedures(suite, settings), subset_of(suite, settings)
+    if any("@rotate" in procedure.name for procedure in procedures):
+        require_answers(suite, "@rotate")
     whole, suite = suite, replace(suite, items=tuple(item for item in subset.items if item.id not in without))
     checked = check_for(suite, procedures, progress)
     require_valid(checked.problems, progress)
@@ -141,7 +147,7 @@ def plan(
         | dict(subset.settings)
         | ({} if setup.accepts[setup.viewer].takes_temperature else {"temperature": None}),
         prompts={prompt.name: prompt.describe() for prompt in prompts},
-        rules=settings.rules and rules.name,
+        rules=named and rules.name,
         normaliser=settings.normaliser,
         by=settings.by,
         weights=settings.weights,

@@ -10,6 +10,8 @@ from otoscope.report.summary_json import FORMAT
 from otoscope.runs.folder import RunFolder
 from otoscope.storage.files import from_json, user_path
 
+PREDICTIONS = "predictions.jsonl"
+
 
 @dataclass(frozen=True)
 class Run:
@@ -19,7 +21,8 @@ class Run:
     summary: dict[str, Any]
     """As in `summary.json`."""
     results: list[dict[str, Any]]
-    """As in `results.jsonl`: a row for each item and condition, which `pandas.DataFrame` takes as they are."""
+    """As in `results.jsonl`: a row for each item and condition, which `pandas.DataFrame` takes as they are.
+    For a suite without answers, as in `predictions.jsonl`."""
     _analysis: Summary | None = None
 
     @classmethod
@@ -27,6 +30,8 @@ class Run:
         """Open the outputs that a run left in `folder`. Nothing is scored again, and nothing is written."""
         path = user_path(folder)
         summary_file, results_file = path / "summary.json", path / "results.jsonl"
+        if not results_file.exists() and (path / PREDICTIONS).exists() and RunFolder(path).has_record:
+            results_file = path / PREDICTIONS
         if not path.is_dir():
             raise InputError(f"{path} {'is a file' if path.exists() else 'does not exist'}; name the --out of a run")
         if missing := [file.name for file in (summary_file, results_file) if not file.is_file()]:
@@ -50,9 +55,16 @@ class Run:
     @property
     def analysis(self) -> Summary:
         """The figures as typed values. They come of scoring, so a run from `load` has none."""
+        if self.withholds_answers:
+            raise InputError(f"{self.folder} is a run on a suite without answers; `results` has its predictions")
         if self._analysis is None:
             raise InputError(f"{self.folder} was loaded without scoring; read `summary`, or use otoscope.rescore")
         return self._analysis
+
+    @property
+    def withholds_answers(self) -> bool:
+        """Whether its suite has none, so that it has predictions, and neither scores nor a page."""
+        return bool(self.summary.get("answers_withheld"))
 
     @property
     def complete(self) -> bool:

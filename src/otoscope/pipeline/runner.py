@@ -18,6 +18,7 @@ from otoscope.pipeline.faulty_recordings import plan_around_faults, with_recordi
 from otoscope.pipeline.models import address_for, open_executor
 from otoscope.pipeline.outputs import publish, require_spared
 from otoscope.pipeline.plan import Plan, prepare_media_on
+from otoscope.pipeline.predictions import require_same_kind
 from otoscope.pipeline.run import Run
 from otoscope.report.progress import Progress
 from otoscope.runs.context import INTERRUPTED, RunContext
@@ -148,6 +149,7 @@ def carry_out(
     assert settings.out is not None
     folder = RunFolder(settings.out)
     with folder.locked():
+        require_same_kind(folder, planned.items)
         folder.bind(planned.binding, planned.models.identity_notes)
         earlier, conditions = _earlier(folder), ", ".join(planned.manifest.conditions)
         tasks = planned.resuming(earlier.attempts if earlier else ())
@@ -158,7 +160,9 @@ def carry_out(
             added = any(each.sent or each.from_cache for each in context.ask.traffic.values())
             when = earlier.manifest.time if earlier and folder.has_replies and not added else iso_time(started)
             manifest = replace(planned.manifest, reused=context.ask.reused(planned.models.roles), time=when)
-            record = assessors.assess(Record(manifest, planned.items, attempts), folder, context, progress)
+            record = Record(manifest, planned.items, attempts)
+            if not record.withholds_answers:
+                record = assessors.assess(record, folder, context, progress)
             if then:
                 record = then(OpenRun(settings, planned, folder, context, assessors, progress), record)
         say_if_nothing_asked(planned, folder, context, progress)

@@ -29,6 +29,7 @@ from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.tables.read import field_name, read_table
 from otoscope.suites.text import decoding
+from otoscope.suites.withheld import require_answers
 
 
 def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
@@ -54,6 +55,7 @@ def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
             confine=settings.confine,
         )
     assert isinstance(suite, Suite)
+    require_answers(suite, "scoring")
     require_valid([*suite.problems, *whole_suite_problems(suite)], progress)
     require_known_groups(suite.items, settings)
     citing = {item.id for item in suite if settings.evidence or rules.cites or item.evidence.video}

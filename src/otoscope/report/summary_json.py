@@ -1,6 +1,7 @@
 """`summary.json`: what says which run it is, around the keys that the sections give."""
 
 from otoscope.analysis.summary import Summary
+from otoscope.core.manifest import Manifest
 from otoscope.report.json_values import Json, merged
 from otoscope.report.layout import Layout
 
@@ -13,25 +14,20 @@ def summary_json(summary: Summary) -> Json:
         figures["own_rules"] = own = _figures(summary.own_rules)
         for name, condition in own["conditions"].items():
             figures["conditions"][name]["own_rules"] = condition
-    layout = Layout(summary)
-    return merged(
-        {"format": FORMAT, "complete": summary.complete},
-        figures,
-        layout.run_keys(),
-        {
-            "revision": manifest.revision,
-            "time": manifest.time,
-            "stopped": manifest.stopped,
-            "suite": {
-                "name": manifest.suite,
-                "digest": manifest.suite_digest,
-                "items": len(summary.rows) + len(summary.copies),
-            },
-            "models": {option: dict(identity) for option, identity in manifest.models.items()},
-            "settings": dict(manifest.settings),
-            "prompts": dict(manifest.prompts),
-        },
-    )
+    identity = run_identity(manifest, len(summary.rows) + len(summary.copies))
+    return merged({"format": FORMAT, "complete": summary.complete}, figures, Layout(summary).run_keys(), identity)
+
+
+def run_identity(manifest: Manifest, items: int) -> Json:
+    return {
+        "revision": manifest.revision,
+        "time": manifest.time,
+        "stopped": manifest.stopped,
+        "suite": {"name": manifest.suite, "digest": manifest.suite_digest, "items": items},
+        "models": {option: dict(identity) for option, identity in manifest.models.items()},
+        "settings": dict(manifest.settings),
+        "prompts": dict(manifest.prompts),
+    }
 
 
 def _figures(summary: Summary) -> Json:

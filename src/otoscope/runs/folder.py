@@ -15,6 +15,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, SettingValues
 from otoscope.core.result import Attempt
+from otoscope.core.target import withholds_answers
 from otoscope.runs.formats import FORMAT
 from otoscope.runs.formats.attempts import StoredAttempt, StoredManifest
 from otoscope.runs.formats.items import StoredItem
@@ -29,6 +30,17 @@ class Record:
     manifest: Manifest
     items: Sequence[Item]
     attempts: Sequence[Attempt]
+
+    @property
+    def withholds_answers(self) -> bool:
+        return withholds_answers(item.target for item in self.items)
+
+    def require_answers(self, folder: Path, needed_for: str) -> None:
+        if self.withholds_answers:
+            raise InputError(
+                f"{folder} is a run on {self.manifest.suite}, which has no answers, and {needed_for} needs them; once "
+                f"you have them, use otoscope score SUITE {folder / 'predictions.jsonl'} --out DIR"
+            )
 
     def ungraded(self) -> "Record":
         """As `--grader rules` would have left it."""

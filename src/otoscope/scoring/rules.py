@@ -1,6 +1,7 @@
 """What every set of scoring rules is."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt
@@ -32,6 +33,10 @@ class Rules(ABC):
 
     def discards(self, attempt: Attempt) -> str | None:
         """Why the reply takes its item out of the denominator, if it does."""
+        return None
+
+    def submission(self, predictions: Mapping[str, str]) -> object:
+        """The JSON that the benchmark's leaderboard takes for these, by id. `None` if it takes none."""
         return None
 
     @abstractmethod

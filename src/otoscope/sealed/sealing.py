@@ -32,6 +32,7 @@ from otoscope.sealed.vault import VaultWriter
 from otoscope.storage.files import replacing
 from otoscope.storage.locks import locked
 from otoscope.suites.read import read_suite
+from otoscope.suites.withheld import require_answers
 
 _LOCK = ".sealing.lock"
 
@@ -65,6 +66,7 @@ def seal(
     if sample.resolve().is_relative_to(out.resolve()) or out.resolve().is_relative_to(sample.resolve()):
         raise InputError("the public sample and the sealed suite must lie apart; choose another --sample")
     found = read_suite(suite)
+    require_answers(found, "a sealed suite")
     with _locked(out, replacing_edition):
         checked = check_for(found, [find_procedure("av")], progress)
         require_valid([*checked.problems, *_unservable(found, checked.media)], progress)

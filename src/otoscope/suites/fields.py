@@ -111,13 +111,16 @@ class Fields(FieldGroup):
     condition: Text | None = None
     dimension_weight: Number | None = Field(None, ge=0, allow_inf_nan=False)
     published_key: Annotated[Key | None, BeforeValidator(unpack)] = None
+    recording_sha256: Text | None = None
+    """An export writes it for `build overlap`. A run does not read it."""
     tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = Field(default_factory=dict)
 
 
 def field_names() -> list[str]:
     names = list(Fields.model_fields)
     after = names.index("question") + 1
-    return [*names[:after], *(name for form in FORMS for name in form.model_fields), *names[after:]]
+    stated = dict.fromkeys(name for form in FORMS for name in form.model_fields)
+    return [*names[:after], *stated, *names[after:]]
 
 
 def own_name(typed: str) -> str:

@@ -34,6 +34,7 @@ from otoscope.suites.text import bad_file, decoding
 from otoscope.suites.transcripts import TranscriptReader
 from otoscope.suites.transcripts.formats import READERS
 from otoscope.suites.vague_times import settle_vague_times
+from otoscope.suites.withheld import mark_withheld
 
 REPLY_COLUMNS = ("reply", "finish_reason")
 """Columns that a suite scored in place holds beside its items."""
@@ -71,8 +72,9 @@ def read_suite(
     reader = _RowReader(folder, ignore, review_copy=bool(_REVIEW_COPY.search(path.name)))
     with decoding(encoding) as encodings:
         table = table or suite_table(path, columns, embedded=Cache.default().folder(Shelf.MEDIA) / "embedded")
-        rows = [found for row in columns.on_suite(table, path).rows if (found := reader.read(row))]
-    problems = [*table.problems, *reader.problems]
+        marked, hints = mark_withheld(columns.on_suite(table, path), path)
+        rows = [found for row in marked.rows if (found := reader.read(row))]
+    problems = [*table.problems, *reader.problems, *hints]
 
     def refuse(row: ItemRow, message: str) -> None:
         problems.append(Problem(row.place, f"item '{row.item.id[:80]}': {message}"))

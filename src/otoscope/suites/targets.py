@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Protocol
 
 from pydantic import BeforeValidator
 
-from otoscope.core.target import LETTERS, Choice, Decoy, Target, TextTarget, text_target
+from otoscope.core.target import LETTERS, Choice, Decoy, Target, TextTarget, Withheld, text_target, withheld_target
 from otoscope.suites.answers import accepted_answers, as_answer, as_answers, written_answer
 from otoscope.suites.cells import FieldGroup, Text, Texts, with_decimal_point
 from otoscope.suites.options import as_options, named_option
@@ -119,6 +119,28 @@ class AnswerFields(TargetFields):
         return [answer, *dict.fromkeys([*aliases, *filter(None, map(with_decimal_point, (answer, *aliases)))])]
 
 
+class WithheldFields(TargetFields):
+    """A question whose answer the suite does not have. `suites.withheld` adds the key where no row has an answer."""
+
+    key = "answer_withheld"
+    kind = Withheld
+
+    answer_withheld: Text
+    options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
+    leaderboard: Text | None = None
+
+    def target(self, row: RowContext) -> Target:
+        if self.answer_withheld.lower() != "true":
+            row.report("answer is missing or empty; add it, or set answer_withheld to true")
+        return withheld_target(self.options, self.leaderboard)
+
+    @staticmethod
+    def row(target: Withheld) -> dict[str, Any]:
+        options = _lettered_if_needed(target.options) if isinstance(target, Choice) else None
+        fields = {"options": options, "answer_withheld": True, "leaderboard": target.leaderboard}
+        return {name: value for name, value in fields.items() if value}
+
+
 def _with_option_as_answer(choice: Choice, row: RowContext) -> Choice:
     if repeated := [option for option, count in Counter(choice.options).items() if count > 1]:
         row.report(f"duplicate option '{repeated[0]}'; where it is the answer, each copy is right", warning=True)
@@ -143,7 +165,7 @@ def _lettered_if_needed(options: tuple[str, ...]) -> list[str] | dict[str, str]:
     return list(options) if as_options(list(options)) == list(options) else dict(zip(LETTERS, options, strict=False))
 
 
-FORMS: list[type[TargetFields]] = [AnswerFields]
+FORMS: list[type[TargetFields]] = [AnswerFields, WithheldFields]
 """A row has the first form whose key it holds. To it, the fields of the other forms are tags."""
 
 
@@ -153,4 +175,4 @@ def form_of(names: Mapping[str, object]) -> type[TargetFields]:
 
 
 def target_row(target: Target) -> dict[str, Any]:
-    return next(form for form in FORMS if isinstance(target, form.kind)).row(target)
+    return next(form for kind in type(target).__mro__ for form in FORMS if form.kind is kind).row(target)

@@ -5,8 +5,9 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from support.sound import tone, write_wav
 
-from otoscope import InputError, import_benchmark
+from otoscope import InputError, import_benchmark, run
 from otoscope.core.item import Key
 from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
@@ -218,3 +219,13 @@ def test_the_suite_never_takes_the_place_of_a_file_of_the_release(release):
     assert listing.read_text() == published
     for _ in range(2):
         assert len(import_benchmark("mmar", release, out=release / "suite.jsonl", progress=False).suite) == 1
+
+
+@pytest.mark.parametrize("name", ["mmau-test", "mmau"])
+def test_mmaus_test_split_runs_without_answers_and_gives_the_leaderboards_file(imported, release, tmp_path, name):
+    put(release / "mmau-test.json", [made.mmau_record(answer="", audio_id="./test-audios/m1.wav")])
+    (release / "test-audios").mkdir()
+    write_wav(release / "test-audios/m1.wav", tone(200, 0.1))
+    assert imported(name).suite.withholds_answers
+    done = run(tmp_path / "suite.jsonl", lambda request: "A phone", out=tmp_path / "out", progress=False)
+    assert json.loads((done.folder / "submission.json").read_bytes()) == [{"id": "m1", "model_prediction": "A phone"}]

@@ -1,21 +1,26 @@
 """Checking a suite against corpora, and what was found for each item."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 
 from otoscope.authoring.overlap.corpus import find_sources
+from otoscope.authoring.overlap.exported import Asked
 from otoscope.authoring.overlap.grams import Grams, Text
 from otoscope.authoring.overlap.search import search
 from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
+from otoscope.media.digest import stretch_digest
 from otoscope.pipeline.suite_checks import require_valid
 from otoscope.report.progress import Progress
 from otoscope.storage.cache import Cache
+from otoscope.storage.files import file_digest
 from otoscope.suites.read import read_suite
 
 SIZE = 13
@@ -38,7 +43,7 @@ class Match:
     grams: int = 0
     found: int = 0
     example: str | None = None
-    """Its first n-gram that was found, as it was compared."""
+    """Its first n-gram that was found, as it was compared; or the question, if found by its recording's hash."""
     place: str | None = None
 
 
@@ -84,22 +89,34 @@ def check_overlap(
     sources = find_sources(corpora, format, fields)
     texts = {item.id: _texts(item) for item in suite}
     grams = Grams((text for own in texts.values() for text in own.values() if text is not None), size)
-    if not len(grams.hashes):
-        raise InputError(
-            f"no question or transcript of {suite_path} has {size} words or Chinese characters, "
-            "so nothing can be checked; add transcripts or lower --size"
-        )
+    asked, unhashed = _by_recording(suite.items) if any(source.has_records for source in sources) else ({}, [])
+    too_short = InputError(
+        f"no question or transcript of {suite_path} has {size} words or Chinese characters, "
+        "so nothing can be checked; add transcripts or lower --size"
+    )
+    if not (len(grams.hashes) or asked or unhashed):
+        raise too_short
 
     places: dict[int, str] = {}
-    characters = seen = garbled = 0
+    exported: dict[int, str] = {}
+    characters = seen = garbled = hashed = 0
     with shown.stage("Scanning files", len(sources)) as advance:
-        for source, scan in zip(sources, search(grams, sources, Cache.default(), jobs=jobs), strict=True):
+        for source, scan in zip(sources, search(grams, asked, sources, Cache.default(), jobs=jobs), strict=True):
             places |= {number: source.place(at) for number, at in scan.found.items() if number not in places}
             characters, seen, garbled = characters + scan.characters, seen + scan.grams, garbled + scan.garbled
-            if not scan.grams:
+            exported |= {item: source.place(at) for item, at in scan.exported.items() if item not in exported}
+            hashed += scan.hashed
+            if not (scan.grams or scan.hashed):
                 shown.say(f"warning: {source.path} has no document of {size} words, so it can match nothing")
             advance(False)
-    if not seen:
+    if hashed and unhashed:
+        shown.say(
+            f"warning: the recordings of {len(unhashed)} items cannot be read, such as {unhashed[0].recording}, "
+            "so those items were not looked for by their hash"
+        )
+    if not (len(grams.hashes) or (hashed and asked)):
+        raise too_short
+    if not (seen or hashed):
         raise InputError(f"the corpus has no document of {size} words; check its files, --format and --field")
 
     matches = {text: _match(own, grams, places) for text, own in grams.texts.items()}
@@ -107,6 +124,9 @@ def check_overlap(
         item_id: {part: Match(State.ABSENT) if text is None else matches[text] for part, text in own.items()}
         for item_id, own in texts.items()
     }
+    for position, place in exported.items():
+        item = suite.items[position]
+        items[item.id]["question"] = Match(State.FOUND, example=item.question, place=place)
     result = Overlap(size, items, len(sources), characters, seen, garbled, copy.record if copy else None)
     if copy:
         marks = {
@@ -122,6 +142,17 @@ def check_overlap(
         ]
         copy.write(suite, marks, {"size": size, "corpus": corpus | counts, "items": rows})
     return result
+
+
+def _by_recording(items: Sequence[Item]) -> tuple[Asked, list[Item]]:
+    """Also the items whose recording cannot be read."""
+    asked, unhashed, digest = dict[str, list[tuple[int, str]]](), [], cache(file_digest)
+    for position, item in enumerate(items):
+        if item.recording and os.access(item.recording, os.R_OK) and item.recording.is_file():
+            asked.setdefault(stretch_digest(digest(item.recording), item.excerpt), []).append((position, item.question))
+        elif item.recording:
+            unhashed.append(item)
+    return asked, unhashed
 
 
 def _texts(item: Item) -> dict[str, str | None]:

@@ -24,6 +24,7 @@ _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18"
 _UNREAD = re.compile(rb"\xfd7zXZ|BZh\d1AY|PK\x03\x04|7z\xbc\xaf|\x04\x22\x4d\x18|%PDF-|.{257}ustar", re.S)
 _JSON_NAME = re.compile(r".*\.(jsonl?|ndjson)(\.\w+)?", re.I)
 _JSON_START = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
+_EXPORTED_RECORDING = re.compile(r"media/[0-9a-f]{64}(-sound|-video)?(\.\w+)?")
 _PARQUET_ROWS = 128
 _SPOKEN = ("text", "content", "words", "word", "utterance", "transcript", "value")
 
@@ -34,6 +35,10 @@ class CorpusFile:
     format: str
     fields: tuple[str, ...] = ()
     """Of JSON Lines and Parquet. With none, every string is read."""
+
+    @property
+    def has_records(self) -> bool:
+        return self.format in ("jsonl", "parquet")
 
     def place(self, number: int) -> str:
         unit = UNITS[self.format]
@@ -58,7 +63,7 @@ def find_sources(paths: Sequence[Path], format: str | None = None, fields: Seque
         for file in within:
             files.setdefault(file.resolve(), file)
     sources = [CorpusFile(file, _format_of(file, format), tuple(fields)) for file in files.values()]
-    if fields and not any(source.format in ("jsonl", "parquet") for source in sources):
+    if fields and not any(source.has_records for source in sources):
         raise InputError("--field applies to JSON Lines and Parquet, and no corpus file is either; leave it out")
     return sources
 
@@ -67,7 +72,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
     """Follows links, of which a downloaded data set often consists."""
     visited.add(folder.resolve())
     for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
+        if path.name.startswith(".") or _EXPORTED_RECORDING.fullmatch(f"{folder.name}/{path.name}"):
             continue
         if not path.is_dir():
             yield path

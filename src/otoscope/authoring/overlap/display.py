@@ -8,6 +8,7 @@ from otoscope.report.tables import Table
 from otoscope.report.terminal import plain_console, print_tables, printable
 
 _LISTED = 20
+_EXPORTED = "all, with its recording"
 
 
 def print_overlap(result: Overlap) -> None:
@@ -16,13 +17,16 @@ def print_overlap(result: Overlap) -> None:
     header = ["text", "found", "clean", "too short to check", "absent"]
     rows = [[part, *(str(states[part][state]) for state in State)] for part in PARTS]
     tables = [Table(f"Items by {result.size}-gram overlap", header, rows)]
-    hits = [(key, part, match) for key, own in result.items.items() for part, match in own.items() if match.found]
-    hits.sort(key=lambda hit: -hit[2].found / hit[2].grams)
+    hits = [(key, part, match) for key, own in result.items.items() for part, match in own.items() if match.place]
+    hits.sort(key=lambda hit: -hit[2].found / hit[2].grams if hit[2].grams else -2)
     if hits:
         title = (
             "Found" if len(hits) <= _LISTED else f"Found: the {_LISTED} most complete of {len(hits)}; --out keeps all"
         )
-        rows = [[key, part, f"{m.found} of {m.grams}", m.place or "", m.example or ""] for key, part, m in hits]
+        rows = [
+            [key, part, f"{m.found} of {m.grams}" if m.grams else _EXPORTED, m.place or "", m.example or ""]
+            for key, part, m in hits
+        ]
         tables.append(Table(title, ["item", "text", "n-grams", "first in", "example"], rows[:_LISTED]))
     print_tables(console, tables)
 

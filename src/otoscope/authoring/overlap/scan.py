@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -39,6 +39,10 @@ class Scan:
     characters: int
     garbled: int
     """Characters that show that the bytes were not UTF-8 text."""
+    exported: dict[int, int] = field(default_factory=dict)
+    """The same as `found`, for the position of each item that a record holds with its recording's hash."""
+    hashed: int = 0
+    """Records that hold any hash."""
 
 
 def scan(grams: Grams, pieces: Iterable[Piece], *, batch: int = BATCH) -> Scan:

@@ -19,6 +19,7 @@ from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.settings.authoring import ScreenSettings
 from otoscope.suites.read import read_suite
+from otoscope.suites.withheld import require_answers
 
 STATES = ("repair", "too_easy", "unchecked", "passed")
 _TAGS = ("screen", "screen_reasons", "screen_difficulty", "screen_like")
@@ -63,6 +64,7 @@ def screen(settings: ScreenSettings, progress: Progress) -> Screening:
     if by_model and out is None:
         raise InputError("--out is missing; name a .jsonl file for the marked suite, beside which the runs are kept")
     suite, copy = read_suite(settings.suite), out and MarkedCopy(out, "screen", _TAGS)
+    require_answers(suite, "screening")
     if copy:
         copy.require_free(suite)
     checked = check_for(suite, [find_procedure("blind")], progress)

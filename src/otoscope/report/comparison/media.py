@@ -1,14 +1,12 @@
 """The recordings of the items that flipped, copied beside the comparison's page so that its folder can be shared."""
 
-import os
-import shutil
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from otoscope.core.item import Item
 from otoscope.report.html.media import FOLDER, Absence, Played, copies_in, gather
 from otoscope.report.state import ReportState
-from otoscope.storage.files import replacing
+from otoscope.storage.shared_copies import link_or_copy
 
 Copies = Mapping[str, Mapping[str, str | Absence]]
 """By item and kind: the address from the page, or why there is none."""
@@ -24,8 +22,10 @@ def copy_recordings(out: Path, runs: Mapping[Path, Sequence[Item]], ids: Collect
         sources, there = ReportState.read(folder).sources, copies_in(folder / FOLDER)
         for played in {played for item in wanted for played in Played.of(item)}:
             source = sources.get(str(played.path))
-            if source and source.digest and (path := there.get(played.stem(source.digest))):
-                _share(path, home / FOLDER / path.name)
+            path = there.get(played.stem(source.digest)) if source and source.digest else None
+            # Copies are named by their content, so one that is there is the same.
+            if path and not (home / FOLDER / path.name).exists():
+                link_or_copy(path, home / FOLDER / path.name)
         playlist = gather(home, wanted, sources)
         for item in wanted:
             found = playlist.of(item).items()
@@ -42,15 +42,3 @@ def copy_recordings(out: Path, runs: Mapping[Path, Sequence[Item]], ids: Collect
 
 def _plays(found: Mapping[str, str | Absence] | None) -> bool:
     return bool(found) and all(isinstance(each, str) for each in (found or {}).values())
-
-
-def _share(source: Path, target: Path) -> None:
-    """A hard link takes no room. Copies are named by their content, so one that is there is the same."""
-    if target.exists():
-        return
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        os.link(source, target)
-    except OSError:
-        with source.open("rb") as original, replacing(target) as file:
-            shutil.copyfileobj(original, file)

@@ -1,20 +1,25 @@
 """A run folder's `media/`: copies of the recordings that were scored, named by their content."""
 
+import os
 import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cache
 from pathlib import Path
 from typing import Self
 
 from otoscope.core.item import Item
 from otoscope.core.span import Span
 from otoscope.media.container import Undecodable
+from otoscope.media.digest import stretch_digest
 from otoscope.media.untagged import has_tags
 from otoscope.report.html.playable import for_a_browser
 from otoscope.storage.cache import Cache
-from otoscope.storage.files import digest_of, file_digest, replacing
+from otoscope.storage.files import file_digest, replacing
+from otoscope.storage.shared_copies import share
 
 FOLDER = "media"
 CHANGED = "changed"
@@ -53,8 +58,7 @@ class Played:
         return [cls(path, kind, item.excerpt) for path, kind in ((item.audio, "sound"), (item.video, "video")) if path]
 
     def stem(self, digest: str) -> str:
-        whole = digest_of([digest, self.excerpt.start, self.excerpt.end]) if self.excerpt else digest
-        return f"otoscope-{whole[:20]}-{self.kind}"
+        return f"otoscope-{stretch_digest(digest, self.excerpt)[:20]}-{self.kind}"
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,7 @@ def gather(
 ) -> Playlist:
     """Copy or convert what is not there yet. `decoded_anew`: the same files may have given other sound than before."""
     folder = run_folder / FOLDER
-    there = copies_in(folder)
+    there, nearby = copies_in(folder), cache(lambda: media_nearby(run_folder))
     outdated = {stem for stem, path in there.items() if decoded_anew and path.suffix == ".flac"}
 
     def address(played: Played) -> str | Absence:
@@ -111,13 +115,13 @@ def gather(
             return Absence.EDITED if source else Absence.MISSING
         stem = played.stem(source.digest)
         try:
-            if stem not in there and (absence := _absence(played.path, source)):
-                return absence
-            if stem not in there or (stem in outdated and not _absence(played.path, source)):
-                there[stem] = _store(played, folder / stem)
+            if stem not in there and (why := absence(played.path, source)):
+                return why
+            if stem not in there or (stem in outdated and not absence(played.path, source)):
+                there[stem] = store_playable(played, folder / stem, nearby())
             elif has_tags(there[stem]):
                 # An earlier release copied files as they were.
-                there[stem] = _store(Played(there[stem], played.kind, None), folder / stem)
+                there[stem] = store_playable(Played(there[stem], played.kind, None), folder / stem)
         except (Undecodable, OSError):
             # The figures must not be lost to one recording; the page says that it has no player.
             return Absence.UNREADABLE
@@ -130,16 +134,26 @@ def _all_played(items: Iterable[Item]) -> list[Played]:
     return list(dict.fromkeys(played for item in items for played in Played.of(item)))
 
 
-def _absence(path: Path, source: ScoredFile) -> Absence | None:
+def absence(path: Path, source: ScoredFile) -> Absence | None:
     """Why the file that was scored is no longer at hand, if it is not."""
     now = _source(path, source)
     return Absence.MISSING if now is None else Absence.EDITED if now.digest != source.digest else None
 
 
-def _store(played: Played, stem: Path) -> Path:
+def media_nearby(run_folder: Path) -> list[Path]:
+    """That of the runs beside this one: `nightly/*/media`, or for one of several suites `nightly/*/SUITE/media`."""
+    run, found = run_folder.resolve(), []
+    for parent, below in ((run.parent, ""), (run.parent.parent, run.name)):
+        with suppress(OSError):
+            found += [path for each in parent.iterdir() if os.path.isdir(path := each / below / FOLDER)]
+    return found
+
+
+def store_playable(played: Played, stem: Path, nearby: Sequence[Path] = ()) -> Path:
     suffix, write = for_a_browser(played.path, played.excerpt, Cache.default(), picture=played.kind == "video")
     with replacing(path := stem.with_suffix(f".{suffix}")) as file:
         write(file)
+    share(path, Cache.default(), original=played.path, nearby=nearby)
     return path
 
 
@@ -156,7 +170,7 @@ def remove_stale(run_folder: Path, items: Sequence[Item], sources: Mapping[str, 
     for each in _all_played(items):
         if (source := sources.get(str(each.path))) and source.digest:
             stem = each.stem(source.digest)
-            replaceable[stem] = replaceable.get(stem) or not _absence(each.path, source)
+            replaceable[stem] = replaceable.get(stem) or not absence(each.path, source)
         is_any_unknown = is_any_unknown or source is None
     stale = [path for path in unused if path.suffix == ".partial" or replaceable.get(path.stem, not is_any_unknown)]
     for path in stale:

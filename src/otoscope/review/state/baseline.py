@@ -27,6 +27,7 @@ from otoscope.settings.evaluation import RescoreSettings
 from otoscope.storage.files import digest_of
 from otoscope.storage.journal import Conflict, Entry, Journal
 from otoscope.suites.read import read_suite
+from otoscope.suites.withheld import require_answers
 
 CONDITIONS = ("audio", "av")
 
@@ -41,6 +42,7 @@ class Baseline:
             progress.say(f"The items are those of {path}, the reviewed copy of {source}")
         require_spared(out, path)
         self.person, self.folder, suite = person, RunFolder(out), read_suite(path)
+        require_answers(suite, "a human baseline")
         self._journal = Journal(out / "record" / "answers.jsonl")
         if out.is_file() or (not self._journal.path.exists() and _holds_a_run(self.folder)):
             raise InputError(f"{out} holds something else; give --baseline a new folder")

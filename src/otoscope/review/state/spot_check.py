@@ -79,7 +79,8 @@ def sampling_order(bases: Mapping[str, Basis], seed: int) -> list[str]:
 class Sample:
     def __init__(self, path: Path, reviewer: str, size: int, seed: int, conditions: Sequence[str]) -> None:
         self.folder, self.reviewer = RunFolder(path), reviewer
-        self.cases = draw(self.folder.read(), size, seed, conditions)
+        (record := self.folder.read()).require_answers(self.folder.path, "a spot check")
+        self.cases = draw(record, size, seed, conditions)
         if not self.cases:
             raise InputError(f"{path} has no replies to check")
         self._journal = Journal(self.folder.spot_checks)

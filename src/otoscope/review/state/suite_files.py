@@ -15,6 +15,7 @@ from otoscope.storage.files import replacing, sync_folder
 from otoscope.suites.read import read_suite, suite_table
 from otoscope.suites.tables.rows import Row, TableRows, field_name
 from otoscope.suites.text import read_start, read_text
+from otoscope.suites.withheld import require_answers
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class SuiteFiles:
                 return f"warning: {self.source} has changed since it was copied; the review goes on in {self.suite}"
             return f"The review of {self.source} goes on in {self.suite}"
         table = suite_table(self.source)
-        require_valid(read_suite(self.source, table, join_rows=False).problems)
+        require_valid((found := read_suite(self.source, table, join_rows=False)).problems)
+        require_answers(found, "a review")
         try:
             lines = [spell(row.values) for row in table.rows]
         except (TypeError, ValueError):
@@ -78,6 +80,7 @@ class SuiteFiles:
             table = suite_table(self.suite)
             suite = read_suite(self.suite, table, join_rows=False)
             require_valid(suite.problems)
+            require_answers(suite, "a review")
             lines = {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
         self._shadowed = []
         for text in reversed(_texts(self.rejected)):

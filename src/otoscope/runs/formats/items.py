@@ -8,7 +8,7 @@ from typing import Any, Self
 from otoscope.core.item import Clip, Evidence, Item, Key
 from otoscope.core.language import language_code
 from otoscope.core.span import Span
-from otoscope.core.target import Choice, Decoy, Target, TextTarget, text_target
+from otoscope.core.target import Choice, Decoy, Target, TextTarget, Withheld, text_target
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.core.video import Media
 from otoscope.storage.files import digest_of
@@ -107,7 +107,7 @@ class StoredItem:
     dimension_weight: float | None = None
     published: _StoredKey | None = None
     target: dict[str, Any] | None = None
-    """A kind that is neither a choice nor a short answer, as the fields of its row in a suite."""
+    """A kind other than a choice or a short answer that is known, as the fields of its row in a suite."""
     audio_start: float | None = None
     audio_end: float | None = None
     independent: bool = False
@@ -142,7 +142,7 @@ class StoredItem:
             dimension_weight=item.dimension_weight,
             published=_StoredKey(item.published.answer, item.published.options) if item.published else None,
         )
-        if not isinstance(target, TextTarget):
+        if isinstance(target, Withheld) or not isinstance(target, TextTarget):
             return replace(stored, target=target_row(target))
         return replace(
             stored, aliases=target.aliases, decoys=tuple(_StoredDecoy(d.text, d.kind) for d in target.decoys)

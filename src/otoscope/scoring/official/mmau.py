@@ -1,7 +1,7 @@
 """MMAU's official rule: the reply's set of words against the answer's and the other options'."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt
@@ -47,4 +47,9 @@ def _names(said: frozenset[str], answer: frozenset[str], options: Sequence[froze
     return bool(said) and said & answer.union(*options) == answer
 
 
-RULES = WordSets("mmau")
+class _Mmau(WordSets):
+    def submission(self, predictions: Mapping[str, str]) -> object:
+        return [{"id": key, "model_prediction": text} for key, text in predictions.items()]
+
+
+RULES = _Mmau("mmau")

@@ -22,7 +22,7 @@ def score_reply(item: Item, reply: Reply) -> Score:
 
 
 def scorer_for(kind: type[Target]) -> Scorer[Any]:
-    return _scorers()[kind]
+    return next(_scorers()[each] for each in kind.__mro__ if each in _scorers())
 
 
 @cache

@@ -1,0 +1,132 @@
+"""The outputs of a run on a suite without answers: predictions, and no figure of merit."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from otoscope.core.errors import InputError
+from otoscope.core.item import Item
+from otoscope.core.manifest import SettingValues
+from otoscope.core.result import Attempt
+from otoscope.core.target import LETTERS, Choice, withholds_answers
+from otoscope.pipeline.run import PREDICTIONS, Run
+from otoscope.report.json_values import Json
+from otoscope.report.summary_json import FORMAT, run_identity
+from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.official import find_rules
+from otoscope.scoring.scorers.reading import read_reply
+from otoscope.scoring.text.choice import pick_option
+from otoscope.storage.files import replacing, to_json
+
+SUBMISSION = "submission.json"
+_STATES = ("replied", "error", "skipped")
+
+
+def require_same_kind(folder: RunFolder, items: Sequence[Item]) -> None:
+    """Or one run's figures would lie beside another's predictions."""
+    withheld, earlier = withholds_answers(item.target for item in items), None
+    with suppress(InputError):
+        earlier = folder.read().withholds_answers
+    if earlier is not None and earlier != withheld:
+        held = "the predictions for a suite without answers" if earlier else "a scored run"
+        raise InputError(
+            f"{folder.path} holds {held}, and this suite has {'' if earlier else 'no '}answers; choose another --out"
+        )
+    for path in (folder.path / PREDICTIONS, folder.path / SUBMISSION):
+        if withheld and path.exists() and not folder.has_record:
+            raise InputError(f"{path} would be overwritten, and no run wrote it; choose another --out, or move it")
+
+
+def write_predictions(folder: Path, record: Record) -> Run:
+    manifest, items = record.manifest, {item.id: item for item in record.items}
+    by_text = next(iter(manifest.prompts), "").startswith("option-text")
+    rows = [_row(items[each.id], each, by_text) for each in record.attempts]
+    complete = not any(each.error for each in record.attempts)
+    states = Counter((row["condition"], row["outcome"]) for row in rows if "variant" not in row)
+    # A leaderboard would count a failed call as a wrong answer.
+    submission = _submission(record, rows) if complete else None
+    summary = {
+        "format": FORMAT,
+        "complete": complete,
+        "answers_withheld": True,
+        "conditions": {name: {state: states[name, state] for state in _STATES} for name in manifest.conditions},
+        "submission": None if submission is None else SUBMISSION,
+    } | run_identity(manifest, len(items))
+    with replacing(folder / PREDICTIONS) as file:
+        file.writelines(map(to_json, rows))
+    if submission is None:
+        (folder / SUBMISSION).unlink(missing_ok=True)
+    for name, value in ((SUBMISSION, submission), ("summary.json", summary)):
+        if value is not None:
+            with replacing(folder / name) as file:
+                file.write(to_json(value, indent=2))
+    return Run(folder, summary, rows)
+
+
+def _row(item: Item, attempt: Attempt, by_text: bool) -> Json:
+    reply, option = attempt.reply, _option(item, attempt, by_text)
+    row = {
+        "id": item.id,
+        "condition": attempt.condition.name,
+        "outcome": "replied" if reply else "error" if attempt.error else "skipped",
+        "prediction": reply and (reply.text.strip() if option is None else item.options[option]),
+        "reply": reply and reply.text,
+        "question": item.question,
+        "tags": dict(item.tags),
+    }
+    optional = {
+        "option": None if option is None else LETTERS[option],
+        "variant": attempt.variant,
+        "finish_reason": reply and str(reply.finish),
+        "reason": attempt.error or attempt.skipped,
+        "warnings": list(attempt.warnings),
+    }
+    return row | {name: value for name, value in optional.items() if value}
+
+
+def _option(item: Item, attempt: Attempt, by_text: bool) -> int | None:
+    """The one that the reply surely picks. Where its text was asked for, "C" is the note before it is a letter."""
+    if attempt.reply is None or not isinstance(item.target, Choice):
+        return None
+    if by_text and (text := attempt.reply.text.strip().removesuffix(".")) in item.options:
+        return item.options.index(text)
+    said = read_reply(item, attempt.reply)
+    pick = pick_option(item.target, said.passage)
+    return pick.option if pick and pick.sure and (pick.final or not said.cut_off) else None
+
+
+def _submission(record: Record, rows: Sequence[Json]) -> object:
+    """Of the model as it is used: from the recording, with the first prompt."""
+    manifest = record.manifest
+    condition = next((name for name in ("av", "audio") if name in manifest.conditions), None)
+    if not (manifest.rules and condition) or _is_part(manifest.settings):
+        return None
+    own = (row for row in rows if row["condition"] == condition and "variant" not in row)
+    return find_rules(manifest.rules).submission({row["id"]: row["prediction"] or "" for row in own})
+
+
+def _is_part(settings: SettingValues) -> bool:
+    return any(settings.get(name) for name in ("limit", "sample", "where"))
+
+
+def incompleteness_of(run: Run) -> str | None:
+    if run.complete:
+        return None
+    failed = sum(row["outcome"] == "error" for row in run.results)
+    stopped = f" The run stopped: {run.summary['stopped']}." if run.summary["stopped"] else ""
+    return (
+        f"Incomplete: {failed} of {len(run.results)} predictions have no reply.{stopped} "
+        "The same command asks only those; a leaderboard's file is written once all are in."
+    )
+
+
+def prediction_lines(run: Run) -> list[str]:
+    """For the terminal."""
+    lines = [f"{run.summary['suite']['name']} has no answers, so nothing is scored or graded."]
+    for name, own in run.summary["conditions"].items():
+        lines.append(f"{name}: {own['replied']} replied, {own['error']} failed, {own['skipped']} skipped")
+    lines += [*filter(None, [incompleteness_of(run)]), f"Predictions: {run.folder / PREDICTIONS}"]
+    if _is_part(run.summary["settings"]):
+        lines.append("Only a part of the suite ran, so no file is written for a leaderboard.")
+    return lines + [f"For the leaderboard: {run.folder / SUBMISSION}"] * bool(run.summary["submission"])
