@@ -178,9 +178,16 @@ def test_reciting_the_recording_earns_nothing_but_quoting_it_does(reply, outcome
     )
 
 
-def test_a_recording_that_is_the_answer_may_be_repeated():
-    said = Transcript((Turn("the bags were left in paris"),))
-    assert verdict("What is said?", "The bags were left in Paris", said.words, transcript=said) == ("correct", "rules")
+@pytest.mark.parametrize(
+    ("question", "answer", "words"),
+    [
+        ("What is said?", "The bags were left in Paris", "the bags were left in paris"),
+        ("Where were the bags left?", "Paris", "The bags were left in Paris."),
+        ("会议在哪里举行？", "上海", "会议在上海举行。"),
+    ],
+)
+def test_a_recording_that_is_the_answer_may_be_repeated(question, answer, words):
+    assert verdict(question, answer, words, transcript=Transcript((Turn(words),))) == ("correct", "rules")
 
 
 PLANETS = ("Mars", "Venus", "Jupiter")

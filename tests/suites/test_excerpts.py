@@ -38,7 +38,7 @@ def test_only_the_stretch_is_heard_read_cited_and_played(project, watcher, suite
     (read,) = (each.text for each in watcher.requests if not each.audio)
     assert "a b c d" in read and "early" not in read and "late" not in read
     assert project.results()["a", "audio"]["iou"] == 1
-    (copy,) = project.folder.glob("out/media/*")
+    (copy,) = project.folder.glob("out/media/*-sound.*")
     library = Library(Cache.default())
     reviewed = library.open(library.add(MediaFiles.of(read_suite(path)[0]))).tracks["sound"].path
     assert all(np.array_equal(read_samples(decode(each, Cache.default()).audio), plain) for each in (copy, reviewed))

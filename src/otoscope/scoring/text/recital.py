@@ -49,8 +49,10 @@ def find_recital(passage: Passage, answer: str, transcripts: Sequence[Transcript
         whole = copied >= 0.85 * length
         recites = whole or long or (len(turns) >= _MANY_TURNS and copied >= 4 * _MANY_TURNS)
         # Where the answer is itself a quotation, copying it is the task.
-        if recites and 2 * len(tokenise(fold(answer))) < copied:
-            news = content_words(passage.text) - passage.question.content - content_words(fold(answer))
+        if not recites or 2 * len(tokenise(fold(answer))) >= copied:
+            continue
+        # With no word but the question's and the answer's, it is just the answer in a full sentence.
+        if news := content_words(passage.text) - passage.question.content - content_words(fold(answer)):
             return Recital(passage.text, rest, may_answer=not long and len(news) <= 2)
     return None
 
