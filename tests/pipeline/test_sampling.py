@@ -4,7 +4,7 @@ import json
 from itertools import combinations
 
 import pytest
-from support.dialects import DashScopeServer, VllmServer
+from support.dialects import DashScopeServer, VllmServer, delta, stream
 from support.gemini_server import GeminiServer, generated
 from support.server import ChatServer, error
 from support.sound import pitch
@@ -166,6 +166,20 @@ def test_a_key_among_the_extra_fields_reaches_no_file_or_message(project, serve)
     assert [path for path in project.folder.rglob("*.*") if path.is_file() and KEY.encode() in path.read_bytes()] == []
 
 
+def test_extra_fields_are_struck_from_an_error_in_a_stream_and_never_from_a_reply(project, serve):
+    key, answer = "correct-horse-battery", "Gate 12 at the north side"
+    project.write("suite.jsonl", [row | {"answer": answer} for row in project.tone_rows(2, 0.1)])
+    failed = stream({"error": {"code": "invalid_parameter_error", "message": f"bad: {key}"}})
+    server = serve(
+        lambda call: failed if pitch(call.audio[0]) == 200 else stream(delta(answer, "stop")),
+        kind=taking(DashScopeServer, "api_key", "guided_choice"),
+    )
+    body = json.dumps({"api_key": key, "guided_choice": [answer]})
+    done = project.run(server, "--extra-body", body, model="dashscope:stand-in")
+    first, second = project.rows()
+    assert ("bad: [redacted]" in first["reason"], key in done.out + done.err, second["reply"]) == (True, False, answer)
+
+
 @pytest.mark.parametrize(("replies", "right"), [(1, 0), (1, 1), (5, 2), (6, 5)])
 def test_pass_at_k_is_the_share_of_draws_that_hold_a_right_reply(replies, right):
     for k in range(1, replies + 1):
@@ -208,6 +222,14 @@ def test_a_report_gives_the_mean_pass_at_k_and_the_majority_vote(project, watche
 def test_votes_go_to_the_option_however_it_is_named(project, watcher):
     _, figures = repeated(project, watcher, [["A", "A", "B", "green", "(B) green"]], options=["red", "green"])
     assert figures["majority"]["accuracy"] == 1
+
+
+def test_under_a_judge_votes_go_to_the_final_answer_and_not_to_the_working(project, watcher, serve):
+    judge = serve(lambda call: "yes" if "Final answer: green" in call.text else "no")
+    replies = ["It was painted.\nFinal answer: green", "She says so.\nFinal answer: green", "Final answer: red"]
+    named = ("--rules", "big-bench-audio", "--judge", "openai:judge", "--judge-base-url", judge.url)
+    _, figures = repeated(project, watcher, [replies], *named)
+    assert (figures["mean"]["accuracy"], figures["majority"]["accuracy"]) == (2 / 3, 1)
 
 
 def test_a_failed_call_is_in_no_figure_over_repeats(project, watcher):

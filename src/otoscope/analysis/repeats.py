@@ -11,7 +11,7 @@ from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.item_scores import repeats_of
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
-from otoscope.scoring.scorers import scorer_for
+from otoscope.scoring.scorers import score_reply, scorer_for
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ def majority(results: Sequence[Result]) -> float:
     votes: dict[Hashable, list[float]] = defaultdict(list)
     for result in results:
         if result.outcome.answered and (reply := result.attempt.reply):
-            answer = result.score.extracted or reply.text
+            # A rule that asks a judge extracts nothing, and no two worked replies are alike.
+            answer = result.score.extracted or score_reply(result.item, reply).extracted or reply.text
             votes[scorer_for(type(result.item.target)).vote(result.item, answer)].append(result.score.value)
     most = max(map(len, votes.values()), default=0)
     return fmean(fmean(values) for values in votes.values() if len(values) == most) if votes else 0.0

@@ -5,7 +5,7 @@ import io
 import ipaddress
 import math
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -35,6 +35,8 @@ class HttpResponse:
     content: bytes = field(default=b"", repr=False)
     """The body as it came, for sound. Unlike `text` it may hold the key."""
     sent_key: bool = True
+    redact: Callable[[str], str] = field(default=str, repr=False, compare=False)
+    """For an error that came with status 200, since `text` then keeps what a reply may rightly hold."""
 
     def json(self) -> Any:
         """The parsed body, or `None` if it is not JSON."""
@@ -123,7 +125,7 @@ class Endpoint:
                 received = {name.lower(): value for name, value in answer.headers.items()}
                 text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
                 seconds = time.monotonic() - started
-                return HttpResponse(answer.status, received, text, seconds, bytes(content), self._has_key)
+                return HttpResponse(answer.status, received, text, seconds, bytes(content), self._has_key, self.redact)
         except aiohttp.ClientSSLError as error:
             raise RunStopped(self.redact(tls_failure(self.address, error))) from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):

@@ -47,7 +47,7 @@ _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 def describe(response: HttpResponse) -> str:
     """The status and the server's own words, on one short line."""
     error = error_object(response)
-    words = str(error.get("message") or error.get("detail") or response.text)
+    words = response.redact(str(error.get("message") or error.get("detail") or response.text))
     words = _KEY_FRAGMENT.sub("[redacted]", " ".join(words.split()))
     return f"HTTP {response.status}: {words[:300].rstrip('.') or 'no message'}"
 

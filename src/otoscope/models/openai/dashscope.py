@@ -49,7 +49,8 @@ class DashScopeChat(ChatModel):
         found = read_stream(response)
         if isinstance(found, Reply):
             # An echoed key that came in pieces is whole only now.
-            return replace(found, text=self.endpoint.redact(found.text), thinking=self.endpoint.redact(found.thinking))
+            text, thinking = (self.endpoint.redact(each, succeeded=True) for each in (found.text, found.thinking))
+            return replace(found, text=text, thinking=thinking)
         # A file that the inspection could not read was not judged, so it is no refusal.
         if _INSPECTION.search(error_codes(found)) and not re.search("media (format|resource)", describe(found)):
             return Reply("", Finish.BLOCKED, warning=describe(found))
