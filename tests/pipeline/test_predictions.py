@@ -42,6 +42,23 @@ def test_predictions_are_written_with_no_accuracy_and_can_be_scored_later(projec
     assert [(own["n"], own["accuracy"]) for own in project.summary("scored")["conditions"].values()] == [(2, 1)] * 2
 
 
+def test_predictions_with_repeats_can_be_scored_later(project, watcher, keyed):
+    watcher.reset(lambda request: ["200", "210"][request.repeat])
+    watcher.run("audio", "--repeats", 2)
+    assert [row["prediction"] for row in project.rows(name="variants.jsonl")] == ["210", "210"]
+    assert project.otoscope("score", keyed, "out/predictions.jsonl", "--out", "scored").status == 0
+    assert [row["outcome"] for row in project.rows("scored")] == ["correct", "wrong"]
+    watcher.run("audio")
+    assert not (project.folder / "out/variants.jsonl").exists()
+
+
+def test_a_skipped_item_in_a_leaderboards_file_is_told_of(project, watcher):
+    rows = without_answers(project.tone_rows(2, 0.1))
+    project.write("suite.jsonl", [row | {"options": ["yes", "no"], "leaderboard": "mmau"} for row in rows])
+    (project.folder / "clip1.wav").unlink()
+    assert "1 of its predictions are empty" in watcher.run("audio", "--skip-faulty").out
+
+
 def test_an_item_is_asked_as_it_would_be_with_its_answer(project, watcher, keyed):
     watcher.run("audio,oracle,blind")
     hidden, watcher.requests = watcher.requests, []

@@ -1,7 +1,7 @@
 """The outputs of a run on a suite without answers: predictions, and no figure of merit."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,20 +41,27 @@ def require_same_kind(folder: RunFolder, items: Sequence[Item]) -> None:
 def write_predictions(folder: Path, record: Record) -> Run:
     manifest, items = record.manifest, {item.id: item for item in record.items}
     by_text = next(iter(manifest.prompts), "").startswith("option-text")
-    rows = [_row(items[each.id], each, by_text) for each in record.attempts]
-    complete = not any(each.error for each in record.attempts)
-    states = Counter((row["condition"], row["outcome"]) for row in rows if "variant" not in row)
+    rows = [_row(items[each.id], each, by_text) for each in record.attempts if not each.variant]
+    variants = [_row(items[each.id], each, by_text) for each in record.attempts if each.variant]
+    failed = sum(bool(each.error) for each in record.attempts)
+    states = Counter((row["condition"], row["outcome"]) for row in rows)
     # A leaderboard would count a failed call as a wrong answer.
-    submission = _submission(record, rows) if complete else None
+    submission = None if failed else _submission(record, rows)
     summary = {
         "format": FORMAT,
-        "complete": complete,
+        "complete": not failed,
         "answers_withheld": True,
+        "predictions": {"n": len(record.attempts), "failed": failed},
         "conditions": {name: {state: states[name, state] for state in _STATES} for name in manifest.conditions},
         "submission": None if submission is None else SUBMISSION,
     } | run_identity(manifest, len(items))
     with replacing(folder / PREDICTIONS) as file:
         file.writelines(map(to_json, rows))
+    if variants:
+        with replacing(folder / "variants.jsonl") as file:
+            file.writelines(map(to_json, variants))
+    else:
+        (folder / "variants.jsonl").unlink(missing_ok=True)
     if submission is None:
         (folder / SUBMISSION).unlink(missing_ok=True)
     for name, value in ((SUBMISSION, submission), ("summary.json", summary)):
@@ -97,13 +104,16 @@ def _option(item: Item, attempt: Attempt, by_text: bool) -> int | None:
 
 
 def _submission(record: Record, rows: Sequence[Json]) -> object:
-    """Of the model as it is used: from the recording, with the first prompt."""
-    manifest = record.manifest
-    condition = next((name for name in ("av", "audio") if name in manifest.conditions), None)
+    manifest, condition = record.manifest, _submitted(record.manifest.conditions)
     if not (manifest.rules and condition) or _is_part(manifest.settings):
         return None
-    own = (row for row in rows if row["condition"] == condition and "variant" not in row)
+    own = (row for row in rows if row["condition"] == condition)
     return find_rules(manifest.rules).submission({row["id"]: row["prediction"] or "" for row in own})
+
+
+def _submitted(conditions: Collection[str]) -> str | None:
+    """The model as it is used, from the recording."""
+    return next((name for name in ("av", "audio") if name in conditions), None)
 
 
 def _is_part(settings: SettingValues) -> bool:
@@ -113,10 +123,10 @@ def _is_part(settings: SettingValues) -> bool:
 def incompleteness_of(run: Run) -> str | None:
     if run.complete:
         return None
-    failed = sum(row["outcome"] == "error" for row in run.results)
+    count = run.summary["predictions"]
     stopped = f" The run stopped: {run.summary['stopped']}." if run.summary["stopped"] else ""
     return (
-        f"Incomplete: {failed} of {len(run.results)} predictions have no reply.{stopped} "
+        f"Incomplete: {count['failed']} of {count['n']} predictions have no reply.{stopped} "
         "The same command asks only those; a leaderboard's file is written once all are in."
     )
 
@@ -129,4 +139,10 @@ def prediction_lines(run: Run) -> list[str]:
     lines += [*filter(None, [incompleteness_of(run)]), f"Predictions: {run.folder / PREDICTIONS}"]
     if _is_part(run.summary["settings"]):
         lines.append("Only a part of the suite ran, so no file is written for a leaderboard.")
-    return lines + [f"For the leaderboard: {run.folder / SUBMISSION}"] * bool(run.summary["submission"])
+    if run.summary["submission"]:
+        lines.append(f"For the leaderboard: {run.folder / SUBMISSION}")
+        if skipped := run.summary["conditions"][_submitted(run.summary["conditions"])]["skipped"]:
+            lines.append(
+                f"warning: {skipped} of its predictions are empty, and count as wrong: those items were skipped"
+            )
+    return lines
