@@ -129,3 +129,37 @@ def test_without_hard_links_each_night_has_its_own_copies(project, watcher, monk
     monkeypatch.setattr(os, "link", refuse)
     second = night(project, watcher, 1)
     assert [(path.read_bytes(), 1) for path in first] == [(path.read_bytes(), path.stat().st_nlink) for path in second]
+
+
+def failures(project, *where):
+    done = project.otoscope("report", "out", "--export", "jsonl", *(f"--where={term}" for term in where))
+    return done, done.status == 0 and project.rows("out/export", "suite.jsonl")
+
+
+def test_the_failures_are_never_those_without_the_recording(project, watcher):
+    project.write("suite.jsonl", [row | {"answer": "200"} for row in project.tone_rows(3, 0.1)])
+    replies = iter(["200", "1", ""])
+    watcher.reset(lambda request: next(replies) if request.audio else "1")
+    watcher.run("blind,audio@noise:30")
+    outcomes = {row["outcome"]: row["id"] for row in project.rows() if row["condition"] != "blind"}
+    done, rows = failures(project, "outcome=wrong")
+    assert [row["id"] for row in rows] == [outcomes["wrong"]]
+    assert "under audio@noise:30" in done.err and "--where outcome=unreadable" in done.err
+
+
+def test_the_condition_must_be_named_where_none_is_the_model_in_use(project, watcher):
+    project.tones(2, 0.1)
+    watcher.reset(lambda request: "1" if request.audio else "200")
+    watcher.run("audio@noise:0,oracle")
+    done, _ = failures(project, "outcome=wrong")
+    assert done.status == 2 and "audio@noise:0, oracle" in done.err
+    assert [row["id"] for row in failures(project, "outcome=wrong", "condition=oracle")[1]] == ["q1"]
+
+
+def test_an_export_keeps_a_weight_from_another_row_and_tells_of_earlier_recordings(project, watcher):
+    rows = [row | {"dimension": "pitch"} for row in project.tone_rows(2, 0.1)]
+    project.write("suite.jsonl", [rows[0] | {"dimension_weight": 3}, rows[1]])
+    watcher.run("audio")
+    assert "earlier export" not in failures(project, "id=q0")[0].err
+    done, (row,) = failures(project, "id=q1")
+    assert row["dimension_weight"] == 3 and "1 of the recordings" in done.err and "earlier export" in done.err

@@ -1,5 +1,6 @@
 """The recordings of exported items, copied into `export/media/` so that the folder can be moved."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from otoscope.media.digest import stretch_digest
 from otoscope.report.html.media import FOLDER, Played, ScoredFile, absence, copies_in, store_playable
 from otoscope.storage.cache import Cache
 from otoscope.storage.shared_copies import copy, link_or_copy, share
+
+_HASH = re.compile(rf"{FOLDER}/([0-9a-f]{{64}})")
 
 
 class ExportedMedia:
@@ -43,6 +46,12 @@ class ExportedMedia:
             raise _gone(item, item.recording)
         start = item.excerpt.start if item.excerpt else 0
         return self._cut(item, Played(item.recording, "sound", Span(start + span.start, start + span.end)))
+
+    def unused(self) -> list[Path]:
+        """The recordings that no file of items in the folder names. One that was moved away may still need them."""
+        texts = (path.read_text("utf-8", "replace") for path in self.exports.glob("*.jsonl"))
+        named = {digest for text in texts for digest in _HASH.findall(text)}
+        return [path for path in (self.exports / FOLDER).glob("*") if path.name[:64] not in named]
 
     def _stem(self, played: Played) -> Path:
         digest = stretch_digest(self._sources[str(played.path)].digest or "", played.excerpt)

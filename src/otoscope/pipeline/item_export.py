@@ -3,15 +3,16 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from otoscope.analysis.outcomes import lead_condition
+from otoscope.analysis.outcomes import lead_among
 from otoscope.analysis.summary import Summary
 from otoscope.conditions.prompts import DEFAULT, find_prompt
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.core.score import Outcome
 from otoscope.core.target import LETTERS, Choice
 from otoscope.pipeline.exported_media import ExportedMedia
 from otoscope.storage.files import to_json
@@ -25,6 +26,7 @@ NOTICE = (
     "To find such items in training data: otoscope build overlap SUITE TRAINING_DATA\n"
 )
 _OF_A_RESULT = ("condition", "outcome", "cause", "basis", "error_kind", "id", "cluster")
+_NO_ANSWER = {str(each) for each in Outcome if each.scored and not each.answered}
 _MOST_LISTED = 20
 
 
@@ -73,7 +75,14 @@ def export_items(formats: Sequence[str], items: Sequence[Item], media: ExportedM
     return {name: b"".join(to_json(row(item, media)) for item in items) for name, row in chosen}
 
 
-def select_items(summary: Summary, results: Sequence[Row], where: Sequence[str]) -> list[Item]:
+@dataclass(frozen=True)
+class Selection:
+    items: list[Item]
+    notes: list[str]
+    """What the user may not expect of it."""
+
+
+def select_items(summary: Summary, results: Sequence[Row], where: Sequence[str]) -> Selection:
     """An item must match each name, in any of the values given for it. Its cause becomes a tag."""
     wanted: dict[str, set[str]] = defaultdict(set)
     for term in where:
@@ -84,14 +93,42 @@ def select_items(summary: Summary, results: Sequence[Row], where: Sequence[str])
     rows = [{**row["tags"], **{name: row.get(name) for name in _OF_A_RESULT}} for row in results]
     for name, values in wanted.items():
         _require_known(name, values, rows)
-    # Without a condition, an outcome is that of the model in use.
-    if wanted.keys() & {"outcome", "basis", "error_kind"}:
-        wanted.setdefault("condition", {lead_condition(summary) or ""})
-    matching = {row["id"]: row for row in rows if all(row.get(name) in values for name, values in wanted.items())}
-    if not matching:
+    notes = []
+    if wanted.keys() & {"outcome", "basis", "error_kind"} and "condition" not in wanted:
+        wanted["condition"] = {condition := _in_use(summary)}
+        if len(summary.conditions) > 1:
+            notes.append(f"Selected by the results under {condition}; for others, add --where condition=NAME")
+    if not (matching := _matching(rows, wanted)):
         raise InputError(f"no item matches all of --where {' --where '.join(where)}; leave one out")
+    if Outcome.WRONG in wanted.get("outcome", ()):
+        others = _matching(rows, wanted | {"outcome": _NO_ANSWER})
+        if left := [row["outcome"] for key, row in others.items() if key not in matching]:
+            terms = " ".join(f"--where outcome={name}" for name in sorted(set(left)))
+            notes.append(f"{len(left)} more failed without giving an answer; to export them too, add {terms}")
+    # One row may state the weight of its whole dimension, and that row may be left out.
+    weighted = (item for item in summary.items if item.dimension_weight is not None)
+    weights = {item.tags.get("dimension"): item.dimension_weight for item in weighted}
     causes = {key: {"cause": row["cause"]} if row["cause"] else {} for key, row in matching.items()}
-    return [replace(item, tags={**causes[item.id], **item.tags}) for item in summary.items if item.id in matching]
+    items = [
+        replace(item, tags={**causes[item.id], **item.tags}, dimension_weight=weights.get(item.tags.get("dimension")))
+        for item in summary.items
+        if item.id in matching
+    ]
+    return Selection(items, notes)
+
+
+def _matching(rows: Sequence[Row], wanted: Mapping[str, set[str]]) -> dict[str, Row]:
+    return {row["id"]: row for row in rows if all(row.get(name) in values for name, values in wanted.items())}
+
+
+def _in_use(summary: Summary) -> str:
+    """The condition that stands for the model in use, even if all its calls failed."""
+    asked = [name for name, own in summary.columns.items() if any(r.outcome is not Outcome.SKIPPED for r in own)]
+    shown = [name for name in asked if not summary.conditions[name].blind] or asked or list(summary.conditions)
+    lead = summary.conditions[lead_among(shown) or shown[0]]
+    if len(shown) > 1 and (lead.parent or lead.view == "oracle"):
+        raise InputError(f"--where needs one condition of this run; add --where condition=NAME, of {', '.join(shown)}")
+    return lead.name
 
 
 def _require_known(name: str, values: set[str], rows: Sequence[Row]) -> None:

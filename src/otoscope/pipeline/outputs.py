@@ -70,20 +70,26 @@ def republish(settings: RescoreSettings) -> Run:
 
 def _export_items(run: Run, settings: RescoreSettings) -> None:
     """Unlike the tables, these files are the user's from now on: no later command updates or removes them."""
-    items, state = select_items(run.analysis, run.results, settings.where), ReportState.read(run.folder)
+    selected, state = select_items(run.analysis, run.results, settings.where), ReportState.read(run.folder)
     for path in (run.exports / name for format, (name, _) in ITEM_FORMATS.items() if format in settings.export):
         if path.exists() and file_digest(path) != state.item_export_digests.get(path.name):
             raise InputError(f"{path} may hold your edits; move it away, and export again")
-    files = export_items(settings.export, items, ExportedMedia(run.folder, run.exports, state.sources))
+    media = ExportedMedia(run.folder, run.exports, state.sources)
+    files = export_items(settings.export, selected.items, media)
     notice = {} if (run.exports / "README.txt").exists() else {"README.txt": NOTICE.encode()}
     for name, content in (files | notice).items():
         with replacing(run.exports / name) as file:
             file.write(content)
     digests = state.item_export_digests | {name: sha256(content).hexdigest() for name, content in files.items()}
     state.model_copy(update={"item_export_digests": digests}).write(run.folder)
-    Progress(shown=settings.progress).say(
-        f"Wrote {len(items)} items to {' and '.join(str(run.exports / name) for name in files)}. {CAUTION}"
-    )
+    progress, paths = Progress(shown=settings.progress), " and ".join(str(run.exports / name) for name in files)
+    for line in (f"Wrote {len(selected.items)} items to {paths}. {CAUTION}", *selected.notes):
+        progress.say(line)
+    if unused := media.unused():
+        progress.say(
+            f"warning: {len(unused)} of the recordings in {unused[0].parent} are from an earlier export; "
+            f"to share only these items, move {run.exports} away and export again"
+        )
 
 
 def _regraded(record: Record, folder: RunFolder, settings: RescoreSettings) -> Record:

@@ -142,10 +142,11 @@ def absence(path: Path, source: ScoredFile) -> Absence | None:
 
 def media_nearby(run_folder: Path) -> list[Path]:
     """That of the runs beside this one: `nightly/*/media`, or for one of several suites `nightly/*/SUITE/media`."""
-    run, found = run_folder.resolve(), []
+    run, found = run_folder.resolve(), list[Path]()
     for parent, below in ((run.parent, ""), (run.parent.parent, run.name)):
         with suppress(OSError):
-            found += [path for each in parent.iterdir() if os.path.isdir(path := each / below / FOLDER)]
+            # `Path.is_dir` would raise for another user's closed folder.
+            found += filter(os.path.isdir, (each / below / FOLDER for each in parent.iterdir()))
     return found
 
 
