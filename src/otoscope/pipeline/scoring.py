@@ -33,10 +33,22 @@ from otoscope.suites.withheld import require_answers
 
 
 def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
-    suite, replies = settings.suite, settings.replies
-    folder, field = RunFolder(settings.out), field_name(settings.reply_field)
+    folder, record = RunFolder(settings.out), _read(settings, progress)
+    assessors = open_assessors(settings)
+    with folder.locked():
+        if folder.has_replies:
+            raise InputError(
+                f"{settings.out} holds a model's run; choose another --out, or rescore it with otoscope report"
+            )
+        with RunContext.of(settings) as context:
+            record = assessors.assess(record, folder, context, progress)
+        return publish(folder, record.stopped_by(context.stopped), settings, scored_at=time.time())
+
+
+def _read(settings: ScoreSettings, progress: Progress) -> Record:
+    suite, replies, field = settings.suite, settings.replies, field_name(settings.reply_field)
     path = suite.path if isinstance(suite, Suite) else suite
-    require_spared(folder.path, path, replies or path)
+    require_spared(settings.out, path, replies or path)
     rules = find_rules(settings.rules) if settings.rules else OWN
     columns = ColumnMap.of(settings.map)
     field = columns.column("reply") or field
@@ -81,16 +93,7 @@ def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
         weights=settings.weights,
         time=iso_time(time.time()),
     )
-    assessors = open_assessors(settings)
-    with folder.locked():
-        if folder.has_replies:
-            raise InputError(
-                f"{settings.out} holds a model's run; choose another --out, or rescore it with otoscope report"
-            )
-        with RunContext.of(settings) as context:
-            record = Record(manifest, clustered_by_sound(suite.items, _copied_files(suite)), attempts)
-            record = assessors.assess(record, folder, context, progress)
-        return publish(folder, record.stopped_by(context.stopped), settings, scored_at=time.time())
+    return Record(manifest, clustered_by_sound(suite.items, _copied_files(suite)), attempts)
 
 
 def _copied_files(suite: Suite) -> dict[str, str]:

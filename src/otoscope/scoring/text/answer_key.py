@@ -53,7 +53,7 @@ class Wording:
         return next((form for form in self.forms if len(form.parts) > 1 and not self.values), None)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def read_wording(answer: str, question: Question) -> Wording:
     whole = fold(answer)
     text = _ASIDE.sub("", whole).strip() or whole

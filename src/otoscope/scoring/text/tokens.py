@@ -108,7 +108,7 @@ def tokenise(text: str) -> list[Token]:
     return tokens
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def phrase(text: str) -> Phrase:
     """The tokens that a reply must hold to say `text`."""
     tokens = tokenise(fold(text))
