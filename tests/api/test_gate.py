@@ -253,6 +253,9 @@ def test_a_run_of_few_items_is_not_the_best(stored):
         ("n-0.2 n-0.15", "n-0.15 n-0.2"),
         ("v1.10 v1.9", "v1.9 v1.10"),
         ("7b-20 7b-3", "7b-3 7b-20"),
+        ("10000 7000 8000 8000-rerun", "7000 8000 8000-rerun 10000"),
+        ("100 1000 9 100-rerun", "9 100 1000 100-rerun"),
+        ("n n10 n9", "n n9 n10"),
         ("lr3-s1 lr1-s2", "lr3-s1 lr1-s2"),
     ],
 )
@@ -318,3 +321,19 @@ def test_missing_replies_help_no_run_to_lead_and_shrink_no_other(project, stored
     assert "first get the missing replies of broken" in done.out.splitlines()[-1]
     page = (project.folder / "out/comparison.html").read_text()
     assert ("broken is incomplete" in page.split("<p>")[1]) == (lack is FAILED)
+
+
+def test_the_order_of_runs_that_tie_changes_no_figure(stored):
+    right_ones = {"a": range(32), "b": range(8, 40), "c": range(28)}
+    names = [stored(name, ["ant" if at in own else "bee" for at in range(40)]) for name, own in right_ones.items()]
+    one, other = (otoscope.compare(each).summary["decision"] for each in (names, names[::-1]))
+    assert one == other
+
+
+def test_a_comparisons_own_files_are_no_runs_and_only_a_gate_leaves_a_verdict(project, stored):
+    names = [stored("runs/a", right(30, 40)), stored("runs/b", right(30, 40))]
+    assert project.otoscope("compare", *names, "--fail-on-regression", "--out", "runs").status == 0
+    assert (project.folder / "runs/gate.md").exists()
+    assert project.otoscope("compare", *sorted(project.folder.glob("runs/*")), "--out", "runs").status == 0
+    assert not (project.folder / "runs/gate.md").exists()
+    assert "name one of the runs in it: runs/a, runs/b" in project.otoscope("report", "runs").err

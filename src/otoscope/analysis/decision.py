@@ -54,7 +54,8 @@ def decide(condition: str, columns: Columns, runs: Sequence[str]) -> Decision:
     ranked = ranking(columns)
     if not ranked:
         return Decision(condition, None, {})
-    leader, *others = dict.fromkeys([*ranked, *runs])
+    # By name among equals, so that the order of the folders changes no figure.
+    leader, *others = dict.fromkeys([*sorted(ranked, key=lambda run: (ranked[run], run)), *runs])
     leads = {run: contrast_of(Measure(condition), columns, leader, run) for run in others}
     return Decision(condition, leader, {run: lead and _tested(lead) for run, lead in leads.items()})
 

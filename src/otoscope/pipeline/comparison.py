@@ -14,11 +14,11 @@ from otoscope.analysis.gate import GateRules, GateStatus
 from otoscope.analysis.summary import Summary, on_same_rows, summarise
 from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest
-from otoscope.pipeline.compared_folders import by_name, in_numeric_order, suites_in
+from otoscope.pipeline.compared_folders import by_name, in_numeric_order, suites_in, without_outputs
 from otoscope.pipeline.outputs import require_formats, require_known_tags
 from otoscope.pipeline.published import published_figures
 from otoscope.pipeline.same_grader import graded_alike
-from otoscope.report.comparison.files import EXPORTS, comparison_files, quoting_exports, summary_json
+from otoscope.report.comparison.files import EXPORTS, GATE_FILES, comparison_files, quoting_exports, summary_json
 from otoscope.report.comparison.media import Copies, copy_recordings
 from otoscope.report.comparison.mismatches import worded
 from otoscope.report.privacy import WORDING
@@ -69,7 +69,8 @@ class Compared:
 
 def compare_folders(settings: CompareSettings) -> Compared:
     require_formats(settings.export)
-    named = by_name(settings.folders if settings.against == "first" else in_numeric_order(settings.folders))
+    given = without_outputs(settings.folders)
+    named = by_name(given if settings.against == "first" else in_numeric_order(given))
     suites = _by_suite(named, GateRules(settings.against))
     records = {
         suite: {run: RunFolder(path).read().without_failed_trials() for run, path in own.items()}
@@ -125,6 +126,9 @@ def _write(
         for path in (out / suite / EXPORTS).glob("*.*") if comparison.private else ():
             if path.stem in quoting_exports():
                 path.unlink()
+    # Nor may an earlier gate's verdict stand beside these runs.
+    for name in GATE_FILES.keys() - files.keys() if (out / "comparison.json").exists() else ():
+        (out / name).unlink(missing_ok=True)
     for name, content in files.items():
         with replacing(out / name) as file:
             file.write(content)

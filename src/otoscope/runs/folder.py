@@ -153,7 +153,11 @@ class RunFolder:
                 f"the run in {self.path} is going on, or was killed; its replies are kept, so let it resume"
             )
         if not self._attempts.is_file():
-            raise InputError(f"{self.path} holds no results; name the --out of a run")
+            within = sorted(
+                str(each.parents[1]) for each in self.path.glob(f"*/{self._attempts.relative_to(self.path)}")
+            )
+            remedy = f"one of the runs in it: {', '.join(within[:5])}" if within else "the --out of a run"
+            raise InputError(f"{self.path} holds no results; name {remedy}")
 
     def read(self) -> Record:
         self.require_results()

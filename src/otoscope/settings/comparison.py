@@ -54,7 +54,7 @@ class CompareSettings(Settings):
         default={},
         flag="--price",
     )
-    out: OptionalPath = option("DIR", "Also write the comparison there: JSON, HTML, JUnit XML and Markdown.")
+    out: OptionalPath = option("DIR", "Also write JSON and a page there; for a gate, JUnit XML and Markdown too.")
     export: Names = option("md,csv,tex,svg", "With --out, also the tables and charts in these formats.", default=())
     lang: Literal["en", "zh"] | None = option(
         "en|zh", "The language of comparison.html and the exports. [default: that of the runs' reports]"

@@ -1,5 +1,6 @@
 """The sentence that says which model to take, or what it would take to know."""
 
+import re
 from collections.abc import Iterator
 
 from otoscope.analysis.comparison import Comparison
@@ -11,6 +12,8 @@ from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import contrast_json, in_points, roughly, size_of
 from otoscope.report.json_values import Json
 from otoscope.report.language import listed, say
+
+_WORD = re.compile(r"\w+")
 
 
 def closing_sentence(comparison: Comparison) -> str:
@@ -29,7 +32,7 @@ def closing_sentence(comparison: Comparison) -> str:
     return say(
         "No model is shown to be best under {condition}: {runs} are still in the running; {remedies}.",
         condition=decision.condition,
-        runs=listed(_with_model(comparison, run) for run in (decision.leader, *decision.rivals)),
+        runs=listed(_briefly(comparison, run) for run in (decision.leader, *decision.rivals)),
         remedies=say("; ").join(_remedies(comparison)),
     )
 
@@ -53,6 +56,12 @@ def _with_model(comparison: Comparison, run: str) -> str:
     """A folder's name may not say which model it holds. Where all hold the same, the model's name says nothing."""
     models = {name: summary.manifest.model_name for name, summary in comparison.runs.items()}
     return f"{run} ({models[run]})" if models[run] not in (None, run) and len(set(models.values())) > 1 else run
+
+
+def _briefly(comparison: Comparison, run: str) -> str:
+    """A folder that is named after its model says enough."""
+    model = comparison.runs[run].manifest.model_name or ""
+    return run if set(_WORD.findall(run)) <= set(_WORD.findall(model)) else _with_model(comparison, run)
 
 
 def _cost(comparison: Comparison, leader: str, runner_up: str) -> str:

@@ -9,7 +9,7 @@ from otoscope.report.comparison import FORMAT, charts, comparison_json, notes, s
 from otoscope.report.comparison.causes import meanings
 from otoscope.report.comparison.ci import junit_xml, markdown_summary
 from otoscope.report.comparison.flipped import changes_table, for_the_page
-from otoscope.report.comparison.media import Copies
+from otoscope.report.comparison.media import HOME, Copies
 from otoscope.report.comparison.series import lost_tables
 from otoscope.report.comparison.wording import run_colours
 from otoscope.report.exports import export_files, file_stem
@@ -22,6 +22,8 @@ from otoscope.storage.files import to_json
 BySuite = Mapping[str, Comparison]
 """Where the folders are single runs, the one name is empty."""
 EXPORTS = "comparison-export"
+GATE_FILES = {"junit.xml": junit_xml, "gate.md": markdown_summary}
+OUTPUTS = ("comparison.json", "comparison.html", EXPORTS, HOME, *GATE_FILES)
 
 
 def summary_json(comparisons: BySuite) -> Json:
@@ -48,8 +50,8 @@ def comparison_files(
 
     `language` is that of the pages and the exports. What programs read is in English.
     """
-    gates = {suite: comparison.gate for suite, comparison in comparisons.items()}
-    files = {"junit.xml": junit_xml(gates), "gate.md": markdown_summary(gates)}
+    gates = {suite: comparison.gate for suite, comparison in comparisons.items() if comparison.gated}
+    files = {name: content(gates) for name, content in GATE_FILES.items() if gates}
     for suite, comparison in comparisons.items():
         own = {"comparison.json": to_json(comparison_json(comparison), indent=2)}
         with speaking(language):

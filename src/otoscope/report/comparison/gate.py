@@ -124,7 +124,7 @@ def _not_covered(gate: Gate, candidate: Candidate) -> str:
     if coverage.lacks_items:
         return say(
             "The gate cannot pass: under {condition}, {run} lacks {lacking} of the {items} of {baseline}, "
-            "and may lack {share:.0%}. Run it on the same items, under that condition.",
+            "and at most {share:.0%} may be missing. Run it on the same items, under that condition.",
             condition=gate.condition,
             run=candidate.run,
             lacking=coverage.lacking,
@@ -168,7 +168,9 @@ def _inconclusive(gate: Gate, candidate: Candidate) -> str:
             )
         )
     if candidate.awaits_grader:
-        parts.append(say("unsure replies could hide a regression, so run otoscope report DIR --grader local on both"))
+        parts.append(
+            say("unsure replies could hide a regression, so run otoscope report DIR --grader local on each run")
+        )
     if margin and margin.recordings_needed and candidate.deciding:
         needed, now = roughly(margin.recordings_needed, "recording"), candidate.deciding.clusters
         parts.append(say("it would take about {needed} to tell, and there are {now}", needed=needed, now=now))

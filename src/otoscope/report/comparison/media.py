@@ -10,13 +10,13 @@ from otoscope.storage.shared_copies import link_or_copy
 
 Copies = Mapping[str, Mapping[str, str | Absence]]
 """By item and kind: the address from the page, or why there is none."""
-_HOME = "comparison-items"
+HOME = "comparison-items"
 """Its own, since `--out` may be a run folder with a `media/` of its own."""
 
 
 def copy_recordings(out: Path, runs: Mapping[Path, Sequence[Item]], ids: Collection[str]) -> Copies:
     """Each comes from the first run folder that can give it. Copies that the page no longer plays are removed."""
-    home, copies = out / _HOME, dict[str, dict[str, str | Absence]]()
+    home, copies = out / HOME, dict[str, dict[str, str | Absence]]()
     for folder, items in runs.items():
         wanted = [item for item in items if item.id in ids and not _plays(copies.get(item.id))]
         sources, there = ReportState.read(folder).sources, copies_in(folder / FOLDER)
@@ -29,7 +29,7 @@ def copy_recordings(out: Path, runs: Mapping[Path, Sequence[Item]], ids: Collect
         playlist = gather(home, wanted, sources)
         for item in wanted:
             found = playlist.of(item).items()
-            own = {kind: f"{_HOME}/{each}" if isinstance(each, str) else each for kind, each in found}
+            own = {kind: f"{HOME}/{each}" if isinstance(each, str) else each for kind, each in found}
             copies[item.id] = own if _plays(own) else copies.get(item.id) or own
     played_now = {out / each for own in copies.values() for each in own.values() if isinstance(each, str)}
     for path in set(copies_in(home / FOLDER).values()) - played_now:
