@@ -55,6 +55,11 @@ def test_tensorboard_logs_them_as_they_are(project, finished):
     assert logged == pytest.approx(finished, rel=1e-6)
 
 
+def test_no_message_becomes_a_name():
+    audio = {"reasons": {"error": {"/home/x/a.wav": 1}}, "warnings": {"cut": 2}, "by": {"task": {"warnings": {"n": 3}}}}
+    assert metrics_json({"": {"conditions": {"audio": audio}}}) == {"audio/by/task/warnings/n": 3}
+
+
 def test_a_figure_keeps_its_name_when_a_list_changes_its_order():
     causes = [{"cause": "cut_off", "points": 0.4, "items": ["q1"]}, {"cause": "misheard", "points": 0.1, "ci95": None}]
     for each in (causes, causes[::-1]):

@@ -9,6 +9,8 @@ from otoscope.report.json_values import Json
 from otoscope.storage.files import digest_of
 
 _NO_FIGURES = ("format", "models", "settings", "prompts", "weights")
+_MESSAGES = ("reasons", "warnings")
+"""A condition's counts by message. Those hold paths and a server's words, which are not for a dashboard."""
 _PLAIN = re.compile(r"[\w-]+(\.[\w-]+)*")
 _LONGEST_NAME, _LONGEST_KEY = 60, 250
 """MLflow takes no longer key, and may make a file of each name in it."""
@@ -43,7 +45,8 @@ def _numbers(value: Any, path: _Path) -> Iterator[tuple[_Path, float]]:
             yield path, value
         case dict():
             for name, each in value.items():
-                yield from _numbers(each, (*path, str(name)))
+                if name not in _MESSAGES or "by" in path:
+                    yield from _numbers(each, (*path, str(name)))
         case [int() | float() as low, int() | float() as high]:
             yield from _numbers({f"{path[-1]}_low": low, f"{path[-1]}_high": high}, path[:-1])
         case [dict(), *_]:
