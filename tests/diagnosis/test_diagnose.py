@@ -1,6 +1,8 @@
 """`otoscope diagnose` on scripted listeners, whose faults are known."""
 
 import json
+import sys
+from types import SimpleNamespace
 
 import pytest
 from listeners import CAUSES, Listener
@@ -107,6 +109,22 @@ def test_a_cut_that_token_counts_show_is_diagnosed_though_the_server_refuses_tex
     assert "hears only 20 s" in json.dumps(run.results)
 
 
+@pytest.mark.parametrize(("fault", "cause"), [("weak", "misheard"), ("cut", "cut_off"), ("deaf", "not_listening")])
+def test_a_recogniser_that_garbles_whole_turns_is_told_from_one_that_misses_them(
+    calls, tmp_path, monkeypatch, fault, cause
+):
+    def recogniser(request):
+        turns = [turn for turn, end in calls[1].heard_in(request.audio[0]).items() if fault != "cut" or end <= 20]
+        lost = {"weak": "ville", "cut": "nothing", "deaf": ""}[fault]
+        return " ".join("thanks for watching" if lost in turn.text else turn.text for turn in turns)
+
+    listener = Listener(calls[1], [], seed=1, errors=0)
+    monkeypatch.setitem(sys.modules, "halves", SimpleNamespace(recogniser=recogniser, reader=lambda it: listener(it)))
+    model = "python:halves:recogniser+python:halves:reader"
+    run = otoscope.diagnose(calls[0] / "suite.jsonl", model, out=tmp_path / "out", no_media=True, progress=False)
+    assert run.complete and run.summary["main_cause"] == cause
+
+
 def test_a_failed_experiment_does_not_reach_the_gate(project, tmp_path):
     project.tones(2)
 
@@ -177,5 +195,5 @@ def test_only_differing_words_of_the_evidence_are_mended():
     assert found.mended() == "This is Norse Bank. My name is david, and I owe 105 dollars."
     digits = [Turn("seven zero two")]
     assert find_mishearing("eight one three", digits, digits).mended() == "seven zero two"
-    assert find_mishearing("This is North Bank.", turns, turns[1:]) is None
-    assert find_mishearing("There is only music.", turns[1:], turns[1:]) is None
+    assert found.resembles and not find_mishearing("This is North Bank.", turns, turns[1:]).resembles
+    assert not find_mishearing("There is only music.", turns[1:], turns[1:]).resembles

@@ -8,6 +8,7 @@ from statistics import median
 
 from otoscope.analysis.causes import Cause
 from otoscope.analysis.hearing_limit import heard_at, luck
+from otoscope.analysis.listening import is_deaf
 from otoscope.analysis.trials import against_control
 from otoscope.core.request import Role
 from otoscope.core.span import Span, covered
@@ -228,7 +229,9 @@ class Investigation:
     def _mend_transcripts(self) -> None:
         subjects = [each for each in self._open() if each.evidence_turns and not each.item.evidence.video]
         trial = Trial(experiment=Experiment.OWN_TRANSCRIPT)
-        unheard = [each for each in subjects if each.result.attempt.heard is None]
+        # Evidence that a recogniser lost in the whole recording was misheard if it garbles it alone too.
+        listens = self._cascade and not is_deaf(list(self._items.values()))
+        unheard = [each for each in subjects if each.result.attempt.heard is None or (listens and _was_missed(each))]
         questions = (to_transcribe(each, trial, sound.joined(each.evidence or [each.whole], 0)) for each in unheard)
         self._rounds.ask("Transcribing the evidence", list(questions))
         found = {each.item.id: mishearing for each in subjects if (mishearing := self._mishearing(each))}
@@ -239,13 +242,14 @@ class Investigation:
         self._experiment("Mending its own transcript", Experiment.MENDED, design)
 
     def _mishearing(self, subject: Subject) -> Mishearing | None:
-        """A cascade's own transcript is the one that it answered from."""
-        if (heard := subject.result.attempt.heard) is not None:
-            return find_mishearing(heard, subject.turns, subject.evidence_turns)
-        if not ((own := self._items[subject.item.id].first(Experiment.OWN_TRANSCRIPT)) and own.attempt.reply):
-            return None
-        turns = subject.evidence_turns if subject.evidence else subject.turns
-        return find_mishearing(words_of(own.attempt.reply.text), turns, subject.evidence_turns)
+        """To mend evidence that was missed proves nothing, and a model may just have failed to transcribe."""
+        own = self._items[subject.item.id].first(Experiment.OWN_TRANSCRIPT)
+        if own and own.attempt.reply:
+            turns = subject.evidence_turns if subject.evidence else subject.turns
+            found = find_mishearing(words_of(own.attempt.reply.text), turns, subject.evidence_turns)
+            return found if found and (found.resembles or self._cascade) else None
+        found = _in_its_transcript(subject)
+        return found if found and found.resembles else None
 
     def _against_a_changed_transcript(self) -> None:
         if self._cascade or not self._reads:
@@ -254,6 +258,17 @@ class Investigation:
         known = (each for each in self._subjects.values() if each.result.correct and not each.result.attempt.windows)
         questions = (text.conflict(each, answers) for each in known if not each.task.condition.sees)
         self._rounds.ask("Sound against a changed transcript", _at_most(questions, _MOST_CONFLICTS))
+
+
+def _in_its_transcript(subject: Subject) -> Mishearing | None:
+    """That which a cascade answered from."""
+    heard = subject.result.attempt.heard
+    return None if heard is None else find_mishearing(heard, subject.turns, subject.evidence_turns)
+
+
+def _was_missed(subject: Subject) -> bool:
+    found = _in_its_transcript(subject)
+    return bool(subject.evidence and found and not found.resembles)
 
 
 def _at_most(questions: Iterable[Question | None], most: int) -> list[Question]:

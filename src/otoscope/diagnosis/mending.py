@@ -19,6 +19,8 @@ class Mishearing:
     heard: str
     differences: tuple[tuple[int, int, str], ...]
     """Where in `heard` each starts and ends, and what was said there."""
+    resembles: bool
+    """Enough of the evidence is there to show that it was misheard, and not missed."""
 
     @property
     def words(self) -> tuple[tuple[str, str], ...]:
@@ -39,7 +41,7 @@ class Mishearing:
 def find_mishearing(heard: str, turns: Sequence[Turn], evidence: Sequence[Turn]) -> Mishearing | None:
     """`heard` is a transcript of `turns`. Only differences within `evidence` count, and 134 is no other than its words.
 
-    `None` where there are none, and where the evidence was not misheard but missed: to mend all of it proves nothing.
+    `None` where there are none.
     """
     heard, texts = fold(heard).replace("\n", " "), [fold(turn.text) for turn in turns]
     reference, ends = " ".join(texts), list(accumulate(len(text) + 1 for text in texts))
@@ -64,7 +66,7 @@ def find_mishearing(heard: str, turns: Sequence[Turn], evidence: Sequence[Turn])
             differences.append((place, got[end - 1].end if end > start else place, words))
     letters = ratio(" ".join(token.key for token in own), " ".join(said[at].key for at in sorted(inside)))
     resembles = shared >= _LEAST_SHARED_WORDS * len(inside) or letters >= _LEAST_SHARED_LETTERS
-    return Mishearing(heard, tuple(differences)) if differences and own and resembles else None
+    return Mishearing(heard, tuple(differences), bool(own) and resembles) if differences else None
 
 
 def _keys(tokens: Sequence[Token]) -> list[object]:
