@@ -173,3 +173,13 @@ def test_no_tag_goes_with_a_recording(project, scored):
     film.replace(copy)
     project.otoscope("report", "out")
     assert b"SECRET" not in copy.read_bytes() and prepare_frames(copy, Cache.default()).digest == frames
+
+
+def test_a_wav_file_is_copied_as_it_is_unless_something_follows_its_samples(project, serve):
+    rows = project.tone_rows(2, 0.2)
+    bare, tagged = (project.folder / row["audio"] for row in rows)
+    tagged.write_bytes(tagged.read_bytes() + b"LIST\x12\0\0\0INFOIART\x06\0\0\0Novak\0")
+    project.write("suite.jsonl", rows)
+    assert project.run(serve()).status == 0
+    copies = [path.read_bytes() for path in project.folder.glob("out/media/*")]
+    assert len(copies) == 2 and bare.read_bytes() in copies and not any(b"Novak" in each for each in copies)

@@ -1,5 +1,6 @@
 """Copying a recording without what it says about itself: titles, people, places, dates, cover art and chapters."""
 
+import shutil
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,6 +10,7 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from otoscope.media.container import open_container, picture_stream
+from otoscope.media.wav import is_bare
 
 _MUXER_OPTIONS = {"fflags": "+bitexact", "id3v2_version": "0"}
 # What FFmpeg itself writes into a file that has no tags.
@@ -18,6 +20,10 @@ _PLAIN_HANDLERS = {"VideoHandler", "SoundHandler"}
 
 def write_untagged(path: Path, file: BinaryIO, muxer: str) -> None:
     """The sound and the picture, which are not encoded again."""
+    if is_bare(path):
+        with path.open("rb") as original:
+            shutil.copyfileobj(original, file)
+        return
     with open_container(path) as source, open_file(file, "w", muxer, container_options=_MUXER_OPTIONS) as copy:
         streams = _played(source)
         # Cameras write the date and their position into H.264's supplementary units (type 6) too.
@@ -35,6 +41,8 @@ def write_untagged(path: Path, file: BinaryIO, muxer: str) -> None:
 
 
 def has_tags(path: Path) -> bool:
+    if is_bare(path):
+        return False
     with open_container(path) as container:
         tags = [pair for each in (container, *container.streams) for pair in each.metadata.items()]
         told = any(name.lower() not in _PLAIN and value not in _PLAIN_HANDLERS for name, value in tags)

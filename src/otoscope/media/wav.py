@@ -58,6 +58,14 @@ def find_samples(file: BinaryIO) -> tuple[bytes, int, int] | None:
     return None
 
 
+def is_bare(path: Path) -> bool:
+    """Whether it is a WAV file of 16-bit samples, at any rate, with nothing but its header and those."""
+    with path.open("rb") as file:
+        layout, offset, size = find_samples(file) or (b"", 0, 0)
+    is_16_bit = layout[:2] + layout[14:] == _FORMAT[:2] + _FORMAT[14:]
+    return is_16_bit and offset == HEADER_BYTES and offset + size == path.stat().st_size
+
+
 def open_conforming(path: Path) -> Audio | None:
     """The file as it stands, if it is a whole WAV file in the form that models are sent."""
     with path.open("rb") as file:

@@ -166,8 +166,9 @@ class _Work:
 
     def _require_runnable(self, plans: Mapping[str, Plan]) -> None:
         for name, planned in plans.items():
-            RunFolder(self.batch.folder / name).require_same(planned.binding, planned.models.identity_notes)
-            require_same_kind(RunFolder(self.batch.folder / name), planned.items)
+            folder = RunFolder(self.batch.folder / name)
+            folder.require_same(planned.binding, planned.models.identity_notes)
+            require_same_kind(folder, folder.earlier(), planned.items)
         conditions = dict.fromkeys(each for planned in plans.values() for each in planned.manifest.conditions)
         if len(self.settings.models) > 1 and (on := self.settings.on) is not None and on not in conditions:
             raise InputError(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from otoscope.core.errors import InputError
@@ -23,11 +22,9 @@ SUBMISSION = "submission.json"
 _STATES = ("replied", "error", "skipped")
 
 
-def require_same_kind(folder: RunFolder, items: Sequence[Item]) -> None:
-    """Or one run's figures would lie beside another's predictions."""
-    withheld, earlier = withholds_answers(item.target for item in items), None
-    with suppress(InputError):
-        earlier = folder.read().withholds_answers
+def require_same_kind(folder: RunFolder, record: Record | None, items: Sequence[Item]) -> None:
+    """Or one run's figures would lie beside another's predictions. `record` is what the folder holds."""
+    withheld, earlier = withholds_answers(item.target for item in items), record and record.withholds_answers
     if earlier is not None and earlier != withheld:
         held = "the predictions for a suite without answers" if earlier else "a scored run"
         raise InputError(

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -149,9 +148,9 @@ def carry_out(
     assert settings.out is not None
     folder = RunFolder(settings.out)
     with folder.locked():
-        require_same_kind(folder, planned.items)
+        require_same_kind(folder, earlier := folder.earlier(), planned.items)
         folder.bind(planned.binding, planned.models.identity_notes)
-        earlier, conditions = _earlier(folder), ", ".join(planned.manifest.conditions)
+        conditions = ", ".join(planned.manifest.conditions)
         tasks = planned.resuming(earlier.attempts if earlier else ())
         progress.say(f"Asking {planned.manifest.model_name} about {len(planned.items)} items: {conditions}")
         with RunContext.of(settings, kept) as context:
@@ -172,12 +171,6 @@ def carry_out(
     if context.stopped == INTERRUPTED:
         raise KeyboardInterrupt
     return finished
-
-
-def _earlier(folder: RunFolder) -> Record | None:
-    with suppress(InputError):
-        return folder.read()
-    return None
 
 
 def _describe(attempts: Sequence[Attempt], context: RunContext) -> Iterator[str]:

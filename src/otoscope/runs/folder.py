@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -158,6 +158,12 @@ class RunFolder:
             )
             remedy = f"one of the runs in it: {', '.join(within[:5])}" if within else "the --out of a run"
             raise InputError(f"{self.path} holds no results; name {remedy}")
+
+    def earlier(self) -> Record | None:
+        """What the last command left, if it can be read."""
+        with suppress(InputError):
+            return self.read()
+        return None
 
     def read(self) -> Record:
         self.require_results()

@@ -15,6 +15,7 @@ from otoscope.media.frames import prepare_frames
 from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.signal import Signal
 from otoscope.media.untagged import write_untagged
+from otoscope.media.wav import is_bare
 from otoscope.storage.cache import Cache
 
 # By FFmpeg's name for the container: the suffix, and the codecs that every current browser plays in it.
@@ -31,6 +32,8 @@ _PICTURE = {MP4: ("mp4", {"h264", "aac", "mp3"}), MATROSKA: ("webm", {"vp8", "vp
 def native_suffix(path: Path, *, picture: bool) -> str | None:
     """The suffix under which the file plays without being encoded again, or `None` if it has to be converted."""
     require_readable(path)
+    if not picture and is_bare(path):
+        return "wav"
     with open_container(path) as container:
         suffix, codecs = (_PICTURE if picture else _SOUND).get(container.format.name, (None, set()))
         used = _codecs(container, picture)
