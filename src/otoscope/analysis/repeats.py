@@ -26,6 +26,8 @@ class OverRepeats:
 
 
 def over_repeats(summary: Summary) -> dict[str, OverRepeats]:
+    if not summary.variants:
+        return {}
     found = {name: _over_repeats(list(items.values())) for name, items in repeats_of(summary).items()}
     return {name: each for name in summary.conditions if (each := found.get(name))}
 

@@ -231,25 +231,28 @@ class Investigation:
         trial = Trial(experiment=Experiment.OWN_TRANSCRIPT)
         # Evidence that a recogniser lost in the whole recording was misheard if it garbles it alone too.
         listens = self._cascade and not is_deaf(list(self._items.values()))
-        unheard = [each for each in subjects if each.result.attempt.heard is None or (listens and _was_missed(each))]
+        in_whole = {each.item.id: _in_its_transcript(each) for each in subjects}
+        missed = {key for key, mishearing in in_whole.items() if listens and mishearing and not mishearing.resembles}
+        unheard = [
+            each for each in subjects if each.result.attempt.heard is None or (each.evidence and each.item.id in missed)
+        ]
         questions = (to_transcribe(each, trial, sound.joined(each.evidence or [each.whole], 0)) for each in unheard)
         self._rounds.ask("Transcribing the evidence", list(questions))
-        found = {each.item.id: mishearing for each in subjects if (mishearing := self._mishearing(each))}
+        found = {each.item.id: own for each in subjects if (own := self._mishearing(each, in_whole[each.item.id]))}
 
         def design(subject: Subject, number: int) -> sound.Pair | None:
             return text.mended(subject, found[subject.item.id], number) if subject.item.id in found else None
 
         self._experiment("Mending its own transcript", Experiment.MENDED, design)
 
-    def _mishearing(self, subject: Subject) -> Mishearing | None:
+    def _mishearing(self, subject: Subject, in_whole: Mishearing | None) -> Mishearing | None:
         """To mend evidence that was missed proves nothing, and a model may just have failed to transcribe."""
         own = self._items[subject.item.id].first(Experiment.OWN_TRANSCRIPT)
         if own and own.attempt.reply:
             turns = subject.evidence_turns if subject.evidence else subject.turns
             found = find_mishearing(words_of(own.attempt.reply.text), turns, subject.evidence_turns)
             return found if found and (found.resembles or self._cascade) else None
-        found = _in_its_transcript(subject)
-        return found if found and found.resembles else None
+        return in_whole if in_whole and in_whole.resembles else None
 
     def _against_a_changed_transcript(self) -> None:
         if self._cascade or not self._reads:
@@ -264,11 +267,6 @@ def _in_its_transcript(subject: Subject) -> Mishearing | None:
     """That which a cascade answered from."""
     heard = subject.result.attempt.heard
     return None if heard is None else find_mishearing(heard, subject.turns, subject.evidence_turns)
-
-
-def _was_missed(subject: Subject) -> bool:
-    found = _in_its_transcript(subject)
-    return bool(subject.evidence and found and not found.resembles)
 
 
 def _at_most(questions: Iterable[Question | None], most: int) -> list[Question]:

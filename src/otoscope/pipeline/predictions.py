@@ -1,7 +1,7 @@
 """The outputs of a run on a suite without answers: predictions, and no figure of merit."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from otoscope.core.errors import InputError
@@ -52,19 +52,18 @@ def write_predictions(folder: Path, record: Record) -> Run:
         "conditions": {name: {state: states[name, state] for state in _STATES} for name in manifest.conditions},
         "submission": None if submission is None else SUBMISSION,
     } | run_identity(manifest, len(items))
-    with replacing(folder / PREDICTIONS) as file:
-        file.writelines(map(to_json, rows))
-    if variants:
-        with replacing(folder / "variants.jsonl") as file:
-            file.writelines(map(to_json, variants))
-    else:
-        (folder / "variants.jsonl").unlink(missing_ok=True)
-    if submission is None:
-        (folder / SUBMISSION).unlink(missing_ok=True)
-    for name, value in ((SUBMISSION, submission), ("summary.json", summary)):
-        if value is not None:
+    contents: dict[str, Iterable[bytes] | None] = {
+        PREDICTIONS: map(to_json, rows),
+        "variants.jsonl": map(to_json, variants) if variants else None,
+        SUBMISSION: None if submission is None else [to_json(submission, indent=2)],
+        "summary.json": [to_json(summary, indent=2)],
+    }
+    for name, chunks in contents.items():
+        if chunks is None:
+            (folder / name).unlink(missing_ok=True)
+        else:
             with replacing(folder / name) as file:
-                file.write(to_json(value, indent=2))
+                file.writelines(chunks)
     return Run(folder, summary, rows)
 
 

@@ -31,14 +31,20 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
 
     A `durable` file is on the disk by then, and so also survives a power cut.
     """
+    with staged(path) as partial, partial.open("w+b") as file:
+        yield file
+        file.flush()
+        if durable:
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """A hidden name beside `path`. What the block makes there is renamed to `path`, or removed after an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
-        with partial.open("w+b") as file:
-            yield file
-            file.flush()
-            if durable:
-                os.fsync(file.fileno())
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -4,7 +4,6 @@ The cache only notes where such files lie. So it may be on another file system, 
 """
 
 import os
-import secrets
 import shutil
 import stat
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from otoscope.storage.cache import Cache, Shelf
-from otoscope.storage.files import digest_of, file_digest, replacing
+from otoscope.storage.files import digest_of, file_digest, replacing, staged
 
 _REMEMBERED = 8
 """Places for each content. Old folders get deleted, and some lie on other file systems."""
@@ -45,7 +44,6 @@ def _can_stand_for(other: Path, path: Path, original: Path | None) -> bool:
 
 def link_or_copy(source: Path, target: Path) -> None:
     """From one output to another."""
-    target.parent.mkdir(parents=True, exist_ok=True)
     try:
         _link(source, target)
     except OSError:
@@ -58,12 +56,8 @@ def copy(source: Path, target: Path) -> None:
 
 
 def _link(source: Path, target: Path) -> None:
-    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
-    try:
+    with staged(target) as partial:
         os.link(source, partial)
         # Writing into one name would change them all. Windows could not delete a read-only file.
         if os.name == "posix":
             partial.chmod(partial.stat().st_mode & 0o444)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)

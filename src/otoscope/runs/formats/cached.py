@@ -1,10 +1,9 @@
 """A reply in the cache that runs share: a JSON file, or for synthesised speech a NumPy file of its samples."""
 
-from datetime import UTC, datetime
-
 import numpy as np
 from pydantic import TypeAdapter
 
+from otoscope.core.manifest import iso_time
 from otoscope.core.request import Reply, Request
 from otoscope.runs.formats.replies import StoredReply, dump_reply, is_line_to_speak, load_reply
 from otoscope.storage.cache import Cache, Shelf
@@ -17,7 +16,7 @@ def read_cached(cache: Cache, key: str, request: Request) -> tuple[Reply, str] |
     """The reply and when it was stored, in ISO 8601. `None` if it is absent or damaged."""
     path = cache.path(Shelf.REPLIES, key, ".npy" if is_line_to_speak(request) else ".json")
     try:
-        stored_at = datetime.fromtimestamp(path.stat().st_mtime, UTC).isoformat(timespec="seconds")
+        stored_at = iso_time(path.stat().st_mtime)
         if is_line_to_speak(request):
             return Reply(audio=np.load(path).astype(np.float32).tobytes()), stored_at
         return load_reply(request, _REPLY.validate_json(path.read_bytes())), stored_at

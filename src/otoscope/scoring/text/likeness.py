@@ -8,7 +8,7 @@ from otoscope.scoring.text.answer_key import Wording
 from otoscope.scoring.text.lexicon import chinese_words, is_word, lemma
 from otoscope.scoring.text.names import has_near_miss, is_proper, reads_as_a_name
 from otoscope.scoring.text.normalise import HAN_CHARACTER, cue
-from otoscope.scoring.text.passage import FUNCTION_WORDS, NEGATOR, Passage
+from otoscope.scoring.text.passage import FUNCTION_WORDS, NEGATOR_CUE, Passage
 from otoscope.scoring.text.stance import Mention, Stance, judge
 from otoscope.scoring.text.tokens import Token
 from otoscope.scoring.text.values import CALENDARS
@@ -17,7 +17,6 @@ _MOST_OF_THE_WORDS = 0.6
 _FRAME = 6
 """The words that a plain sentence sets around its answer."""
 _CODE = cue(r"\b(?:[a-z]+-?[0-9][a-z0-9-]*|(?-i:[0-9]+[A-Z]|(?:[A-Z] )+[A-Z0-9](?: [A-Z0-9])*)\b)")
-_NEGATOR = cue(NEGATOR)
 _WHOLE_NAME = cue(r"\b(?:full|first|given) name|全名")
 
 
@@ -120,8 +119,8 @@ def _same_word(wanted: Token, said: Token) -> bool:
 
 
 def _asserts(wording: Wording, passage: Passage, matched: dict[Token, list[Token]]) -> bool:
-    if _NEGATOR.search(wording.text):
-        return bool(_NEGATOR.search(passage.text))
+    if NEGATOR_CUE.search(wording.text):
+        return bool(NEGATOR_CUE.search(passage.text))
     places = sorted({(said[-1].start, said[-1].reach) for said in matched.values()})
     stances = judge(passage, [Mention(0, start, end) for start, end in places])
     return all(mention.stance not in (Stance.DENIED, Stance.REPLACED) for mention in stances)

@@ -18,7 +18,7 @@ NEGATOR = (
 CLAUSE_END = cue(r"[ \"')\]】$]*(?:\Z|[\n,;.!?。—]|\(|- |\b(?:because|since|as)\b|因为)")
 
 _BRIEF = 30
-_NEGATOR = cue(NEGATOR)
+NEGATOR_CUE = cue(NEGATOR)
 _WORD = re.compile(rf"[{HAN}]|[^\W{HAN}]+(?:'[^\W{HAN}]+)?")
 _SENTENCE_END = cue(
     r"[\n!?。]|(?<!\bmr)(?<!\bms)(?<!\bdr)(?<!\bmrs)(?<![ap]\.m)\.\"?(?= |\Z)|\.(?= (?-i:[A-Z]))(?<=\.m\.)"
@@ -95,7 +95,7 @@ class Question:
         self.content = content_words(self.text)
         # "Yes or no" and 是不是 ask for a polarity; they negate nothing.
         statement = re.sub(r"(?i)\bor not?\b|(.)[不没]\1", "", self.text)
-        self.negative = bool(_NEGATOR.search(statement) or _ASKS_FOR_THE_FALSE.search(statement))
+        self.negative = bool(NEGATOR_CUE.search(statement) or _ASKS_FOR_THE_FALSE.search(statement))
 
         self.asks_for_a_name = bool(_ASKS_FOR_A_NAME.search(self.text))
         self.asks_who = bool(_ASKS_WHO.search(self.text))

@@ -10,7 +10,7 @@ from otoscope.scoring.text.options import (
     is_one,
     opens_a_line,
 )
-from otoscope.scoring.text.passage import NEGATOR, Passage, content_words, words
+from otoscope.scoring.text.passage import NEGATOR, NEGATOR_CUE, Passage, content_words, words
 from otoscope.scoring.text.stance import Mention, Stance
 
 _THEREFORE = cue(
@@ -37,7 +37,6 @@ _ALTERNATIVE = cue(r"\b(?:or|between|alternatively|(?:could|might|may) (?:also|e
 _IN_THE_RUNNING = cue(
     r"\b(?:correct|right|true|valid|possible|plausible|likely|equally|fit|heard|present|candidates)\b|正确|可能"
 )
-_NEGATOR = cue(NEGATOR)
 _GIVES = cue(r"(?:\b(?:is|are|was|be|to|gives|makes|equals)|[=是为共]) ?\$?\Z")
 _SO = cue(r"(?:, (?:so|therefore|thus|hence)\b|因此|所以|只有)[^\n,.。]*\Z")
 _ENDS_A_STATEMENT = cue(r"[ \"')\]】$了吧]*(?:\Z|[\n,;.!。—(]|\b(?:because|since|as)\b)")
@@ -120,7 +119,11 @@ def _without_closing_remark(passage: Passage, live: Sequence[OptionMention]) -> 
     """ "A, C and D are too low" is no hedge between them, as "A and C are both possible" and "it is A and C" are."""
     last, sentence = live[-1], passage.sentence_text(live[-1].start)
     offered = _IN_THE_RUNNING.search(sentence) or _ENDS_A_STATEMENT.match(passage.text, last.end)
-    if last.stance is not Stance.HEDGED or _ALTERNATIVE.search(sentence) or (offered and not _NEGATOR.search(sentence)):
+    if (
+        last.stance is not Stance.HEDGED
+        or _ALTERNATIVE.search(sentence)
+        or (offered and not NEGATOR_CUE.search(sentence))
+    ):
         return live
     return live[: max((at + 1 for at, each in enumerate(live) if each.stance is not Stance.HEDGED), default=0)]
 

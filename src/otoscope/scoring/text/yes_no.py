@@ -5,7 +5,7 @@ import re
 from otoscope.scoring.text.non_answers import declines, does_not_know
 from otoscope.scoring.text.normalise import cue, fold
 from otoscope.scoring.text.opposites import contrast_in
-from otoscope.scoring.text.passage import NEGATOR, Passage, Question, content_words, words
+from otoscope.scoring.text.passage import NEGATOR_CUE, Passage, Question, content_words, words
 
 _YES = r"yes|yeah|yep|yup|true|correct|是的|是|对的|对|没错|正确|有的?|会的?|能|可以|够|肯定的"
 _NO = r"no|nope|false|incorrect|不是的?|否定的|否|不对|不正确|错误|错的?|没有|不会|不能|不可以|不够|不行|不"
@@ -29,7 +29,6 @@ _BOTH = cue(
 )
 _CORRECTION = cue(r"\b(?:wait|actually|i mean|sorry|on second thought|so|therefore)\b|等等|其实|不对|所以")
 _TURNS = cue(r"(?<=[ \n。])(?:(?-i:However|But)\b|但|不过|然而)")
-_NEGATOR = cue(NEGATOR)
 _CLAUSE_BREAK = cue(r"[,;:]|\b(?:because|since)\b")
 _ADVERBS = content_words("yet then still already actually really indeed")
 _UNDECIDED = cue(r"\b(?:if|whether|maybe|perhaps|might|may|depends|or)\b|如果|可能|也许|是否|或|(.)[不没]\1|[?吗]")
@@ -103,7 +102,7 @@ def _restated(passage: Passage) -> bool | None:
     first = _opening(passage)
     if question.negative or _UNDECIDED.search(first):
         return None
-    negators = list(_NEGATOR.finditer(first))
+    negators = list(NEGATOR_CUE.finditer(first))
     if _ELLIPSIS.fullmatch(first):
         return not negators
     clause = _CLAUSE_BREAK.split(first)[0]
@@ -151,9 +150,9 @@ def _by_its_opposite(passage: Passage) -> bool | None:
         return None
     if not contrast or question.negative or _UNDECIDED.search(first) or not contrast.is_opposite(clause):
         return None
-    if content_words(_NEGATOR.sub(" ", contrast.without_opposite(clause))) - _ADVERBS - question.content:
+    if content_words(NEGATOR_CUE.sub(" ", contrast.without_opposite(clause))) - _ADVERBS - question.content:
         return None
-    return bool(_NEGATOR.search(clause))
+    return bool(NEGATOR_CUE.search(clause))
 
 
 def _in_the_questions_numbers(passage: Passage, end: int) -> str:
