@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from otoscope.core.request import MessageRole, Tool, ToolCall
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Target, rotate
 from otoscope.core.transcript import Transcript
@@ -31,6 +32,20 @@ class Key:
     options: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class EarlierTurn:
+    """A turn of a dialogue, before the one that is scored."""
+
+    role: MessageRole
+    text: str | None = None
+    """What was written or returned; of a spoken turn, its transcript."""
+    audio: Path | None = None
+    excerpt: Span | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
+    call_id: str | None = None
+    """The call whose result a tool's turn holds."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
     """A row of a suite, resolved."""
@@ -42,6 +57,9 @@ class Item:
     video: Path | None = None
     excerpt: Span | None = None
     """The stretch of those files that is used; its end may be infinite. The item's other times count from its start."""
+    history: tuple[EarlierTurn, ...] = ()
+    """In a dialogue, what came before the item's own recording, which is the user's last turn."""
+    tools: tuple[Tool, ...] = ()
     transcript: Transcript | None = None
     asr_transcript: Transcript | None = None
     cluster: str = ""

@@ -62,6 +62,18 @@ class Doubt:
 
 
 @dataclass(frozen=True, slots=True)
+class WrongField:
+    """A field of a form, or an argument of a call, that a reply got wrong."""
+
+    name: str
+    kind: str
+    expected: str | None
+    """The first accepted value, as people write it. `None` where there should be none."""
+    given: str | None
+    tool: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Score:
     outcome: Outcome
     extracted: str | None = None
@@ -77,6 +89,9 @@ class Score:
     """By name, each of `scoring.metrics` that applies."""
     doubt: Doubt | None = None
     """What the rules left to a grader, where they were unsure."""
+    fields: Mapping[str, bool] = field(default_factory=dict, hash=False)
+    """Whether each field of a form, or each argument of the calls, is right."""
+    wrong_fields: tuple[WrongField, ...] = ()
 
     @property
     def value(self) -> float:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
+from otoscope.core.request import ToolCall
+
 LETTERS = ascii_uppercase
 """The labels of a choice's options, in order."""
 
@@ -68,6 +70,28 @@ class Choice(TextTarget):
     def rotated(self, steps: int) -> "Choice":
         """With each option moved `steps` places towards the front, and round to the back."""
         return replace(self, options=rotate(self.options, steps), option_kinds=rotate(self.option_kinds, steps))
+
+
+@dataclass(frozen=True)
+class Form(Target):
+    """The model fills in named fields. `answer` is their expected values, as a JSON object."""
+
+    schema: str | None = None
+    """A JSON Schema of the object, as JSON."""
+
+
+@dataclass(frozen=True)
+class Calls(Target):
+    """The model calls the item's tools, in any order. With no `calls`, it is right to make none."""
+
+    calls: tuple[ToolCall, ...]
+
+
+@dataclass(frozen=True)
+class Rubric(Target):
+    """The model replies freely, and must meet every criterion."""
+
+    criteria: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,9 +26,11 @@ def current() -> str:
 
 @cache
 def catalogue(language: str) -> dict[str, dict[str, str]]:
-    if language == "en":
-        return {}
-    return tomllib.loads((files("otoscope.report") / "locales" / f"{language}.toml").read_text("utf-8"))
+    sections: dict[str, dict[str, str]] = {}
+    for topic in () if language == "en" else (files("otoscope.report") / "locales" / language).iterdir():
+        for name, entries in tomllib.loads(topic.read_text("utf-8")).items():
+            sections.setdefault(name, {}).update(entries)
+    return sections
 
 
 def say(message: str, /, **values: object) -> str:
