@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_ESCAPE = re.compile(r"\\\\|\\u(?i:d[89ab]\w\w)\\u(?i:d[c-f]\w\w)|(?P<half>\\u(?i:d[89a-f][\da-f]{2})|[\ud800-\udfff])")
 
 
 def user_path(typed: str | os.PathLike[str]) -> Path:
@@ -70,12 +72,11 @@ def to_json(value: object, *, indent: int | None = None) -> bytes:
 def from_json(text: str, **options: Any) -> Any:
     """Parse JSON from outside, raising `ValueError`. Half a surrogate pair becomes a question mark."""
     try:
-        value = json.loads(text, **options)
         if "\\ud" in text or "\\uD" in text:
-            return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+            text = _ESCAPE.sub(lambda escape: "?" if escape["half"] else escape[0], text)
+        return json.loads(text, **options)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    return value
 
 
 def file_digest(path: Path) -> str:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from otoscope.core.span import Span
 from otoscope.storage.files import from_json
+from otoscope.suites.tables.rows import DecimalText
 
 _REQUIRED = ("question", "answer")
 _TIME = re.compile(r"((?:\d{1,6}:){0,2}(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s?(?:s|secs?|seconds?|秒)?", re.I)
@@ -50,7 +51,7 @@ def unpack(value: Any) -> Any:
     """The list or object that a cell spells in JSON or as Python prints it; other values as they are."""
     if isinstance(value, str) and value.strip().startswith(("[", "{")):
         try:
-            return from_json(value, parse_float=str)
+            return from_json(value, parse_float=DecimalText)
         except ValueError:
             # NumPy prints a list without commas, which Python would join into one string.
             if not re.search(r"['\"]\s+['\"]", value):
@@ -59,7 +60,9 @@ def unpack(value: Any) -> Any:
                         literal = ast.literal_eval(value.strip())
                     # "[...]" and "{1}" are a transcriber's marks, not Python.
                     return (
-                        json.loads(json.dumps(literal), parse_float=str) if isinstance(literal, list | dict) else value
+                        json.loads(json.dumps(literal), parse_float=DecimalText)
+                        if isinstance(literal, list | dict)
+                        else value
                     )
                 except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                     pass

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from typing import Annotated, Any
 from unicodedata import normalize
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainValidator
 
 from otoscope.core.item import Key
+from otoscope.core.request import Tool
 from otoscope.core.target import LETTERS
 from otoscope.media.container import has_media_suffix
 from otoscope.suites.cells import (
@@ -25,6 +26,7 @@ from otoscope.suites.cells import (
 from otoscope.suites.tables.embedded import EmbeddedPath
 from otoscope.suites.tables.rows import field_name
 from otoscope.suites.targets import FORMS, form_of
+from otoscope.suites.tools import as_tools
 
 _OTHER_NAMES = {
     "audio_path": "audio",
@@ -34,7 +36,8 @@ _OTHER_NAMES = {
     **{"编号": "id", "音频": "audio", "视频": "video", "问题": "question", "题目": "question"},
     **{"答案": "answer", "标准答案": "answer", "选项": "options"},
 }
-QUESTION_COLUMNS = ("question", "问题", "题目")
+QUESTION_COLUMNS = ("question", "问题", "题目", "tools")
+"""One of these marks a header. A suite of calls needs no question."""
 _OPTION_COLUMNS = [
     [f"{prefix}{label}" for label in labels]
     for prefix in ("", "option_", "option", "choice_", "choice", "options.", "answer_", "选项")
@@ -99,6 +102,7 @@ class Fields(FieldGroup):
     audio_start: Seconds | None = None
     audio_end: Seconds | None = None
     question: Text
+    tools: Annotated[tuple[Tool, ...], PlainValidator(as_tools)] = ()
     transcript: Any = None
     asr_transcript: Any = None
     cluster: Text | None = None
@@ -119,12 +123,17 @@ class Fields(FieldGroup):
 def field_names() -> list[str]:
     names = list(Fields.model_fields)
     after = names.index("question") + 1
-    stated = dict.fromkeys(name for form in FORMS for name in form.model_fields)
+    stated = dict.fromkeys(name for form in FORMS for name in form.columns())
     return [*names[:after], *stated, *names[after:]]
 
 
 def own_name(typed: str) -> str:
     return _OTHER_NAMES.get(field_name(typed), field_name(typed))
+
+
+def is_given(name: str, value: object) -> bool:
+    """An empty list of calls says that no call is right."""
+    return not is_blank(value) or (name == "calls" and value == [])
 
 
 def _read_nemo_columns(fields: dict[str, Any], others: dict[str, Any]) -> None:
@@ -146,17 +155,18 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
     """A row's fields under their own names, and its other columns. Empty cells are left out."""
     fields: dict[str, Any] = {}
     others: dict[str, Any] = {}
-    given = {own_name(typed): value for typed, value in values.items() if not is_blank(value)}
+    given = {own_name(typed): value for typed, value in values.items() if is_given(own_name(typed), value)}
     form, offsets = form_of(given), {name: given[name] for name in ("audio_start", "audio_end") if name in given}
+    known = {*Fields.model_fields, *form.columns()} - (set() if form.takes_tools else {"tools"})
     for typed, value in values.items():
         name = own_name(typed)
-        if is_blank(value) or name in ignore:
+        if name in ignore or (is_blank(value) and not (name in known and is_given(name, value))):
             continue
         if name.startswith("tags."):
             others[name.removeprefix("tags.")] = value
         elif name in offsets and all(_NO_OFFSET.match(str(each)) for each in offsets.values()):
             others[name] = value
-        elif name not in Fields.model_fields and name not in form.model_fields:
+        elif name not in known:
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
         elif fields.setdefault(name, value) != value:
             raise ValueError(f"gives {name} twice, once as '{typed}'; keep one")

@@ -16,6 +16,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Clip, Evidence, Item
 from otoscope.core.language import detect_language, language_code
 from otoscope.core.suite import ConditionRow, Suite
+from otoscope.core.target import Calls
 from otoscope.core.transcript import Transcript, TranscriptSource
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.storage.files import digest_of
@@ -31,6 +32,7 @@ from otoscope.suites.tables.read import Row, TableRows, read_table
 from otoscope.suites.tables.rows import doubts
 from otoscope.suites.targets import RowContext, TargetFields, form_of
 from otoscope.suites.text import bad_file, decoding
+from otoscope.suites.tools import JsonFiles
 from otoscope.suites.transcripts import TranscriptReader
 from otoscope.suites.transcripts.formats import READERS
 from otoscope.suites.vague_times import settle_vague_times
@@ -39,6 +41,8 @@ from otoscope.suites.withheld import mark_withheld
 REPLY_COLUMNS = ("reply", "finish_reason")
 """Columns that a suite scored in place holds beside its items."""
 _DIMENSION_COLUMNS = ("dimension", "维度", "能力维度", "评测维度", "維度")
+_COMMON_WORDS = {"calls", "fields", "rubric", "schema", "tools"}
+"""Fields whose names, like `call` or `field`, are as likely to be meant as tags."""
 _REVIEW_COPY = re.compile(r"\.reviewed(\.rejected)?\.jsonl$")
 
 _M = TypeVar("_M", bound=BaseModel)
@@ -128,6 +132,7 @@ class _RowReader:
         self.transcripts: dict[tuple[str, str], TranscriptSource] = {}
         self._folder, self._ignore, self._review_copy = folder, ignore, review_copy
         self._transcripts = TranscriptReader(folder)
+        self._json_files = JsonFiles(folder)
         self._recordings: dict[str, _Recording] = {}
         self._columns: set[str] = set()
         self._told: set[str] = set()
@@ -147,7 +152,10 @@ class _RowReader:
             if not self._trusts({name: cell for name, cell in cells.items() if name not in others}):
                 return None
             form = form_of(values)
-            stated = {name: values.pop(name) for name in form.model_fields if name in values}
+            if not form.needs_question:
+                values.setdefault("question", "")
+            self._read_json_files(values)
+            stated = {name: values.pop(name) for name in form.columns() if name in values}
             fields, target = self._validated(Fields, values), self._validated(form, stated)
             if fields is None or target is None:
                 return None
@@ -158,6 +166,13 @@ class _RowReader:
         except ValueError as error:
             self._report(str(error))
         return None
+
+    def _read_json_files(self, values: dict[str, Any]) -> None:
+        for name in values.keys() & {"tools", "schema"}:
+            try:
+                values[name] = self._json_files.resolve(values[name])
+            except ValueError as error:
+                raise ValueError(f"{name} {error}") from None
 
     def _validated(self, model: type[_M], values: dict[str, Any]) -> _M | None:
         try:
@@ -216,7 +231,7 @@ class _RowReader:
         for name in others.keys() - self._columns:
             if name not in tags:
                 self._report(f"'{name}' is neither a field nor a single value, and is not used", warning=True)
-            elif near := get_close_matches(name, field_names(), 1, 0.85):
+            elif near := get_close_matches(name, set(field_names()) - _COMMON_WORDS, 1, 0.85):
                 self._report(f"'{name}' is read as a tag; rename it if you meant '{near[0]}'", warning=True)
         self._columns |= others.keys()
         return tags
@@ -237,6 +252,7 @@ class _RowReader:
             target=target.target(
                 RowContext(self._report, self._row.delimiter, bool(fields.published_key), self._row.in_cells)
             ),
+            tools=fields.tools,
             audio=audio.path if audio else None,
             video=video.path if video else None,
             excerpt=excerpt_of(fields.audio_start, fields.audio_end),
@@ -255,6 +271,10 @@ class _RowReader:
             dimension_weight=fields.dimension_weight,
             published=fields.published_key,
         )
+        if isinstance(item.target, Calls) and not item.tools:
+            self._report("has calls but no tools; add the functions that the model may call, or a JSON file of them")
+        if not (fields.question or fields.language) and item.transcript:
+            item = replace(item, language=detect_language(" ".join(turn.text for turn in item.transcript.turns)))
         if item.clips_only and not item.clips:
             self._report("clips_only is true but there are no clips; add them")
         for typed, transcript in ((fields.transcript, item.transcript), (fields.asr_transcript, item.asr_transcript)):

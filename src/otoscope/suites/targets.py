@@ -7,12 +7,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Protocol
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field, PlainValidator
 
-from otoscope.core.target import LETTERS, Choice, Decoy, Target, TextTarget, Withheld, text_target, withheld_target
+from otoscope.core.calls import as_json, describe_calls
+from otoscope.core.request import ToolCall
+from otoscope.core.target import (
+    LETTERS,
+    Calls,
+    Choice,
+    Decoy,
+    Form,
+    Rubric,
+    Target,
+    TextTarget,
+    Withheld,
+    text_target,
+    withheld_target,
+)
+from otoscope.storage.files import from_json
 from otoscope.suites.answers import accepted_answers, as_answer, as_answers, written_answer
-from otoscope.suites.cells import FieldGroup, Text, Texts, with_decimal_point
+from otoscope.suites.cells import FieldGroup, Text, Texts, unpack, with_decimal_point
 from otoscope.suites.options import as_options, named_option
+from otoscope.suites.tools import as_calls, calls_row, json_object
 
 
 class _Report(Protocol):
@@ -37,6 +53,13 @@ class TargetFields(FieldGroup):
     key: ClassVar[str]
     """The field that marks a row as having this form."""
     kind: ClassVar[type[Target]]
+    takes_tools: ClassVar[bool] = False
+    """Whether its row may offer `tools`. In any other row, that column is a tag."""
+    needs_question: ClassVar[bool] = True
+
+    @classmethod
+    def columns(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
     @abstractmethod
     def target(self, row: RowContext) -> Target: ...
@@ -141,6 +164,82 @@ class WithheldFields(TargetFields):
         return {name: value for name, value in fields.items() if value}
 
 
+def _as_fields(value: Any) -> dict[str, Any]:
+    if not (fields := json_object(value, '{"caller": "Ann Clark", "amount": 135}')):
+        raise ValueError("names no field; add one")
+    return fields
+
+
+def _as_schema(value: Any) -> dict[str, Any]:
+    """Also from within OpenAI's `response_format`."""
+    schema = json_object(value, '{"type": "object", "properties": {"amount": {"type": "number"}}}')
+    for key in ("json_schema", "schema"):
+        schema = schema[key] if isinstance(schema.get(key), dict) else schema
+    return schema
+
+
+class FormFields(TargetFields):
+    key = "fields"
+    kind = Form
+    takes_tools = True
+
+    fields: Annotated[dict[str, Any], BeforeValidator(_as_fields)]
+    json_schema: Annotated[dict[str, Any] | None, BeforeValidator(_as_schema)] = Field(None, alias="schema")
+
+    def target(self, row: RowContext) -> Target:
+        return Form(as_json(self.fields), as_json(self.json_schema) if self.json_schema else None)
+
+    @staticmethod
+    def row(target: Form) -> dict[str, Any]:
+        return {"fields": from_json(target.answer)} | ({"schema": from_json(target.schema)} if target.schema else {})
+
+
+class CallsFields(TargetFields):
+    key = "calls"
+    kind = Calls
+    takes_tools = True
+    needs_question = False
+
+    calls: Annotated[tuple[ToolCall, ...], PlainValidator(as_calls)]
+
+    def target(self, row: RowContext) -> Target:
+        calls = tuple(replace(call, id=None) for call in self.calls)
+        return Calls(describe_calls((call.name, from_json(call.arguments)) for call in calls), calls)
+
+    @staticmethod
+    def row(target: Calls) -> dict[str, Any]:
+        return {"calls": calls_row(target.calls)}
+
+    def identity(self) -> dict[str, Any]:
+        return {"calls": calls_row(self.calls)}
+
+
+def _as_criteria(value: Any) -> Any:
+    """A list, or a criterion on each line. `|` parts nothing here, since a criterion is prose."""
+    if isinstance(found := unpack(value), str):
+        if re.match(r"""\s*(\[\s*["'{]|\{)""", found):
+            raise ValueError('is not valid JSON; write ["first criterion", "second criterion"]')
+        found = [line for line in found.splitlines() if line.strip()]
+    if not isinstance(found, list) or not found or not all(isinstance(each, str) and each.strip() for each in found):
+        raise ValueError('must be criteria in words, as in ["Gives the balance", "Asks for no password"]')
+    return found
+
+
+class RubricFields(TargetFields):
+    key = "rubric"
+    kind = Rubric
+    takes_tools = True
+
+    rubric: Annotated[tuple[Text, ...], BeforeValidator(_as_criteria)]
+
+    def target(self, row: RowContext) -> Target:
+        return Rubric("; ".join(self.rubric), self.rubric)
+
+    @staticmethod
+    def row(target: Rubric) -> dict[str, Any]:
+        return {"rubric": list(target.criteria)}
+
+
 def _with_option_as_answer(choice: Choice, row: RowContext) -> Choice:
     if repeated := [option for option, count in Counter(choice.options).items() if count > 1]:
         row.report(f"duplicate option '{repeated[0]}'; where it is the answer, each copy is right", warning=True)
@@ -165,7 +264,7 @@ def _lettered_if_needed(options: tuple[str, ...]) -> list[str] | dict[str, str]:
     return list(options) if as_options(list(options)) == list(options) else dict(zip(LETTERS, options, strict=False))
 
 
-FORMS: list[type[TargetFields]] = [AnswerFields, WithheldFields]
+FORMS: list[type[TargetFields]] = [AnswerFields, WithheldFields, CallsFields, FormFields, RubricFields]
 """A row has the first form whose key it holds. To it, the fields of the other forms are tags."""
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from otoscope.core.errors import InputError, Problem
 from otoscope.core.suite import Suite
 from otoscope.core.target import Withheld
-from otoscope.suites.cells import is_blank
+from otoscope.suites.cells import unpack
 from otoscope.suites.evidence import EVIDENCE_COLUMNS
-from otoscope.suites.fields import own_name, sort_columns
+from otoscope.suites.fields import is_given, own_name, sort_columns
 from otoscope.suites.tables.rows import TableRows
 from otoscope.suites.targets import FORMS, WithheldFields
 
@@ -26,7 +26,7 @@ def mark_withheld(table: TableRows, path: Path) -> tuple[TableRows, list[Problem
     """
     keys, others, stated = {form.key for form in FORMS}, dict[str, object](), True
     for row in table.rows:
-        if any(own_name(name) in keys and not is_blank(value) for name, value in row.values.items()):
+        if any(own_name(name) in keys and _states_target(own_name(name), value) for name, value in row.values.items()):
             return table, []
         stated = stated and any(own_name(name) == "answer" for name in row.values)
         try:
@@ -42,6 +42,12 @@ def mark_withheld(table: TableRows, path: Path) -> tuple[TableRows, list[Problem
         f"if the suite has none, set {WithheldFields.key} to true in every row"
     )
     return table, [Problem(str(path), advice, warning=True)]
+
+
+def _states_target(key: str, value: object) -> bool:
+    """Plain text under `calls` or `fields` is a tag in a suite without answers."""
+    spelt = not isinstance(unpack(value), str | int) or str(value).lstrip().startswith(("[", "{"))
+    return is_given(key, value) and (spelt or key not in ("calls", "fields"))
 
 
 def _is_like_an_answer(name: str) -> bool:

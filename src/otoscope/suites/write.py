@@ -12,6 +12,7 @@ from otoscope.core.transcript import Transcript
 from otoscope.storage.files import digest_of, replacing, to_json
 from otoscope.suites.excerpts import excerpt_fields, in_file_time
 from otoscope.suites.targets import target_row
+from otoscope.suites.tools import tools_row
 
 _TRANSCRIPTS = ("transcript", "asr_transcript")
 
@@ -51,6 +52,7 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
         "video": item.video and _relative(item.video, folder),
         **excerpt_fields(item.excerpt),
         "question": item.question,
+        "tools": tools_row(item.tools),
         **target_row(item.target),
         # An empty list would read as an empty cell, and a silent recording has a transcript all the same.
         "transcript": item.transcript and (_turns(item.transcript) or "[]"),
@@ -67,7 +69,7 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
         "published_key": item.published and {"answer": item.published.answer, "options": item.published.options},
         "tags": dict(item.tags),
     }
-    return {name: value for name, value in row.items() if value not in (None, "", [], {})}
+    return {name: value for name, value in row.items() if value not in (None, "", [], {}) or name == "calls"}
 
 
 def _turns(transcript: Transcript) -> list[dict[str, Any]]:

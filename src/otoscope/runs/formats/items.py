@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from otoscope.core.item import Clip, Evidence, Item, Key
 from otoscope.core.language import language_code
+from otoscope.core.request import Tool
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Decoy, Target, TextTarget, Withheld, text_target
 from otoscope.core.transcript import Transcript, Turn
@@ -79,6 +80,13 @@ class _StoredKey:
     options: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class _StoredTool:
+    name: str
+    description: str
+    parameters: str
+
+
 _NO_EVIDENCE = _StoredEvidence()
 
 
@@ -111,6 +119,7 @@ class StoredItem:
     audio_start: float | None = None
     audio_end: float | None = None
     independent: bool = False
+    tools: tuple[_StoredTool, ...] = ()
 
     @classmethod
     def of(cls, item: Item) -> Self:
@@ -129,6 +138,7 @@ class StoredItem:
             asr_transcript=_StoredTranscript.of(item.asr_transcript) if item.asr_transcript else None,
             cluster=item.cluster,
             independent=item.independent,
+            tools=tuple(_StoredTool(tool.name, tool.description, tool.parameters) for tool in item.tools),
             pair=item.pair,
             text_sufficient=item.text_sufficient,
             clips=tuple(_StoredClip(clip.label, _StoredSpan.of(clip.span)) for clip in item.clips),
@@ -161,6 +171,7 @@ class StoredItem:
             asr_transcript=self.asr_transcript.load() if self.asr_transcript else None,
             cluster=self.cluster,
             independent=self.independent,
+            tools=tuple(Tool(tool.name, tool.description, tool.parameters) for tool in self.tools),
             pair=self.pair,
             text_sufficient=self.text_sufficient,
             clips=tuple(Clip(clip.label, clip.span.load()) for clip in self.clips),
@@ -185,7 +196,7 @@ class StoredItem:
         return text_target(self.answer, self.options, self.option_kinds, aliases=self.aliases, decoys=decoys)
 
 
-_HASHED_ONLY_WHERE_SET = ("target", "audio_start", "audio_end")
+_HASHED_ONLY_WHERE_SET = ("target", "audio_start", "audio_end", "tools")
 """The fields that the first release did not have."""
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from otoscope.core.errors import Problem
 from otoscope.storage.files import from_json
 from otoscope.suites import limits
-from otoscope.suites.tables.rows import Row, field_name
+from otoscope.suites.tables.rows import DecimalText, Row, field_name
 from otoscope.suites.text import bad_file
 
 
@@ -65,7 +65,7 @@ def _wrapped(value: Any, key_columns: Collection[str]) -> list[list[Any]]:
 
 def _parse(text: str) -> Any:
     # pandas writes an empty cell as NaN.
-    return from_json(text, parse_float=str, parse_constant=lambda _: None, object_pairs_hook=_without_repeats)
+    return from_json(text, parse_float=DecimalText, parse_constant=lambda _: None, object_pairs_hook=_without_repeats)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from otoscope.core.errors import Problem
 from otoscope.storage.files import from_json
 from otoscope.suites import limits
 from otoscope.suites.tables.embedded import EmbeddedPath, embedded_bytes, embedded_name, store_embedded
-from otoscope.suites.tables.rows import Row, require_distinct
+from otoscope.suites.tables.rows import DecimalText, Row, require_distinct
 from otoscope.suites.text import bad_file, read_start
 
 _BATCH = 8
@@ -129,11 +129,11 @@ def _plain(value: Any, embedded: Path | None) -> Any:
         return [_plain(each, embedded) for each in value]
     if isinstance(value, float):
         # pandas turns a column of whole numbers into floats as soon as one cell is empty.
-        return None if math.isnan(value) else int(value) if value.is_integer() else repr(value)
+        return None if math.isnan(value) else int(value) if value.is_integer() else DecimalText(repr(value))
     if isinstance(value, datetime.timedelta):
         return repr(value.total_seconds())
     if isinstance(value, Decimal):
-        return f"{value:f}"
+        return DecimalText(f"{value:f}")
     return value if value is None or isinstance(value, str | int) else str(value).removesuffix(" 00:00:00")
 
 

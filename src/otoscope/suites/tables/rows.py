@@ -34,6 +34,10 @@ class TableRows:
     """Rows that could not be read, and warnings."""
 
 
+class DecimalText(str):
+    """A number with a decimal point, as it was typed. Where types matter, it is told from a text by this class."""
+
+
 class Doubtful(str):
     """A cell that may not hold what was typed. That matters only in a column that is used."""
 

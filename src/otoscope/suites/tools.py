@@ -1,0 +1,123 @@
+"""Tools, calls and other JSON values as a suite gives them. Faults are raised as `ValueError`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from otoscope.core.calls import as_json
+from otoscope.core.errors import BadFile
+from otoscope.core.request import Tool, ToolCall
+from otoscope.storage.files import from_json
+from otoscope.suites.cells import is_blank, unpack
+from otoscope.suites.paths import Folder
+from otoscope.suites.tables.rows import DecimalText
+from otoscope.suites.text import read_text
+
+_CALLS = '[{"name": "pay", "arguments": {"amount": 5}}], or [] where no call is right'
+_TOOLS = '[{"name": "pay", "description": "...", "parameters": {"type": "object", "properties": {}}}]'
+_SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
+_ARGUMENT_KEYS = ("arguments", "parameters", "args")
+_DEPTH = 40
+
+
+def json_value(value: Any, example: str) -> Any:
+    """The list or object that a field holds or a cell spells, with its decimals as numbers."""
+    if not isinstance(found := unpack(value), list | dict):
+        spelt = isinstance(found, str) and found.lstrip().startswith(("[", "{"))
+        raise ValueError(f"{'is not valid JSON' if spelt else 'must be JSON'}; write it as in {example}")
+    return _with_numbers(found, _DEPTH)
+
+
+def _with_numbers(value: Any, depth: int) -> Any:
+    if not depth:
+        raise ValueError(f"is nested more than {_DEPTH} levels deep; flatten it")
+    if isinstance(value, dict):
+        return {name: _with_numbers(each, depth - 1) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_with_numbers(each, depth - 1) for each in value]
+    return float(value) if isinstance(value, DecimalText) else value
+
+
+def json_object(value: Any, example: str) -> dict[str, Any]:
+    if not isinstance(found := json_value(value, example), dict):
+        raise ValueError(f"must be an object, as in {example}")
+    return found
+
+
+def _functions(value: Any, example: str, known: Iterable[str]) -> list[dict[str, Any]]:
+    """Each named entry, out of the `function` that OpenAI's chat form puts it in."""
+    found, functions = json_value(value, example), []
+    for number, entry in enumerate(found if isinstance(found, list) else [found], 1):
+        if isinstance(entry, dict) and isinstance(entry.get("function"), dict):
+            entry = {"id": entry.get("id")} | entry["function"]
+        if not isinstance(entry, dict) or not isinstance(entry.get("name"), str) or is_blank(entry["name"]):
+            raise ValueError(f"entry {number} has no name; write it as in {example}")
+        # A misspelt key must not pass for a function without arguments.
+        strange = [name for name, each in entry.items() if isinstance(each, dict | list) and name not in known]
+        if strange and not entry.keys() & known:
+            raise ValueError(f"entry {number} has '{strange[0]}', which is not read; write it as in {example}")
+        functions.append(entry | {"name": entry["name"].strip()})
+    return functions
+
+
+def _object_under(function: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    key = next((key for key in keys if not is_blank(function.get(key))), None)
+    try:
+        return json_object(function[key], '{"name": ...}') if key else {}
+    except ValueError as error:
+        raise ValueError(f"{function['name']}: {key} {error}") from None
+
+
+def as_calls(value: Any) -> tuple[ToolCall, ...]:
+    return tuple(
+        ToolCall(call["name"], as_json(_object_under(call, _ARGUMENT_KEYS)), call.get("id") and str(call["id"]))
+        for call in _functions(value, _CALLS, _ARGUMENT_KEYS)
+    )
+
+
+def calls_row(calls: Iterable[ToolCall]) -> list[dict[str, Any]]:
+    return [
+        {"name": call.name, "arguments": from_json(call.arguments)} | ({"id": call.id} if call.id else {})
+        for call in calls
+    ]
+
+
+def as_tools(value: Any) -> tuple[Tool, ...]:
+    if isinstance(found := unpack(value), dict) and "name" not in found:
+        found = found.get("tools", found.get("functions", found))
+    return tuple(
+        Tool(
+            tool["name"],
+            str(tool.get("description") or ""),
+            as_json(_object_under(tool, _SCHEMA_KEYS) or {"type": "object", "properties": {}}),
+        )
+        for tool in _functions(found, _TOOLS, _SCHEMA_KEYS)
+    )
+
+
+def tools_row(tools: Iterable[Tool]) -> list[dict[str, Any]]:
+    return [
+        {"name": tool.name, "description": tool.description, "parameters": from_json(tool.parameters)} for tool in tools
+    ]
+
+
+class JsonFiles:
+    """Reads each file that a suite's rows name once."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._read: dict[str, Any] = {}
+
+    def resolve(self, value: Any) -> Any:
+        """The content of the JSON file that `value` names; any other value as it is."""
+        if not isinstance(value, str) or value.lstrip().startswith(("[", "{")):
+            return value
+        if value not in self._read:
+            path = self._folder.locate(value.strip())
+            try:
+                content = from_json(read_text(path), parse_constant=lambda _: None)
+            except BadFile as error:
+                raise ValueError(f"{value[:200]}: {error.problems[0].message}") from None
+            except ValueError as error:
+                raise ValueError(f"{value} is not valid JSON ({error}); mend that place") from None
+            self._read[value] = content
+        return self._read[value]
