@@ -18,7 +18,7 @@ class Mmsu(Rules):
         return None if isinstance(item.target, Choice) else "MMSU's rules score only questions with options"
 
     def discards(self, attempt: Attempt) -> str | None:
-        if attempt.reply and (text := _joined(attempt.reply.text)) not in _NO_REPLY and _pick(text) is None:
+        if attempt.reply and _joined(text := attempt.reply.text) not in _NO_REPLY and end_letter(text) is None:
             return "MMSU's rules leave out a reply without A, B, C or D as its first or second to last character"
         return None
 
@@ -26,7 +26,7 @@ class Mmsu(Rules):
         if attempt.reply is None:
             return Score(Outcome.ERROR)
         # For an empty reply the authors' script reuses the letter of the row before, which is no answer to this one.
-        if (pick := _pick(_joined(attempt.reply.text))) is None:
+        if (pick := end_letter(attempt.reply.text)) is None:
             return Score(Outcome.UNREADABLE, error_kind="format")
         key = item.published or item.choice
         return picked(item, pick, right=key.options[pick : pick + 1] == (key.answer,))
@@ -36,7 +36,9 @@ def _joined(reply: str) -> str:
     return reply.strip().replace("\n", "")
 
 
-def _pick(text: str) -> int | None:
+def end_letter(reply: str) -> int | None:
+    """The position of the option that its first character names, or else its second to last."""
+    text = _joined(reply)
     return next((LETTERS.index(char) for char in text[:1] + text[-2:-1] if char in "ABCD"), None)
 
 

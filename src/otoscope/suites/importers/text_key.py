@@ -1,14 +1,20 @@
 """Benchmarks whose answer is an option's text. Their rules compare the text as it was published, slips included."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from otoscope.core.errors import Problem
 from otoscope.core.item import Item, Key
 from otoscope.core.target import LETTERS
 from otoscope.suites.cells import as_text, is_blank, unpack
-from otoscope.suites.importers.record import as_tag
+from otoscope.suites.importers.base import ImportedQuestion
+from otoscope.suites.importers.record import as_tag, text_of
 from otoscope.suites.options import named_option
 from otoscope.suites.tables.read import TableRows, field_name
+
+_GAP = "(no option)"
+"""Stands for an empty choice before a filled one, which keeps its letter."""
 
 
 def choices_of(value: object) -> tuple[str, ...]:
@@ -25,6 +31,28 @@ def keyed(item: Item, key: Key) -> Item:
     answer = named_option(key.answer.strip(), item.options) or key.answer.strip()
     told = answer in item.options and key == Key(answer, item.options)
     return replace(item, target=replace(item.target, answer=answer), published=None if told else key)
+
+
+def key_in_columns(record: dict[str, Any]) -> tuple[Key, tuple[str, ...]]:
+    """That of `answer_gt` and `choice_a` to `choice_d`, and the options to show."""
+    text_of(record, "answer_gt")
+    choices = ["" if (choice := record.get(f"choice_{letter}")) is None else str(choice) for letter in "abcd"]
+    while choices and not choices[-1].strip():
+        choices.pop()
+    if len(choices) < 2:
+        raise ValueError("fewer than two of choice_a to choice_d are filled")
+    return Key(str(record["answer_gt"]), tuple(choices)), tuple(choice.strip() or _GAP for choice in choices)
+
+
+def with_column_warnings(read: Iterable[ImportedQuestion | Problem]) -> Iterator[ImportedQuestion | Problem]:
+    for found in read:
+        yield found
+        if isinstance(found, ImportedQuestion) and (key := found.item.published):
+            if _GAP in found.item.options:
+                yield Problem(found.place, f"an empty choice before a filled one is shown as {_GAP}", warning=True)
+            if found.item.choice.right_options and key.answer not in key.options:
+                message = "answer_gt is not exactly a choice, so the official rule takes no reply for right"
+                yield Problem(found.place, message, warning=True)
 
 
 def as_published(table: TableRows) -> TableRows:
