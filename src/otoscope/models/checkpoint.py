@@ -44,12 +44,16 @@ class Checkpoint:
         folders = (self.folder, self.folder / _SPEECH_ADAPTER)
         return next((folder for folder in folders if (folder / "adapter_config.json").is_file()), None)
 
-    def chat_template(self) -> str:
-        """From whichever of three files holds it; empty if there is none."""
-        path = self.folder / "chat_template.jinja"
-        if path.is_file():
-            return path.read_text(encoding="utf-8", errors="replace")
-        return str((self.read("tokenizer_config.json") | self.read("chat_template.json")).get("chat_template") or "")
+    def chat_template(self, name: str = "default") -> str:
+        """From whichever file holds it; empty if there is none. Some checkpoints name another for `tool_use`."""
+        for path in (self.folder / "additional_chat_templates" / f"{name}.jinja", self.folder / "chat_template.jinja"):
+            if path.is_file():
+                return path.read_text(encoding="utf-8", errors="replace")
+        stated = (self.read("tokenizer_config.json") | self.read("chat_template.json")).get("chat_template")
+        if isinstance(stated, list):
+            named = {each.get("name"): each.get("template") for each in stated}
+            stated = named.get(name) or named.get("default")
+        return str(stated or "")
 
     def read(self, file_name: str) -> dict[str, Any]:
         """One of its JSON files; empty if it has none of that name."""

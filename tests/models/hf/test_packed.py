@@ -30,6 +30,7 @@ VARIANTS = [
 @pytest.mark.parametrize(("architecture", "settings"), VARIANTS)
 def test_packed_prompts_get_the_tokens_that_transformers_writes_for_each(monkeypatch, architecture, settings, chunk):
     monkeypatch.setattr(packing, "_CHUNK", chunk)
+    monkeypatch.setattr(packing, "_BLOCK", 3)
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "vocab_size": 50, "head_dim": 8}
     heads = {"num_attention_heads": 4, "num_key_value_heads": 2}
@@ -43,9 +44,24 @@ def test_packed_prompts_get_the_tokens_that_transformers_writes_for_each(monkeyp
     ]
     packing.prepare(model)
     given = {"max_tokens": 12, "ends": ends, "choose": lambda rows, _: rows.argmax(-1).tolist(), "check": lambda: None}
-    done = list(packing.decode(model, list(map(packing.PromptGroup, groups)), **given))
-    assert {each.number: each.written for each in done} == dict(enumerate(alone))
+    prefixes = packing.PrefixCache(9)
+    for _ in ("read", "restored"):
+        done = list(packing.decode(model, list(map(packing.PromptGroup, groups)), prefixes=prefixes, **given))
+        assert {each.number: each.written for each in done} == dict(enumerate(alone))
     assert [len(each.written) for each in done] == sorted(map(len, alone)) and len(set(map(len, alone))) > 1
+
+
+def test_a_start_is_read_once_until_others_push_it_out():
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    model = AutoModelForCausalLM.from_config(AutoConfig.for_model("llama", vocab_size=9, **sizes)).eval()
+    packing.prepare(model)
+    read, prefixes = [], packing.PrefixCache(64)
+    model.model.embed_tokens.register_forward_pre_hook(lambda _, ids: read.append(ids[0].numel()))
+    given = {"max_tokens": 1, "ends": [], "choose": lambda rows, _: [0] * len(rows), "check": lambda: None}
+    tools, other = [1] * 32, [2] * 16
+    for prompt in ([*tools, 3], [*tools, *other, 4], [*other, *tools, 5], [*tools, 6], [7] * 99, [7] * 99):
+        list(packing.decode(model, [packing.PromptGroup([prompt])], prefixes=prefixes, **given))
+    assert read == [33, 17, 49, 17, 99, 35]
 
 
 @pytest.fixture

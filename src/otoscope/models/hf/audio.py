@@ -2,20 +2,21 @@
 
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any
 
 from otoscope.core.audio import RATE
-from otoscope.core.request import Reply, Request
+from otoscope.core.request import Reply, Request, one_message
 from otoscope.media.wav import read_samples
 from otoscope.models.base import Identity, LocalModel, ModelOptions
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.hf.audio_check import check_features, count_placeholders, encoder_must_run
 from otoscope.models.hf.families import Family, Inputs
 from otoscope.models.hf.frames import frames_a_step, load_video_processor, video_arguments
-from otoscope.models.hf.prompt import chat_prompt, places_sound
+from otoscope.models.hf.prompt import Content, apply_whole, as_blocks, as_string
 from otoscope.models.hf.runtime import complete, load_template, load_tokenizer, load_weights, quieten_transformers
+from otoscope.models.hf.template import places_sound
 from otoscope.models.hf.torchvision_check import require_video_packages
 from otoscope.models.hf.video_check import check_frames, pictures_must_arrive
 from otoscope.models.hf.vision_tower import leave_out_vision_tower
@@ -114,22 +115,21 @@ class AudioModel(LocalModel):
         return self._checkpoint.adapter not in (None, self._checkpoint.folder)
 
     @cached_property
-    def _mark(self) -> str | None:
-        """What to write in the text for a clip, where the template is a text model's and takes only strings."""
+    def _content(self) -> Content:
+        """Where the template is a text model's and takes only strings, a clip's mark is written in the text."""
         mark = str(self._processor.audio_token)
         own_place = not self._family.marks_in_text or places_sound(self._processor.apply_chat_template, mark)
-        return None if own_place else mark
+        return as_blocks if own_place else partial(as_string, mark=mark)
 
     @cached_property
     def _video_processor(self) -> Any:
         return load_video_processor(self._checkpoint, self._processor.tokenizer)
 
     def _prompt(self, request: Request) -> str:
-        parts = request.parts
         if self._family.max_clips == 1:
             # Such a template puts the sound first, and runs the texts around it together with no space.
-            parts = (*request.audio, request.text)
-        return chat_prompt(self._processor.apply_chat_template, request.system, parts, self.name, self._mark)
+            request = replace(request, messages=one_message(*request.audio, request.text))
+        return str(apply_whole(self._processor.apply_chat_template, request, self._content, self.name, tokenize=False))
 
     def _interleaving(self, request: Request) -> dict[str, Any]:
         """Has the processor weave a video's sound track between its frames, by the model's own clock."""

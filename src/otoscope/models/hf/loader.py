@@ -9,8 +9,8 @@ from otoscope.models.hf.audio import AudioModel
 from otoscope.models.hf.families import FAMILIES, Family, family_of
 from otoscope.models.hf.frames import takes_video
 from otoscope.models.hf.packed import PackedTextModel, can_pack
-from otoscope.models.hf.prompt import drops_text
 from otoscope.models.hf.recogniser import AudioRecogniser
+from otoscope.models.hf.template import drops_text
 from otoscope.models.hf.text import TextModel
 from otoscope.models.hf.video import VideoModel
 from otoscope.models.hf.voxtral import VoxtralModel
@@ -42,7 +42,7 @@ def _model(checkpoint: Checkpoint, options: ModelOptions) -> Model:
     if checkpoint.model_type == "whisper":
         raise InputError(f"{name} is a recogniser; write whisper:{name}+hf:TEXT_MODEL")
     if family := _runnable_family(checkpoint):
-        if family.transcribes and drops_text(checkpoint.chat_template()):
+        if family.transcribes and drops_text(checkpoint):
             raise InputError(
                 f"{name} only transcribes: its chat template leaves out the question. Give it as --asr, or put a "
                 f"text model behind it: --model hf:{name}+hf:google/flan-t5-base"

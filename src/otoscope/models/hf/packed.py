@@ -15,6 +15,9 @@ from otoscope.models.hf.text import TextModel
 ARCHITECTURES = frozenset({"llama", "mistral", "qwen2", "qwen3"})
 _BATCH_BYTES = 2**30
 """Of keys and values, beyond those of the first prompt, which must be held whatever its length."""
+_LARGEST_BATCH = 4
+"""Times that. A batch may grow to half the size of the weights, since each step of decoding reads them all."""
+_PREFIX_BYTES = 2**29
 _GROUP = 16
 """Prompts. Each attends over its whole group, masked, so a larger one wastes more than it shares."""
 
@@ -50,13 +53,15 @@ class PackedTextModel(TextModel, BatchedModel):
         self._packs = self._model.device.type == "cpu"
         if self._packs:
             packing.prepare(self._model)
+            self._prefixes = packing.PrefixCache(_PREFIX_BYTES // packing.bytes_a_token(self._model))
 
     def answer_all(self, jobs: Sequence[Job]) -> None:
         if not self._packs:
             for job in jobs:
                 self.answer_alone(job)
             return
-        most = _BATCH_BYTES // packing.bytes_a_token(self._model)
+        scale = min(_LARGEST_BATCH, max(1, self._model.get_memory_footprint() // 2**31))
+        most = scale * _BATCH_BYTES // packing.bytes_a_token(self._model)
         batch: list[list[_TokenisedPrompt]] = []
         for group in _grouped(list(self._prompts(jobs)), most):
             if batch and (group[0].decoding != batch[0][0].decoding or _added([*batch, group]) > most):
@@ -104,6 +109,7 @@ class PackedTextModel(TextModel, BatchedModel):
             ends=ends,
             choose=partial(self._choose, temperature, generators),
             check=self.require_open,
+            prefixes=self._prefixes,
         ):
             prompt = prompts[done.number]
             reply = replace(as_reply(self._tokenizer, prompt.tokens, done.written, ends), latency=done.seconds)

@@ -2,19 +2,24 @@
 
 A step of decoding costs a CPU nearly the same for one token as for fifty, since it is spent reading the weights. So
 every unfinished reply adds its token to the same step. Prompts that begin alike form a group, whose common start is
-read and held once; a mask lets each token see that start and its own branch, and nothing else.
+read and held once; a mask lets each token see that start and its own branch, and nothing else. The starts
+that were read last are kept for later groups, since the tools of a suite open every one of its prompts.
 """
 
+import hashlib
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 _ATTENTION = "otoscope_packed"
 _COMMON = -1
 _CHUNK = 512
 """Tokens of a prompt read in one step, which bounds the memory of their mask and scores."""
+_BLOCK = 16
+"""Tokens. A start is kept and reused in whole blocks."""
 
 Token = tuple[int, int, int]
 """Its id, its position in its prompt, and its branch."""
@@ -62,15 +67,61 @@ class _KeyValueCache:
         self._behind = new[:, :1] - positions
         self._seen = (self._behind >= 0) & ((branches == _COMMON) | (branches == new[:, 1:]))
 
+    def block(self, number: int) -> list[Any]:
+        """A copy of each layer's keys and values for one block of the common start."""
+        return [layer[..., number * _BLOCK : (number + 1) * _BLOCK, :].clone() for layer in self._layers.values()]
+
+    def begin_with(self, blocks: Sequence[list[Any]]) -> None:
+        import torch
+
+        size = len(blocks) * _BLOCK
+        self._held = torch.stack([torch.arange(size), torch.full((size,), _COMMON)], dim=1)
+        for layer, pieces in enumerate(zip(*blocks, strict=True)):
+            self._layer(layer, pieces[0][0])[..., :size, :] = torch.cat(pieces, dim=-2)
+
+    def _layer(self, layer: int, key: Any) -> Any:
+        if layer not in self._layers:
+            self._layers[layer] = key.new_empty(2, *key.shape[:2], self._room, key.shape[3])
+        return self._layers[layer]
+
     def attend(self, layer: int, query: Any, key: Any, value: Any, scale: float, window: int | None) -> Any:
         import torch
 
-        if layer not in self._layers:
-            self._layers[layer] = key.new_empty(2, *key.shape[:2], self._room, key.shape[3])
-        keys, values = self._layers[layer][..., : len(self._held), :]
+        keys, values = self._layer(layer, key)[..., : len(self._held), :]
         keys[:, :, -key.shape[2] :], values[:, :, -key.shape[2] :] = key, value
         seen = self._seen & (self._behind < window) if window else self._seen
         return torch.nn.functional.scaled_dot_product_attention(query, keys, values, seen, scale=scale, enable_gqa=True)
+
+
+class PrefixCache:
+    """The keys and values of the starts that were read last, up to `tokens` in all."""
+
+    def __init__(self, tokens: int) -> None:
+        self._most = tokens // _BLOCK
+        self._blocks: dict[bytes, list[Any]] = {}
+        """Under a hash of all the tokens up to the block's end, the least recently used first."""
+
+    def restore(self, start: list[int], memory: _KeyValueCache) -> int:
+        """Returns how many tokens of `start` need not be read."""
+        known = [self._blocks[key] for key in takewhile(self._blocks.__contains__, self._keys(start))]
+        memory.begin_with(known)
+        return len(known) * _BLOCK
+
+    def keep(self, start: list[int], memory: _KeyValueCache) -> None:
+        keys = self._keys(start)
+        known = {key: self._blocks.pop(key) for key in keys if key in self._blocks}
+        while len(self._blocks) + len(keys) > self._most:
+            del self._blocks[next(iter(self._blocks))]
+        # Backwards, so that a start is forgotten from its end.
+        for number, key in reversed(list(enumerate(keys))):
+            self._blocks[key] = known.get(key) or memory.block(number)
+
+    def _keys(self, start: list[int]) -> list[bytes]:
+        keys, digest = [], hashlib.sha256()
+        for number in range(min(self._most, len(start) // _BLOCK)):
+            digest.update(repr(start[number * _BLOCK : (number + 1) * _BLOCK]).encode())
+            keys.append(digest.digest())
+        return keys
 
 
 def _attend(module: Any, query: Any, key: Any, value: Any, _: Any, **given: Any) -> tuple[Any, None]:
@@ -119,6 +170,7 @@ def decode(
     ends: Collection[int],
     choose: Callable[[Any, list[int]], list[int]],
     check: Callable[[], None],
+    prefixes: PrefixCache,
 ) -> Iterator[Branch]:
     """Yields each reply as it ends.
 
@@ -139,7 +191,8 @@ def decode(
 
     going: list[Branch] = []
     for group in groups:
-        memory, tokens = _KeyValueCache(group.room(max_tokens)), group.tokens()
+        memory, common = _KeyValueCache(group.room(max_tokens)), group.prompts[0][: group.common]
+        tokens = group.tokens()[prefixes.restore(common, memory) :]
         own = [Branch(len(going) + place, memory, place, prompt) for place, prompt in enumerate(group.prompts)]
         for start in range(0, len(tokens), _CHUNK):
             chunk = tokens[start : start + _CHUNK]
@@ -149,6 +202,8 @@ def decode(
                 if place != _COMMON and at == len(own[place].prompt) - 1
             }
             step({memory: chunk}, list(last), list(last.values()), own)
+        # Only now is it known that nothing in them overflowed.
+        prefixes.keep(common, memory)
         going += own
     while True:
         ended = [branch.written[-1] in ends or len(branch.written) >= max_tokens for branch in going]

@@ -1,52 +1,115 @@
-"""A request as the text that a multimodal checkpoint's chat template makes of it."""
+"""A request as the turns that a checkpoint's chat template takes, and the text that it makes of them.
 
-from collections.abc import Callable, Sequence
+Templates leave out what they do not know, without an error. So each way of writing the turns is first tried with a
+numbered word in place of every text, and the first way that loses none is used.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
-
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed
-from otoscope.core.request import Part
+from otoscope.core.request import Message, MessageRole, Part, Request, Tool, ToolCall
+from otoscope.models.dialogue import alternating, with_calls_as_text, with_calls_paired
+from otoscope.models.tools import function_of, json_object
 
-_QUESTION = "Which word is said?"
-_TRIAL = [{"role": "user", "content": [{"type": "audio", "audio": ""}, {"type": "text", "text": _QUESTION}]}]
-
-
-def chat_prompt(
-    apply_template: Callable[..., Any], system: str | None, parts: Sequence[Part], model: str, mark: str | None = None
-) -> str:
-    """`mark` is for a template that takes only strings: it stands in the text where a clip belongs."""
-
-    def content(some: Sequence[Part]) -> object:
-        if mark is None:
-            return [_block(part) for part in some]
-        return "".join(part if isinstance(part, str) else mark for part in some)
-
-    parts = with_texts_joined(parts)
-    messages = [{"role": "system", "content": content([system])}] if system else []
-    messages.append({"role": "user", "content": content(parts)})
-    prompt: str = apply_template(messages, add_generation_prompt=True, tokenize=False)
-    if any(isinstance(text, str) and text.strip() not in prompt for text in (system, *parts)):
-        raise CallFailed(f"the chat template of {model} leaves out the system prompt or some of the text")
-    return prompt
+ApplyTemplate = Callable[..., Any]
+"""Like a tokenizer's or a processor's `apply_chat_template`."""
+Content = Callable[[Sequence[Part]], object]
+"""Writes the parts of one turn."""
 
 
-def places_sound(apply_template: Callable[..., Any], mark: str) -> bool:
-    """Whether a template itself puts `mark` where a message has a clip."""
-    try:
-        return mark in apply_template(_TRIAL, add_generation_prompt=True, tokenize=False)
-    except Exception:  # noqa: BLE001 - a template fails in ways of its own on a list where it expects a string
-        return False
+def as_blocks(parts: Sequence[Part]) -> list[dict[str, str]]:
+    """Some templates look at `type` and some at the key; none reads the media."""
+    kinds = ("text" if isinstance(part, str) else "audio" if isinstance(part, Audio) else "video" for part in parts)
+    return [
+        {"type": kind, kind: part if isinstance(part, str) else ""} for kind, part in zip(kinds, parts, strict=True)
+    ]
 
 
-def drops_text(template: str) -> bool:
-    """Whether it leaves out what the user writes. It is rendered here, since transformers takes long to import."""
-    try:
-        rendered = ImmutableSandboxedEnvironment().from_string(template).render(messages=_TRIAL)
-    except Exception:  # noqa: BLE001 - it uses what only transformers provides, and each request is checked anyway
-        return False
-    return bool(template) and _QUESTION not in rendered
+def as_string(parts: Sequence[Part], mark: str = "") -> str:
+    """For a template that takes only strings. `mark` stands in the text where a clip belongs."""
+    return "".join(part if isinstance(part, str) else mark for part in parts)
+
+
+@dataclass(frozen=True)
+class Chat:
+    """One way to write a request."""
+
+    system: str | None
+    messages: Sequence[Message]
+    tools: Sequence[Tool]
+    content: Content
+    other_content: Content
+    """Of the turns that are not the user's."""
+
+    def apply(self, apply_template: ApplyTemplate, **options: Any) -> Any:
+        turns = [{"role": "system", "content": self.other_content([self.system])}] if self.system else []
+        names = {call.id: call.name for message in self.messages for call in message.tool_calls}
+        for message in self.messages:
+            content = self.content if message.role is MessageRole.USER else self.other_content
+            turn = {"role": message.role.value, "content": content(with_texts_joined(message.parts))}
+            if message.tool_calls:
+                turn["tool_calls"] = list(map(_call, message.tool_calls))
+            if message.call_id:
+                turn |= {"tool_call_id": message.call_id, "name": names[message.call_id]}
+            turns.append(turn)
+        if self.tools:
+            options["tools"] = [{"type": "function", "function": function_of(tool)} for tool in self.tools]
+        return apply_template(turns, add_generation_prompt=True, **options)
+
+    def is_kept_by(self, apply_template: ApplyTemplate) -> bool:
+        numbers = count()
+
+        def word() -> str:
+            return f"probe{next(numbers)}word"
+
+        def numbered(message: Message) -> Message:
+            parts = tuple(word() if isinstance(part, str) and part else part for part in message.parts)
+            calls = tuple(ToolCall(word(), f'{{"value": "{word()}"}}', call.id) for call in message.tool_calls)
+            return replace(message, parts=parts, tool_calls=calls)
+
+        tools = [replace(tool, name=word()) for tool in self.tools]
+        trial = replace(self, system=self.system and word(), messages=list(map(numbered, self.messages)), tools=tools)
+        try:
+            prompt = trial.apply(apply_template, tokenize=False)
+        except Exception:  # noqa: BLE001 - a template refuses in ways of its own
+            return False
+        # A template that expects a string prints a list of blocks as Python would.
+        return "{'type': 'text'" not in prompt and all(f"probe{n}word" in prompt for n in range(next(numbers)))
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": json_object(call.arguments) or {}}
+    return {"type": "function", "id": call.id, "function": function}
+
+
+def _ways(request: Request, content: Content) -> Iterator[Chat]:
+    """The most faithful first."""
+    paired = with_calls_paired(request.messages)
+    plain = alternating(with_calls_as_text(request.messages))
+    shapes = [(request.system, messages) for messages in (paired, alternating(paired), plain)]
+    if request.system:
+        shapes.append((None, alternating([Message(MessageRole.USER, (request.system,)), *plain])))
+    for system, messages in shapes:
+        for other_content in dict.fromkeys([content, as_string] if content is as_blocks else [content]):
+            yield Chat(system, messages, request.tools, content, other_content)
+
+
+def chat_for(apply_template: ApplyTemplate, request: Request, content: Content) -> Chat | None:
+    """`None` if the template loses a part of the request, however it is written."""
+    return next((chat for chat in _ways(request, content) if chat.is_kept_by(apply_template)), None)
+
+
+def apply_whole(apply_template: ApplyTemplate, request: Request, content: Content, model: str, **options: Any) -> Any:
+    if chat := chat_for(apply_template, request, content):
+        return chat.apply(apply_template, **options)
+    # If the template raises, its own words say more.
+    next(_ways(request, content)).apply(apply_template, tokenize=False)
+    remedy = "; try --tool-calling prompt" if request.tools else ""
+    raise CallFailed(f"the chat template of {model} leaves out some of the text{remedy}")
 
 
 def with_texts_joined(parts: Sequence[Part]) -> list[Part]:
@@ -58,11 +121,3 @@ def with_texts_joined(parts: Sequence[Part]) -> list[Part]:
         else:
             joined.append(part)
     return joined
-
-
-def _block(part: Part) -> dict[str, str]:
-    """Some templates look at `type` and some at the key; none reads the media."""
-    if isinstance(part, str):
-        return {"type": "text", "text": part}
-    kind = "audio" if isinstance(part, Audio) else "video"
-    return {"type": kind, kind: ""}

@@ -1,6 +1,7 @@
 """Causal and encoder-decoder text models on transformers."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from otoscope.core.errors import InputError
@@ -8,7 +9,9 @@ from otoscope.core.request import Capabilities, Reply, Request
 from otoscope.models.base import Identity, LocalModel, ModelOptions
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.hf.families import FAMILIES
+from otoscope.models.hf.prompt import apply_whole, as_string
 from otoscope.models.hf.runtime import complete, load_tokenizer, load_weights, quieten_transformers
+from otoscope.models.hf.template import with_template_abilities
 from otoscope.models.hf.thinking import thinks
 
 
@@ -16,7 +19,8 @@ class TextModel(LocalModel):
     def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
         super().__init__(f"hf:{checkpoint.name}")
         self._checkpoint, self._device = checkpoint, options.device
-        self.accepts = Capabilities(frozenset({"text"}), thinks=thinks(checkpoint), takes_seed=True)
+        accepts = Capabilities(frozenset({"text"}), thinks=thinks(checkpoint), takes_seed=True)
+        self.accepts = with_template_abilities(accepts, checkpoint, as_string)
         self._model: Any = None
         self._tokenizer: Any = None
 
@@ -45,14 +49,14 @@ class TextModel(LocalModel):
         if any(not isinstance(part, str) for part in request.parts):
             known = ", ".join(family.title for family in FAMILIES.values())
             raise InputError(f"{self.name} takes only text here; hf: gives sound to {known}")
+        apply_template = self._tokenizer.apply_chat_template
         if not self._tokenizer.chat_template:
-            text = "\n\n".join(filter(None, [request.system, request.text]))
-            return self._tokenizer(text, return_tensors="pt", return_token_type_ids=False)
-        messages = [{"role": "system", "content": request.system}] if request.system else []
-        messages.append({"role": "user", "content": request.text})
-        return self._tokenizer.apply_chat_template(
-            messages, add_generation_prompt=True, return_dict=True, return_tensors="pt"
-        )
+            if not (request.is_dialogue or request.tools):
+                text = "\n\n".join(filter(None, [request.system, request.text]))
+                return self._tokenizer(text, return_tensors="pt", return_token_type_ids=False)
+            # The checkpoint's template is its processor's.
+            apply_template = partial(apply_template, chat_template=self._checkpoint.chat_template())
+        return apply_whole(apply_template, request, as_string, self.name, return_dict=True, return_tensors="pt")
 
     def _unreadable_share(self, text: str) -> float:
         """The share of characters that reach the model as `<unk>`, as Chinese does in T5."""

@@ -18,6 +18,8 @@ _MARKS = {
         r"|(<\|start\|>assistant)?<\|channel\|>final<\|message\|>|<channel\|>"
     ),
 }
+_CALL_MARK = re.compile(r"tool.?call|function.?call|python_(tag|start|end)|\[(ARGS|CALL_ID)]", re.I)
+"""Special tokens that say where a tool call is, such as `<tool_call>` and `[TOOL_CALLS]`."""
 _PROMPT_TAIL = 8
 """Tokens, enough to hold an opening tag and the space after it."""
 
@@ -32,13 +34,14 @@ def reply_text(tokenizer: Any, prompt: Sequence[int], written: Sequence[int]) ->
     """What the model wrote, without control tokens and with its thinking between the tags that scoring knows.
 
     `skip_special_tokens` would drop the tags too where they are special, and the thoughts would read as the answer.
+    The marks of tool calls stay too.
     """
     text = _with_plain_tags(tokenizer.decode(written))
     # mistral-common's tokenizer has a method of this name that only raises.
     added = {} if callable(tokenizer.added_tokens_decoder) else tokenizer.added_tokens_decoder
     special = {token.content for token in added.values() if token.special}
     for token in sorted({*special, *tokenizer.all_special_tokens} - {_OPEN, _CLOSE}, key=len, reverse=True):
-        text = text.replace(token, "")
+        text = text if _CALL_MARK.search(token) else text.replace(token, "")
     # Some chat templates open the thought themselves, so that a reply cut short would look like an answer.
     opened = _with_plain_tags(tokenizer.decode(prompt[-_PROMPT_TAIL:])).rstrip().endswith(_OPEN)
     return _OPEN * opened + text.strip()

@@ -9,8 +9,9 @@ from otoscope.core.video import Video
 from otoscope.models.base import Identity, LocalModel, ModelOptions
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.hf.frames import frame_cap, frames_a_step, load_video_processor, video_arguments
-from otoscope.models.hf.prompt import chat_prompt
+from otoscope.models.hf.prompt import apply_whole, as_blocks
 from otoscope.models.hf.runtime import complete, load_template, load_tokenizer, load_weights, quieten_transformers
+from otoscope.models.hf.template import with_template_abilities
 from otoscope.models.hf.thinking import thinks
 from otoscope.models.hf.torchvision_check import require_video_packages
 from otoscope.models.hf.video_check import check_frames, pictures_must_arrive
@@ -20,9 +21,10 @@ class VideoModel(LocalModel):
     def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
         super().__init__(f"hf:{checkpoint.name}")
         self._checkpoint, self._device = checkpoint, options.device
-        self.accepts = Capabilities(
+        accepts = Capabilities(
             frozenset({"text", "video"}), max_frames=frame_cap(checkpoint), thinks=thinks(checkpoint), takes_seed=True
         )
+        self.accepts = with_template_abilities(accepts, checkpoint, as_blocks)
         self._model: Any = None
         self._tokenizer: Any = None
         self._template: Any = None
@@ -54,7 +56,7 @@ class VideoModel(LocalModel):
 
     def _watch(self, request: Request, video: Video) -> Reply:
         processor = self._processor
-        prompt = chat_prompt(processor.apply_chat_template, request.system, request.parts, self.name)
+        prompt = apply_whole(processor.apply_chat_template, request, as_blocks, self.name, tokenize=False)
         inputs = processor(
             text=[prompt], **video_arguments(video, processor), text_kwargs=self._whole(prompt), return_tensors="pt"
         )
@@ -65,7 +67,7 @@ class VideoModel(LocalModel):
     def _read(self, request: Request) -> Reply:
         """With the processor's template and without the processor, so that text needs no torchvision."""
         apply_template = partial(self._tokenizer.apply_chat_template, chat_template=self._template)
-        prompt = chat_prompt(apply_template, request.system, request.parts, self.name)
+        prompt = apply_whole(apply_template, request, as_blocks, self.name, tokenize=False)
         inputs = self._tokenizer(prompt, **self._whole(prompt), return_tensors="pt")
         return complete(self._model, self._tokenizer, inputs, request, self)
 
