@@ -7,7 +7,9 @@ import typer
 
 from otoscope.cli.shared import Status, text
 
-_NAMES = "big-bench-audio, daily-omni, evaomni, mmar, mmau, mmau-test, mmsu, msu-bench and worldsense"
+_NAMES = (
+    "air-bench-foundation, big-bench-audio, daily-omni, evaomni, mmar, mmau, mmau-test, mmsu, msu-bench and worldsense"
+)
 
 
 def import_(
@@ -16,12 +18,13 @@ def import_(
     folder: Annotated[Path | None, typer.Argument(help="Its release. [default: downloaded from Hugging Face]")] = None,
     revision: Annotated[str | None, text("NAME", "A commit, tag or branch. [default: the last one downloaded]")] = None,
     mirror: Annotated[str | None, text("URL", "A mirror of Hugging Face. [default: HF_ENDPOINT]")] = None,
+    limit: Annotated[int | None, text("N", "Only the first N questions, and only the files that they need.")] = None,
 ) -> None:
     """Write a published benchmark as a suite. The status is 1 if a question had to be left out."""
     from otoscope.api.importing import import_benchmark
     from otoscope.report.figures import count
 
-    done = import_benchmark(benchmark, folder, out=out, revision=revision, mirror=mirror)
+    done = import_benchmark(benchmark, folder, out=out, revision=revision, mirror=mirror, limit=limit)
     counts = f"{count(len(done.suite), 'item')} imported, {len(done.left_out)} left out"
     source = f"; revision {done.revision}" if done.revision else ""
     typer.echo(f"{out}: {counts}, {count(len(done.warnings), 'warning')}{source}")

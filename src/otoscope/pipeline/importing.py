@@ -16,7 +16,7 @@ from otoscope.storage.files import digest_of, from_json, replacing, to_json
 from otoscope.suites.hub import DataSet, DownloadFailed
 from otoscope.suites.importers import find_importer
 from otoscope.suites.importers.base import Importer, import_items
-from otoscope.suites.importers.release import Release
+from otoscope.suites.importers.release import Release, RemoteRelease
 from otoscope.suites.paths import real
 from otoscope.suites.read import read_suite
 from otoscope.suites.write import as_row, write_suite
@@ -38,18 +38,37 @@ class Imported:
 
 
 def import_release(
-    benchmark: str, folder: Path | None, out: Path, revision: str | None, mirror: str | None, shown: Progress
+    benchmark: str,
+    folder: Path | None,
+    out: Path,
+    revision: str | None,
+    mirror: str | None,
+    limit: int | None,
+    shown: Progress,
 ) -> Imported:
     importer = find_importer(benchmark)
     if out.suffix.lower() != ".jsonl" or out.is_dir():
         raise InputError(f"--out {out} must name a .jsonl file, such as {importer.name}.jsonl")
     if folder is not None and (revision or mirror):
         raise InputError("--revision and --mirror are for a download; leave out either them or the folder")
+    if limit is not None and limit < 1:
+        raise InputError("--limit must be 1 or more")
     shown.say(f"Terms of {importer.name}: {importer.terms}")
-    source = _download(importer, revision, mirror, shown) if folder is None else folder
-    if not source.is_dir():
-        raise _without_data(importer, f"{source} is not a folder")
-    items, problems = import_items(importer, Release(source, out.absolute().with_suffix(".media"), shown.say))
+    if folder is not None and not folder.is_dir():
+        raise _without_data(importer, f"{folder} is not a folder")
+    store = out.absolute().with_suffix(".media")
+    try:
+        release = (
+            Release(folder, store, shown.say, limit)
+            if folder
+            else _download(importer, revision, mirror, store, limit, shown)
+        )
+        items, problems = import_items(importer, release)
+    except DownloadFailed as error:
+        raise _without_data(
+            importer, f"{error}\nThe same command resumes; --mirror URL tries another server"
+        ) from error
+    source = release.folder
     left_out = tuple(problem for problem in problems if not problem.warning)
     if not items:
         more = [f"and {len(left_out) - _FAULTS_SHOWN} more"] if len(left_out) > _FAULTS_SHOWN else []
@@ -63,7 +82,7 @@ def import_release(
     suite = read_suite(out)
     require_valid(suite.problems)
     imported = Imported(suite, left_out, warnings, _commit(source), importer.terms)
-    _record_source(importer, source, imported)
+    _record_source(importer, release, imported)
     for problem in (*warnings, *left_out):
         shown.say(str(problem) if problem.warning else f"{problem.place}: left out: {problem.message}")
     if importer.scoring:
@@ -99,16 +118,15 @@ def _digest(items: Iterable[Item], out: Path) -> str:
     return digest_of([digest_of(row) for row in rows])
 
 
-def _download(importer: Importer, revision: str | None, mirror: str | None, shown: Progress) -> Path:
+def _download(
+    importer: Importer, revision: str | None, mirror: str | None, store: Path, limit: int | None, shown: Progress
+) -> Release:
     data_set = DataSet(importer.repo, mirror)
-    try:
-        snapshot = data_set.pin(revision, Cache.default())
-        shown.say(f"{importer.repo} at revision {snapshot.commit}")
-        return data_set.download(snapshot, importer.files, lambda names: shown.track("Downloading", names))
-    except DownloadFailed as error:
-        raise _without_data(
-            importer, f"{error}\nThe same command resumes; --mirror URL tries another server"
-        ) from error
+    snapshot = data_set.pin(revision, Cache.default()).only(importer.files)
+    shown.say(f"{importer.repo} at revision {snapshot.commit}")
+    if limit:
+        return RemoteRelease(data_set, snapshot, store, shown.say, limit)
+    return Release(data_set.download(snapshot, lambda names: shown.track("Downloading", names)), store, shown.say)
 
 
 def _without_data(importer: Importer, cause: str) -> InputError:
@@ -126,12 +144,13 @@ def _commit(folder: Path) -> str | None:
     return real.name if real.parent.name == "snapshots" and re.fullmatch("[0-9a-f]{40}", real.name) else None
 
 
-def _record_source(importer: Importer, folder: Path, imported: Imported) -> None:
+def _record_source(importer: Importer, release: Release, imported: Imported) -> None:
     record = {
         "benchmark": importer.name,
         "data_set": importer.repo,
         "revision": imported.revision,
-        "folder": str(folder.absolute()),
+        "folder": str(release.folder.absolute()),
+        **({"limit": release.limit} if release.limit else {}),
         "terms": importer.terms,
         "scoring": importer.scoring,
         "items": len(imported.suite),

@@ -3,12 +3,15 @@
 import errno
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from otoscope.core.errors import InputError
 from otoscope.storage.cache import Cache, Shelf
@@ -28,6 +31,11 @@ class DownloadFailed(InputError):
 class Snapshot:
     commit: str
     files: tuple[str, ...]
+
+    def only(self, patterns: Sequence[str]) -> "Snapshot":
+        """With the files that match one of `patterns`, in which `*` also matches `/`."""
+        names = (name for name in self.files if any(fnmatchcase(name, pattern) for pattern in patterns))
+        return Snapshot(self.commit, tuple(names))
 
 
 class DataSet:
@@ -55,10 +63,8 @@ class DataSet:
             file.write(snapshot.commit.encode())
         return snapshot
 
-    def download(
-        self, snapshot: Snapshot, patterns: Sequence[str], track: Callable[[list[str]], Iterable[str]] = iter
-    ) -> Path:
-        """The folder of the files that match `patterns`. Those that are there already cost no request."""
+    def download(self, snapshot: Snapshot, track: Callable[[list[str]], Iterable[str]] = iter) -> Path:
+        """The folder of its files. Those that are there already cost no request."""
         from huggingface_hub import hf_hub_download
         from huggingface_hub.utils.tqdm import tqdm
 
@@ -78,7 +84,7 @@ class DataSet:
                 tqdm_class=Hidden,
             )
 
-        names = [name for name in snapshot.files if any(fnmatchcase(name, pattern) for pattern in patterns)]
+        names = list(snapshot.files)
         if outside := next((name for name in names if _LEADS_OUT.search(name)), None):
             raise DownloadFailed(f"{self._endpoint} lists '{outside}', which lies outside {self._repo}")
         pool = ThreadPoolExecutor(_WORKERS)
@@ -89,7 +95,25 @@ class DataSet:
                     raise self._failure(f"{name} of {self._repo}", error) from error
         finally:
             pool.shutdown(cancel_futures=True)
-        return self._home / "snapshots" / snapshot.commit
+        (folder := self._home / "snapshots" / snapshot.commit).mkdir(parents=True, exist_ok=True)
+        return folder
+
+    @contextmanager
+    def open_zip(self, commit: str, name: str) -> Iterator[zipfile.ZipFile]:
+        """Only the ranges that are read are fetched."""
+        from huggingface_hub import HfFileSystem
+
+        try:
+            files = HfFileSystem(endpoint=self._endpoint, token=self._token)
+            source: IO[bytes]
+            with files.open(f"datasets/{self._repo}@{commit}/{name}") as source, zipfile.ZipFile(source) as file:
+                yield file
+        except Exception as error:
+            # zipfile reports a failed read of its index as a bad file.
+            cause = error.__context__ if isinstance(error.__context__, OSError) else error
+            if isinstance(cause, zipfile.BadZipFile | zlib.error | ValueError):
+                raise
+            raise self._failure(f"{name} of {self._repo}", cause) from error
 
     def _list(self, revision: str | None) -> Snapshot:
         from huggingface_hub import HfApi

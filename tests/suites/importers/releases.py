@@ -215,3 +215,23 @@ def worldsense_release(folder):
     put_parquet(folder / "data/test-00000-of-00001.parquet", [paths | WORLD_VIDEO | WORLD_TASK])
     put_archive(folder / "videos_chunk_001.zip", {"videos/Vx.mp4": "picture"})
     put_archive(folder / "subtitles.zip", {"subtitles/Vx.srt": SUBTITLES})
+
+
+def air_record(number=0, **fields):
+    return {
+        "uniq_id": number,
+        "path": f"clip{number}.wav",
+        "question": "Who speaks?",
+        "choice_a": "male",
+        "choice_b": "female",
+        "answer_gt": "female",
+        "task_name": "Speaker_Gender_Recognition",
+        "dataset_name": "meld",
+    } | fields
+
+
+def air_release(folder, records):
+    put(folder / "Foundation/Foundation_meta.json", records)
+    for record in records:
+        name = record["path"].replace(".wav", ".flac") if record["task_name"] == "Audio_Grounding" else record["path"]
+        put(folder / f"Foundation/{record['task_name']}_{record['dataset_name']}/{name}", name)

@@ -16,12 +16,13 @@ from . import releases
 from .releases import eva_record, eva_release, msu_file, msu_question, put
 
 FIRST, SECOND = "1" * 40, "2" * 40
+LARGE = 48 << 20
 
 
 class Hub:
     def __init__(self):
         self.commits, self.refused, self.requests, self.fetched, self.tokens = {}, set(), [], [], set()
-        self.main = None
+        self.main, self.sent = None, 0
         self.http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.http.hub = self
         self.url = f"http://127.0.0.1:{self.http.server_port}"
@@ -35,6 +36,10 @@ class Hub:
     def answer(self, method, path):
         """The status, the commit and the body."""
         self.requests.append(path)
+        if commit := path.partition("/tree/")[2]:
+            sizes = {name: len(content) for name, content in self.commits[commit].items()}
+            tree = [{"type": "file", "path": name, "size": size, "oid": FIRST} for name, size in sizes.items()]
+            return 200, commit, json.dumps(tree).encode()
         if path.startswith("/api/datasets/"):
             revision = path.partition("/revision/")[2] or "main"
             commit = self.main if revision == "main" else revision
@@ -54,12 +59,16 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.hub.tokens.add(self.headers.get("Authorization"))
         status, commit, body = self.server.hub.answer(self.command, unquote(urlsplit(self.path).path))
+        if status == 200 and (wanted := self.headers.get("Range")):
+            first, last = map(int, wanted.removeprefix("bytes=").split("-"))
+            status, body = 206, body[first : last + 1]
         self.send_response(status)
         self.send_header("X-Repo-Commit", commit)
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if self.command == "GET":
+            self.server.hub.sent += len(body)
             self.wfile.write(body)
 
     do_HEAD = do_GET
@@ -194,3 +203,36 @@ def test_each_benchmark_fetches_what_it_needs_and_no_more(project, hub, release,
     assert (done.status, "1 item imported, 0 left out, 0 warnings" in done.out) == (0, True), done.err
     assert set(hub.commits[FIRST]) - set(hub.fetched) == {"audio/copy.wav"}
     assert load_suite("suite.jsonl")[0].recording.is_relative_to(project.folder / "suite.media")
+
+
+def test_a_limit_fetches_only_the_recordings_of_its_questions(project, hub, release):
+    releases.air_release(release, [releases.air_record(number) for number in range(5)])
+    hub.push(FIRST, release)
+    done = download(project, "--limit", "2", name="air-bench-foundation")
+    assert (done.status, "2 items imported, 0 left out" in done.out, revision(project)) == (0, True, FIRST)
+    assert [name.rpartition("/")[2] for name in hub.fetched] == ["Foundation_meta.json", "clip0.wav", "clip1.wav"]
+    assert "5 items" in download(project, name="air-bench-foundation").out
+    assert len(hub.fetched) == 6
+    assert "--limit must be 1 or more" in download(project, "--limit", "0").err
+
+
+@pytest.fixture
+def large_zip(hub, release):
+    releases.worldsense_release(release)
+    releases.put_archive(release / "videos_chunk_001.zip", {"videos/Vx.mp4": "picture", "videos/Vy.mp4": "x" * LARGE})
+    hub.push(FIRST, release)
+
+
+def test_a_limit_reads_only_its_part_of_a_zip_file(project, hub, large_zip):
+    done = download(project, "--limit", "1", name="worldsense")
+    assert (done.status, load_suite("suite.jsonl")[0].video.read_text()) == (0, "picture"), done.err
+    assert hub.sent < LARGE / 8
+    assert not list(project.folder.glob("suite.media/**/Vy.mp4"))
+
+
+def test_a_zip_file_that_cannot_be_fetched_stops_a_limited_import(project, hub, release):
+    releases.worldsense_release(release)
+    hub.push(FIRST, release)
+    hub.refused.add("videos_chunk_001.zip")
+    done = download(project, "--limit", "1", name="worldsense")
+    assert (done.status, "videos_chunk_001.zip of" in done.err, "resumes" in done.err) == (2, True, True)

@@ -7,8 +7,8 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -50,16 +50,40 @@ def unpack(archive: Path, store: Path, announce: Callable[[], None] = lambda: No
         if all(inner_name(name) == name and _is_whole(folder, name, size) for name, size in sizes.items()):
             return Unpacked(folder, tuple(sizes), tuple(refused))
     announce()
+    with _damage_named(archive):
+        members = _zip_members(archive) if archive.suffix == ".zip" else _tar_members(archive)
+        sizes, refused = _extract(members, folder, status.st_size)
+    with replacing(listing) as file:
+        file.write(to_json([sizes, refused]))
+    return Unpacked(folder, tuple(sizes), tuple(refused))
+
+
+def unpack_later(
+    archive: Path, opened: Callable[[], AbstractContextManager[zipfile.ZipFile]], store: Path
+) -> dict[Path, Callable[[], None]]:
+    """Where each file of a zip file would lie in `store`, and the call that unpacks it alone. Raises `ValueError`."""
+    with _damage_named(archive), opened() as file:
+        listed = [info for info in file.infolist() if not info.is_dir()]
+    folder = store / f"{archive.stem}-{digest_of([[info.filename, info.CRC] for info in listed])[:8]}"
+
+    def unpack_one(name: str, info: zipfile.ZipInfo) -> None:
+        if not _is_whole(folder, name, info.file_size):
+            with _damage_named(archive), opened() as file:
+                if _extract([_zip_member(file, info)], folder, info.compress_size)[1]:
+                    raise ValueError(f"holds {name}, but not as a plain file")
+
+    return {folder / name: partial(unpack_one, name, info) for info in listed if (name := inner_name(info.filename))}
+
+
+@contextmanager
+def _damage_named(archive: Path) -> Iterator[None]:
     try:
-        sizes, refused = _extract(archive, folder, ALWAYS_ALLOWED + MOST_GROWTH * status.st_size)
+        yield
     except _DAMAGE as error:
         if isinstance(error, OSError) and error.errno and error.filename != str(archive):
             raise  # The disk's fault, not the archive's.
         cause = str(error).partition("\n")[0].rstrip(":")
         raise ValueError(f"is not a whole tar or zip file ({cause}); fetch it again") from None
-    with replacing(listing) as file:
-        file.write(to_json([sizes, refused]))
-    return Unpacked(folder, tuple(sizes), tuple(refused))
 
 
 def inner_name(name: str) -> str | None:
@@ -72,10 +96,11 @@ def inner_name(name: str) -> str | None:
     return path.as_posix()
 
 
-def _extract(archive: Path, folder: Path, room: int) -> tuple[dict[str, int], list[str]]:
+def _extract(members: Iterable[_Member], folder: Path, packed_size: int) -> tuple[dict[str, int], list[str]]:
     sizes: dict[str, int] = {}
     refused: list[str] = []
-    for number, member in enumerate(_zip_members(archive) if archive.suffix == ".zip" else _tar_members(archive), 1):
+    room = ALWAYS_ALLOWED + MOST_GROWTH * packed_size
+    for number, member in enumerate(members, 1):
         if (room := room - max(member.size, 0)) < 0 or number > MOST_MEMBERS:
             raise ValueError("unpacks to far more than recordings would")
         name = inner_name(member.name)
@@ -107,10 +132,12 @@ def _is_whole(folder: Path, name: str, size: int) -> bool:
 
 def _zip_members(archive: Path) -> Iterator[_Member]:
     with zipfile.ZipFile(archive) as file:
-        for info in file.infolist():
-            if not info.is_dir():
-                plain = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
-                yield _Member(info.filename, info.file_size, partial(file.open, info) if plain else None)
+        yield from (_zip_member(file, info) for info in file.infolist() if not info.is_dir())
+
+
+def _zip_member(file: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
+    plain = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
+    return _Member(info.filename, info.file_size, partial(file.open, info) if plain else None)
 
 
 def _tar_members(archive: Path) -> Iterator[_Member]:

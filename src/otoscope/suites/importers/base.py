@@ -36,9 +36,15 @@ class Importer:
 
 def import_items(importer: Importer, release: Release) -> tuple[list[Item], list[Problem]]:
     """The items that the suite reader accepts, so that one bad question cannot spoil the suite."""
-    found = list(importer.read(release))
-    questions = [each for each in found if isinstance(each, ImportedQuestion)]
-    problems = [each for each in found if isinstance(each, Problem)]
+    questions: list[ImportedQuestion] = []
+    problems: list[Problem] = []
+    for found in importer.read(release):
+        if isinstance(found, Problem):
+            problems.append(found)
+        else:
+            questions.append(found)
+        if len(questions) == release.limit:
+            break
     # Without their transcripts, which are shared and were checked as they were read.
     rows = (Row(each.place, as_row(replace(each.item, transcript=None), Path())) for each in questions)
     refusals = read_suite(Path("suite.jsonl"), TableRows(tuple(rows), ())).problems

@@ -2,17 +2,25 @@
 
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from otoscope.storage.files import from_json
+from otoscope.suites.hub import DataSet, Snapshot
 
 
 class Release:
     """Files are named from the folder, with `/`. Faults are raised as `ValueError`."""
 
-    def __init__(self, folder: Path, store: Path, say: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self, folder: Path, store: Path, say: Callable[[str], None] = lambda _: None, limit: int | None = None
+    ) -> None:
         self.folder, self.say = folder, say
+        self.limit = limit
+        """How many questions are wanted, if not all."""
         self.store = store
         """The folder for what is packed or embedded. The release's own may be read-only, and is never written to."""
         real = Path(os.path.realpath(folder))
@@ -39,6 +47,9 @@ class Release:
         if not os.path.isfile(path):  # noqa: PTH113 - never raises
             raise ValueError(f"{name} does not exist")
         return path
+
+    def open_zip(self, name: str) -> AbstractContextManager[ZipFile]:
+        return ZipFile(self.file(name))
 
     def first(self, *names: str) -> str:
         """The first of `names` that is a file of the release."""
@@ -70,3 +81,25 @@ class Release:
     def _holds(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))
         return any(real.is_relative_to(folder) for folder in self._allowed)
+
+
+class RemoteRelease(Release):
+    """One whose files are downloaded only as they are needed, for a part of its questions."""
+
+    def __init__(
+        self, data_set: DataSet, snapshot: Snapshot, store: Path, say: Callable[[str], None], limit: int
+    ) -> None:
+        super().__init__(data_set.download(Snapshot(snapshot.commit, ())), store, say, limit)
+        self._data_set, self._commit, self._files = data_set, snapshot.commit, frozenset(snapshot.files)
+
+    def names(self, pattern: str) -> list[str]:
+        return sorted(name for name in self._files if fnmatchcase(name, pattern.replace("**/", "*")))
+
+    def file(self, name: str) -> Path:
+        if (plain := Path(os.path.normpath(name)).as_posix()) in self._files:
+            self._data_set.download(Snapshot(self._commit, (plain,)))
+        return super().file(name)
+
+    def open_zip(self, name: str) -> AbstractContextManager[ZipFile]:
+        here = (self.folder / name).exists()
+        return super().open_zip(name) if here else self._data_set.open_zip(self._commit, name)
