@@ -63,5 +63,6 @@ def test_a_run_is_scored_by_the_rule_and_by_subset(project, serve, release):
     server = serve(lambda call: "female" if "sings" in call.text else "B")
     assert project.run(server, "--rules", NAME, "--by", "subset").status == 0
     assert [row["outcome"] for row in project.rows()] == ["correct", "skipped", "correct"]
-    assert project.otoscope("report", "out", "--rules", "own").status == 0
-    assert [row["outcome"] for row in project.rows()] == ["correct"] * 3
+    assert project.otoscope("report", "out").status == 0
+    figures = project.summary()["conditions"]["audio"]
+    assert (figures["n"], figures["own_rules"]["n"], figures["own_rules"]["accuracy"]) == (2, 3, 1)
