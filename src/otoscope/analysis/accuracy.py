@@ -19,8 +19,8 @@ def accuracy(results: Iterable[Result], value: Callable[[Result], float] = lambd
 
 
 def accuracy_range(results: Iterable[Result]) -> tuple[float, float] | None:
-    """With every unsure reply wrong, and with every one right."""
-    bounds = [result.bounds for result in results if result.outcome.scored]
+    """With every unsure or ungraded reply wrong, and with every one right."""
+    bounds = [result.bounds for result in results if result.outcome.replied]
     return (fmean(low for low, _ in bounds), fmean(high for _, high in bounds)) if bounds else None
 
 

@@ -131,7 +131,10 @@ def _gate_input(
         for name, run in runs.items()
     }
     # Under a rule that rests on a judge, the judge's failure leaves a result without a score too.
-    failed = {name: run.errors or sum(r.outcome is Outcome.ERROR for r in run.results) for name, run in runs.items()}
+    failed = {
+        name: run.errors or sum(r.outcome is Outcome.ERROR or r.score.awaits_verdict for r in run.results)
+        for name, run in runs.items()
+    }
     return GateInput(list(runs), condition, tested, failed, left_out)
 
 

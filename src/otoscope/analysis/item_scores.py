@@ -111,8 +111,11 @@ def _key(result: Result) -> tuple[str, str, str | None]:
 
 
 def _has_reply(result: Result) -> bool:
-    """An official rule may score a failed call as wrong, but that is no evidence against the model."""
-    return result.attempt.reply is not None and result.outcome is not Outcome.ERROR
+    """An official rule may score a failed call as wrong, but that is no evidence against the model.
+
+    Nor is a reply without a verdict.
+    """
+    return result.attempt.reply is not None and result.outcome not in (Outcome.ERROR, Outcome.UNGRADED)
 
 
 def _mark(result: Result, own_outcome: Outcome) -> Mark:

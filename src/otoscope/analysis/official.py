@@ -1,10 +1,14 @@
-"""Where a benchmark's official rule and Otoscope's score a reply differently."""
+"""Where a benchmark's official rule and Otoscope's score a reply differently, and whether its figures are official."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
-from otoscope.core.score import Score
+from otoscope.core.score import Outcome, Score
+from otoscope.scoring.official import OWN, find_rules
+from otoscope.scoring.rules import Rules, Term
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,33 @@ class Disagreement:
 
 def disagreements(summary: Summary) -> list[Disagreement]:
     pairs = zip(summary.results, summary.own.results, strict=True)
-    return [Disagreement(official, own) for official, own in pairs if _marks(official.score) != _marks(own.score)]
+    graded = (pair for pair in pairs if all(each.outcome is not Outcome.UNGRADED for each in pair))
+    return [Disagreement(official, own) for official, own in graded if _marks(official.score) != _marks(own.score)]
+
+
+def departures(summary: Summary) -> list[str]:
+    """Why the figures by a benchmark's rule are not official. Empty if they are."""
+    rules = _rules(summary)
+    found = list(rules.departures(summary.manifest, [item for item in summary.items if not rules.leaves_out(item)]))
+    if ungraded := sum(result.outcome is Outcome.UNGRADED for result in summary.results):
+        found.append(f"{ungraded} of the replies have no verdict")
+    return found
+
+
+def benchmark_figures(summary: Summary) -> dict[str, dict[str, Estimate]]:
+    """By condition, those that the benchmark's authors report beside plain accuracy."""
+
+    def mean(terms: Sequence[Term]) -> Estimate:
+        items, values, weights = zip(*terms, strict=True)
+        return proportion(values, [item.cluster for item in items], weights)
+
+    rules = _rules(summary)
+    found = {name: rules.figures([r for r in own if r.outcome.scored]) for name, own in summary.columns.items()}
+    return {name: {title: mean(terms) for title, terms in own.items() if terms} for name, own in found.items()}
+
+
+def _rules(summary: Summary) -> Rules:
+    return find_rules(summary.manifest.rules) if summary.own_rules and summary.manifest.rules else OWN
 
 
 def _marks(score: Score) -> object:

@@ -115,19 +115,27 @@ def spot_check_figures(results: Sequence[Result]) -> SpotCheckFigures | None:
     checks = [check for result in results for check in _checks(result)]
     if not checks:
         return None
-    scored = [each for each in results if each.outcome.scored]
+    scored = [each for each in results if each.outcome.replied]
     sampled = [each for each in scored if any(check.sampled for check in _checks(each))]
     # Where reviewers tie there is no verdict, and the other checks stand for that reply too.
     decided = [each for each in sampled if each.before_people]
     rates = _rates(decided, scored)
-    changed = [each for each in scored if each.correct != each.automatic.correct]
+    # An open reply has no score by the rules, and may have none by the grader to agree with.
+    graded = [each for each in scored if each.automatic.outcome.scored]
+    compared = [each for each in decided if each.automatic.outcome.scored]
+    by_rules = [each for each in graded if not each.automatic.criteria]
+    changed = [each for each in graded if each.correct != each.automatic.correct]
 
     def mean(own: Sequence[Result], rates: Mapping[str, float], value: Callable[[Result], float]) -> Estimate | None:
         clusters, weights = [each.item.cluster for each in own], [1 / rates[each.item.id] for each in own]
         return proportion([float(value(each)) for each in own], clusters, weights) if own else None
 
     def agreement(own: Sequence[Result]) -> Estimate | None:
-        return mean(own, rates, lambda each: each.correct == each.automatic.correct)
+        return mean(
+            [each for each in own if each.automatic.outcome.scored],
+            rates,
+            lambda each: each.correct == each.automatic.correct,
+        )
 
     def of_basis(basis: Basis, replies: int) -> BasisSample:
         own = [each for each in decided if each.automatic.basis is basis]
@@ -135,12 +143,12 @@ def spot_check_figures(results: Sequence[Result]) -> SpotCheckFigures | None:
 
     sizes = Counter(each.automatic.basis for each in scored)
     return SpotCheckFigures(
-        rules_accuracy=accuracy(scored, lambda each: (each.overruled or each.score).value),
-        scorer_accuracy=accuracy(scored, lambda each: each.automatic.value),
+        rules_accuracy=accuracy(by_rules, lambda each: (each.overruled or each.score).value),
+        scorer_accuracy=accuracy(graded, lambda each: each.automatic.value),
         corrected=corrected_accuracy([_scored(each, rates.get(each.item.id)) for each in scored]) if decided else None,
         satisfaction=mean(sampled, _rates(sampled, scored), lambda r: fmean(c.satisfied for c in _checks(r))),
         agreement=agreement(decided),
-        shift=_shift(decided, rates) if decided else None,
+        shift=_shift(compared, rates) if compared else None,
         by_basis={basis: of_basis(basis, sizes[basis]) for basis in Basis if sizes[basis]},
         to_correct=tuple(each.item.id for each in changed if each.correct),
         to_wrong=tuple(each.item.id for each in changed if not each.correct),

@@ -14,6 +14,7 @@ from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest
 from otoscope.core.result import Attempt, Purpose, Result
 from otoscope.core.target import Withheld
+from otoscope.scoring.benchmark_judge import JudgedRules
 from otoscope.scoring.error_rate import find_normaliser
 from otoscope.scoring.official import OWN, Rules, find_rules
 from otoscope.scoring.result import score_attempt
@@ -97,7 +98,7 @@ class Summary:
 
     @property
     def complete(self) -> bool:
-        return not self.errors and not any(result.attempt.assessment_failed for result in self.asked)
+        return not self.errors and not any(r.attempt.assessment_failed or r.score.awaits_verdict for r in self.asked)
 
 
 def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt]) -> Summary:
@@ -141,11 +142,17 @@ def _signature(manifest: Manifest, rules: Rules, items: Sequence[Item]) -> str:
         "prompt": ",".join(f"{name}-{digest_of(wording)[:8]}" for name, wording in manifest.prompts.items()),
         "scorer": f"{rules.name}-{rules.version}",
         "grader": rules is OWN and _grader(manifest),
+        "judge": isinstance(rules, JudgedRules) and _judge(manifest),
         "normaliser": any(item.transcript for item in items) and find_normaliser(manifest.normaliser).signature,
         "media": manifest.settings.get("media"),
         "settings": manifest.settings and digest_of(dict(manifest.settings))[:8],
     }
     return "|".join(f"{name}:{value}" for name, value in parts.items() if value)
+
+
+def _judge(manifest: Manifest) -> str:
+    judge = dict(manifest.models.get("judge", {}))
+    return f"{judge.get('model', 'none')}-{digest_of([judge, dict(manifest.authors_files)])[:8]}"
 
 
 def _grader(manifest: Manifest) -> str:

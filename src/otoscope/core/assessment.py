@@ -10,6 +10,16 @@ class Assessor(StrEnum):
     """A model whose verdict takes the place of the rules'."""
     JUDGE = "judge"
     """A model whose verdict is a second opinion, reported apart from the score."""
+    BENCHMARK = "benchmark"
+    """The judge or the code that a benchmark's rule rests on. Only that rule reads it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    """One part of an assessment: the verdict on a criterion, or one of a judge's votes."""
+
+    text: str
+    correct: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +41,7 @@ class Assessment:
     text: str | None = None
     """The model's own words."""
     error: str | None = None
+    parts: tuple[Ruling, ...] = ()
     satisfied: bool = False
     """Whether the person would be content with the reply, right or not."""
     sampled: bool = True

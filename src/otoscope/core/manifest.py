@@ -37,6 +37,8 @@ class Manifest:
     """The benchmark whose official rule gives the headline figures."""
     grader: SettingValues = field(default_factory=dict)
     """The identity of the model that settles unsure replies. Empty where the rules' best guess stands."""
+    authors_files: SettingValues = field(default_factory=dict)
+    """By name, a hash of each prompt and scorer of the benchmark's authors that its rule was given."""
     normaliser: str | None = None
     """What error rates are counted after, if it was named."""
     by: tuple[str, ...] = ()

@@ -13,12 +13,19 @@ class Outcome(StrEnum):
     UNREADABLE = "unreadable"
     REFUSED = "refused"
     TRUNCATED = "truncated"
+    UNGRADED = "ungraded"
+    """An open reply that only a model or a person can score, and that has no readable verdict."""
     ERROR = "error"
     SKIPPED = "skipped"
 
     @property
     def scored(self) -> bool:
         """Whether it is in accuracy's denominator."""
+        return self.replied and self is not Outcome.UNGRADED
+
+    @property
+    def replied(self) -> bool:
+        """Whether it is scored, or would be with a verdict."""
         return self not in (Outcome.ERROR, Outcome.SKIPPED)
 
     @property
@@ -92,12 +99,25 @@ class Score:
     fields: Mapping[str, bool] = field(default_factory=dict, hash=False)
     """Whether each field of a form, or each argument of the calls, is right."""
     wrong_fields: tuple[WrongField, ...] = ()
+    criteria: tuple[bool | None, ...] = ()
+    """Whether each criterion of a rubric is met, once graded. `None` where the verdict cannot be read."""
+    unreadable_verdict: bool = False
+    """It is ungraded although a model was asked, and answered."""
+    credit: float | None = None
+    """From 0 to 1, where a benchmark's rule gives partial credit, as for a rating."""
 
     @property
     def value(self) -> float:
         """What it adds to accuracy."""
-        return float(self.correct)
+        return float(self.correct) if self.credit is None else self.credit
 
     @property
     def correct(self) -> bool:
         return self.outcome is Outcome.CORRECT
+
+    @property
+    def awaits_verdict(self) -> bool:
+        return self.outcome is Outcome.UNGRADED and not self.unreadable_verdict
+
+
+UNGRADED = Score(Outcome.UNGRADED, basis=Basis.UNSURE)

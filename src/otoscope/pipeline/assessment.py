@@ -1,6 +1,6 @@
 """What models say of finished replies: the second opinions of a judge and BERTScore, and then the grader."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,10 +13,12 @@ from otoscope.core.request import Ask, Reply, Role
 from otoscope.core.result import Attempt, Result
 from otoscope.models.base import Model, ModelOptions
 from otoscope.models.registry import open_model, shares_address
-from otoscope.pipeline.grading import Grading, open_grading
+from otoscope.pipeline.benchmark_judging import BenchmarkJudging, read_authors_files
+from otoscope.pipeline.grading import Grading, announce_ungraded, open_grading
 from otoscope.report.progress import Progress
 from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.benchmark_judge import JudgedRules
 from otoscope.scoring.metrics.bertscore import BERTSCORE, ask_bertscore
 from otoscope.scoring.official import OWN, find_rules
 from otoscope.scoring.result import score_attempt
@@ -32,9 +34,24 @@ class Assessors:
     models: dict[Role, Model]
     judges_all: bool
     grading: Grading | None
+    benchmark: BenchmarkJudging | None = None
+
+    def announce(self, items: Sequence[Item], progress: Progress) -> None:
+        """Before any request: what these items need and the run lacks."""
+        if self.benchmark:
+            self.benchmark.announce(items, progress.say)
+        else:
+            announce_ungraded(self.grading, items, progress.say)
+
+    @property
+    def opened(self) -> list[Model]:
+        others = (self.grading and self.grading.model, self.benchmark and self.benchmark.judge)
+        return [*self.models.values(), *filter(None, others)]
 
     def assess(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
         """The record with its assessments. Their replies have a journal of their own, so the models can be changed."""
+        if self.benchmark:
+            record = self.benchmark.assess(record, folder, context, progress)
         if self.models:
             record = self._second_opinions(record, folder, context, progress)
         # Last, so that a grader that cannot load stops nothing else.
@@ -96,13 +113,15 @@ def _with(attempt: Attempt, assessment: Assessment) -> Attempt:
 
 def open_assessors(settings: AssessSettings, address_for: Callable[[str], str | None] = lambda _: None) -> Assessors:
     """`address_for` gives the address of a model that has none of its own."""
-    judges_all = bool(settings.rules and find_rules(settings.rules).judged)
-    if judges_all and not settings.judge:
+    rules = find_rules(settings.rules) if settings.rules else OWN
+    if rules.judged and not settings.judge:
         raise InputError(f"the rule of {settings.rules} is a language model's judgement; name one with --judge MODEL")
     base_url = settings.judge_base_url or (settings.judge and address_for(settings.judge))
     options, models = ModelOptions(base_url=base_url, timeout=settings.timeout), {}
     if settings.judge:
         models[Role.JUDGE] = judge = open_model(settings.judge, options)
+        if isinstance(rules, JudgedRules) and judge.takes_extra_body and rules.is_authors_judge(settings.judge):
+            models[Role.JUDGE] = open_model(settings.judge, replace(options, extra_body=rules.judge_body))
         if judge.accepts.needs_audio or "text" not in judge.accepts.modalities:
             raise InputError(f"--judge {settings.judge} refuses text alone; name a text model")
     if settings.bertscore:
@@ -112,4 +131,8 @@ def open_assessors(settings: AssessSettings, address_for: Callable[[str], str | 
     grader = settings.grader or ""
     shared = settings.judge_base_url if shares_address(grader, settings.judge or grader) else None
     options = replace(options, base_url=settings.grader_base_url or shared or address_for(grader))
-    return Assessors(models, judges_all, open_grading(settings.grader, settings.rules, options))
+    benchmark = None
+    if isinstance(rules, JudgedRules):
+        files = read_authors_files(rules, None)
+        benchmark = BenchmarkJudging(rules, models.pop(Role.JUDGE, None), files)
+    return Assessors(models, rules.judged, open_grading(settings.grader, settings.rules, options), benchmark)

@@ -1,6 +1,6 @@
 """The round in which a grader settles the replies that the rules are unsure of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from otoscope.core.item import Item
 from otoscope.core.request import Ask, Reply, Request, Role
 from otoscope.core.result import Attempt
 from otoscope.core.score import Doubt
+from otoscope.core.target import Rubric
 from otoscope.core.trial import Experiment
 from otoscope.models.base import Model, ModelOptions
 from otoscope.models.entailment import Entailment
@@ -84,6 +85,15 @@ class Grading:
         except CallFailed as failure:
             return Assessment(by=Assessor.GRADER, error=str(failure))
         return min(verdicts, key=lambda verdict: (False, None, True).index(verdict.correct))
+
+
+def announce_ungraded(grading: Grading | None, items: Sequence[Item], say: Callable[[str], None]) -> None:
+    rubrics = [item for item in items if isinstance(item.target, Rubric)]
+    if rubrics and not (grading and grading.grader.takes(rubrics[0], Doubt(""))):
+        say(
+            f"warning: {len(rubrics)} of the items have a rubric, which only a text model can grade, so they will have "
+            "no score. Add --grader MODEL, now or later to otoscope report, which needs no new replies"
+        )
 
 
 def open_grading(name: str | None, rules: str | None, options: ModelOptions) -> Grading | None:

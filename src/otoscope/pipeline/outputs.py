@@ -27,6 +27,7 @@ from otoscope.report.state import ReportState
 from otoscope.report.summary_json import summary_json
 from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.benchmark_judge import JudgedRules
 from otoscope.scoring.official import find_rules
 from otoscope.settings.evaluation import ReportSettings, RescoreSettings
 from otoscope.storage.files import file_digest, from_json, replacing, to_json
@@ -48,7 +49,7 @@ def republish(settings: RescoreSettings) -> Run:
         if settings.export or settings.grader:
             record.require_answers(folder.path, "--export" if settings.export else "--grader")
         rules = find_rules(settings.rules) if settings.rules else None
-        if rules and rules.judged and rules.name != record.manifest.rules:
+        if rules and (rules.judged or isinstance(rules, JudgedRules)) and rules.name != record.manifest.rules:
             raise InputError(
                 f"the rule of {rules.name} needs a judge; repeat the run or score with --rules and --judge"
             )

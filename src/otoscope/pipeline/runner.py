@@ -71,7 +71,7 @@ def plan_on(
 def assessors_of(settings: RunSettings, kept: KeptModels | None = None) -> Assessors:
     assessors = open_assessors(settings, lambda model: address_for(model, settings))
     if kept:
-        for model in [*assessors.models.values(), *([assessors.grading.model] if assessors.grading else [])]:
+        for model in assessors.opened:
             kept.keep(model)
     return assessors
 
@@ -146,6 +146,7 @@ def carry_out(
     kept: KeptModels | None = None,
 ) -> Run:
     assert settings.out is not None
+    assessors.announce(planned.items, progress)
     folder = RunFolder(settings.out)
     with folder.locked():
         require_same_kind(folder, earlier := folder.earlier(), planned.items)

@@ -35,6 +35,7 @@ from otoscope.suites.withheld import require_answers
 def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
     folder, record = RunFolder(settings.out), _read(settings, progress)
     assessors = open_assessors(settings)
+    assessors.announce(record.items, progress)
     with folder.locked():
         if folder.has_replies:
             raise InputError(

@@ -15,7 +15,7 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
         return None
     results = summary.asked
     failed = Counter(by for result in results for by in {each.by for each in result.attempt.assessments if each.error})
-    ungraded, unjudged = failed[Assessor.GRADER], failed[Assessor.JUDGE]
+    ungraded, unjudged = failed[Assessor.GRADER], failed[Assessor.JUDGE] + failed[Assessor.BENCHMARK]
     parts = []
     if summary.errors:
         parts.append(say("Incomplete: {n} of {total} results have no reply.", n=summary.errors, total=len(results)))
@@ -23,6 +23,15 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
         parts.append(say("Incomplete: the grader gave no verdict on {results}.", results=count(ungraded, "result")))
     if unjudged:
         parts.append(say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result")))
+    if unasked := sum(each.score.awaits_verdict and not each.attempt.assessment_failed for each in results):
+        parts.append(
+            say("Incomplete: {results} cannot be scored without a text model.", results=count(unasked, "result"))
+        )
+        parts.append(
+            say("Repeat the command with --judge MODEL: it needs no new replies.")
+            if summary.own_rules and any(each.score.awaits_verdict for each in summary.results)
+            else say("Run otoscope report on this folder with --grader MODEL: it needs no new replies.")
+        )
     state = " ".join(parts)
     if manifest.stopped:
         state += say(" The run stopped: {cause}.", cause=manifest.stopped)

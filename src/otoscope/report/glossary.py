@@ -132,6 +132,7 @@ def _outcomes() -> dict[str, str]:
         Outcome.UNREADABLE: say("no single answer can be read from the reply"),
         Outcome.REFUSED: say("the model declined, or the service blocked it"),
         Outcome.TRUNCATED: say("the tokens ran out before the answer"),
+        Outcome.UNGRADED: say("an open reply without a readable verdict, which is neither right nor wrong"),
         Basis.UNSURE: say("the scoring rules cannot tell whether the reply is right, and their best guess stands"),
         Basis.GRADER: say("a model that settles the replies that the scoring rules are unsure of"),
         Outcome.SKIPPED: say("the condition cannot apply to the item, which is not scored"),

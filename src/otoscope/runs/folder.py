@@ -61,7 +61,7 @@ class Record:
 
 
 _MANIFEST, _ITEM, _ATTEMPT = TypeAdapter(StoredManifest), TypeAdapter(StoredItem), TypeAdapter(StoredAttempt)
-_WRITTEN_IF_SET = ("reused", "time", "stated_revision")
+_WRITTEN_IF_SET = ("reused", "time", "stated_revision", "authors_files")
 _RULING = TypeAdapter(SpotCheckLine)
 _BINDING = TypeAdapter(dict[str, SettingValues])
 

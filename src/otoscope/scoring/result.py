@@ -11,6 +11,7 @@ from otoscope.scoring.grounding import ground
 from otoscope.scoring.metrics import METRICS
 from otoscope.scoring.official import OWN
 from otoscope.scoring.rules import Rules
+from otoscope.scoring.scorers.rubric import by_criteria
 
 
 def score_attempt(item: Item, attempt: Attempt, rules: Rules) -> Result:
@@ -50,22 +51,28 @@ def _precedence(score: Score) -> int:
 def _assessed(result: Result) -> Result:
     """A grader settles only what the rules are unsure of. A person may overrule either."""
     attempt, rules = result.attempt, result.score
-    if not (attempt.assessments and result.outcome.scored):
+    if not (attempt.assessments and result.outcome.replied):
         return result
-    graded = _with_verdict(
-        result.item, rules, attempt.verdict_of(Assessor.GRADER) if rules.doubt else None, Basis.GRADER
-    )
+    graded = _graded(result) if rules.doubt else rules
     score = _with_verdict(result.item, graded, attempt.verdict_of(Assessor.PERSON), Basis.PERSON)
     return replace(
         result,
         score=score,
-        overruled=None if score.correct == rules.correct else rules,
+        overruled=None if score.correct == rules.correct or not rules.outcome.scored else rules,
         before_people=graded if score.basis is Basis.PERSON else None,
     )
 
 
+def _graded(result: Result) -> Score:
+    attempt = result.attempt
+    criteria = [part.correct for each in attempt.assessed_by(Assessor.GRADER) for part in each.parts]
+    if criteria and attempt.reply:
+        return replace(by_criteria(criteria, attempt.reply), doubt=result.score.doubt)
+    return _with_verdict(result.item, result.score, attempt.verdict_of(Assessor.GRADER), Basis.GRADER)
+
+
 def _with_verdict(item: Item, score: Score, verdict: bool | None, basis: Basis) -> Score:
-    if verdict is None or verdict == score.correct:
+    if verdict is None or (verdict == score.correct and score.outcome.scored):
         return score if verdict is None else replace(score, basis=basis)
     marks = score.grounding and ground(
         item.evidence, score.grounding.cited, correct=verdict, bad=score.grounding.bad_intervals

@@ -1,12 +1,22 @@
 """What every set of scoring rules is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from otoscope.core.item import Item
-from otoscope.core.result import Attempt
+from otoscope.core.manifest import Manifest
+from otoscope.core.result import Attempt, Result
 from otoscope.core.score import Outcome, Score
 from otoscope.core.target import LETTERS
+
+
+class Term(NamedTuple):
+    """One item's part in a weighted mean."""
+
+    item: Item
+    value: float
+    weight: float = 1.0
 
 
 class Rules(ABC):
@@ -34,6 +44,14 @@ class Rules(ABC):
     def discards(self, attempt: Attempt) -> str | None:
         """Why the reply takes its item out of the denominator, if it does."""
         return None
+
+    def departures(self, manifest: Manifest, items: Sequence[Item]) -> Iterator[str]:
+        """Each way in which a run of `items` is not scored as by the authors. With none, its figures are official."""
+        return iter(())
+
+    def figures(self, results: Sequence[Result]) -> Mapping[str, Sequence[Term]]:
+        """By name, those that the authors report beside plain accuracy. `results` are one condition's scored ones."""
+        return {}
 
     def submission(self, predictions: Mapping[str, str]) -> object:
         """The JSON that the benchmark's leaderboard takes for these, by id. `None` if it takes none."""

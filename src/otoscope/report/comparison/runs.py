@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from otoscope.analysis.comparison import Comparison
 from otoscope.core.result import Result
+from otoscope.core.score import Outcome
 from otoscope.report.comparison.mismatches import worded
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.figures import count
@@ -31,6 +32,13 @@ def _warnings(comparison: Comparison) -> Iterator[str]:
                 run=name,
                 failed=run.errors,
                 results=count(len(run.results) + len(run.variants), "result"),
+            )
+        if ungraded := sum(result.outcome is Outcome.UNGRADED for result in run.results):
+            yield say(
+                "{run} has no verdict on {results}, which earn nothing towards its rank. "
+                "Grade every run with the same model: otoscope report FOLDER --grader MODEL.",
+                run=name,
+                results=count(ungraded, "result"),
             )
 
 

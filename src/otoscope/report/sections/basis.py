@@ -66,7 +66,9 @@ def _sentences(summary: Summary) -> Iterator[str]:
         sentence += say(
             " The grader's verdict on {n} could not be read: try another with --grader MODEL.", n=unreadable
         )
-    if ungraded + foreign + unreadable < found[name].unsure + others:
+    if rubrics := sum(each.open_replies for each in found.values()):
+        sentence += say(" Rubrics need --grader MODEL, which would settle {n}.", n=rubrics)
+    if ungraded + foreign + unreadable + rubrics < found[name].unsure + others:
         sentence += say(" The grader failed on some: mend the cause, or name another with --grader.")
     yield sentence
 

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from otoscope.analysis.official import disagreements
+from otoscope.analysis.official import benchmark_figures, departures, disagreements
 from otoscope.analysis.summary import Summary
-from otoscope.report.figures import count, first_few
+from otoscope.core.assessment import Assessor
+from otoscope.core.result import Result
+from otoscope.report.figures import ABSENT, count, first_few, with_interval
 from otoscope.report.json_values import (
     Json,
+    figures,
     score_json,
 )
 from otoscope.report.language import say, term
@@ -28,7 +31,39 @@ def _json(summary: Summary) -> Json:
         }
         for each in summary.figures(disagreements)
     ]
-    return ({"disagreements": differing} if summary.own_rules else {}) | {"rules": summary.manifest.rules}
+    reasons = summary.figures(departures)
+    keys = {"disagreements": differing, "official": not reasons, "departures": reasons}
+    return (keys if summary.own_rules else {}) | {"rules": summary.manifest.rules}
+
+
+def _figures_json(summary: Summary, name: str) -> Json:
+    found = summary.figures(benchmark_figures)[name]
+    return {"benchmark": figures(found)} if found else {}
+
+
+def _result_json(summary: Summary, result: Result) -> Json:
+    keys: Json = {"credit": result.score.credit}
+    for each in result.attempt.assessed_by(Assessor.BENCHMARK):
+        keys |= {"benchmark_verdicts": [part.text for part in each.parts] or None, "benchmark_error": each.error}
+    return {name: value for name, value in keys.items() if value is not None}
+
+
+def _figures_table(summary: Summary) -> Iterator[Table]:
+    found = summary.figures(benchmark_figures)
+    rows = [
+        [
+            title,
+            *(f"{with_interval(own[title])} n={own[title].n}" if title in own else ABSENT for own in found.values()),
+        ]
+        for title in dict.fromkeys(title for own in found.values() for title in own)
+    ]
+    title = say("By the rules of {rules}", rules=summary.manifest.rules)
+    yield Table(title + say(", not official") * bool(summary.figures(departures)), ["", *found], rows)
+
+
+def _unofficial(summary: Summary) -> Iterator[str]:
+    if reasons := summary.figures(departures):
+        yield say("These figures are not official: {reasons}.", reasons=say("; ").join(map(term, reasons)))
 
 
 def _tables(summary: Summary, *, replies: bool = True) -> Iterator[Table]:
@@ -42,8 +77,10 @@ def _tables(summary: Summary, *, replies: bool = True) -> Iterator[Table]:
         ]
         for each in summary.figures(disagreements)
     ]
-    header = [say("item"), say("condition"), say("official"), say("ours"), *[say("reply")] * replies]
-    yield Table(say("Where the official rule and ours differ"), header, rows)
+    theirs, title = say("official"), say("Where the official rule and ours differ")
+    if summary.figures(departures):
+        theirs, title = str(summary.manifest.rules), say("Where the two rules differ")
+    yield Table(title, [say("item"), say("condition"), theirs, say("ours"), *[say("reply")] * replies], rows)
 
 
 def _notes(summary: Summary) -> Iterator[str]:
@@ -57,5 +94,14 @@ def _notes(summary: Summary) -> Iterator[str]:
         )
 
 
-SECTION = Section(run_keys={10: _json}, page_tables={40: _tables}, notes={10: _notes})
+SECTION = Section(
+    run_keys={10: _json},
+    condition_keys={38: _figures_json},
+    result_keys={38: _result_json},
+    tables={12: _figures_table},
+    page_tables={40: _tables},
+    sentences={21: _unofficial},
+    terminal_sentences={4: _unofficial},
+    notes={10: _notes},
+)
 FIGURES_ONLY = replace(SECTION, page_tables={40: partial(_tables, replies=False)})

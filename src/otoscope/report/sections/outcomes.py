@@ -72,6 +72,13 @@ def _sentences(summary: Summary) -> Iterator[str]:
         items=count(estimate.n, "item"),
         figure=with_interval(estimate),
     )
+    if any(result.score.credit is not None for result in summary.columns[lead]):
+        sentence = say(
+            "Under {condition} the model scores {figure} on {items}, some of which earn partial credit.",
+            condition=lead,
+            items=count(estimate.n, "item"),
+            figure=with_interval(estimate),
+        )
     if summary.own_rules:
         sentence += say(" That is by the rules of {rules}.", rules=summary.manifest.rules)
         own = summary.own.per_condition(accuracy).get(lead)
@@ -119,6 +126,8 @@ def _reply_notes(summary: Summary, name: str, *, messages: bool = True) -> Itera
     if truncated := found.counts.get(Outcome.TRUNCATED):
         cause = say("ran out of tokens while thinking") if found.truncated_thinking else say("ran out of tokens")
         yield say("{n} {cause}; raise --max-tokens, with a new --out.", n=truncated, cause=cause)
+    if ungraded := found.counts.get(Outcome.UNGRADED):
+        yield say("{n} without a readable verdict, and so in no accuracy.", n=ungraded)
     if blocked := found.blocked:
         yield say("{n} blocked by the service's safety filter, and counted as refused; review those items.", n=blocked)
     if declined := found.counts.get(Outcome.REFUSED, 0) - blocked:

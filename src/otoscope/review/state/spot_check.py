@@ -44,7 +44,7 @@ def draw(record: Record, size: int, seed: int, conditions: Sequence[str]) -> lis
     bases: dict[str, Basis] = {}
     for result in summarise(record.manifest, record.items, record.attempts).own.results:
         item, attempt = items[result.item.id], result.attempt
-        wanted = result.outcome.scored and (not conditions or attempt.condition.name in conditions)
+        wanted = result.outcome.replied and (not conditions or attempt.condition.name in conditions)
         if wanted and attempt.reply and (subject := subject_of(item, attempt)):
             case = cases[item.id].get(subject, Case(item, attempt.reply, subject, ()))
             cases[item.id][subject] = replace(case, conditions=(*case.conditions, attempt.condition.name))

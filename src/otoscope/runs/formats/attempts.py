@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from otoscope.conditions.catalogue import parse_condition
-from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.assessment import Assessment, Assessor, Ruling
 from otoscope.core.manifest import Manifest, Reuse
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.span import Span
@@ -39,6 +39,7 @@ class StoredManifest:
     grader: _Values = field(default_factory=dict)
     time: str | None = None
     stated_revision: str | None = None
+    authors_files: _Values = field(default_factory=dict)
 
     @classmethod
     def of(cls, manifest: Manifest) -> Self:
@@ -50,16 +51,30 @@ class StoredManifest:
 
 
 @dataclass(frozen=True, slots=True)
+class _StoredRuling:
+    text: str
+    correct: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class _StoredAssessment:
     """A model's."""
 
     correct: bool | None = None
     text: str | None = None
     error: str | None = None
+    parts: tuple[_StoredRuling, ...] = ()
 
     @classmethod
     def on(cls, attempt: Attempt, assessor: Assessor) -> Self | None:
-        return next((cls(each.correct, each.text, each.error) for each in attempt.assessed_by(assessor)), None)
+        for each in attempt.assessed_by(assessor):
+            parts = tuple(_StoredRuling(part.text, part.correct) for part in each.parts)
+            return cls(each.correct, each.text, each.error, parts)
+        return None
+
+    def load(self, by: Assessor) -> Assessment:
+        parts = tuple(Ruling(part.text, part.correct) for part in self.parts)
+        return Assessment(by=by, correct=self.correct, text=self.text, error=self.error, parts=parts)
 
 
 _NO_ASSESSMENT = _StoredAssessment()
@@ -125,6 +140,7 @@ class StoredAttempt:
     """Where `variant` does not tell it."""
     trial: _StoredTrial | None = None
     grader: _StoredAssessment = _NO_ASSESSMENT
+    benchmark: _StoredAssessment = _NO_ASSESSMENT
     measurements: Mapping[str, float] = field(default_factory=dict)
     """All but `bertscore`."""
     source: str | None = None
@@ -163,6 +179,7 @@ class StoredAttempt:
             purpose=None if attempt.purpose is _implied_by(attempt.variant) else attempt.purpose,
             trial=_StoredTrial.of(attempt.trial) if attempt.trial else None,
             grader=_StoredAssessment.on(attempt, Assessor.GRADER) or _NO_ASSESSMENT,
+            benchmark=_StoredAssessment.on(attempt, Assessor.BENCHMARK) or _NO_ASSESSMENT,
             measurements={name: value for name, value in attempt.measurements.items() if name != "bertscore"},
         )
 
@@ -170,6 +187,7 @@ class StoredAttempt:
         verdicts = {
             Assessor.JUDGE: _StoredAssessment(self.judgement, self.judge_reply, self.judge_error),
             Assessor.GRADER: self.grader,
+            Assessor.BENCHMARK: self.benchmark,
         }
         return Attempt(
             id=self.id,
@@ -193,11 +211,7 @@ class StoredAttempt:
             media=self.media,
             source=self.source,
             changed_sound=self.changed_sound,
-            assessments=tuple(
-                Assessment(by=by, correct=verdict.correct, text=verdict.text, error=verdict.error)
-                for by, verdict in verdicts.items()
-                if verdict != _NO_ASSESSMENT
-            ),
+            assessments=tuple(verdict.load(by) for by, verdict in verdicts.items() if verdict != _NO_ASSESSMENT),
             measurements={**({} if self.bertscore is None else {"bertscore": self.bertscore}), **self.measurements},
             usage=self.usage.load(),
             latency=self.latency,

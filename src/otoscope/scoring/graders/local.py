@@ -6,7 +6,7 @@ from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Request, Role, one_message
 from otoscope.core.score import Doubt
-from otoscope.core.target import Choice
+from otoscope.core.target import Choice, Rubric
 from otoscope.scoring.graders.base import Grader, shortened
 from otoscope.scoring.text.lexicon import is_name, is_word
 
@@ -19,9 +19,13 @@ class LocalGrader(Grader):
     version = 1
 
     def takes(self, item: Item, doubt: Doubt) -> bool:
-        """It is measured in English alone. A suite that names no language is taken for English, so the words count."""
+        """It is measured in English alone. A suite that names no language is taken for English, so the words count.
+
+        Rubrics are beyond it: on criteria of form and style it is no better than chance.
+        """
         return (
-            item.language == "en"
+            not isinstance(item.target, Rubric)
+            and item.language == "en"
             and _is_english(item.question, 0.6)
             and _is_english(f"{item.answer} {doubt.words}", 0.3)
         )

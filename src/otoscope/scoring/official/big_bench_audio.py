@@ -1,7 +1,10 @@
 """Big Bench Audio's official rule: a language model says whether the reply gives the answer."""
 
+from collections.abc import Iterator, Sequence
+
 from otoscope.core.assessment import Assessor
 from otoscope.core.item import Item
+from otoscope.core.manifest import Manifest
 from otoscope.core.result import Attempt
 from otoscope.core.score import Basis, Outcome, Score
 from otoscope.scoring.rules import Rules
@@ -12,6 +15,9 @@ class BigBenchAudio(Rules):
     version = "1"
     prompt = "worked"
     judged = True
+
+    def departures(self, manifest: Manifest, items: Sequence[Item]) -> Iterator[str]:
+        yield "the judge's prompt is Otoscope's, and not the authors'"
 
     def _judge(self, item: Item, attempt: Attempt) -> Score:
         if attempt.reply and not attempt.reply.text.strip():

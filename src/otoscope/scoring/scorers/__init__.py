@@ -16,9 +16,10 @@ VERSION = "3"
 
 
 def score_reply(item: Item, reply: Reply) -> Score:
-    if reply.finish in (Finish.REFUSAL, Finish.BLOCKED):
+    scorer = scorer_for(type(item.target))
+    if reply.finish is Finish.BLOCKED or (reply.finish is Finish.REFUSAL and not scorer.may_decline):
         return Score(Outcome.REFUSED)
-    return scorer_for(type(item.target)).score(item, item.target, reply)
+    return scorer.score(item, item.target, reply)
 
 
 def scorer_for(kind: type[Target]) -> Scorer[Any]:

@@ -19,10 +19,12 @@ class Scorer(ABC, Generic[T]):
     """The prompt's sentence on the form that the answer should take."""
     placeholder: Bilingual
     """What stands for the answer where the prompt shows a JSON object."""
+    may_decline: bool = False
+    """Whether a refusal can be the right reply, and so is scored like any other."""
 
     @abstractmethod
     def score(self, item: Item, target: T, reply: Reply) -> Score:
-        """For a reply that the service itself did not refuse or block. `target` is the item's."""
+        """For a reply that the service itself did not block. `target` is the item's."""
 
     def vote(self, item: Item, answer: str) -> Hashable:
         """Equal for answers that count as one in a majority vote.
