@@ -20,6 +20,7 @@ import pytest
 EXPECTED = Path(__file__).with_name("expected")
 _VARYING = [
     (r'"stamp": \[\d+, \d+, \d+\]', '"stamp": "<stamp>"'),
+    (r', "busy": [\d.e-]+', ""),
     # Of files that are compared themselves, with what varies taken out.
     (r', "export_digests": \{[^}]*\}', ""),
     (r"\d{4}-\d\d-\d\d(T[\d:]+\+00:00| [\d:]+ UTC)|(?<=stored )\d{4}-\d\d-\d\d( - [\d-]+)?", "<when>"),

@@ -256,6 +256,8 @@ class Reply:
     events: EventTimes | None = None
     value: float | None = None
     """From a model that measures, as BERTScore's does."""
+    busy: float | None = field(default=None, compare=False)
+    """This call's share of the seconds for which the model worked, without loading. See `models/busy.py`."""
 
     @property
     def is_empty(self) -> bool:

@@ -94,6 +94,13 @@ class Rubric(Target):
     criteria: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Transcription(Target):
+    """The model writes down what is said. The reference is the item's `transcript`."""
+
+    answer: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Withheld(Target):
     """The suite does not have the answer, so `answer` is empty. The item is asked as any other, and never scored."""
@@ -120,6 +127,10 @@ def withheld_target(options: tuple[str, ...], leaderboard: str | None) -> Withhe
 
 def withholds_answers(targets: Iterable[Target]) -> bool:
     return {isinstance(target, Withheld) for target in targets} == {True}
+
+
+def wants_transcripts(targets: Iterable[Target]) -> bool:
+    return {isinstance(target, Transcription) for target in targets} == {True}
 
 
 def text_target(

@@ -39,6 +39,7 @@ from typing import Any
 
 from otoscope.core.errors import CallFailed, MissingExtra, OtoscopeError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
+from otoscope.models.busy import BusyClock, Share
 from otoscope.models.model_thread import MODEL_THREAD
 from otoscope.models.snapshots import is_hosted_snapshot
 from otoscope.storage.cache import Cache
@@ -117,7 +118,7 @@ class LocalModel(Model):
         self.name = name
         self.closed = threading.Event()
         """Set when the run has ended; long work checks it and gives up."""
-        self._loaded = False
+        self._loaded, self._clock = False, BusyClock()
 
     @abstractmethod
     def load(self) -> None: ...
@@ -141,9 +142,10 @@ class LocalModel(Model):
     def _work(self, request: Request) -> Reply:
         with self._failing_clearly():
             self._load_once()
-            started = time.perf_counter()
-            reply = self.generate(request)
-        return replace(reply, latency=reply.latency or time.perf_counter() - started)
+            started, share = time.perf_counter(), Share()
+            with self._clock.timing(share):
+                reply = self.generate(request)
+        return share.noted_in(replace(reply, latency=reply.latency or time.perf_counter() - started), request)
 
     def _load_once(self) -> None:
         if not self._loaded:

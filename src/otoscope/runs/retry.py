@@ -10,6 +10,7 @@ from dataclasses import replace
 from otoscope.core.errors import CallFailed, RateLimited, RunStopped, TransientFailure, Unreachable
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import Model
+from otoscope.models.busy import BusyClock, Share
 
 _FIRST_WAIT, _LONGEST_BACKOFF = 0.25, 8.0
 LONGEST_WAIT = 300.0
@@ -72,17 +73,18 @@ class Caller:
         self.model = model
         self.throttle = Throttle(model.slots or concurrency)
         self.called = False
-        self._retries = retries
+        self._retries, self._clock = retries, BusyClock()
         self._given_up = 0
         self._failing_since: float | None = None
 
     async def call(self, request: Request) -> Reply:
         """The caller holds a slot of `throttle`, also through the waits, which eases the load on the server."""
-        attempt, self.called = 0, True
+        attempt, share, self.called = 0, Share(), True
         while True:
             sent_at = time.monotonic()
             try:
-                reply = await self.model.reply(request)
+                with self._clock.timing(share):
+                    reply = await self.model.reply(request)
             except SystemExit as exit:
                 raise CallFailed(f"the model's code called sys.exit({exit.code!r})") from None
             except TransientFailure as failure:
@@ -94,6 +96,7 @@ class Caller:
             else:
                 self.throttle.succeeded()
                 self._given_up, self._failing_since = 0, None
+                reply = share.noted_in(reply, request)
                 return reply if reply.latency is not None else replace(reply, latency=time.monotonic() - sent_at)
 
     async def call_in_turn(self, request: Request) -> Reply:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Literal
 
-import jiwer
 import regex
+from rapidfuzz.distance import Levenshtein
 from whisper_normalizer.basic import BasicTextNormalizer
 
 from otoscope.core.transcript import without_tags
@@ -42,12 +43,39 @@ class ErrorCounts:
 
 
 @dataclass(frozen=True, slots=True)
+class Edit:
+    at: int
+    """The position in the reference. An insertion comes before it."""
+    said: str | None
+    written: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    """A transcript against its reference, in the words or characters that are counted."""
+
+    language: str
+    metric: Metric
+    reference: tuple[str, ...]
+    """By the usual reading of each number and sign, so that its length is the same for every recogniser."""
+    said: tuple[str, ...]
+    """The reference by the readings that come closest to the transcript."""
+    edits: tuple[Edit, ...]
+    """From `said` to the transcript."""
+
+    @property
+    def counts(self) -> ErrorCounts:
+        deleted, inserted = sum(not each.written for each in self.edits), sum(not each.said for each in self.edits)
+        return ErrorCounts(self.metric, len(self.reference), len(self.edits) - deleted - inserted, deleted, inserted)
+
+
+@dataclass(frozen=True, slots=True)
 class Normaliser:
     name: str
     version: int
     """Part of the signature. Raise it with any change that can alter a count."""
     libraries: tuple[str, ...]
-    count: Callable[[str, str, str, Metric], ErrorCounts]
+    align: Callable[[str, str, str, Metric], Alignment]
 
     @property
     def signature(self) -> str:
@@ -67,8 +95,18 @@ def count_errors(reference: str, hypothesis: str, language: str = "en", normalis
     >>> count_errors("at half past four", "At 4:30.").errors
     0
     """
+    return align(reference, hypothesis, language, normaliser).counts
+
+
+def align(reference: str, hypothesis: str, language: str = "en", normaliser: str | None = None) -> Alignment:
+    return _aligned(reference, hypothesis, language, find_normaliser(normaliser))
+
+
+@lru_cache(maxsize=1 << 17)
+def _aligned(reference: str, hypothesis: str, language: str, normaliser: Normaliser) -> Alignment:
+    """Normalising is slow, and a run's score, figures and comparison each need the same pairs."""
     language, metric = _language_and_metric(without_tags(reference), without_tags(hypothesis), language)
-    return find_normaliser(normaliser).count(reference, hypothesis, language, metric)
+    return normaliser.align(reference, hypothesis, language, metric)
 
 
 def _language_and_metric(reference: str, hypothesis: str, stated: str) -> tuple[str, Metric]:
@@ -88,16 +126,15 @@ def _language_and_metric(reference: str, hypothesis: str, stated: str) -> tuple[
     return language, "mer" if _SPACED_LETTER.search(reference) else "cer"
 
 
-def _by_readings(reference: str, hypothesis: str, language: str, metric: Metric) -> ErrorCounts:
+def _by_readings(reference: str, hypothesis: str, language: str, metric: Metric) -> Alignment:
     spelling = _spelling(language, metric)
     expected, heard = (WrittenText(without_tags(text), spelling) for text in (reference, hypothesis))
     said, written = expected.units, heard.units
     if said and written:
         written = heard.closest_to(expected, said)
         said = expected.closest_to(heard, written)
-    # The reference's length is that of its usual reading, so that it is the same for every recogniser.
-    length = len(spelling.joined(expected.units))
-    return ErrorCounts(metric, length, *_edits(spelling.joined(said), spelling.joined(written)))
+    said, written = spelling.joined(said), spelling.joined(written)
+    return Alignment(language, metric, tuple(spelling.joined(expected.units)), tuple(said), _edits(said, written))
 
 
 def _spelling(language: str, metric: Metric) -> Spelling:
@@ -106,20 +143,26 @@ def _spelling(language: str, metric: Metric) -> Spelling:
     return English() if language == "en" else OtherLanguage(language, metric)
 
 
-def _as_whisper(reference: str, hypothesis: str, language: str, metric: Metric) -> ErrorCounts:
+def _as_whisper(reference: str, hypothesis: str, language: str, metric: Metric) -> Alignment:
     """The Whisper paper's rule: its English or its basic normaliser, and letters where a script has no spaces."""
     basic = BasicTextNormalizer(split_letters=metric != "wer")
     said, written = (
         whisper_words(text) if language == "en" else basic(text).split() for text in (reference, hypothesis)
     )
-    return ErrorCounts("wer" if metric == "wer" else "cer", len(said), *_edits(said, written))
+    return Alignment(language, "wer" if metric == "wer" else "cer", tuple(said), tuple(said), _edits(said, written))
 
 
-def _edits(said: list[str], written: list[str]) -> tuple[int, int, int]:
-    if not said or not written:
-        return 0, len(said), len(written)
-    aligned = jiwer.process_words(" ".join(said), " ".join(written))
-    return aligned.substitutions, aligned.deletions, aligned.insertions
+def _edits(said: list[str], written: list[str]) -> tuple[Edit, ...]:
+    numbers: dict[str, int] = {}
+    left, right = ([numbers.setdefault(unit, len(numbers)) for unit in units] for units in (said, written))
+    return tuple(
+        Edit(
+            edit.src_pos,
+            None if edit.tag == "insert" else said[edit.src_pos],
+            None if edit.tag == "delete" else written[edit.dest_pos],
+        )
+        for edit in Levenshtein.editops(left, right)
+    )
 
 
 _NORMALISERS = {

@@ -20,6 +20,7 @@ from otoscope.core.target import (
     Rubric,
     Target,
     TextTarget,
+    Transcription,
     Withheld,
     text_target,
     withheld_target,
@@ -240,6 +241,25 @@ class RubricFields(TargetFields):
         return {"rubric": list(target.criteria)}
 
 
+class TranscriptionFields(TargetFields):
+    """A recording to transcribe. `--task transcribe` adds the key to every row."""
+
+    key = "expects_transcript"
+    kind = Transcription
+    needs_question = False
+
+    expects_transcript: Text
+
+    def target(self, row: RowContext) -> Target:
+        if self.expects_transcript.lower() != "true":
+            row.report("answer is missing or empty; add it, or set expects_transcript to true")
+        return Transcription()
+
+    @staticmethod
+    def row(target: Transcription) -> dict[str, Any]:
+        return {"expects_transcript": True}
+
+
 def _with_option_as_answer(choice: Choice, row: RowContext) -> Choice:
     if repeated := [option for option, count in Counter(choice.options).items() if count > 1]:
         row.report(f"duplicate option '{repeated[0]}'; where it is the answer, each copy is right", warning=True)
@@ -264,7 +284,14 @@ def _lettered_if_needed(options: tuple[str, ...]) -> list[str] | dict[str, str]:
     return list(options) if as_options(list(options)) == list(options) else dict(zip(LETTERS, options, strict=False))
 
 
-FORMS: list[type[TargetFields]] = [AnswerFields, WithheldFields, CallsFields, FormFields, RubricFields]
+FORMS: list[type[TargetFields]] = [
+    AnswerFields,
+    WithheldFields,
+    CallsFields,
+    FormFields,
+    RubricFields,
+    TranscriptionFields,
+]
 """A row has the first form whose key it holds. To it, the fields of the other forms are tags."""
 
 

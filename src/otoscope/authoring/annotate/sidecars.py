@@ -1,6 +1,5 @@
 """The recordings of a folder, and the transcripts and speaker labels that the user keeps for them."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,11 +9,9 @@ from otoscope.authoring.annotate.seglst import with_fields
 from otoscope.authoring.annotate.speakers import checked_against
 from otoscope.core.errors import InputError
 from otoscope.core.transcript import Turn
-from otoscope.media.container import is_media
+from otoscope.suites.recording_folder import RecordingFolder, named_as_machine
 from otoscope.suites.transcripts import TranscriptReader, read_speaker_turns
 
-# Those that can say more come first.
-_WORDS = (".seglst", ".json", ".jsonl", ".eaf", ".textgrid", ".stm", ".ctm", ".vtt", ".srt", ".tsv", ".txt", ".lab")
 _SLACK = 1.0
 """Seconds by which a turn may begin after the end: labels are rounded, and codecs trim."""
 
@@ -36,40 +33,26 @@ def require_folder(folder: Path) -> None:
         raise InputError(f"{folder} is not a folder; name the folder that holds the recordings")
 
 
-class Sidecars:
+class Sidecars(RecordingFolder):
     """`transcripts` and `rttm` are files for the whole folder; `machine` says that a machine made all of them."""
 
     def __init__(
         self, folder: Path, *, transcripts: Path | None = None, rttm: Path | None = None, machine: bool = False
     ) -> None:
         require_folder(folder)
+        super().__init__(folder)
         self._transcripts, self._rttm, self._machine = transcripts, rttm, machine
         self._reader = TranscriptReader(Path.cwd())
         self._first_use: dict[object, Path] = {}
-        files = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-        self.recordings = [path for path in files if is_media(path)]
-        self.subfolders = [path for path in files if path.is_dir() and any(map(is_media, path.iterdir()))]
-        stems = Counter(path.stem for path in self.recordings)
-        self.names = {path: path.stem if stems[path.stem] == 1 else path.name for path in self.recordings}
-        self._beside: dict[str, list[Path]] = defaultdict(list)
-        known = {*stems, *(path.name for path in self.recordings)}
-        for path in files:
-            # The longest stem, so that call.2.srt is call.2.wav's and not call.wav's.
-            parts = path.name.split(".")
-            stem = next((s for n in range(len(parts) - 1, 0, -1) if (s := ".".join(parts[:n])) in known), None)
-            if stem and path.is_file() and not path.name.endswith(".annotation.json"):
-                self._beside[stem].append(path)
 
     def read(self, recording: Path, seconds: float) -> Given:
         """Raises `InputError` for a file that cannot be read or is not this recording's."""
-        beside = [*self._beside[recording.name], *self._beside[recording.stem]]
-        rttm = self._rttm or next((path for path in beside if _suffix(path) == ".rttm"), None)
+        rttm = self._rttm or self.speaker_labels(recording)
         speakers = read_speaker_turns(rttm, recording) if rttm else ()
         if rttm:
             self._require_fit(rttm, speakers, recording, seconds)
         given = Given(speakers=speakers, speakers_by=f"a diariser ({rttm.name})" if rttm and self._machine else None)
-        found = [path for path in beside if _suffix(path) in _WORDS]
-        found.sort(key=lambda path: (_named_as_machine(path, recording), _WORDS.index(_suffix(path))))
+        found = self.transcripts(recording.name, recording.stem)
         if not (files := [self._transcripts] if self._transcripts else found):
             return given
         path, *unused = files
@@ -82,7 +65,7 @@ class Sidecars:
         if rttm and relabel:
             turns = self._turns([path, rttm], recording)
         segments, words_by = with_fields(turns, path, recording.stem)
-        if self._machine or _named_as_machine(path, recording):
+        if self._machine or named_as_machine(path, recording.stem):
             words_by = words_by or f"a recogniser ({path.name})"
         if relabel:
             segments = checked_against(segments, speakers)
@@ -111,11 +94,3 @@ class Sidecars:
         first = self._first_use.setdefault((path, tuple(turns)), recording)
         if turns and first.stem != recording.stem:
             raise InputError(f"{path}: has the same turns for {first.name} and {recording.name}; name each in it")
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _named_as_machine(path: Path, recording: Path) -> bool:
-    return not {"asr", "whisper", "auto"}.isdisjoint(path.name.removeprefix(recording.stem).lower().split("."))

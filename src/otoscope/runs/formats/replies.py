@@ -82,7 +82,7 @@ class _StoredEventTimes:
     first_audio: float | None = None
 
 
-_WRITTEN_IF_SET = ("tool_calls", "audio", "events", "value")
+_WRITTEN_IF_SET = ("tool_calls", "audio", "events", "value", "busy")
 _BASE64 = r"^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
 
 
@@ -101,6 +101,7 @@ class StoredReply:
     audio: Annotated[str, Field(pattern=_BASE64)] | None = None
     events: _StoredEventTimes | None = None
     value: float | None = None
+    busy: float | None = None
 
     @classmethod
     def of(cls, reply: Reply) -> Self:
@@ -118,6 +119,7 @@ class StoredReply:
             audio=b64encode(reply.audio).decode() or None,
             events=_StoredEventTimes(reply.events.first_text, reply.events.first_audio) if reply.events else None,
             value=reply.value,
+            busy=reply.busy,
         )
 
     def load(self) -> Reply:
@@ -135,6 +137,7 @@ class StoredReply:
             audio=b64decode(self.audio or ""),
             events=EventTimes(self.events.first_text, self.events.first_audio) if self.events else None,
             value=self.value,
+            busy=self.busy,
         )
 
     def as_json(self) -> dict[str, object]:

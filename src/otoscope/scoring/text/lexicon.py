@@ -16,6 +16,11 @@ def is_name(key: str) -> bool:
     return key.title() in _english()
 
 
+def is_only_a_name(key: str) -> bool:
+    """Whether it is always written with a capital, as "davis" and "john" are, and "brown" is not."""
+    return is_name(key) and _english().get(key, key.title())[:1].isupper()
+
+
 @lru_cache(maxsize=1 << 16)
 def lemma(key: str) -> str:
     """The dictionary form of an ordinary word. A name stays as it is, so Williams is not William."""
