@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from support.films import open_mp4
-from support.server import ChatServer, Raw, demand, from_base64, wav_samples
+from support.server import Calls, ChatServer, Raw, demand, from_base64, wav_samples
 
 
 @dataclass
@@ -69,6 +69,7 @@ def flac_samples(content):
 class _Dialect(ChatServer):
     prefix = ""
     video_fields = frozenset()
+    tool_fields = frozenset({"tools", "parallel_tool_calls"})
     limit = None
     """The bytes of a request. A test fails if more are sent."""
 
@@ -150,6 +151,14 @@ class DashScopeServer(_Dialect):
         count = math.floor(seconds * part["fps"] + 1e-9) // 2 * 2
         return Seen([at / part["fps"] for at in range(count)], spread(pictures, count), track, "omni" in body["model"])
 
-    def complete(self, text):
+    def complete(self, reply):
         usage = {"prompt_tokens": 40, "completion_tokens": 3, "prompt_tokens_details": {"audio_tokens": 25}}
-        return stream(*map(delta, text), delta("", "stop"), {"choices": [], "usage": usage}, "[DONE]")
+        reply = reply if isinstance(reply, Calls) else Calls([], reply)
+        events = list(map(delta, reply.text or ""))
+        for index, made in enumerate(reply.in_openai_form()):
+            function = made["function"]
+            pieces = [made | {"function": function | {"arguments": ""}}]
+            pieces += [{"id": "", "function": {"name": None, "arguments": letter}} for letter in function["arguments"]]
+            events += [delta(tool_calls=[piece | {"index": index}]) for piece in pieces]
+        last = delta("", "tool_calls" if reply.made else "stop")
+        return stream(*events, last, {"choices": [], "usage": usage}, "[DONE]")

@@ -7,7 +7,7 @@ import re
 
 from support.dialects import Seen, show
 from support.films import open_mp4
-from support.server import Call, Loopback, Raw, demand, from_base64, wav_samples
+from support.server import Call, Calls, Loopback, Raw, check_function, demand, from_base64, wav_samples
 
 
 def generated(*parts, finish="STOP", **usage):
@@ -37,7 +37,7 @@ def _watch(content, fps):
 
 
 class GeminiServer(Loopback):
-    """`answer(call)` returns the reply's text, or a `Raw` response."""
+    """`answer(call)` returns the reply's text, `Calls`, or a `Raw` response."""
 
     def __init__(self, answer=lambda call: "yes"):
         super().__init__()
@@ -73,11 +73,51 @@ class GeminiServer(Loopback):
         return self.on_delete or Raw(200, {})
 
     def _generate(self, call, path):
-        demand(set(call.body) - {"systemInstruction"} == {"contents", "generationConfig"}, "unknown fields")
+        demand(set(call.body) - {"systemInstruction", "tools"} == {"contents", "generationConfig"}, "unknown fields")
         sampling = set() if re.search(r"gemini-(3\.[6-9]|3\.5-flash-lite|.*latest)", path) else {"temperature"}
         demand(set(call.body["generationConfig"]) == {"maxOutputTokens", *sampling}, "unknown or ignored settings")
-        (message,) = call.body["contents"]
-        for part in message["parts"]:
+        for tool in call.body.get("tools", ()):
+            demand(tool["functionDeclarations"], "a tool declares nothing")
+            for function in tool["functionDeclarations"]:
+                demand(set(function) <= {"name", "description", "parametersJsonSchema"}, "unknown fields in a tool")
+                check_function(function["name"], function["parametersJsonSchema"])
+                call.tools.append(function["name"])
+        asked = []
+        for message in call.body["contents"]:
+            role, parts, start = (
+                {"user": "user", "model": "assistant"}[message["role"]],
+                message["parts"],
+                len(call.parts),
+            )
+            demand(parts and {"text": ""} not in parts, "a content or a text is empty")
+            results = [part["functionResponse"] for part in parts if "functionResponse" in part]
+            demand([(each["id"], each["name"]) for each in results] == asked, "the responses do not match the calls")
+            made = [part["functionCall"] for part in parts if "functionCall" in part]
+            asked = [(each["id"], each["name"]) for each in made]
+            if results:
+                demand(role == "user" and len(results) == len(parts), "responses need a user's turn of their own")
+                demand(all(isinstance(each["response"], dict) for each in results), "a response must be an object")
+                call.parts += [json.dumps(each["response"]) for each in results]
+                call.turns += [("tool", [part]) for part in call.parts[start:]]
+                continue
+            if made:
+                demand(role == "assistant" and call.turns and call.turns[-1][0] != role, "a call must follow the user")
+                demand(all(part["thoughtSignature"] for part in parts if "functionCall" in part), "no signature")
+                demand(all(isinstance(each["args"], dict) for each in made), "args must be an object")
+            if missing := self._read_parts(call, [part for part in parts if "functionCall" not in part]):
+                return missing
+            call.turns.append((role, [*call.parts[start:], *((each["name"], each["args"]) for each in made)]))
+        demand(role == "user", "the model has nothing to reply to")
+        self.calls.append(call)
+        reply = self.answer(call)
+        if isinstance(reply, Calls):
+            made = ({"functionCall": {"name": name, "args": arguments}} for name, arguments in reply.made)
+            return generated(*filter(None, [reply.text]), *made)
+        return reply if isinstance(reply, Raw) else generated(reply)
+
+    def _read_parts(self, call, parts):
+        """Returns the refusal, if a file is missing."""
+        for part in parts:
             ((kind, value),) = (each for each in part.items() if each[0] not in ("videoMetadata", "mediaProcessing"))
             if kind == "text":
                 call.parts.append(value)
@@ -99,9 +139,7 @@ class GeminiServer(Loopback):
             else:
                 demand(len(part) == 1, "video settings on a clip")
                 call.parts.append(wav_samples(call.files[-1]))
-        self.calls.append(call)
-        reply = self.answer(call)
-        return reply if isinstance(reply, Raw) else generated(reply)
+        return None
 
     def _start(self, headers, body):
         demand((headers["X-Goog-Upload-Protocol"], headers["X-Goog-Upload-Command"]) == ("resumable", "start"), "start")

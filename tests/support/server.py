@@ -42,6 +42,26 @@ def completion(content, finish="stop", usage=None, **message):
     return Raw(200, {"choices": [choice], "usage": usage or {"prompt_tokens": 10, "completion_tokens": 2}})
 
 
+@dataclass
+class Calls:
+    """What `answer` returns to call tools, on any chat stand-in: `Calls([("pay", {"amount": 5})])`.
+
+    Arguments that are a string are sent as they are.
+    """
+
+    made: list
+    text: str | None = None
+
+    def in_openai_form(self):
+        functions = ({"name": name, "arguments": a if isinstance(a, str) else json.dumps(a)} for name, a in self.made)
+        return [{"id": f"call_{at}", "type": "function", "function": each} for at, each in enumerate(functions)]
+
+
+def check_function(name, schema):
+    demand(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name), f"the name {name} does not match the pattern")
+    demand(schema["type"] == "object" and "properties" in schema, "parameters must be the schema of an object")
+
+
 def wav_samples(content):
     """The samples of a WAV file, which must be 16 kHz, mono, 16 bit and whole."""
     try:
@@ -134,6 +154,10 @@ class Call:
     """Texts and arrays of samples, in order."""
     files: list = field(default_factory=list)
     at: float = field(default_factory=time.monotonic)
+    turns: list = field(default_factory=list)
+    """Each message's role (user, assistant or tool) and parts. A call among them is a pair of name and arguments."""
+    tools: list = field(default_factory=list)
+    """Their names."""
 
     @property
     def text(self):
@@ -145,9 +169,10 @@ class Call:
 
 
 class ChatServer(Loopback):
-    """`answer(call)` returns the reply's text, or a `Raw` response."""
+    """`answer(call)` returns the reply's text, `Calls`, or a `Raw` response."""
 
     fields = frozenset({"model", "messages", "modalities", "max_completion_tokens", "temperature"})
+    tool_fields = frozenset({"tools"})
 
     def __init__(self, answer=lambda call: "yes"):
         super().__init__()
@@ -158,15 +183,43 @@ class ChatServer(Loopback):
         demand((method, path) == ("POST", "/v1/chat/completions"), f"no route {method} {path}")
         demand(headers["Content-Type"] == "application/json", "not JSON")
         call = Call(json.loads(body), headers, [])
-        self.check(call.body)
-        *system, user = call.body["messages"]
-        demand([message["role"] for message in system] in ([], ["system"]) and user["role"] == "user", "bad roles")
-        content = user["content"]
-        for part in [{"type": "text", "text": content}] if isinstance(content, str) else content:
-            call.parts.append(part["text"] if part["type"] == "text" else self.read_media(part, call))
+        self.check({name: value for name, value in call.body.items() if name not in self.tool_fields})
+        self._read_tools(call)
+        self._read_messages(call)
         self.calls.append(call)
         reply = self.habit(call) or self.answer(call)
         return reply if isinstance(reply, Raw) else self.complete(reply)
+
+    def _read_tools(self, call):
+        given = self.tool_fields & set(call.body)
+        demand(not given or (given == self.tool_fields and call.body["tools"]), "tools are empty, or lack a setting")
+        for tool in call.body.get("tools", ()):
+            function = tool["function"]
+            demand(tool["type"] == "function" and set(function) <= {"name", "description", "parameters"}, "bad tool")
+            check_function(function["name"], function["parameters"])
+            demand(function["name"] not in call.tools, "two tools have one name")
+            call.tools.append(function["name"])
+
+    def _read_messages(self, call):
+        messages, unanswered = call.body["messages"], set()
+        for message in messages[messages[0]["role"] == "system" :]:
+            role, content, start = message["role"], message["content"], len(call.parts)
+            own = {"user": set(), "assistant": {"tool_calls"}, "tool": {"tool_call_id"}}[role]
+            demand(set(message) <= {"role", "content", *own}, "unknown fields in a message")
+            demand(role == "user" or isinstance(content, str), "only the user's content may be parts")
+            if role == "tool":
+                unanswered.remove(message["tool_call_id"])
+            else:
+                demand(not unanswered, "each tool call must be followed by its result")
+            for part in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+                call.parts.append(part["text"] if part["type"] == "text" else self.read_media(part, call))
+            call.turns.append((role, call.parts[start:] if content else []))
+            for made in message.get("tool_calls", ()):
+                demand(made["type"] == "function" and made["id"] and made["id"] not in unanswered, "bad tool call")
+                demand(re.fullmatch(r"[a-zA-Z0-9_-]+", made["function"]["name"]), "bad name in a tool call")
+                unanswered.add(made["id"])
+                call.turns[-1][1].append((made["function"]["name"], json.loads(made["function"]["arguments"])))
+        demand(role != "assistant" and not unanswered, "the model has nothing to reply to")
 
     def check(self, body):
         demand(set(body) <= self.fields, f"unknown fields {set(body) - self.fields}")
@@ -190,5 +243,7 @@ class ChatServer(Loopback):
         call.files.append(from_base64(part["input_audio"]["data"]))
         return wav_samples(call.files[-1])
 
-    def complete(self, text):
-        return completion(text)
+    def complete(self, reply):
+        if isinstance(reply, Calls):
+            return completion(reply.text, "tool_calls", tool_calls=reply.in_openai_form())
+        return completion(reply)

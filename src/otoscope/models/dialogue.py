@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, groupby
 
-from otoscope.core.request import Message, MessageRole, Part, ToolCall
+from otoscope.core.request import Message, MessageRole, Part, Request, ToolCall
 
 _NO_RESULT = "{}"
 OPENING = Message(MessageRole.USER, ("(The conversation begins.)",))
@@ -14,6 +14,11 @@ OPENING = Message(MessageRole.USER, ("(The conversation begins.)",))
 
 def text_of(message: Message) -> str:
     return "\n\n".join(part for part in message.parts if isinstance(part, str))
+
+
+def turns_of(request: Request) -> list[Message]:
+    """Earlier calls stay calls only beside their tools. Without those, a chat template may drop them."""
+    return (with_calls_paired if request.tools else with_calls_as_text)(request.messages)
 
 
 def with_calls_paired(messages: Sequence[Message]) -> list[Message]:

@@ -33,6 +33,8 @@ class Facts(BaseModel):
     thinks: bool = False
     takes_temperature: bool = True
     takes_seed: bool = True
+    takes_dialogue: bool = True
+    takes_tools: bool = True
     takes_modalities: bool = True
     """The field of a chat request that asks for text alone. Without it, vllm-omni speaks its reply too."""
 
@@ -55,6 +57,7 @@ class Facts(BaseModel):
         """`within` is the longest clip that the server takes of any model, in seconds."""
         known: dict[str, Any] = self.model_dump(include={field.name for field in fields(Capabilities)})
         known["max_audio_seconds"] = min(self.max_audio_seconds, within or math.inf)
+        known["takes_dialogue"] &= self.max_clips != 1
         modalities = Capabilities().modalities | ({"video"} if self.takes_video else set())
         return Capabilities(modalities, **{name: _plain(value) for name, value in known.items()})
 

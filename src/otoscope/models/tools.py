@@ -29,6 +29,11 @@ def json_object(text: str) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
+def malformed_call(report: str) -> ToolCall:
+    """For a call that the server could not parse, and kept back. Its arguments are no JSON, so it is unreadable."""
+    return ToolCall("", f"malformed call: {report}")
+
+
 class ToolNames:
     """Stands in for the names that a server would refuse, such as `math.factorial`. No two become the same."""
 

@@ -35,6 +35,7 @@ class _Count:
     def tokens(self) -> float:
         """Of the sound. It is an estimate where the server counts only the whole prompt, as vLLM does by default."""
         usage, text = self.reply.usage, self.request.text + (self.request.system or "")
+        text += "".join(tool.name + tool.description + tool.parameters for tool in self.request.tools)
         if usage.audio_tokens is not None:
             return usage.audio_tokens
         return (usage.input_tokens or 0) - len(text) / _CHARACTERS_A_TOKEN

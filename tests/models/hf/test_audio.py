@@ -270,11 +270,12 @@ def test_a_template_without_a_place_for_sound_gets_no_answer(project, model):
     assert_unanswered(project, run(project), "<|AUDIO|>")
 
 
-def test_a_template_that_drops_the_system_prompt_gets_no_answer(project, model):
+def test_a_system_prompt_that_the_template_drops_opens_the_users_turn(project, model, spy):
     template = tiny.sound_in_place(tiny.QWEN2_SOUND).replace("in messages", "in messages[-1:]")
     tiny.write_json(model / "chat_template.json", chat_template=template)
     write_suite(project, tone(200))
-    assert_unanswered(project, run(project, "--system", "Be brief."), "leaves out the system prompt")
+    assert run(project, "--system", "Be brief.").status == 0
+    assert spy.prompts[0].startswith("<|im_start|>user\nBe brief.")
 
 
 def test_a_model_that_looks_for_another_placeholder_gets_no_answer(project, model):

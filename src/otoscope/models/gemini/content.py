@@ -18,7 +18,7 @@ def declarations(tools: Sequence[Tool]) -> list[dict[str, Any]]:
         {"name": tool.name, "description": tool.description, "parametersJsonSchema": function_of(tool)["parameters"]}
         for tool in tools
     ]
-    return [{"functionDeclarations": functions}]
+    return [{"functionDeclarations": functions}] if tools else []
 
 
 def contents(messages: Sequence[Message], part_of: Callable[[Part], dict[str, Any]]) -> list[dict[str, Any]]:

@@ -14,14 +14,17 @@ from otoscope.core.video import Video
 from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.wav import wav_bytes
 from otoscope.models.base import Identity, Model, ModelOptions
+from otoscope.models.dialogue import turns_of
 from otoscope.models.facts import facts_of, overrides
+from otoscope.models.gemini.content import contents, declarations
 from otoscope.models.gemini.errors import gemini_failure
 from otoscope.models.gemini.files import FilesApi
 from otoscope.models.gemini.pending_uploads import PendingUploads, Upload
 from otoscope.models.gemini.reply import read_generated
-from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, stated, with_extra
+from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, stated, with_extra, with_tools
 from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.models.http.service import Service
+from otoscope.models.tools import ToolNames
 
 GEMINI = Service(
     "gemini",
@@ -76,6 +79,10 @@ class Gemini(Model):
         }
 
     async def reply(self, request: Request) -> Reply:
+        names = ToolNames(request)
+        return names.incoming(await self._reply(names.outgoing(request)))
+
+    async def _reply(self, request: Request) -> Reply:
         media = [part for part in request.parts if not isinstance(part, str)]
         files = {medium: await asyncio.to_thread(self._file, medium) for medium in media}
         uploads: dict[_Medium, Upload] = {}
@@ -85,7 +92,7 @@ class Gemini(Model):
                 uploads[medium] = await self._files.obtain(medium.key, files[medium], _mime_type(medium))
         path = f"{self._version}/models/{quote(self.name, safe='')}:generateContent"
         response = await self.endpoint.post_json(path, self._body(request, files, uploads))
-        if reply := read_generated(response, request.max_tokens):
+        if reply := read_generated(response, request):
             return replace(reply, latency=response.seconds, transport="upload" if uploads else None)
         # A missing file has the status of a bad key or an unknown model, so the file itself is asked for.
         if response.status in (400, 403, 404):
@@ -105,7 +112,7 @@ class Gemini(Model):
 
     def _body(self, request: Request, files: Mapping[_Medium, bytes], uploads: Mapping[_Medium, Upload]) -> JsonBody:
         body: dict[str, Any] = {
-            "contents": [{"role": "user", "parts": [self._part(part, files, uploads) for part in request.parts]}],
+            "contents": contents(turns_of(request), lambda part: self._part(part, files, uploads)),
             "generationConfig": {"maxOutputTokens": request.max_tokens},
         }
         if self.accepts.takes_temperature:
@@ -114,7 +121,7 @@ class Gemini(Model):
             body["generationConfig"]["seed"] = request.seed
         if request.system:
             body["systemInstruction"] = {"parts": [{"text": request.system}]}
-        return JsonBody(with_extra(body, self._extra_body))
+        return JsonBody(with_tools(with_extra(body, self._extra_body), declarations(request.tools)))
 
     def _part(self, part: Part, files: Mapping[_Medium, bytes], uploads: Mapping[_Medium, Upload]) -> dict[str, Any]:
         if isinstance(part, str):

@@ -1,11 +1,15 @@
 """Reading what Gemini's `generateContent` returns."""
 
+import json
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from otoscope.core.errors import RunStopped, TransientFailure
-from otoscope.core.request import Finish, Reply, Usage
+from otoscope.core.request import Finish, Reply, Request, ToolCall, Usage
 from otoscope.models.http.endpoint import HttpResponse
+from otoscope.models.tools import malformed_call
 
 _BLOCKS = (
     "SAFETY",
@@ -19,6 +23,7 @@ _BLOCKS = (
     "MODEL_ARMOR",
 )
 _FINISHES = {"STOP": Finish.STOP, "MAX_TOKENS": Finish.LENGTH, "CONTINUATION": Finish.LENGTH}
+_BAD_CALLS = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL")
 _NEARLY_ALL = 0.9
 """Of the token limit. Thinking that is cut off is counted a few tokens short of it."""
 
@@ -27,7 +32,17 @@ class _CamelCaseModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
+class _FunctionCall(_CamelCaseModel):
+    id: str | None = None
+    name: str = ""
+    args: Any = None
+
+    def read(self) -> ToolCall:
+        return ToolCall(self.name, json.dumps({} if self.args is None else self.args, ensure_ascii=False), self.id)
+
+
 class _ContentPart(_CamelCaseModel):
+    function_call: _FunctionCall | None = None
     text: str | None = None
     thought: bool | None = None
 
@@ -39,6 +54,7 @@ class _Content(_CamelCaseModel):
 class _Candidate(_CamelCaseModel):
     content: _Content | None = None
     finish_reason: str | None = None
+    finish_message: str | None = None
 
 
 class _Feedback(_CamelCaseModel):
@@ -71,7 +87,7 @@ class _Generated(_CamelCaseModel):
     model_version: str | None = None
 
 
-def read_generated(response: HttpResponse, max_tokens: int) -> Reply | None:
+def read_generated(response: HttpResponse, request: Request) -> Reply | None:
     """`None` where the response holds no completion."""
     if response.status != 200:
         return None
@@ -85,21 +101,34 @@ def read_generated(response: HttpResponse, max_tokens: int) -> Reply | None:
     texts = [part.text for part in parts if part.text is not None and not part.thought]
     thinking = "".join(part.text or "" for part in parts if part.thought)
     reason, blocked = candidate.finish_reason, (generated.prompt_feedback or _Feedback()).block_reason
+    calls = [part.function_call.read() for part in parts if part.function_call]
 
     def reply(finish: Finish, warning: str | None = None) -> Reply:
-        return Reply("".join(texts), finish, thinking, usage=usage, served_by=generated.model_version, warning=warning)
+        return Reply(
+            "".join(texts),
+            finish,
+            thinking,
+            usage=usage,
+            served_by=generated.model_version,
+            warning=warning,
+            tool_calls=tuple(calls),
+        )
 
     if reason == "PUP_LIMITED_DISABLED":
         raise RunStopped("Gemini has limited or disabled the account under its use policy")
     if reason in _BLOCKS or (blocked and not generated.candidates):
         return reply(Finish.BLOCKED, f"Gemini blocked a request or its reply ({reason or blocked})")
-    if reason == "STOP" and not (texts or thinking or usage.thinking_tokens):
+    if reason in _BAD_CALLS and request.tools:
+        calls.append(malformed_call(candidate.finish_message or reason))
+        # A call that the token limit cuts off is reported in the same way.
+        return reply(Finish.LENGTH if (usage.output_tokens or 0) >= _NEARLY_ALL * request.max_tokens else Finish.STOP)
+    if reason == "STOP" and not (texts or calls or thinking or usage.thinking_tokens):
         return None
     if reason in _FINISHES:
         return reply(_FINISHES[reason])
-    if any(texts):
+    if any(texts) or calls:
         return reply(Finish.STOP, f"Gemini ended a reply with '{(reason or 'no reason')[:40]}'")
-    if (usage.thinking_tokens or 0) >= _NEARLY_ALL * max_tokens:
+    if (usage.thinking_tokens or 0) >= _NEARLY_ALL * request.max_tokens:
         return reply(Finish.LENGTH)
     if reason:
         raise TransientFailure(f"Gemini gave no text and ended with '{reason[:40]}'")

@@ -16,7 +16,7 @@ from otoscope.models.hf.families import Family, Inputs
 from otoscope.models.hf.frames import frames_a_step, load_video_processor, video_arguments
 from otoscope.models.hf.prompt import Content, apply_whole, as_blocks, as_string
 from otoscope.models.hf.runtime import complete, load_template, load_tokenizer, load_weights, quieten_transformers
-from otoscope.models.hf.template import places_sound
+from otoscope.models.hf.template import places_sound, with_template_abilities
 from otoscope.models.hf.torchvision_check import require_video_packages
 from otoscope.models.hf.video_check import check_frames, pictures_must_arrive
 from otoscope.models.hf.vision_tower import leave_out_vision_tower
@@ -27,6 +27,9 @@ class AudioModel(LocalModel):
         super().__init__(f"hf:{checkpoint.name}")
         self._checkpoint, self._family, self._device = checkpoint, family, options.device
         self.accepts = family.capabilities(checkpoint)
+        if family.max_clips != 1:
+            content = as_string if family.marks_in_text else as_blocks
+            self.accepts = with_template_abilities(self.accepts, checkpoint, content)
         self._model: Any = None
         self._processor: Any = None
 

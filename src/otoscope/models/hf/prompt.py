@@ -6,13 +6,13 @@ numbered word in place of every text, and the first way that loses none is used.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, groupby
 from typing import Any
 
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import Message, MessageRole, Part, Request, Tool, ToolCall
-from otoscope.models.dialogue import alternating, with_calls_as_text, with_calls_paired
+from otoscope.models.dialogue import alternating, turns_of, with_calls_as_text
 from otoscope.models.tools import function_of, json_object
 
 ApplyTemplate = Callable[..., Any]
@@ -31,7 +31,9 @@ def as_blocks(parts: Sequence[Part]) -> list[dict[str, str]]:
 
 def as_string(parts: Sequence[Part], mark: str = "") -> str:
     """For a template that takes only strings. `mark` stands in the text where a clip belongs."""
-    return "".join(part if isinstance(part, str) else mark for part in parts)
+    runs = groupby(parts, key=lambda part: isinstance(part, str))
+    # The marks of two clips must not run together.
+    return "".join("".join(map(str, run)) if is_text else "\n".join(mark for _ in run) for is_text, run in runs)
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,9 @@ def _call(call: ToolCall) -> dict[str, Any]:
 
 def _ways(request: Request, content: Content) -> Iterator[Chat]:
     """The most faithful first."""
-    paired = with_calls_paired(request.messages)
+    turns = turns_of(request)
     plain = alternating(with_calls_as_text(request.messages))
-    shapes = [(request.system, messages) for messages in (paired, alternating(paired), plain)]
+    shapes = [(request.system, messages) for messages in (turns, alternating(turns), plain)]
     if request.system:
         shapes.append((None, alternating([Message(MessageRole.USER, (request.system,)), *plain])))
     for system, messages in shapes:

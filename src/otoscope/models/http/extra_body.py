@@ -31,6 +31,11 @@ def with_extra(body: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, A
     }
 
 
+def with_tools(body: Mapping[str, Any], tools: list[dict[str, Any]]) -> dict[str, Any]:
+    """An item's tools come before any that `--extra-body` gave, such as a search."""
+    return dict(body) | ({"tools": [*tools, *(body.get("tools") or ())]} if tools else {})
+
+
 def secrets_of(extra: Mapping[str, Any]) -> list[str]:
     return [value for path, value in _leaves(extra) if isinstance(value, str) and is_secret(path, value)]
 

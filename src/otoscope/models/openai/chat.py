@@ -3,25 +3,27 @@
 import asyncio
 import re
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
 from otoscope.core.audio import Audio
 from otoscope.core.errors import TooLong
-from otoscope.core.request import Finish, Reply, Request
+from otoscope.core.request import Finish, Message, Part, Reply, Request
 from otoscope.core.video import Video
 from otoscope.media.wav import WavFile, wav_file
 from otoscope.models.base import Identity, Model, ModelOptions
+from otoscope.models.dialogue import alternating, text_of, turns_of, with_calls_as_text
 from otoscope.models.facts import facts_of, overrides
 from otoscope.models.http.endpoint import HttpResponse
-from otoscope.models.http.errors import describe, error_codes, failure, too_large
-from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, stated, with_extra
+from otoscope.models.http.errors import describe, error_codes, error_object, failure, too_large
+from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, stated, with_extra, with_tools
 from otoscope.models.http.flac import FlacFiles
 from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.models.http.service import Service
 from otoscope.models.openai.completion import read_completion
 from otoscope.models.openai.video import Piece, VideoContent
+from otoscope.models.tools import ToolNames, function_of, malformed_call
 
 _LONGEST_FLAC = 3600
 """Seconds. FLAC halves speech, so more fits no service's limit, and is not held in memory to find that out."""
@@ -29,6 +31,10 @@ _BAD_FORMAT = re.compile(r"^(?!.*\b(video|image)).*(format|flac|decod)", re.I)
 _NO_MODALITIES = re.compile(
     r"^(?=.*(unknown|unrecogni[sz]ed|unsupported|unexpected|not permitted)).*\bmodalities\b", re.I
 )
+_BAD_TURNS = re.compile(r"must alternate|expected (last )?role|roles are supported|single tool.calls", re.I)
+"""What chat templates raise."""
+_BAD_CALL = re.compile("tool_use_failed|error parsing tool call", re.I)
+"""Groq and Ollama answer with an error where the model wrote a call that they cannot parse."""
 _RESERVED = {
     "model|messages|stream|stream_options|modalities": OWN_FIELD,
     "temperature": "use --temperature",
@@ -47,6 +53,8 @@ class ChatModel(Model):
     inline_limit: int | None = None
     """The bytes of a whole request, where the service documents a limit."""
     takes_flac = False
+    asks_for_parallel_calls = False
+    """Its server may otherwise return only the first of several tool calls."""
     data_prefix = ""
     """What precedes a file's base64."""
 
@@ -78,6 +86,9 @@ class ChatModel(Model):
             return reply
         if response.status == 400 and re.search("content_filter|content_policy", error_codes(response)):
             return Reply("", Finish.BLOCKED, warning=describe(response))
+        if response.status in (400, 500) and _BAD_CALL.search(f"{error_codes(response)} {describe(response)}"):
+            written = error_object(response).get("failed_generation") or describe(response)
+            return Reply(tool_calls=(malformed_call(response.redact(str(written))),))
         raise failure(response, self.service.key_variable)
 
     def identity(self) -> Identity:
@@ -92,7 +103,8 @@ class ChatModel(Model):
         return identity | overrides(self.service.scheme, self.name) | stated(self.extra_body)
 
     async def reply(self, request: Request) -> Reply:
-        video_content = VideoContent()
+        names, video_content = ToolNames(request), VideoContent()
+        request = names.outgoing(request)
         if request.video:
             beside_clips = any(isinstance(part, Audio) for part in request.parts)
             video_content = await asyncio.to_thread(self.show, request.video, beside_clips=beside_clips)
@@ -101,9 +113,12 @@ class ChatModel(Model):
             # A text model under a name of the user's own, such as an Azure deployment. It can only reply in text.
             self._takes_modalities = False
             response, transport = await self._send(request, video_content)
+        if request.is_dialogue and response.status in (400, 422, 500) and _BAD_TURNS.search(describe(response)):
+            request = replace(request, messages=tuple(alternating(with_calls_as_text(request.messages))))
+            response, transport = await self._send(request, video_content)
         if request.video:
             self.check_viewer(response)
-        reply = self.read(response)
+        reply = names.incoming(self.read(response))
         warning = "; ".join(filter(None, (reply.warning, video_content.warning))) or None
         return replace(reply, latency=response.seconds, transport=transport, warning=warning)
 
@@ -112,7 +127,7 @@ class ChatModel(Model):
 
     async def _send(self, request: Request, video_content: VideoContent) -> tuple[HttpResponse, str | None]:
         """The response, and how the clips travelled where it was not as WAV."""
-        clips = [piece for piece in _pieces(request, video_content) if isinstance(piece, Audio)]
+        clips = [piece for piece in _pieces(request.parts, video_content) if isinstance(piece, Audio)]
         wav = self._body(
             request, video_content, {clip: await asyncio.to_thread(wav_file, clip) for clip in clips}, "wav"
         )
@@ -136,10 +151,19 @@ class ChatModel(Model):
     def _body(
         self, request: Request, video_content: VideoContent, files: Mapping[Audio, bytes | WavFile], sound_format: str
     ) -> JsonBody:
-        bare = all(isinstance(part, str) for part in request.parts)
-        parts = [self._part(piece, files, sound_format) for piece in _pieces(request, video_content)]
+        def message(turn: Message) -> dict[str, Any]:
+            sent: dict[str, Any] = {"role": turn.role.value, "content": text_of(turn)}
+            if not all(isinstance(part, str) for part in turn.parts):
+                sent["content"] = [self._part(each, files, sound_format) for each in _pieces(turn.parts, video_content)]
+            if turn.tool_calls:
+                sent["tool_calls"] = [
+                    {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+                    for call in turn.tool_calls
+                ]
+            return sent | ({"tool_call_id": turn.call_id} if turn.call_id else {})
+
         system = [{"role": "system", "content": request.system}] if request.system else []
-        messages = [*system, {"role": "user", "content": request.text if bare else parts}]
+        messages = [*system, *map(message, turns_of(request))]
         body: dict[str, Any] = {"model": self.name, "messages": messages}
         if self._takes_modalities:
             body["modalities"] = ["text"]
@@ -148,7 +172,10 @@ class ChatModel(Model):
             del body["temperature"]
         if request.seed is not None:
             body["seed"] = request.seed
-        return JsonBody(with_extra(body, self.extra_body))
+        if request.tools and self.asks_for_parallel_calls:
+            body["parallel_tool_calls"] = True
+        tools = [{"type": "function", "function": function_of(tool)} for tool in request.tools]
+        return JsonBody(with_tools(with_extra(body, self.extra_body), tools))
 
     def _part(self, piece: Piece, files: Mapping[Audio, bytes | WavFile], sound_format: str) -> dict[str, Any]:
         if isinstance(piece, str):
@@ -159,6 +186,6 @@ class ChatModel(Model):
         return piece
 
 
-def _pieces(request: Request, video_content: VideoContent) -> Iterator[Piece]:
-    for part in request.parts:
+def _pieces(parts: Iterable[Part], video_content: VideoContent) -> Iterator[Piece]:
+    for part in parts:
         yield from video_content.pieces if isinstance(part, Video) else [part]

@@ -1,20 +1,43 @@
 """Reading a chat completion, whole or streamed."""
 
+import json
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from otoscope.core.errors import TransientFailure
-from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply, Usage
+from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply, ToolCall, Usage
 from otoscope.models.http.endpoint import HttpResponse
+from otoscope.models.tools import malformed_call
 
 
 class _TextPart(BaseModel):
     text: str = ""
 
 
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: Any = None
+
+    @property
+    def written(self) -> str:
+        """Some servers send an object in place of its JSON."""
+        if self.arguments is None or isinstance(self.arguments, str):
+            return self.arguments or ""
+        return json.dumps(self.arguments, ensure_ascii=False)
+
+
+class _ChatToolCall(BaseModel):
+    index: int | None = None
+    id: str | None = None
+    function: _Function = Field(default_factory=_Function)
+
+
 class _ChatMessage(BaseModel):
+    tool_calls: list[_ChatToolCall] | None = None
     content: str | list[_TextPart] | None = None
     refusal: str | None = None
     reasoning: str | None = None
@@ -105,6 +128,7 @@ def read_stream(response: HttpResponse) -> Reply | HttpResponse:
         content="".join(texts) if texts else None,
         refusal="".join(delta.refusal or "" for delta in deltas),
         reasoning="".join(delta.thinking for delta in deltas),
+        tool_calls=_joined(piece for delta in deltas for piece in delta.tool_calls or ()),
     )
     whole = _Completion(
         choices=[_ChatChoice(message=message, finish_reason=reasons[-1] if reasons else "abort")],
@@ -114,6 +138,21 @@ def read_stream(response: HttpResponse) -> Reply | HttpResponse:
     if reply := _reply(whole):
         return reply
     raise TransientFailure("the stream ended without a finished reply")
+
+
+def _joined(pieces: Iterable[_ChatToolCall]) -> list[_ChatToolCall]:
+    """A piece continues the last call of its index. Some servers number no calls, and some repeat the name."""
+    calls: list[_ChatToolCall] = []
+    for piece in pieces:
+        call = next((call for call in reversed(calls) if call.index == piece.index), None)
+        if not call or (piece.id and call.id and piece.id != call.id):
+            calls.append(piece)
+            continue
+        name, more = call.function.name or "", piece.function.name or ""
+        call.function = _Function(
+            name=name if more == name else name + more, arguments=call.function.written + piece.function.written
+        )
+    return calls
 
 
 def _events(text: str) -> list[str]:
@@ -128,7 +167,15 @@ def _reply(completion: _Completion) -> Reply | None:
     text, finish = message.text, FINISH_REASONS.get(reason, Finish.STOP)
     if message.refusal:
         text, finish = message.refusal, Finish.REFUSAL
-    if reason in FAILURE_REASONS or (text is None and finish is Finish.STOP and not message.thinking):
+    # Some servers write nothing for a call without arguments.
+    unwritten = "" if finish is Finish.LENGTH else "{}"
+    calls = [
+        ToolCall(call.function.name or "", call.function.written or unwritten, call.id)
+        for call in message.tool_calls or ()
+    ]
+    if "malformed_function_call" in reason.lower():  # Gemini, behind a gateway
+        calls.append(malformed_call(reason))
+    if reason in FAILURE_REASONS or (text is None and finish is Finish.STOP and not (message.thinking or calls)):
         return None
     return Reply(
         text or "",
@@ -136,5 +183,6 @@ def _reply(completion: _Completion) -> Reply | None:
         message.thinking,
         usage=(completion.usage or _ChatUsage()).counted(),
         served_by=completion.model,
+        tool_calls=tuple(calls),
         warning=None if reason in FINISH_REASONS else f"the server ended a reply with '{reason[:40]}'",
     )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped
@@ -26,6 +27,7 @@ class DashScopeChat(ChatModel):
     service = Service("dashscope", ("DASHSCOPE_API_KEY",), "https://dashscope.aliyuncs.com/compatible-mode/v1")
     inline_limit: int | None = 10**7
     takes_flac = True
+    asks_for_parallel_calls = True
     data_prefix = "data:;base64,"
 
     def settings(self, request: Request) -> dict[str, Any]:
@@ -49,8 +51,9 @@ class DashScopeChat(ChatModel):
         found = read_stream(response)
         if isinstance(found, Reply):
             # An echoed key that came in pieces is whole only now.
-            text, thinking = (self.endpoint.redact(each, succeeded=True) for each in (found.text, found.thinking))
-            return replace(found, text=text, thinking=thinking)
+            redact = partial(self.endpoint.redact, succeeded=True)
+            calls = tuple(replace(call, arguments=redact(call.arguments)) for call in found.tool_calls)
+            return replace(found, text=redact(found.text), thinking=redact(found.thinking), tool_calls=calls)
         # A file that the inspection could not read was not judged, so it is no refusal.
         if _INSPECTION.search(error_codes(found)) and not re.search("media (format|resource)", describe(found)):
             return Reply("", Finish.BLOCKED, warning=describe(found))

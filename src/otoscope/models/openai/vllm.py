@@ -31,6 +31,7 @@ _PLAIN_SAMPLING = {
 class VllmChat(ChatModel):
     service = VLLM
     takes_flac = True
+    asks_for_parallel_calls = True
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         super().__init__(name, options)
