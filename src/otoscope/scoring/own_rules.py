@@ -6,7 +6,7 @@ from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt
 from otoscope.core.score import Outcome, Score
-from otoscope.core.target import Choice
+from otoscope.core.target import Choice, TextTarget
 from otoscope.scoring.grounding import ground
 from otoscope.scoring.rules import Rules
 from otoscope.scoring.scorers import VERSION, score_reply
@@ -18,7 +18,8 @@ class OwnRules(Rules):
     version = VERSION
 
     def leaves_out(self, item: Item) -> str | None:
-        unkeyed = item.published and not (isinstance(item.target, Choice) and item.target.right_options)
+        keyed = isinstance(item.target, Choice) and item.target.right_options
+        unkeyed = item.published and isinstance(item.target, TextTarget) and not keyed
         return "the published answer is none of the options" if unkeyed else None
 
     def _judge(self, item: Item, attempt: Attempt) -> Score:
