@@ -23,8 +23,11 @@ if TYPE_CHECKING:
     from otoscope.core.errors import InputError as InputError
     from otoscope.core.errors import OtoscopeError as OtoscopeError
     from otoscope.core.request import Capabilities as Capabilities
+    from otoscope.core.request import Message as Message
     from otoscope.core.request import Reply as Reply
     from otoscope.core.request import Request as Request
+    from otoscope.core.request import Tool as Tool
+    from otoscope.core.request import ToolCall as ToolCall
     from otoscope.media.frames import read_pictures as read_pictures
     from otoscope.media.wav import read_samples as read_samples
     from otoscope.media.wav import wav_bytes as wav_bytes
@@ -41,7 +44,7 @@ _EXPORTS = {
     "api.score": ("rescore", "score"),
     "api.suite": ("check", "load_suite"),
     "core.errors": ("InputError", "OtoscopeError"),
-    "core.request": ("Capabilities", "Reply", "Request"),
+    "core.request": ("Capabilities", "Message", "Reply", "Request", "Tool", "ToolCall"),
     "media.frames": ("read_pictures",),
     "pipeline.batch": ("Batch",),
     "pipeline.run": ("Run",),

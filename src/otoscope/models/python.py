@@ -17,7 +17,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from otoscope.core.errors import CallFailed, InputError, RunStopped
-from otoscope.core.request import Capabilities, Reply, Request
+from otoscope.core.request import Capabilities, Reply, Request, ToolCall
 from otoscope.models.base import Identity, LocalModel, Model, ModelOptions
 from otoscope.models.edits import require_current
 from otoscope.models.fingerprint import is_library
@@ -143,10 +143,22 @@ class CallableModel(LocalModel):
         try:
             reply = Reply(returned) if isinstance(returned, str) else returned
             # Through JSON, so that the reply is now just what it will be when it is read from the store.
-            text = json.dumps(asdict(reply) | {"audio": ""}, default=lambda number: number.item(), allow_nan=False)
-            return _REPLY.validate_python(from_json(text) | {"audio": reply.audio})
-        except (ValueError, AttributeError) as error:
+            fields = asdict(reply) | {"audio": "", "tool_calls": list(map(_call_fields, reply.tool_calls))}
+            return _REPLY.validate_python(from_json(_as_json(fields)) | {"audio": reply.audio})
+        except (ValueError, AttributeError, TypeError) as error:
             raise CallFailed(f"{self.name} returned an invalid Reply ({' '.join(str(error).split())[:200]})") from None
+
+
+def _call_fields(call: ToolCall) -> dict[str, object]:
+    """The user may give the arguments as a dict."""
+    if not isinstance(call, ToolCall):
+        raise TypeError("each of its tool_calls must be an otoscope.ToolCall")
+    written = call.arguments if isinstance(call.arguments, str) else _as_json(call.arguments, ensure_ascii=False)
+    return asdict(call) | {"arguments": written}
+
+
+def _as_json(value: object, *, ensure_ascii: bool = True) -> str:
+    return json.dumps(value, default=lambda number: number.item(), allow_nan=False, ensure_ascii=ensure_ascii)
 
 
 def _is_async(function: object) -> bool:
