@@ -8,12 +8,14 @@ from typing import Any
 
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.errors import BadFile, Problem
-from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply
+from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply, ToolCall
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
+from otoscope.core.target import TextTarget
 from otoscope.suites import limits
 from otoscope.suites.cells import as_text, is_blank, keyword, unpack, without_colours
 from otoscope.suites.tables.rows import Row, TableRows, doubts, field_name
+from otoscope.suites.tools import as_made_calls
 
 _EVIDENCE = ("audio_evidence", "visual_evidence")
 """With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""
@@ -21,8 +23,10 @@ _EVIDENCE = ("audio_evidence", "visual_evidence")
 
 def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: bool) -> list[Attempt]:
     """An attempt for every item under every condition that the rows name. `in_suite`: they are the suite's own."""
-    rows = [(row.place, _values(row)) for row in table.rows]
-    problems = list(table.problems)
+    rows, problems = [(row.place, _values(row)) for row in table.rows], list(table.problems)
+    # Beside short answers alone, a column of that name is a tag.
+    takes_calls = not all(isinstance(item.target, TextTarget) for item in suite)
+    calls = _read_calls(rows, reply_field, problems) if takes_calls else {}
     names = {name for _, values in rows for name in values}
     predictions = not in_suite and not names.isdisjoint(_EVIDENCE) and reply_field not in names - {"answer"}
     if predictions and "answer" not in names:
@@ -64,10 +68,28 @@ def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: 
         elif predictions:
             given[item_id, condition] = _prediction(item_id, condition, values)
         else:
-            given[item_id, condition] = _attempt(item_id, condition, values, reply_field)
+            given[item_id, condition] = _attempt(item_id, condition, values, reply_field, calls.get(place, ()))
     if problems:
         raise BadFile(problems)
     return list(_for_every_item(suite, given))
+
+
+def _read_calls(
+    rows: Iterable[tuple[str, dict[str, Any]]], reply_field: str, problems: list[Problem]
+) -> dict[str, tuple[ToolCall, ...]]:
+    """Each row's `tool_calls`, by its place. A row that has only these is given a reply too."""
+    calls = {}
+    for place, values in rows:
+        if values.get("tool_calls") in (None, ""):
+            continue
+        try:
+            calls[place] = as_made_calls(values["tool_calls"])
+        except ValueError as error:
+            problems.append(Problem(place, f"tool_calls {error}"))
+        if values.get(reply_field) is None:
+            # An empty reply would be unreadable, and this one says that no call was made.
+            values[reply_field] = "" if calls.get(place) else "[]"
+    return calls
 
 
 def _values(row: Row) -> dict[str, Any]:
@@ -76,7 +98,8 @@ def _values(row: Row) -> dict[str, Any]:
 
 
 def _unfilled(values: dict[str, Any], reply_field: str) -> bool:
-    return is_blank(values.get(reply_field)) and FINISH_REASONS.get(_reason(values), Finish.STOP) is Finish.STOP
+    blank = is_blank(values.get(reply_field)) and not values.get("tool_calls")
+    return blank and FINISH_REASONS.get(_reason(values), Finish.STOP) is Finish.STOP
 
 
 def _fault(values: dict[str, Any], names: Iterable[str]) -> str | None:
@@ -95,7 +118,7 @@ def _reason(values: dict[str, Any]) -> str:
     return keyword(values.get("finish_reason") or "").removeprefix("finishreason.")
 
 
-def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: str) -> Attempt:
+def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: str, calls: tuple[ToolCall, ...] = ()) -> Attempt:
     text, reason = values.get(reply_field), _reason(values)
     finish = FINISH_REASONS.get(reason, Finish.STOP)
     # The rows of a run's own results.jsonl also say what was skipped, and how the reply was obtained.
@@ -113,7 +136,7 @@ def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: 
     return Attempt(
         id=item_id,
         condition=parse_condition(condition),
-        reply=Reply(without_colours(text), finish),
+        reply=Reply(without_colours(text), finish, tool_calls=calls),
         heard=heard if isinstance(heard, str) else None,
         windows=windows if isinstance(windows, int) else 0,
         cites=own and values.get("cites") is True,

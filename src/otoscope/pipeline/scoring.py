@@ -60,6 +60,7 @@ def _read(settings: ScoreSettings, progress: Progress) -> Record:
     if own_rows:
         rows = columns.on_suite(own_rows, path)
         ignore = {*REPLY_COLUMNS, *{field} - columns.columns.keys()}
+        ignore |= {"tool_calls" for row in rows.rows if "tools" in map(field_name, row.values)}
         suite = read_suite(
             path,
             as_published(rows) if rules.verbatim else rows,

@@ -152,6 +152,13 @@ def _error_kinds() -> dict[str, str]:
         "unknown": say("the model says that it does not know"),
         "format": say("no single answer can be read from the reply"),
         "recital": say("the reply reads the recording back"),
+        "too_early": say("a call where none is right yet"),
+        "wrong_tool": say("another tool is called in place of the right one"),
+        "wrong_value": say("a field or argument has another value than the one that was said"),
+        "invented_value": say("a value for a field or argument that should have none"),
+        "missing": say("an expected call, field or argument is left out"),
+        "unknown_argument": say("an argument that the tool does not have"),
+        "extra_call": say("a call beside the right ones"),
     }
 
 

@@ -57,6 +57,8 @@ def score_json(score: Score) -> Json:
         "error_kind": score.error_kind,
         "exact": score.exact,
     }
+    if score.fields or score.wrong_fields:
+        marks |= {"fields": dict(score.fields), "wrong_fields": list(map(asdict, score.wrong_fields))}
     if grounding := score.grounding:
         cited = {
             name: [[span["start"], span["end"]] for span in spans] for name, spans in asdict(grounding.cited).items()

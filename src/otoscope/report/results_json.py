@@ -1,13 +1,16 @@
 """The lines of `results.jsonl` and `variants.jsonl`."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
 from otoscope.analysis.run_setup import answered_by
 from otoscope.analysis.summary import Summary
 from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.result import Result
+from otoscope.core.target import Calls
 from otoscope.report.json_values import Json, merged, score_json
 from otoscope.report.layout import Layout
+from otoscope.scoring.structured.read_calls import read_calls
 
 
 def results_json(summary: Summary, *, variants: bool = False) -> list[Json]:
@@ -45,6 +48,7 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
     of_reply = {
         "reason": attempt.error or attempt.skipped,
         "finish_reason": reply and str(reply.finish),
+        "tool_calls": _tool_calls(result),
         "thinking": (reply and reply.thinking) or None,
         "transport": reply and reply.transport,
         "served_by": reply and reply.served_by,
@@ -72,6 +76,16 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
     }
     optional = merged(of_reply, result.score.metrics, of_checks)
     return merged(row, further, {name: value for name, value in optional.items() if value is not None})
+
+
+def _tool_calls(result: Result) -> list[Json] | None:
+    """As they were read, from the server's field or from the text. Those that cannot be read stay as they came."""
+    if (reply := result.attempt.reply) is None:
+        return None
+    if isinstance(result.item.target, Calls) and result.outcome.answered:
+        with suppress(ValueError):
+            return [call._asdict() for call in read_calls(reply, result.item.tools)]
+    return [{"name": call.name, "arguments": call.arguments} for call in reply.tool_calls] or None
 
 
 def _person(check: Assessment) -> Json:

@@ -77,5 +77,7 @@ def _with_verdict(item: Item, score: Score, verdict: bool | None, basis: Basis) 
     marks = score.grounding and ground(
         item.evidence, score.grounding.cited, correct=verdict, bad=score.grounding.bad_intervals
     )
+    if verdict:
+        score = replace(score, fields=dict.fromkeys(score.fields, True), wrong_fields=())
     outcome = Outcome.CORRECT if verdict else Outcome.WRONG
     return replace(score, outcome=outcome, error_kind=None, exact=False, grounding=marks, basis=basis)

@@ -1,5 +1,6 @@
 """One scorer for each kind of target. A module here adds one by defining `SCORER`."""
 
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -17,9 +18,11 @@ VERSION = "3"
 
 def score_reply(item: Item, reply: Reply) -> Score:
     scorer = scorer_for(type(item.target))
-    if reply.finish is Finish.BLOCKED or (reply.finish is Finish.REFUSAL and not scorer.may_decline):
-        return Score(Outcome.REFUSED)
-    return scorer.score(item, item.target, reply)
+    refused = reply.finish is Finish.BLOCKED or (reply.finish is Finish.REFUSAL and not scorer.may_decline)
+    score = Score(Outcome.REFUSED) if refused else scorer.score(item, item.target, reply)
+    # A reply without an answer has every field wrong.
+    unanswered = {} if score.outcome.answered else dict.fromkeys(scorer.field_names(item.target), False)
+    return replace(score, fields=unanswered) if unanswered else score
 
 
 def scorer_for(kind: type[Target]) -> Scorer[Any]:

@@ -1,8 +1,8 @@
 """What a kind of target needs in order to be asked for and scored."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
-from typing import Generic, TypeVar
+from collections.abc import Hashable, Iterable
+from typing import Generic, Literal, TypeVar
 
 from otoscope.core.item import Item
 from otoscope.core.language import Bilingual
@@ -25,6 +25,14 @@ class Scorer(ABC, Generic[T]):
     @abstractmethod
     def score(self, item: Item, target: T, reply: Reply) -> Score:
         """For a reply that the service itself did not block. `target` is the item's."""
+
+    def instruct(self, target: T, language: Literal["en", "zh"]) -> str:
+        """The instruction for one item. It must show nothing of the answer."""
+        return self.instruction[language]
+
+    def field_names(self, target: T) -> Iterable[str]:
+        """The parts of the answer that have a verdict each, in `Score.fields`."""
+        return ()
 
     def vote(self, item: Item, answer: str) -> Hashable:
         """Equal for answers that count as one in a majority vote.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from otoscope.core.calls import describe_calls
 from otoscope.core.item import Item
@@ -44,6 +44,9 @@ class CallsScorer(Scorer[Calls]):
             if declines(text) and (target.calls or _OF_THE_SOUND.search(text)):
                 return Score(Outcome.REFUSED)
         return _compared(item, [Call(call.name, from_json(call.arguments)) for call in target.calls], made)
+
+    def field_names(self, target: Calls) -> Iterable[str]:
+        return [name for call in target.calls for name in from_json(call.arguments)]
 
     def vote(self, item: Item, answer: str) -> Hashable:
         def key(call: Call) -> Hashable:

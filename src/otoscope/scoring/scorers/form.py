@@ -1,6 +1,6 @@
 """Forms: a reply is right if every field is."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal
 
 from otoscope.core.calls import as_json
@@ -58,6 +58,9 @@ class FormScorer(Scorer[Form]):
             fields={name: not own for name, own in errors.items()},
             wrong_fields=wrong,
         )
+
+    def field_names(self, target: Form) -> Iterable[str]:
+        return list(from_json(target.answer))
 
     def vote(self, item: Item, answer: str) -> Hashable:
         try:
