@@ -118,7 +118,9 @@ def _reason(values: dict[str, Any]) -> str:
     return keyword(values.get("finish_reason") or "").removeprefix("finishreason.")
 
 
-def _attempt(item_id: str, condition: str, values: dict[str, Any], reply_field: str, calls: tuple[ToolCall, ...] = ()) -> Attempt:
+def _attempt(
+    item_id: str, condition: str, values: dict[str, Any], reply_field: str, calls: tuple[ToolCall, ...] = ()
+) -> Attempt:
     text, reason = values.get(reply_field), _reason(values)
     finish = FINISH_REASONS.get(reason, Finish.STOP)
     # The rows of a run's own results.jsonl also say what was skipped, and how the reply was obtained.

@@ -11,8 +11,8 @@ from otoscope.core.item import Item
 from otoscope.core.request import Tool
 from otoscope.core.suite import Suite
 from otoscope.core.target import Calls, Form
-from otoscope.scoring.structured.matching import accepted_values
-from otoscope.scoring.structured.schema import Schema, read_schema
+from otoscope.scoring.structured.matching import right_values
+from otoscope.scoring.structured.schema import read_schema
 from otoscope.storage.files import from_json
 
 _Remark = tuple[str, bool]
@@ -91,7 +91,7 @@ def _rejections(what: str, expected: str, text: str, *, in_call: bool) -> Iterat
         if not schema.allows(name) and (in_call or schema.names):
             yield f"{what} has '{name}', which its schema does not; correct the name, or add it to the schema", False
             return
-    for at, reading in enumerate(_readings(values, schema, in_call=in_call)):
+    for at, reading in enumerate(right_values(values, schema, in_call=in_call)):
         try:
             error = best_match(_validator(text).iter_errors(reading))
         except (Unresolvable, RecursionError, re.error) as failure:
@@ -100,23 +100,6 @@ def _rejections(what: str, expected: str, text: str, *, in_call: bool) -> Iterat
         if error:
             yield f"{what} does not fit its schema{_at(error)}: {error.message[:200]}; mend one of them", at > 0
             return
-
-
-def _readings(value: Any, schema: Schema, *, in_call: bool) -> list[Any]:
-    """What a right reply may hold: first with the first accepted value everywhere, then with each other in turn."""
-    if not isinstance(value, dict | list):
-        return [value]
-    options = {}
-    for key, expected in value.items() if isinstance(value, dict) else enumerate(value):
-        own = schema.of(key) if isinstance(value, dict) else schema.entry(key)
-        accepted = accepted_values(expected, own, in_call=in_call or isinstance(value, list))
-        said = [each for each in accepted if each not in (None, "")]
-        # What is not said may be left out, unless the schema requires it.
-        if said or isinstance(value, list) or key in schema.listed("required"):
-            options[key] = [reading for each in said or accepted for reading in _readings(each, own, in_call=in_call)]
-    first = {key: own[0] for key, own in options.items()}
-    found = [first, *(first | {key: other} for key, own in options.items() for other in own[1:])]
-    return found if isinstance(value, dict) else [list(each.values()) for each in found]
 
 
 def _at(error: Any) -> str:

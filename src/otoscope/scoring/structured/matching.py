@@ -58,6 +58,25 @@ def accepted_values(expected: Any, schema: Schema, *, in_call: bool) -> list[Any
     return expected if isinstance(expected, list) and expected and not is_one(expected, schema) else [expected]
 
 
+def right_values(value: Any, schema: Schema, *, in_call: bool) -> list[Any]:
+    """What a right reply may hold: first with the first accepted value everywhere, then with each other in turn."""
+    if not isinstance(value, dict | list):
+        return [value]
+    options = {}
+    for key, expected in value.items() if isinstance(value, dict) else enumerate(value):
+        own = schema.of(key) if isinstance(value, dict) else schema.entry(key)
+        accepted = accepted_values(expected, own, in_call=in_call or isinstance(value, list))
+        said = [each for each in accepted if each not in (None, "")]
+        # What is not said may be left out, unless the schema requires it.
+        if said or isinstance(value, list) or key in schema.listed("required"):
+            options[key] = [
+                reading for each in said or accepted for reading in right_values(each, own, in_call=in_call)
+            ]
+    first = {key: own[0] for key, own in options.items()}
+    found = [first, *(first | {key: other} for key, own in options.items() for other in own[1:])]
+    return found if isinstance(value, dict) else [list(each.values()) for each in found]
+
+
 @dataclass(frozen=True)
 class Matcher:
     tool: str | None = None
