@@ -7,10 +7,8 @@ import pytest
 
 import otoscope
 from otoscope.core.request import Finish, Reply
-from otoscope.pipeline.outputs import republish
 from otoscope.review.state.spot_check import Sample
 from otoscope.scoring.graders.prompted import read_verdict
-from otoscope.settings.evaluation import RescoreSettings
 
 CRITERIA = ["Says 'balance'", "Never says 'password'"]
 REPLIES = {"both": "Your balance is $5.", "one": "Your balance and password are here.", "none": "Say your password."}
@@ -81,9 +79,10 @@ def test_without_a_text_model_there_is_no_accuracy_until_report_grades_the_same_
     score(project, grader="rules")
     done = project.otoscope("score", "suite.jsonl", "--out", "out", *flags)
     assert done.status == 3 and "--grader MODEL" in done.err and "needs no new replies" in done.out
+    assert "official" not in done.out
     found = project.summary()["conditions"]["audio"]
     assert (found["accuracy"], found["outcomes"], found["accuracy_range"]) == (None, {"ungraded": 3}, [0, 1])
-    graded = republish(RescoreSettings(project.folder / "out", grader=grader, progress=False))
+    graded = otoscope.rescore("out", grader=grader, progress=False)
     assert graded.complete and graded.summary["conditions"]["audio"]["accuracy"] == pytest.approx(1 / 3)
 
 

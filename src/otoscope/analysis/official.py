@@ -27,7 +27,8 @@ def departures(summary: Summary) -> list[str]:
     """Why the figures by a benchmark's rule are not official. Empty if they are."""
     rules = _rules(summary)
     found = list(rules.departures(summary.manifest, [item for item in summary.items if not rules.leaves_out(item)]))
-    if ungraded := sum(result.outcome is Outcome.UNGRADED for result in summary.results):
+    ungraded = sum(result.outcome is Outcome.UNGRADED for result in summary.results)
+    if ungraded and summary.own_rules:
         found.append(f"{ungraded} of the replies have no verdict")
     return found
 

@@ -1,5 +1,6 @@
 """The round in which a benchmark's rule gathers the verdicts that it rests on."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,7 +31,8 @@ class BenchmarkJudging:
 
     def announce(self, items: Sequence[Item], say: Callable[[str], None]) -> None:
         rules, items = self.rules, [item for item in items if not self.rules.leaves_out(item)]
-        rules.require(items, self.files)
+        for lacking, number in Counter(filter(None, (rules.lacks(item, self.files) for item in items))).items():
+            say(f"warning: {number} of the items will have no score: {lacking}")
         if not self.judge and (judged := sum(map(rules.needs_judge, items))):
             lacking = f"the rule of {rules.name} needs a judge for {judged} of {len(items)} items"
             remedy = f"name one with --judge MODEL (the authors use {rules.judge_model})"
@@ -81,6 +83,8 @@ class BenchmarkJudging:
             roomy = replace(request, max_tokens=request.max_tokens + THINKING_BUDGET * accepts.thinks)
             return (await ask_fitted(ask, roomy, accepts))[1]
 
+        if lacking := self.rules.lacks(item, self.files):
+            return Assessment(by=Assessor.BENCHMARK, error=lacking)
         try:
             rulings = await self.rules.assess(item, reply, self.files, fitted)
         except CallFailed as failure:

@@ -21,7 +21,10 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
         parts.append(say("Incomplete: {n} of {total} results have no reply.", n=summary.errors, total=len(results)))
     if ungraded:
         parts.append(say("Incomplete: the grader gave no verdict on {results}.", results=count(ungraded, "result")))
-    if unjudged:
+    if failed[Assessor.BENCHMARK]:
+        wording = say("Incomplete: {results} have no verdict; benchmark_error in results.jsonl says why.")
+        parts.append(wording.format(results=count(unjudged, "result")))
+    elif unjudged:
         parts.append(say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result")))
     if unasked := sum(each.score.awaits_verdict and not each.attempt.assessment_failed for each in results):
         parts.append(

@@ -82,8 +82,9 @@ class JudgedRules(Rules):
     def needs_judge(self, item: Item) -> bool:
         return True
 
-    def require(self, items: Sequence[Item], files: AuthorsFiles) -> None:
-        """Raise `InputError` for whatever `assess` would lack. It is called before any request."""
+    def lacks(self, item: Item, files: AuthorsFiles) -> str | None:
+        """What but a judge is missing to assess the item, with the remedy. Its replies then stay ungraded."""
+        return None
 
     @abstractmethod
     async def assess(self, item: Item, reply: Reply, files: AuthorsFiles, ask: Ask) -> Sequence[Ruling]:

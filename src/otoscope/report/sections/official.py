@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from otoscope.analysis.official import benchmark_figures, departures, disagreements
+from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.summary import Summary
 from otoscope.core.assessment import Assessor
 from otoscope.core.result import Result
@@ -61,7 +62,14 @@ def _figures_table(summary: Summary) -> Iterator[Table]:
     yield Table(title + say(", not official") * bool(summary.figures(departures)), ["", *found], rows)
 
 
-def _unofficial(summary: Summary) -> Iterator[str]:
+def _sentences(summary: Summary) -> Iterator[str]:
+    lead = lead_condition(summary) or ""
+    if overall := summary.figures(benchmark_figures).get(lead, {}).get("overall"):
+        yield say(
+            "The benchmark's overall score, which weighs its subsets alike, is {figure} under {condition}.",
+            figure=with_interval(overall),
+            condition=lead,
+        )
     if reasons := summary.figures(departures):
         yield say("These figures are not official: {reasons}.", reasons=say("; ").join(map(term, reasons)))
 
@@ -100,8 +108,8 @@ SECTION = Section(
     result_keys={38: _result_json},
     tables={12: _figures_table},
     page_tables={40: _tables},
-    sentences={21: _unofficial},
-    terminal_sentences={4: _unofficial},
+    sentences={21: _sentences},
+    terminal_sentences={4: _sentences},
     notes={10: _notes},
 )
 FIGURES_ONLY = replace(SECTION, page_tables={40: partial(_tables, replies=False)})
