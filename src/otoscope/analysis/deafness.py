@@ -109,4 +109,4 @@ def _said(result: Result) -> str:
     reply = result.attempt.reply
     if reply is None or reply.finish in (Finish.LENGTH, Finish.BLOCKED):
         return ""
-    return " ".join(without_thinking(reply.text).casefold().split()).rstrip(".。")
+    return " ".join(without_thinking(result.attempt.said).casefold().split()).rstrip(".。")

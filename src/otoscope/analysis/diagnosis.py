@@ -7,10 +7,12 @@ from otoscope.analysis.causes import Attribution, Cause, Method, attribute
 from otoscope.analysis.deltas import deltas
 from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.recognition import heard_in
+from otoscope.analysis.spoken_values import has_values, missed_values
 from otoscope.analysis.summary import ItemResults, Summary
 from otoscope.core.dimensions import layer_of
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
+from otoscope.core.target import ShortAnswer
 from otoscope.scoring.text.short_answer import mentions_answer
 
 
@@ -102,6 +104,9 @@ def _flags(results: ItemResults) -> list[Cause]:
 def _misheard(result: Result | None) -> bool:
     if result is None or result.item.transcript is None or (heard := heard_in(result)) is None:
         return False
-    return mentions_answer(result.item.target, result.item.transcript.words) and not mentions_answer(
-        result.item.target, heard
+    item = result.item
+    said, heard = " ".join(words for _, words in item.user_speech), " ".join([*result.attempt.heard_earlier, heard])
+    answers = (
+        [ShortAnswer(value) for value in missed_values(result.score)] if has_values(item.target) else [item.target]
     )
+    return any(mentions_answer(answer, said) and not mentions_answer(answer, heard) for answer in answers)

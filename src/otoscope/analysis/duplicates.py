@@ -36,8 +36,10 @@ def find_copies(items: Sequence[Item], results: Iterable[Result]) -> dict[str, s
     """For each item that equals an earlier one in all but its id, its replies included: the id of that one."""
     replies: dict[str, list[object]] = defaultdict(list)
     for result in results:
-        attempt, reply = result.attempt, result.attempt.reply
-        replies[attempt.id].append((attempt.condition.name, attempt.variant, reply and reply.text, result.score))
+        attempt = result.attempt
+        replies[attempt.id].append(
+            (attempt.condition.name, attempt.variant, attempt.reply and attempt.said, result.score)
+        )
     alike: dict[object, list[list[Item]]] = defaultdict(list)
     for item in items:
         bare = _without_id(item)

@@ -32,7 +32,8 @@ def edited_items(runs: Mapping[str, Summary]) -> set[str]:
             item, attempt = result.item, result.attempt
             # The kinds of the options only label errors.
             target = replace(item.target, option_kinds=()) if isinstance(item.target, Choice) else item.target
-            versions[item.id, "text"].add((item.question, target, item.transcript))
+            history = tuple(replace(turn, audio=None, recognised=None) for turn in item.history)
+            versions[item.id, "text"].add((item.question, target, item.transcript, history, item.system, item.tools))
             if attempt.media:
                 # A run keeps the start of the digest, and a human baseline the whole.
                 versions[item.id, "media"].add(attempt.media[:16])

@@ -10,6 +10,7 @@ from otoscope.analysis.listening import is_deaf
 from otoscope.analysis.summary import Summary
 from otoscope.analysis.trials import ItemTrials, against_control, by_item
 from otoscope.core.dimensions import layer_of
+from otoscope.core.request import Reply
 from otoscope.core.result import Purpose, Result
 from otoscope.core.score import Outcome
 from otoscope.core.trial import SCREENING, Experiment
@@ -147,7 +148,8 @@ def _before_hearing(item: ItemTrials) -> Proof | None:
 
 def gave_no_answer(result: Result) -> bool:
     """ "I do not know" is an answer, and says that the model did not hear."""
-    empty = not without_thinking(result.attempt.reply.text if result.attempt.reply else "").strip()
+    reply = result.attempt.reply or Reply()
+    empty = not (reply.tool_calls or without_thinking(reply.text).strip())
     return empty or result.outcome in (Outcome.REFUSED, Outcome.TRUNCATED) or result.score.error_kind == "recital"
 
 

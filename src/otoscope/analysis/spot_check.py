@@ -68,7 +68,7 @@ def subject_of(item: Item, attempt: Attempt) -> str | None:
     """A hash of all that a verdict rests on; `None` where there is no single reply to judge."""
     if attempt.reply is None or attempt.rotations:
         return None
-    return digest_of([item.question, item.target.accepted, item.options, attempt.reply.text, str(attempt.reply.finish)])
+    return digest_of([item.question, item.target.accepted, item.options, attempt.said, str(attempt.reply.finish)])
 
 
 def attach(items: Sequence[Item], attempts: Sequence[Attempt], rulings: Iterable[SpotCheckLine]) -> list[Attempt]:

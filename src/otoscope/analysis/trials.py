@@ -29,6 +29,11 @@ class ItemTrials:
     def failed(self) -> bool:
         return not self.base.correct
 
+    @property
+    def broken_turns(self) -> tuple[int, ...]:
+        """Of a dialogue that failed: those with whose transcripts it was right, as places in `Item.user_speech`."""
+        return next((trial_of(each).turns for each in self.results(Experiment.TURN_AS_TEXT) if each.correct), ())
+
     def results(self, experiment: Experiment, purpose: Purpose | None = None) -> list[Result]:
         own = (each for each in self.trials if trial_of(each).experiment is experiment)
         return [each for each in own if purpose in (None, each.attempt.purpose)]

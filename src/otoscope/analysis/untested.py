@@ -15,6 +15,8 @@ class Lack(Enum):
     SPEAKERS = auto()
     EVIDENCE = auto()
     """Where it lies, or a recording long enough to move it in."""
+    ONE_RECORDING = auto()
+    """The speech is in a dialogue's turns, which are not cut and joined."""
 
 
 _ON_TEXT = (Cause.UNDERSTANDING, Cause.REASONING, Cause.MISHEARD)
@@ -35,6 +37,8 @@ def untested(summary: Summary) -> dict[Lack, tuple[Cause, ...]]:
     lacks: dict[Lack, tuple[Cause, ...]] = {}
     if not read:
         lacks[Lack.TEXT_INPUT if any(transcripts) else Lack.TRANSCRIPT] = _ON_TEXT
+    if all(item.base.item.spoken_turns for item in left):
+        return lacks | {Lack.ONE_RECORDING: (Cause.CUT_OFF, Cause.WRONG_SPEAKER, Cause.NOT_FOUND)}
     if not any(turn.speaker for transcript in filter(None, transcripts) for turn in transcript.turns):
         lacks[Lack.SPEAKERS] = (Cause.WRONG_SPEAKER,)
     if not any(item.first(Experiment.MOVED) or item.first(Experiment.EVIDENCE_ALONE) for item in left):

@@ -90,7 +90,9 @@ class Procedure:
     def _as_shown(self, item: Item) -> Item:
         """A transcript that was made of the unchanged mix says nothing of other sound."""
         changed = self.view.splits_channels or any(modifier.changes_sound for modifier in self.modifiers)
-        return replace(item, asr_transcript=None) if changed and item.asr_transcript else item
+        if not changed or not (item.asr_transcript or item.history):
+            return item
+        return replace(item, asr_transcript=None, history=tuple(replace(t, recognised=None) for t in item.history))
 
 
 @cache

@@ -1,6 +1,6 @@
 """Finding, before the first call, what a model would be sent and cannot take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from otoscope.conditions.catalogue import Procedure
 from otoscope.conditions.state import Setup
@@ -8,11 +8,14 @@ from otoscope.core.errors import BadFile, InputError, Problem
 from otoscope.core.item import Item
 from otoscope.core.request import Role
 from otoscope.core.suite import Suite
+from otoscope.core.video import Media
 
 _SHORTEST_WINDOW = 1.0
 
 
-def require_fit(suite: Suite, procedures: Sequence[Procedure], setup: Setup, model: str) -> None:
+def require_fit(
+    suite: Suite, procedures: Sequence[Procedure], setup: Setup, model: str, media: Mapping[str, Media]
+) -> None:
     listener = setup.accepts.get(Role.LISTENER)
     hears = any(procedure.condition.hears for procedure in procedures)
     if hears and listener and "audio" not in listener.modalities:
@@ -41,17 +44,20 @@ def require_fit(suite: Suite, procedures: Sequence[Procedure], setup: Setup, mod
                 f"the condition {procedure.name} needs a recogniser; add --asr whisper:openai/whisper-base"
             )
     if hears and listener:
-        faults = [(item, fault) for item in suite if item.clips for fault in _clip_faults(item, setup)]
+        faults = [(item, fault) for item in suite for fault in _clip_faults(item, media[item.id], setup)]
         if faults:
             raise BadFile([Problem(suite.place(item), f"item '{item.id}': {model} {fault}") for item, fault in faults])
 
 
-def _clip_faults(item: Item, setup: Setup) -> Iterator[str]:
-    most = setup.accepts[Role.LISTENER].max_clips
-    count = len(item.clips) + (not item.clips_only)
+def _clip_faults(item: Item, media: Media, setup: Setup) -> Iterator[str]:
+    """Of the sound that goes beside the recording, which cannot be split into windows."""
+    lengths = [*(clip.span.duration for clip in item.clips), *(turn.seconds for turn in media.earlier)]
+    if not lengths:
+        return
+    most, count = setup.accepts[Role.LISTENER].max_clips, len(lengths) + (not item.clips_only)
     if most is not None and count > most:
         yield f"takes {most} clip(s) a request and this needs {count}; leave the item out or choose another model"
-    limit, longest = setup.audio_limit(Role.LISTENER), max(clip.span.duration for clip in item.clips)
-    room = setup.audio_limit(Role.LISTENER, beside=sum(clip.span.duration for clip in item.clips))
-    if (limit is not None and longest > limit) or (room is not None and room < _SHORTEST_WINDOW):
-        yield f"takes {limit:g} s of sound, which its voice samples exceed; shorten the clips"
+    limit, room = setup.audio_limit(Role.LISTENER), setup.audio_limit(Role.LISTENER, beside=sum(lengths))
+    if (limit is not None and max(lengths) > limit) or (room is not None and room < _SHORTEST_WINDOW):
+        beside, remedy = ("voice samples", "the clips") if item.clips else ("earlier turns", "the history")
+        yield f"takes {limit:g} s of sound, which its {beside} exceed; shorten {remedy}"

@@ -8,10 +8,11 @@ from typing import Literal
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.language import detect_language
-from otoscope.core.target import LETTERS, Choice, ShortAnswer
+from otoscope.core.target import LETTERS, Calls, Choice, ShortAnswer
 from otoscope.scoring.scorers import scorer_for
 
 _PLACEHOLDERS = ("question", "options", "basis", "form")
+_CALL = '<tool_call>[{"name": "tool_name", "arguments": {"argument_name": "value"}}]</tool_call>'
 _INTERVALS = '[{"time": "[mm:ss,mm:ss]"}]'
 
 
@@ -31,6 +32,16 @@ class Wording:
     note: str
     note_times: str
     notes: str
+    request: str
+    """Stands for the question in a request for a note, where the question itself is spoken."""
+    tools: str
+    """For a model that takes none natively. It holds `{tools}`."""
+    conversation: str
+    """Opens a dialogue for a model that takes only one message. The next two name its turns."""
+    user: str
+    assistant: str
+    frames_every_item: bool = False
+    """Whether `template` is used even where the user's words are the whole request, as with tools."""
 
     def question(self, item: Item, *, cites: bool = False) -> str:
         options = "".join(f"\n{letter}. {option}" for letter, option in zip(LETTERS, item.options, strict=False))
@@ -40,11 +51,16 @@ class Wording:
             "basis": self.video_basis if item.video else self.speech_basis,
             "form": self._citing(item) if cites else scorer_for(type(item.target)).instruction[self.language],
         }
-        return _fill(self.template + "\n\n{form}" * (cites and "{form}" not in self.template), values)
+        template = self.template
+        if not self.frames_every_item and (not item.question or isinstance(item.target, Calls)):
+            template = "{question}" + "\n\n{form}" * ("{form}" in template)
+        return _fill(template + "\n\n{form}" * (cites and "{form}" not in template), values)
 
     def note_request(self, item: Item, *, cites: bool = False) -> str:
         options = "".join(f"\n- {option}" for option in item.options)
-        return _fill(self.note, {"question": item.question + options, "times": self.note_times * cites})
+        return _fill(
+            self.note, {"question": (item.question or self.request) + options, "times": self.note_times * cites}
+        )
 
     def describe(self) -> dict[str, str]:
         """As the manifest holds it. The signature hashes this, so a new key would part new runs from old ones."""
@@ -103,6 +119,16 @@ _ENGLISH = Wording(
         " this part begins at the first time in its heading, not at 00:00."
     ),
     notes="Notes on each part of the recording, in order:",
+    request="What does the speaker ask for, and with which details?",
+    tools=(
+        "You can call these tools:\n<tools>{tools}</tools>\n\n"
+        f"To call one or more, reply in this form and with nothing else:\n{_CALL}\n\n"
+        "Use only values that the user gave. If no tool fits, or a required value has not been given yet, "
+        "make no call, and reply briefly in words."
+    ),
+    conversation="This is your conversation with the user so far. Reply to the user's last turn.",
+    user="User: ",
+    assistant="Assistant: ",
 )
 _CHINESE = Wording(
     language="zh",
@@ -121,6 +147,15 @@ _CHINESE = Wording(
     ),
     note_times=("每条内容都注明在整段录音中的时间（mm:ss-mm:ss）：这一部分始于标题中的第一个时间，而不是 00:00。"),
     notes="录音各段的笔记，按先后顺序：",
+    request="说话人提出了什么要求？有哪些细节？",
+    tools=(
+        "你可以调用这些工具：\n<tools>{tools}</tools>\n\n"
+        f"要调用一个或多个工具，请只按这个格式回复，不要写别的内容：\n{_CALL}\n\n"
+        "只使用用户给出的值。如果没有合适的工具，或者用户还没有给出必需的值，就不要调用，用文字简短回复。"
+    ),
+    conversation="这是你和用户到目前为止的对话。请回复用户的最后一轮。",
+    user="用户：",
+    assistant="助手：",
 )
 
 
@@ -134,14 +169,17 @@ class Prompt:
 
     def wording(self, item: Item) -> Wording:
         """In the language of the question, which need not be that of the recording."""
-        return self.chinese if detect_language(item.question) == "zh" else self.english
+        language = detect_language(item.question) if item.question else item.language
+        return self.chinese if language.startswith("zh") else self.english
 
     def describe(self) -> dict[str, object]:
         return {"en": self.english.describe(), "zh": self.chinese.describe()}
 
 
 def _prompt(name: str, english: str, chinese: str, budget: int = 0) -> Prompt:
-    return Prompt(name, replace(_ENGLISH, template=english), replace(_CHINESE, template=chinese), budget)
+    templates = ((_ENGLISH, english), (_CHINESE, chinese))
+    in_english, in_chinese = (replace(each, template=text, frames_every_item=True) for each, text in templates)
+    return Prompt(name, in_english, in_chinese, budget)
 
 
 DEFAULT = "direct"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from otoscope.conditions.dialogue import as_accepted, joined
 from otoscope.conditions.fitting import THINKING_BUDGET, ask_fitted
 from otoscope.conditions.prompts import Prompt, Wording
 from otoscope.conditions.recognition import Recogniser
@@ -10,13 +11,15 @@ from otoscope.conditions.references import Clock, clock_in
 from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed
 from otoscope.core.item import Item
-from otoscope.core.request import Ask, Capabilities, Part, Reply, Request, Role, one_message
+from otoscope.core.request import Ask, Capabilities, Message, Part, Reply, Request, Role, one_message
+from otoscope.core.target import Calls, Form, Rubric, TextTarget
 from otoscope.core.video import Media
 from otoscope.storage.files import digest_of
 
 LONG_RECORDING = 120
 """Seconds past which a reply gets the larger token budget."""
 SHORT_BUDGET, LONG_BUDGET, EVIDENCE_BUDGET = 64, 256, 512
+_BUDGETS: dict[type, int] = {Form: 512, Calls: 512, Rubric: 1024}
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Setup:
         return Role.READER if self.cascade else Role.LISTENER
 
     def cites(self, item: Item) -> bool:
-        return self.evidence or bool(item.evidence.video)
+        return isinstance(item.target, TextTarget) and (self.evidence or bool(item.evidence.video))
 
     def audio_limit(self, role: Role, beside: float = 0) -> float | None:
         """The longest clip that `role` may be sent in a request with `beside` seconds of other clips."""
@@ -80,6 +83,7 @@ class TaskOutput:
     rotations: tuple[Reply, ...] = ()
     warnings: tuple[str, ...] = ()
     changed_sound: str | None = None
+    heard_earlier: tuple[str, ...] = ()
 
 
 class FailedAfterRecognition(CallFailed):
@@ -104,6 +108,8 @@ class TaskState:
     """How many times as long the recording has been made."""
     changed_sound: str | None = None
     """The cache's key for the sound, once a modifier has changed it."""
+    history: tuple[Message, ...] = ()
+    """The item's, once the view has put something in the place of each spoken turn."""
 
     @property
     def wording(self) -> Wording:
@@ -132,10 +138,13 @@ class TaskState:
 
     async def put(self, role: Role, parts: Iterable[Part], *, note: bool = False) -> tuple[Request, Reply]:
         """Ask for an answer, or for a note, with the run's decoding settings."""
-        setup = self.setup
-        request = Request(
-            role, one_message(*_joined(parts)), setup.system, self._budget(role, note), setup.temperature, setup.repeat
-        )
+        setup, item = self.setup, self.item
+        messages = one_message(*joined(parts) or [self.wording.no_speech])
+        request = Request(role, messages, setup.system, self._budget(role, note), setup.temperature, setup.repeat)
+        if not note:
+            system = "\n\n".join(filter(None, [setup.system, item.system])) if item.system else setup.system
+            request = replace(request, messages=(*self.history, *messages), system=system, tools=item.tools)
+            request = as_accepted(request, setup.accepts[role], self.wording)
         if setup.seeds_sampling and setup.accepts[role].takes_seed:
             request = replace(request, seed=_sampling_seed(setup.seed, request))
         return await ask_fitted(self.ask, request, setup.accepts[role], fixed_budget=bool(setup.max_tokens))
@@ -147,22 +156,16 @@ class TaskState:
         long = note or (self.media.seconds or 0) / self.stretch > LONG_RECORDING
         needs = [
             LONG_BUDGET if long else SHORT_BUDGET,
-            *([] if note else [EVIDENCE_BUDGET * self.cites, setup.prompt.budget]),
+            *([] if note else [EVIDENCE_BUDGET * self.cites, setup.prompt.budget, self._budget_of_kind]),
         ]
         return max(needs) + THINKING_BUDGET * setup.accepts[role].thinks
+
+    @property
+    def _budget_of_kind(self) -> int:
+        return max((tokens for kind, tokens in _BUDGETS.items() if isinstance(self.item.target, kind)), default=0)
 
 
 def _sampling_seed(seed: int, request: Request) -> int:
     """With one seed for all items, a lucky draw for "A" would favour it in each, and no interval allows for that."""
     content = [part if isinstance(part, str) else part.key for part in request.parts]
     return (int(digest_of([seed, content])[:8], 16) + request.repeat) % 2**31
-
-
-def _joined(parts: Iterable[Part]) -> tuple[Part, ...]:
-    joined: list[Part] = []
-    for part in parts:
-        if isinstance(part, str) and joined and isinstance(joined[-1], str):
-            joined[-1] += f"\n\n{part}"
-        else:
-            joined.append(part)
-    return tuple(joined)

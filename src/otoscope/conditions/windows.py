@@ -52,7 +52,7 @@ class _Asking:
         state, self._heard = self._state, None if material is None else material.heard
         try:
             if not isinstance(material, MediaInput):
-                role = Role.LISTENER if any(isinstance(part, Audio) for part in self._samples) else Role.READER
+                role = Role.LISTENER if self._other_sound else Role.READER
                 request, reply = await self._from_text(role, self._samples, material)
             elif state.setup.cascade and material.sound:
                 request, reply = await self._through_cascade(material)
@@ -66,6 +66,12 @@ class _Asking:
             raise FailedAfterRecognition(failure, self._heard) from failure
         warnings = (*self._warnings, *["the recogniser found no speech"] * (self._heard == ""))
         return TaskOutput(request, reply, state.media.seconds, state.stretch, self._heard, self._windows, (), warnings)
+
+    @property
+    def _other_sound(self) -> list[Audio]:
+        """What a request holds beside the recording: voice samples, and a dialogue's earlier turns."""
+        earlier = (part for message in self._state.history for part in message.parts)
+        return [part for part in (*self._samples, *earlier) if isinstance(part, Audio)]
 
     async def _through_cascade(self, media: MediaInput) -> _Exchange:
         state, samples = self._state, self._samples
@@ -85,7 +91,7 @@ class _Asking:
         state, samples = self._state, self._samples
         setup, role = state.setup, state.setup.viewer
         lead = [*samples, state.wording.recording] if samples else []
-        limit = media.limit(setup, beside=sum(part.seconds for part in samples if isinstance(part, Audio)))
+        limit = media.limit(setup, beside=sum(part.seconds for part in self._other_sound))
         while True:
             parts = await self._split(media, limit)
             try:
@@ -117,7 +123,7 @@ class _Asking:
             return await self._state.put(role, [*lead, question])
         while True:
             try:
-                return await self._state.put(role, [*lead, str(text), question])
+                return await self._state.put(role, [*lead, self._shown(text), question])
             except TooLong as error:
                 notes = await self._notes_on_parts(role, lead, text, None, error)
             self._windows = max(self._windows, len(notes))
@@ -125,6 +131,13 @@ class _Asking:
             if len(shorter) > 0.9 * len(text):
                 raise TooLong("the notes are as long as the text that did not fit; use a model with a longer context")
             text = shorter
+
+    def _shown(self, text: TextInput) -> str:
+        """Words that are said to the model stand as its user's own, with no heading."""
+        state, speakers = self._state, {line.speaker for line in text.lines}
+        to_the_model = (state.item.history or not state.item.question) and text.heading == state.wording.transcript
+        plain = to_the_model and len(speakers) == 1 and not state.clock
+        return " ".join(line.text for line in text.lines) if plain else str(text)
 
     async def _notes_on_text(self, role: Role, lead: Sequence[Part], text: TextInput, span: Span | None) -> list[_Note]:
         try:

@@ -4,11 +4,18 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from otoscope.core.request import ToolCall
+
 NO_CALL = "no call"
 
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def with_calls(text: str | None, calls: Iterable[ToolCall]) -> str:
+    """A message's text, and then each call as it was written, readable or not."""
+    return "\n".join(filter(None, [text, *(f"{call.name} {call.arguments}" for call in calls)]))
 
 
 def describe_calls(calls: Iterable[tuple[str, Mapping[str, Any]]]) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from otoscope.core.calls import with_calls
 from otoscope.core.request import MessageRole, Tool, ToolCall
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Target, rotate
-from otoscope.core.transcript import Transcript
+from otoscope.core.transcript import Transcript, without_tags
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +42,15 @@ class EarlierTurn:
     """What was written or returned; of a spoken turn, its transcript."""
     audio: Path | None = None
     excerpt: Span | None = None
+    recognised: str | None = None
+    """A recogniser's transcript of a spoken turn, where the suite gives one."""
     tool_calls: tuple[ToolCall, ...] = ()
     call_id: str | None = None
     """The call whose result a tool's turn holds."""
+
+    @property
+    def said(self) -> str:
+        return with_calls(self.text, self.tool_calls)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,6 +66,8 @@ class Item:
     """The stretch of those files that is used; its end may be infinite. The item's other times count from its start."""
     history: tuple[EarlierTurn, ...] = ()
     """In a dialogue, what came before the item's own recording, which is the user's last turn."""
+    system: str | None = None
+    """A dialogue's own system prompt."""
     tools: tuple[Tool, ...] = ()
     transcript: Transcript | None = None
     asr_transcript: Transcript | None = None
@@ -81,6 +90,28 @@ class Item:
     def recording(self) -> Path | None:
         """The file that holds the sound."""
         return self.audio or self.video
+
+    @property
+    def title(self) -> str:
+        """The question; or where that is only spoken, its words."""
+        return self.question or (self.transcript and self.transcript.words[:300]) or self.id
+
+    @property
+    def spoken_turns(self) -> tuple[EarlierTurn, ...]:
+        """Those of the history that are sound."""
+        return tuple(turn for turn in self.history if turn.audio)
+
+    @property
+    def user_speech(self) -> tuple[tuple[int, str], ...]:
+        """Each spoken turn of a dialogue, the item's own last: its number among the user's turns, and its words."""
+        turns = [turn for turn in self.history if turn.role is MessageRole.USER]
+        earlier = [(number, without_tags(turn.text or "")) for number, turn in enumerate(turns, 1) if turn.audio]
+        return (*earlier, (self.depth, self.transcript.words if self.transcript else ""))
+
+    @property
+    def depth(self) -> int:
+        """How many turns the user has had, the item's own included."""
+        return 1 + sum(turn.role is MessageRole.USER for turn in self.history)
 
     @property
     def answer(self) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from otoscope.core.assessment import Assessment, Assessor
+from otoscope.core.calls import with_calls
 from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Usage
@@ -46,6 +47,8 @@ class Attempt:
     """That request's hash."""
     heard: str | None = None
     """What a recogniser made of the whole recording, where one was used."""
+    heard_earlier: tuple[str, ...] = ()
+    """The same for each of `Item.spoken_turns`."""
     windows: int = 0
     """The parts that the recording or transcript was split into; 0 if it was shown whole."""
     cites: bool = False
@@ -73,6 +76,12 @@ class Attempt:
     """Of all its steps, like `latency`."""
     latency: float | None = None
     warnings: tuple[str, ...] = ()
+
+    @property
+    def said(self) -> str:
+        """The reply as a person would read it: its text, and then each call that it made."""
+        reply = self.reply or Reply()
+        return with_calls(reply.text, reply.tool_calls)
 
     def assessed_by(self, assessor: Assessor) -> tuple[Assessment, ...]:
         return tuple(each for each in self.assessments if each.by is assessor)

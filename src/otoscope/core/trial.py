@@ -27,6 +27,10 @@ class Experiment(StrEnum):
     """The model transcribes the evidence. It is not an answer."""
     MENDED = "mended"
     """The model's own transcript, with the words that differ from the reference mended."""
+    VALUES_MENDED = "values_mended"
+    """The same, with only the words of a call's or a form's wrong values mended."""
+    TURN_AS_TEXT = "turn_as_text"
+    """A dialogue in which `Trial.turns` are swapped for their transcripts."""
     PICTURE_ALONE = "picture_alone"
     """Of the picture only its evidence, against the same for the sound."""
     EVIDENCE_ALONE = "evidence_alone"
@@ -52,6 +56,8 @@ class Trial:
     """Where the evidence ended, in what was played."""
     words: tuple[tuple[str, str], ...] = ()
     """What was replaced in a transcript, and by what."""
+    turns: tuple[int, ...] = ()
+    """Those of a dialogue that it is about, as places in `Item.user_speech`."""
     flags: tuple[str, ...] = ()
     """Those of a remedy."""
     remedies: str | None = None

@@ -79,6 +79,8 @@ class Media:
     """Of the decoded sound and the video file."""
     source: str | None = None
     """Of the files alone, where the sound needed a decoder."""
+    earlier: tuple[Audio, ...] = ()
+    """The sound of each of `Item.spoken_turns`."""
 
     @property
     def seconds(self) -> float | None:

@@ -9,14 +9,17 @@ from statistics import median
 from otoscope.analysis.causes import Cause
 from otoscope.analysis.hearing_limit import heard_at, luck
 from otoscope.analysis.listening import is_deaf
+from otoscope.analysis.spoken_values import expected_values, missed_values
 from otoscope.analysis.trials import against_control
 from otoscope.core.request import Role
 from otoscope.core.span import Span, covered
+from otoscope.core.target import ShortAnswer
 from otoscope.core.trial import SCREENING, SECOND_TRY, Experiment, Trial
 from otoscope.diagnosis import sound_experiments as sound
 from otoscope.diagnosis import text_experiments as text
-from otoscope.diagnosis.mending import Mishearing, find_mishearing
-from otoscope.diagnosis.procedures import Question, as_it_is, to_transcribe, with_sound
+from otoscope.diagnosis.dialogues import misheard_turns, swap_turns
+from otoscope.diagnosis.mending import Misheard, Mishearing, find_mishearing
+from otoscope.diagnosis.procedures import Question, as_it_is, in_silence, to_transcribe, with_sound
 from otoscope.diagnosis.rounds import Rounds
 from otoscope.diagnosis.subject import Subject
 from otoscope.scoring.text.recognised import words_of
@@ -59,7 +62,7 @@ class Investigation:
         self._experiment("Taking a speaker out", Experiment.SPEAKER_OUT, sound.speaker_out)
         if self._reads:
             self._experiment("Labelling the speakers", Experiment.LABELLED, self._labelled)
-            self._mend_transcripts()
+        self._mend_transcripts()
         self._experiment("Showing the picture's evidence", Experiment.PICTURE_ALONE, sound.picture_alone)
         self._experiment("Playing the evidence alone", Experiment.EVIDENCE_ALONE, sound.evidence_alone)
         self._against_a_changed_transcript()
@@ -69,6 +72,10 @@ class Investigation:
         proofs = self._rounds.proofs().of_item
         unsettled = (key for key, proof in proofs.items() if proof.cause in (Cause.UNEXPLAINED, Cause.NOT_LISTENING))
         return [self._subjects[key] for key in unsettled if key in self._subjects and not self._flipped(key)]
+
+    def _open_recordings(self) -> list[Subject]:
+        """Of those, the ones whose speech is all in one recording, which experiments can cut and join."""
+        return [each for each in self._open() if not each.item.spoken_turns]
 
     def _flipped(self, key: str) -> bool:
         return any(self._items[key].flips(experiment, cause_exists=False) for experiment in Experiment)
@@ -87,9 +94,11 @@ class Investigation:
             none = Trial(experiment=Experiment.NO_SOUND)
             if self._reads and not subject.task.condition.sees:
                 questions.append(as_it_is(subject, none, "blind"))
+            elif subject.item.spoken_turns:
+                questions.append(in_silence(subject, none))
             elif not subject.item.clips_only:
                 questions.append(with_sound(subject, none, [subject.whole.duration]))
-            if subject.item.clips_only:
+            if subject.item.clips_only or subject.item.spoken_turns:
                 continue
             if (other := _another_recording(subject, [*subjects[at:], *subjects[:at]])) and other.task.media.recording:
                 pieces = [Span(0, subject.whole.duration) if subject.task.condition.sees else other.whole]
@@ -116,9 +125,8 @@ class Investigation:
 
     def _find_evidence(self) -> None:
         """Where nothing says where the evidence is, it is in the half, and then the quarter, that gives the answer."""
-        lost = [
-            each for each in self._open() if not each.evidence and each.can_be_rearranged and not each.item.clips_only
-        ]
+        lost = [each for each in self._open_recordings() if not each.evidence and each.can_be_rearranged]
+        lost = [each for each in lost if not each.item.clips_only]
         halves = {subject.item.id: _halves(subject.whole) for subject in lost}
         self._look_in(halves, 0)
         # A model that hears little may fail on both halves, and still answer from a quarter.
@@ -139,7 +147,8 @@ class Investigation:
 
     def _experiment(self, title: str, experiment: Experiment, design: Design) -> None:
         """Screen the open items, test on those that flip, and if the cause is real, try the others once more."""
-        self._one_pair(title, [pair for subject in self._open() if (pair := design(subject, SCREENING))])
+        candidates = self._open if experiment is Experiment.MENDED else self._open_recordings
+        self._one_pair(title, [pair for subject in candidates() if (pair := design(subject, SCREENING))])
         flipped: dict[str, list[Subject]] = defaultdict(list)
         for key, subject in self._subjects.items():
             if self._items[key].passed_screening(experiment):
@@ -154,7 +163,7 @@ class Investigation:
         ]
         self._rounds.ask(f"{title}, against controls", list(chain(*filter(None, tests))))
         if against_control(self._items.values(), experiment).passes():
-            missed = [each for each in self._open() if not self._items[each.item.id].passed_screening(experiment)]
+            missed = [each for each in candidates() if not self._items[each.item.id].passed_screening(experiment)]
             self._one_pair(f"{title}, once more", [pair for subject in missed if (pair := design(subject, SECOND_TRY))])
 
     def _one_pair(self, title: str, pairs: Sequence[sound.Pair]) -> None:
@@ -227,7 +236,31 @@ class Investigation:
         return text.labelled(subject, number) if applies else None
 
     def _mend_transcripts(self) -> None:
+        dialogues = [each for each in self._open() if each.item.history and not each.task.condition.sees]
+        swap_turns(dialogues, self._rounds, reads=self._reads)
+        found = misheard_turns(dialogues, self._rounds) | (self._misheard_evidence() if self._reads else {})
+        found |= self._narrowed_to_values(found)
+
+        def design(subject: Subject, number: int) -> sound.Pair | None:
+            return text.mended(subject, found[subject.item.id], number) if subject.item.id in found else None
+
+        self._experiment("Mending its own transcript", Experiment.MENDED, design)
+
+    def _narrowed_to_values(self, found: Mapping[str, Misheard]) -> dict[str, Misheard]:
+        """Where it is enough to mend the words of the wrong values, the proof is of those alone."""
+        narrower = {}
+        for key, misheard in found.items():
+            values = missed_values(self._subjects[key].result.score)
+            own = {place: part for place, each in misheard.items() if (part := each.within(values))}
+            if own and own != misheard:
+                narrower[key] = own
+        questions = [text.values_mended(self._subjects[key], own) for key, own in narrower.items()]
+        right = [each.item.id for each in self._rounds.ask("Mending only the values", questions) if each.correct]
+        return {key: narrower[key] for key in right}
+
+    def _misheard_evidence(self) -> dict[str, Misheard]:
         subjects = [each for each in self._open() if each.evidence_turns and not each.item.evidence.video]
+        subjects = [each for each in subjects if not each.item.history]
         trial = Trial(experiment=Experiment.OWN_TRANSCRIPT)
         # Evidence that a recogniser lost in the whole recording was misheard if it garbles it alone too.
         listens = self._cascade and not is_deaf(list(self._items.values()))
@@ -238,12 +271,7 @@ class Investigation:
         ]
         questions = (to_transcribe(each, trial, sound.joined(each.evidence or [each.whole], 0)) for each in unheard)
         self._rounds.ask("Transcribing the evidence", list(questions))
-        found = {each.item.id: own for each in subjects if (own := self._mishearing(each, in_whole[each.item.id]))}
-
-        def design(subject: Subject, number: int) -> sound.Pair | None:
-            return text.mended(subject, found[subject.item.id], number) if subject.item.id in found else None
-
-        self._experiment("Mending its own transcript", Experiment.MENDED, design)
+        return {each.item.id: {0: own} for each in subjects if (own := self._mishearing(each, in_whole[each.item.id]))}
 
     def _mishearing(self, subject: Subject, in_whole: Mishearing | None) -> Mishearing | None:
         """To mend evidence that was missed proves nothing, and a model may just have failed to transcribe."""
@@ -257,7 +285,7 @@ class Investigation:
     def _against_a_changed_transcript(self) -> None:
         if self._cascade or not self._reads:
             return
-        answers = {subject.item.answer for subject in self._subjects.values() if not subject.item.options}
+        answers = {each.item.answer for each in self._subjects.values() if isinstance(each.item.target, ShortAnswer)}
         known = (each for each in self._subjects.values() if each.result.correct and not each.result.attempt.windows)
         questions = (text.conflict(each, answers) for each in known if not each.task.condition.sees)
         self._rounds.ask("Sound against a changed transcript", _at_most(questions, _MOST_CONFLICTS))
@@ -281,8 +309,11 @@ def _another_recording(subject: Subject, others: Sequence[Subject]) -> Subject |
         if each.item.cluster != subject.item.cluster and each.item.recording != subject.item.recording
     )
     candidates = list({each.item.recording: each for each, _ in zip(apart, range(30), strict=False)}.values())
+    answers = [ShortAnswer(value) for value in expected_values(subject.item.target) or subject.item.target.accepted]
     silent = (
-        each for each in candidates if not mentions_answer(subject.item.target, " ".join(t.text for t in each.turns))
+        each
+        for each in candidates
+        if not any(mentions_answer(answer, " ".join(turn.text for turn in each.turns)) for answer in answers)
     )
     return next(silent, next(iter(candidates), None))
 

@@ -1,12 +1,13 @@
 """The words in which a model's own transcript differs from the reference."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import accumulate
 
 from rapidfuzz.fuzz import ratio
 
+from otoscope.analysis.spoken_values import is_part_of
 from otoscope.core.transcript import Turn
 from otoscope.scoring.text.normalise import HAN_CHARACTER, fold
 from otoscope.scoring.text.tokens import Token, tokenise
@@ -26,6 +27,11 @@ class Mishearing:
     def words(self) -> tuple[tuple[str, str], ...]:
         return tuple((self.heard[start:end], said) for start, end, said in self.differences)
 
+    def within(self, values: Sequence[str]) -> "Mishearing | None":
+        """With only the differences in which a part of one of `values` was said."""
+        own = tuple(each for each in self.differences if any(is_part_of(each[2], value) for value in values))
+        return replace(self, differences=own) if own else None
+
     def mended(self) -> str:
         return self.replaced([said for _, _, said in self.differences])
 
@@ -36,6 +42,10 @@ class Mishearing:
                 f"{text[:start]}{space}{word}{space}{text[end:]}" if start == end else text[:start] + word + text[end:]
             )
         return " ".join(text.split())
+
+
+Misheard = Mapping[int, Mishearing]
+"""By the place in `Item.user_speech`, which is 0 for an item that is no dialogue."""
 
 
 def find_mishearing(heard: str, turns: Sequence[Turn], evidence: Sequence[Turn]) -> Mishearing | None:

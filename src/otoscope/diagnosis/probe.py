@@ -22,7 +22,7 @@ def probe_model(settings: RunSettings, progress: Progress) -> list[Finding]:
     """No stored reply is used: the test is of the server as it is now."""
     models = open_models(settings, hears=True)
     setup = models.setup(settings, find_prompt((*settings.prompt, DEFAULT)[0]))
-    require_fit(Suite(Path(), ()), [find_procedure("audio")], setup, settings.model)
+    require_fit(Suite(Path(), ()), [find_procedure("audio")], setup, settings.model, {})
     findings: list[Finding] = []
     with (
         TemporaryDirectory(prefix="otoscope-probe-") as folder,

@@ -1,15 +1,17 @@
 """An item under investigation: where its evidence lies, and who else speaks."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from otoscope.analysis.spoken_values import expected_values, has_values, says, turns_saying
 from otoscope.conditions.references import clock_in, depends_on_speaker_order
 from otoscope.core.item import Item
 from otoscope.core.result import Result
 from otoscope.core.span import Span, covered, crop, support
-from otoscope.core.target import LETTERS, ShortAnswer
+from otoscope.core.target import LETTERS, Calls, ShortAnswer, TextTarget
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.runs.execute import Task
 from otoscope.scoring.text.normalise import fold
@@ -53,7 +55,10 @@ class Subject:
     @cached_property
     def answer_turns(self) -> tuple[Turn, ...]:
         """Those that say the answer. "Yes" is said all through a call, and locates nothing."""
-        if polarity(self.item.answer) is not None:
+        if has_values(self.item.target):
+            places = {at for value in expected_values(self.item.target) for at in turns_saying(value, self.turns)}
+            return tuple(self.turns[at] for at in sorted(places))
+        if not isinstance(self.item.target, TextTarget) or polarity(self.item.answer) is not None:
             return ()
         return tuple(turn for turn in self.turns if mentions_answer(self.item.target, turn.text))
 
@@ -61,7 +66,7 @@ class Subject:
     def evidence_turns(self) -> tuple[Turn, ...]:
         spans = self.item.evidence.audio or self.found
         if not (spans and self.timed_turns):
-            return self.answer_turns
+            return self._request_turns() if has_values(self.item.target) else self.answer_turns
         return tuple(turn for turn, span in self.timed_turns if any(_mostly_within(span, each) for each in spans))
 
     @cached_property
@@ -104,8 +109,23 @@ class Subject:
     def with_evidence(self, found: Sequence[Span]) -> "Subject":
         return replace(self, found=tuple(found))
 
+    def _request_turns(self) -> tuple[Turn, ...]:
+        """A bare value needs the question before it, and a call the turn that comes nearest to its tool's name."""
+        turns, target = self.turns, self.item.target
+        places = {at for at, turn in enumerate(turns) if turn in self.answer_turns}
+        for at in [at for at in places if len(content_words(fold(turns[at].text))) <= _MOST_WORDS_GIVEN]:
+            places.update([before for before in range(at) if turns[before].speaker != turns[at].speaker][-1:])
+        called = {call.name for call in target.calls} if isinstance(target, Calls) else set()
+        for tool in (tool for tool in self.item.tools if tool.name in called):
+            about = content_words(fold(f"{re.sub(r'[_.]|(?<=[a-z])(?=[A-Z])', ' ', tool.name)} {tool.description}"))
+            shared = [len(about & content_words(fold(turn.text))) for turn in turns]
+            places.update([shared.index(max(shared))] if any(shared) else [])
+        return tuple(turns[at] for at in sorted(places))
+
     def _gives_the_reply(self, turn: Turn) -> bool:
         item, given = self.item, self.result.score.extracted or ""
+        if not isinstance(item.target, TextTarget):
+            return any(says(wrong.given, turn.text) for wrong in self.result.score.wrong_fields if wrong.given)
         if item.options and len(given) == 1:
             given = item.options[LETTERS.index(given)]
         own = content_words(fold(given)) - content_words(fold(item.question))

@@ -1,7 +1,7 @@
 """Experiments in which the model reads a transcript."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from otoscope.conditions.references import clock_in
@@ -11,8 +11,8 @@ from otoscope.core.result import Purpose
 from otoscope.core.target import Choice, ShortAnswer, TextTarget
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.core.trial import SCREENING, Experiment, Trial
-from otoscope.diagnosis.mending import Mishearing
-from otoscope.diagnosis.procedures import Question, with_both, with_text
+from otoscope.diagnosis.mending import Misheard
+from otoscope.diagnosis.procedures import Question, with_both, with_text, with_turns
 from otoscope.diagnosis.sound_experiments import Pair
 from otoscope.diagnosis.subject import Subject
 from otoscope.scoring.text.normalise import fold
@@ -31,7 +31,7 @@ def whole_transcript(subject: Subject, number: int) -> Question:
 def evidence_turns(subject: Subject) -> Question | None:
     """The speakers keep the numbers that they have in the whole transcript."""
     whole = _labelled(subject, SCREENING)
-    if not 0 < len(subject.evidence_turns) < len(subject.turns):
+    if subject.item.spoken_turns or not 0 < len(subject.evidence_turns) < len(subject.turns):
         return None
     labelled = whole.lines if len(whole.lines) == len(subject.turns) else subject.turns
     lines = tuple(line for line, turn in zip(labelled, subject.turns, strict=True) if turn in subject.evidence_turns)
@@ -48,20 +48,44 @@ def labelled(subject: Subject, number: int) -> Pair | None:
     )
 
 
-def mended(subject: Subject, mishearing: Mishearing, number: int) -> Pair:
+def mended(subject: Subject, misheard: Misheard, number: int) -> Pair:
     """The first control is the transcript as it was heard. The others replace the same words with other wrong ones."""
-    trial, control = Trial(experiment=Experiment.MENDED, number=number, words=mishearing.words), mishearing.heard
-    if number != SCREENING:
-        others = _OTHER_WORDS["zh" if subject.item.language == "zh" else "en"].split("|")
-        control = mishearing.replaced([others[number % len(others)]] * len(mishearing.differences))
+    trial = Trial(experiment=Experiment.MENDED, number=number, words=_words(misheard))
+    others = _OTHER_WORDS["zh" if subject.item.language == "zh" else "en"].split("|")
+    other = others[number % len(others)]
+    control = {
+        place: each.heard if number == SCREENING else each.replaced([other] * len(each.differences))
+        for place, each in misheard.items()
+    }
     return (
-        with_text(subject, trial, _plain(subject, mishearing.mended(), number)),
-        with_text(subject, trial, _plain(subject, control, number), Purpose.CONTROL),
+        _in_their_place(subject, trial, {place: each.mended() for place, each in misheard.items()}),
+        _in_their_place(subject, trial, control, Purpose.CONTROL),
     )
+
+
+def values_mended(subject: Subject, misheard: Misheard) -> Question:
+    """The same request as the screening of `mended` would make."""
+    trial = Trial(experiment=Experiment.VALUES_MENDED, words=_words(misheard))
+    return _in_their_place(subject, trial, {place: each.mended() for place, each in misheard.items()})
+
+
+def _words(misheard: Misheard) -> tuple[tuple[str, str], ...]:
+    return tuple(pair for each in misheard.values() for pair in each.words)
+
+
+def _in_their_place(
+    subject: Subject, trial: Trial, texts: Mapping[int, str], purpose: Purpose = Purpose.EXPERIMENT
+) -> Question:
+    if not subject.item.history:
+        return with_text(subject, trial, _plain(subject, texts[0], trial.number), purpose)
+    opened = {place: _opening(subject, trial.number) + words for place, words in texts.items()}
+    return with_turns(subject, trial, opened, purpose)
 
 
 def conflict(subject: Subject, answers: Collection[str]) -> Question | None:
     """The sound beside a transcript that gives another answer. `answers` are those of the suite's other items."""
+    if subject.item.history or not isinstance(subject.item.target, TextTarget):
+        return None
     if not (subject.answer_turns and (other := _another_answer(subject, answers))):
         return None
     turns = tuple(

@@ -30,6 +30,14 @@ class ExportedMedia:
 
     def with_copies(self, item: Item, *, cut: bool) -> Item:
         """`cut` gives a stretch a file of its own. A recording that the run never saw is named where it was."""
+        if not item.spoken_turns:
+            return self._with_own_copies(item, cut)
+        turns = (replace(item, audio=turn.audio, video=None, excerpt=turn.excerpt) for turn in item.history)
+        copies = (self._with_own_copies(turn, cut) for turn in turns)
+        history = (replace(t, audio=c.audio, excerpt=c.excerpt) for t, c in zip(item.history, copies, strict=True))
+        return replace(self._with_own_copies(item, cut), history=tuple(history))
+
+    def _with_own_copies(self, item: Item, cut: bool) -> Item:
         files = [each for each in Played.of(item) if str(each.path) in self._sources]
         if any(absence(each.path, self._sources[str(each.path)]) for each in files):
             copies = {each.kind: self._from_report(item, each) for each in files}

@@ -1,5 +1,6 @@
 """A run's items, or those that `--where` selects, as a suite that runs or as chat messages for fine-tuning."""
 
+import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -11,11 +12,13 @@ from otoscope.analysis.outcomes import lead_among
 from otoscope.analysis.summary import Summary
 from otoscope.conditions.prompts import DEFAULT, find_prompt
 from otoscope.core.errors import InputError
-from otoscope.core.item import Item
+from otoscope.core.item import EarlierTurn, Item
+from otoscope.core.request import MessageRole
 from otoscope.core.score import Outcome
-from otoscope.core.target import LETTERS, Choice
+from otoscope.core.target import LETTERS, Calls, Choice, Rubric
 from otoscope.pipeline.exported_media import ExportedMedia
 from otoscope.storage.files import to_json
+from otoscope.suites.tools import tools_row
 from otoscope.suites.write import as_row
 
 Row = Mapping[str, Any]
@@ -37,10 +40,37 @@ def _as_row(item: Item, media: ExportedMedia) -> Row:
 
 def _as_chat(item: Item, media: ExportedMedia) -> Row:
     """In the form of transformers' chat templates, with the wording that a run would ask it in."""
-    right = item.target.right_options if isinstance(item.target, Choice) else None
-    said = [{"type": "text", "text": LETTERS[min(right)] if right else item.answer}]
-    messages = [{"role": "user", "content": _asked(item, media)}, {"role": "assistant", "content": said}]
-    return {"id": item.id, "question": item.question, "recording_sha256": media.digest(item), "messages": messages}
+    asked = {"role": "user", "content": _asked(item, media)}
+    system = [{"role": "system", "content": _content([("text", item.system)], media)}] * bool(item.system)
+    history = media.with_copies(item, cut=True).history if item.history else ()
+    messages = [*system, *(_message(turn, media) for turn in history), asked]
+    messages += [_message(reply, media)] if (reply := _right_reply(item)) else []
+    row = {"id": item.id, "question": item.question, "recording_sha256": media.digest(item), "messages": messages}
+    tools = [{"type": "function", "function": tool} for tool in tools_row(item.tools)]
+    return row | ({"tools": tools} if tools else {})
+
+
+def _right_reply(item: Item) -> EarlierTurn | None:
+    """A rubric gives none, nor does an item for which no call is right."""
+    match target := item.target:
+        case Rubric() | Calls(calls=()):
+            return None
+        case Calls():
+            return EarlierTurn(MessageRole.ASSISTANT, tool_calls=target.calls)
+        case Choice() if target.right_options:
+            return EarlierTurn(MessageRole.ASSISTANT, LETTERS[min(target.right_options)])
+    return EarlierTurn(MessageRole.ASSISTANT, item.answer)
+
+
+def _message(turn: EarlierTurn, media: ExportedMedia) -> Row:
+    content = _content([("audio", turn.audio) if turn.audio else ("text", turn.text)], media)
+    calls = [
+        {"type": "function", "function": {"name": call.name, "arguments": json.loads(call.arguments)}}
+        | ({"id": call.id} if call.id else {})
+        for call in turn.tool_calls
+    ]
+    further = {"tool_calls": calls, "tool_call_id": turn.call_id}
+    return {"role": str(turn.role), "content": content} | {name: value for name, value in further.items() if value}
 
 
 def _asked(item: Item, media: ExportedMedia) -> list[dict[str, str]]:
@@ -55,9 +85,13 @@ def _asked(item: Item, media: ExportedMedia) -> list[dict[str, str]]:
     if not item.clips_only:
         copied = media.with_copies(item, cut=True)
         parts += [("text", wording.recording if item.clips else None), ("video", copied.video), ("audio", copied.audio)]
+    return _content([*parts, ("text", wording.question(item))], media)
+
+
+def _content(parts: Sequence[tuple[str, str | Path | None]], media: ExportedMedia) -> list[dict[str, str]]:
     return [
         {"type": kind, kind: part if isinstance(part, str) else Path(os.path.relpath(part, media.exports)).as_posix()}
-        for kind, part in [*parts, ("text", wording.question(item))]
+        for kind, part in parts
         if part
     ]
 

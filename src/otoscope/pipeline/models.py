@@ -97,6 +97,8 @@ class RunModels:
             max_frames=min(filter(None, (declared.max_frames, settings.max_frames)), default=None),
             needs_audio=declared.needs_audio or "text_model" in self.identities,
         )
+        if settings.tool_calling == "prompt":
+            accepts = {role: replace(each, takes_tools=False) for role, each in accepts.items()}
         return Setup(
             accepts, prompt, settings.system, settings.max_tokens, settings.temperature, settings.max_audio_seconds
         )

@@ -110,7 +110,7 @@ def plan(
     setup, sampling = _seeded(setup, settings, progress)
     if isinstance(settings, DiagnoseSettings):
         procedures = _to_diagnose(procedures, setup, named=bool(settings.conditions))
-    require_fit(suite, procedures, setup, settings.model)
+    require_fit(suite, procedures, setup, settings.model, checked.media)
     if settings.temperature and not all(accepts.takes_temperature for accepts in setup.accepts.values()):
         progress.say("warning: --temperature is not sent to a model that takes none; its server chooses the sampling")
     if any(procedure.condition.sees for procedure in procedures):
@@ -145,6 +145,7 @@ def plan(
         }
         | {name: value for name, value in (sampling | extra_body).items() if value is not None}
         | dict(subset.settings)
+        | _forms_of_request(suite, setup)
         | ({} if setup.accepts[setup.viewer].takes_temperature else {"temperature": None}),
         prompts={prompt.name: prompt.describe() for prompt in prompts},
         rules=named and rules.name,
@@ -159,6 +160,17 @@ def plan(
         "decoding": decoding | sampling | {"prompt": wording},
     }
     return Plan(manifest, suite.items, models, tasks, binding)
+
+
+def _forms_of_request(suite: Suite, setup: Setup) -> dict[str, str]:
+    """How tools and dialogues reach the models, where the suite has any."""
+    answering = [setup.accepts[role] for role in (Role.LISTENER, Role.READER) if role in setup.accepts]
+    forms = {}
+    if any(item.tools for item in suite):
+        forms["tools"] = "+".join(dict.fromkeys("native" if each.takes_tools else "prompt" for each in answering))
+    if any(item.history for item in suite):
+        forms["dialogue"] = "+".join(dict.fromkeys("turns" if each.takes_dialogue else "flat" for each in answering))
+    return forms
 
 
 def _seeded(setup: Setup, settings: RunSettings, progress: Progress) -> tuple[Setup, dict[str, int | None]]:

@@ -1,9 +1,14 @@
 """What each cause of a diagnosis means, how it was shown, and what to do about it, in plain words."""
 
 from otoscope.analysis.causes import Cause, Method
-from otoscope.analysis.proofs import CauseFigures
+from otoscope.analysis.misheard_values import MisheardValue, broken_turns, misheard_values
+from otoscope.analysis.proofs import CauseFigures, Proofs
+from otoscope.analysis.spoken_values import has_values
+from otoscope.core.target import Calls
 from otoscope.core.trial import Experiment
-from otoscope.report.language import say
+from otoscope.report.language import listed, say
+
+_MOST_WORDS_NAMED = 3
 
 
 def key_of(cause: Cause) -> str:
@@ -72,3 +77,25 @@ def advice(cause: Cause) -> str:
         Cause.NOT_SEEN: say("Send more frames, or train the model to find moments in video."),
         Cause.NOT_FOUND: say("Send shorter stretches, or train the model on long recordings."),
     }[cause]
+
+
+def finding(found: Proofs, item_id: str) -> str | None:
+    """Which spoken words broke a call, a form or a dialogue, in a sentence or two."""
+    target, turns = found.items[item_id].base.item.target, listed(map(str, broken_turns(found, item_id)))
+    sentences = [say("With the user's turn {turns} as text, the reply is right.", turns=turns)] * bool(turns)
+    if has_values(target) and (misheard := misheard_values(found, item_id)):
+        words = [_heard_for(each) for each in misheard[:_MOST_WORDS_NAMED]]
+        more = len(misheard) - len(words)
+        mended = (
+            say("{words}; with that mended, the call is right.")
+            if isinstance(target, Calls)
+            else say("{words}; with that mended, the form is right.")
+        )
+        sentences.insert(0, mended.format(words=listed([*words, *[say("and {n} more", n=more)] * bool(more)])))
+    return " ".join(sentences) or None
+
+
+def _heard_for(misheard: MisheardValue) -> str:
+    heard, said = (words or say("(empty)") for words in (misheard.heard, misheard.said))
+    words = say("heard {heard} for {said}", heard=heard, said=said)
+    return f"{misheard.field}: {words}" if misheard.field else words

@@ -156,6 +156,7 @@ async def attempt(task: Task, dispatcher: Dispatcher, counts: AudioCounts | None
         prompt=response.request.describe(),
         key=dispatcher.key(response.request),
         heard=response.heard,
+        heard_earlier=response.heard_earlier,
         windows=response.windows,
         frames=tuple(sorted(steps.frames)),
         seconds=response.seconds,

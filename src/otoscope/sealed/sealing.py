@@ -31,6 +31,7 @@ from otoscope.sealed.scope import sealed_procedure
 from otoscope.sealed.vault import VaultWriter
 from otoscope.storage.files import replacing
 from otoscope.storage.locks import locked
+from otoscope.suites.kinds import refuse_kinds
 from otoscope.suites.read import read_suite
 from otoscope.suites.withheld import require_answers
 
@@ -67,6 +68,7 @@ def seal(
         raise InputError("the public sample and the sealed suite must lie apart; choose another --sample")
     found = read_suite(suite)
     require_answers(found, "a sealed suite")
+    refuse_kinds(found, "a sealed suite")
     with _locked(out, replacing_edition):
         checked = check_for(found, [find_procedure("av")], progress)
         require_valid([*checked.problems, *_unservable(found, checked.media)], progress)

@@ -72,6 +72,9 @@ class RunSettings(Settings):
     extra_body: JsonObject = option("JSON", "Fields to add to each request to --model, such as top_p.", default={})
     prompt: NamesOrFiles = option("NAME", "direct, intent, bare or a template file. [default: direct]", default=())
     system: str | None = option("TEXT", "A system prompt.")
+    tool_calling: Literal["native", "prompt"] = option(
+        "native|prompt", "How a model gets an item's tools. [default: native, where it can]", default="native"
+    )
     repeats: int = option("N", "Ask everything N times: the mean, pass@k, majority vote.", default=1, ge=1, le=1000)
     seed: int = option("N", "Seeds --sample, noise and masks; if given, sampling too. [default: {}]", default=0)
     noise: Paths = option("PATH", "Recordings for @noise, or their folder. [default: pink]", default=())

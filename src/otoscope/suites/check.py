@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from otoscope.core.errors import Problem
@@ -62,12 +62,14 @@ def check_suite(
     track: Callable[[list[Files]], Iterable[Files]] = iter,
 ) -> Checked:
     """Decodes every recording, and with `pictures` every video, which leaves them ready to send."""
-    named = dict.fromkeys((item.audio, item.video, item.excerpt) for item in suite)
+    named = dict.fromkeys(files for item in suite for files in _files(item))
     prepared = {files: _prepare(files, cache, split_channels, pictures) for files in track(list(named))}
     problems = [*suite.problems, *whole_suite_problems(suite)]
+    media_by_id = {}
     for item in suite:
-        media, found = prepared[item.audio, item.video, item.excerpt]
-        found = [*found, *_against_media(item, media)]
+        *earlier, (media, found) = (prepared[files] for files in _files(item))
+        media_by_id[item.id] = _with_earlier(media, [each for each, _ in earlier])
+        found = [*_of_history(item, earlier), *found, *_against_media(item, media)]
         if item.recording is None and needs_recording(item):
             found.append(("has no recording; add the field audio", False))
         for text, warning in found:
@@ -75,8 +77,42 @@ def check_suite(
             problems.append(
                 Problem(place, message, True) if warning else MediaFault(place, message, False, item.id, text)
             )
-    media_by_id = {item.id: prepared[item.audio, item.video, item.excerpt][0] for item in suite}
     return Checked(media_by_id, tuple(sorted(problems, key=_row_number)))
+
+
+def _files(item: Item) -> list[Files]:
+    """A dialogue's earlier turns, and then the item's own."""
+    return [*((turn.audio, None, turn.excerpt) for turn in item.spoken_turns), (item.audio, item.video, item.excerpt)]
+
+
+def _with_earlier(media: Media, earlier: Sequence[Media]) -> Media:
+    if not earlier:
+        return media
+    everything = [*earlier, media]
+    source = digest_of([each.source or each.digest for each in everything])[:16]
+    return replace(
+        media,
+        earlier=tuple(each.recording.audio for each in earlier if each.recording),
+        digest=digest_of([each.digest for each in everything]),
+        source=source if any(each.source for each in everything) else None,
+    )
+
+
+def _of_history(item: Item, earlier: Sequence[tuple[Media, list[_Remark]]]) -> Iterator[_Remark]:
+    numbers = [number for number, turn in enumerate(item.history, 1 + bool(item.system)) if turn.audio]
+    for number, turn, (media, remarks) in zip(numbers, item.spoken_turns, earlier, strict=True):
+        too_long = turn.excerpt and _too_long(turn.text or "", media.seconds)
+        for text, warning in [*remarks, *([(too_long, False)] if too_long else [])]:
+            yield f"history, turn {number}: {text}", warning
+
+
+def _too_long(words: str, seconds: float | None) -> str | None:
+    if seconds is None or len(words) <= _FASTEST_SPEECH * (seconds + 1):
+        return None
+    return (
+        f"the transcript is too long for a stretch of {seconds:.1f} s, and has no times to cut it by; "
+        "give only the words of that stretch"
+    )
 
 
 def _prepare(files: Files, cache: Cache, split_channels: bool, pictures: bool) -> tuple[Media, list[_Remark]]:
@@ -147,12 +183,8 @@ def _against_media(item: Item, media: Media) -> Iterator[_Remark]:
                 where = f"[{span.start:g}, {span.end:g}] lies outside the recording ({seconds:.1f} s)"
                 yield f"{name} {where}; mend its times, which are seconds", False
     if item.transcript:
-        if item.excerpt and not item.transcript.timed and len(item.transcript.words) > _FASTEST_SPEECH * (seconds + 1):
-            yield (
-                f"the transcript is too long for a stretch of {seconds:.1f} s, and has no times to cut it by; "
-                "give only the words of that stretch",
-                False,
-            )
+        if item.excerpt and not item.transcript.timed and (too_long := _too_long(item.transcript.words, seconds)):
+            yield too_long, False
         yield from _past_the_end(item.transcript, seconds)
 
 

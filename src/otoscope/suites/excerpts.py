@@ -30,10 +30,14 @@ def excerpt_fields(excerpt: Span | None) -> dict[str, float]:
     return {name: time for name, time in times.items() if math.isfinite(time)}
 
 
-def is_named_after(transcript: object, recording: Path) -> bool:
-    """Whether a row's transcript is a file of the whole recording, as `call.txt` is of `call.wav`."""
-    name = rf"(.*[/\\])?{re.escape(recording.stem)}(\.[A-Za-z]+)+"
-    return isinstance(transcript, str) and bool(re.fullmatch(name, transcript.strip()))
+def require_times(transcript: Transcript, typed: object, recording: Path | None) -> None:
+    """For a stretch, where `typed` names a file of the whole recording, as `call.txt` is of `call.wav`."""
+    name = recording and rf"(.*[/\\])?{re.escape(recording.stem)}(\.[A-Za-z]+)+"
+    if name and isinstance(typed, str) and re.fullmatch(name, typed.strip()) and not transcript.timed:
+        raise ValueError(
+            f"{typed} has no times, so it cannot be cut at audio_start and audio_end; "
+            "give a transcript with times, or only the words of that stretch"
+        )
 
 
 def cut_to_excerpt(item: Item, warn: Callable[[str], None]) -> Item:
@@ -49,7 +53,7 @@ def cut_to_excerpt(item: Item, warn: Callable[[str], None]) -> Item:
             )
         return _moved(Span(max(span.start, excerpt.start), min(span.end, excerpt.end)), -excerpt.start)
 
-    spoken, heard = (each and _cut(each, excerpt, warn) for each in (item.transcript, item.asr_transcript))
+    spoken, heard = (each and cut_transcript(each, excerpt, warn) for each in (item.transcript, item.asr_transcript))
     return _retimed(replace(item, transcript=spoken, asr_transcript=heard), inside)
 
 
@@ -78,7 +82,7 @@ def _retimed(item: Item, retime: Callable[[Span], Span]) -> Item:
     )
 
 
-def _cut(transcript: Transcript, excerpt: Span, warn: Callable[[str], None]) -> Transcript:
+def cut_transcript(transcript: Transcript, excerpt: Span, warn: Callable[[str], None]) -> Transcript:
     """One without times is taken to be of the excerpt alone."""
     spans = [turn.span for turn in transcript.turns if turn.span]
     if not spans:

@@ -103,6 +103,7 @@ class Fields(FieldGroup):
     audio_end: Seconds | None = None
     question: Text
     tools: Annotated[tuple[Tool, ...], PlainValidator(as_tools)] = ()
+    history: Any = None
     transcript: Any = None
     asr_transcript: Any = None
     cluster: Text | None = None
@@ -136,6 +137,12 @@ def is_given(name: str, value: object) -> bool:
     return not is_blank(value) or (name == "calls" and value == [])
 
 
+def _holds_turns(value: object, *, surely: bool) -> bool:
+    """Beside an answer, a column named history may be the user's own. It is a dialogue if it names roles."""
+    text = str(value).lstrip()
+    return text.startswith(("[", "{")) and (surely or bool(re.search(r"""["']role["']\s*:""", text, re.I)))
+
+
 def _read_nemo_columns(fields: dict[str, Any], others: dict[str, Any]) -> None:
     """A row of a NeMo manifest. Without an `offset`, its `duration` only tells how long the file is."""
     fields["audio"] = others.pop("audio_filepath")
@@ -157,7 +164,9 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
     others: dict[str, Any] = {}
     given = {own_name(typed): value for typed, value in values.items() if is_given(own_name(typed), value)}
     form, offsets = form_of(given), {name: given[name] for name in ("audio_start", "audio_end") if name in given}
-    known = {*Fields.model_fields, *form.columns()} - (set() if form.takes_tools else {"tools"})
+    known = {*Fields.model_fields, *form.columns()}
+    if not _holds_turns(given.get("history"), surely=form.takes_tools):
+        known -= {"history"} if form.takes_tools else {"history", "tools"}
     for typed, value in values.items():
         name = own_name(typed)
         if name in ignore or (is_blank(value) and not (name in known and is_given(name, value))):

@@ -24,8 +24,9 @@ from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keywor
 from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.condition_rows import ItemRow, group_rows, joined_items
 from otoscope.suites.evidence import gather_evidence
-from otoscope.suites.excerpts import cut_to_excerpt, excerpt_of, is_named_after
+from otoscope.suites.excerpts import cut_to_excerpt, excerpt_of, require_times
 from otoscope.suites.fields import QUESTION_COLUMNS, Fields, field_names, own_name, sort_columns
+from otoscope.suites.history import HistoryReader
 from otoscope.suites.paths import Folder, real
 from otoscope.suites.tables.embedded import EmbeddedPath
 from otoscope.suites.tables.read import Row, TableRows, read_table
@@ -41,7 +42,7 @@ from otoscope.suites.withheld import mark_withheld
 REPLY_COLUMNS = ("reply", "finish_reason")
 """Columns that a suite scored in place holds beside its items."""
 _DIMENSION_COLUMNS = ("dimension", "维度", "能力维度", "评测维度", "維度")
-_COMMON_WORDS = {"calls", "fields", "rubric", "schema", "tools"}
+_COMMON_WORDS = {"history", "calls", "fields", "rubric", "schema", "tools"}
 """Fields whose names, like `call` or `field`, are as likely to be meant as tags."""
 _REVIEW_COPY = re.compile(r"\.reviewed(\.rejected)?\.jsonl$")
 
@@ -133,6 +134,7 @@ class _RowReader:
         self._folder, self._ignore, self._review_copy = folder, ignore, review_copy
         self._transcripts = TranscriptReader(folder)
         self._json_files = JsonFiles(folder)
+        self._history = HistoryReader(folder, self._transcripts, self._warn_once)
         self._recordings: dict[str, _Recording] = {}
         self._columns: set[str] = set()
         self._told: set[str] = set()
@@ -152,7 +154,7 @@ class _RowReader:
             if not self._trusts({name: cell for name, cell in cells.items() if name not in others}):
                 return None
             form = form_of(values)
-            if not form.needs_question:
+            if not form.needs_question or "history" in values:
                 values.setdefault("question", "")
             self._read_json_files(values)
             stated = {name: values.pop(name) for name in form.columns() if name in values}
@@ -220,11 +222,13 @@ class _RowReader:
             return _Recording(Path(typed), None, Path(typed).name, Path(typed).name)
         if typed not in self._recordings:
             path = real(named := self._folder.locate(typed))
-            cluster = path
-            with suppress(ValueError):  # Windows has no relative path to another drive.
-                cluster = Path(os.path.relpath(path, self._folder.path)) if path.is_absolute() else path
-            self._recordings[typed] = _Recording(path, named, typed.replace("\\", "/"), cluster.as_posix())
+            self._recordings[typed] = _Recording(path, named, typed.replace("\\", "/"), self._cluster(path))
         return self._recordings[typed]
+
+    def _cluster(self, path: Path) -> str:
+        with suppress(ValueError):  # Windows has no relative path to another drive.
+            path = Path(os.path.relpath(path, self._folder.path)) if path.is_absolute() else path
+        return path.as_posix()
 
     def _tags(self, others: dict[str, Any]) -> dict[str, str]:
         tags = {name: as_text(value) for name, value in others.items() if not isinstance(value, dict | list)}
@@ -244,7 +248,9 @@ class _RowReader:
         video: _Recording | None,
         tags: dict[str, str],
     ) -> Item:
-        recording = audio or video
+        recording, history = audio or video, self._history.read(fields.history)
+        # A dialogue's turns may each have a file, and all its items begin with the same one.
+        first = next((self._cluster(turn.audio) for turn in history.turns if turn.audio), None)
         item_id = self._identify(fields, target, [each.spelling for each in (audio, video) if each])
         item = Item(
             id=item_id,
@@ -252,13 +258,15 @@ class _RowReader:
             target=target.target(
                 RowContext(self._report, self._row.delimiter, bool(fields.published_key), self._row.in_cells)
             ),
+            history=history.turns,
+            system=history.system,
             tools=fields.tools,
             audio=audio.path if audio else None,
             video=video.path if video else None,
             excerpt=excerpt_of(fields.audio_start, fields.audio_end),
             transcript=self._transcript(item_id, "transcript", fields.transcript, recording),
             asr_transcript=self._transcript(item_id, "asr_transcript", fields.asr_transcript, recording),
-            cluster=fields.cluster or (recording.cluster if recording else item_id),
+            cluster=fields.cluster or first or (recording.cluster if recording else item_id),
             independent=fields.cluster == item_id,
             pair=fields.pair,
             text_sufficient=fields.text_sufficient,
@@ -273,24 +281,21 @@ class _RowReader:
         )
         if isinstance(item.target, Calls) and not item.tools:
             self._report("has calls but no tools; add the functions that the model may call, or a JSON file of them")
-        if not (fields.question or fields.language) and item.transcript:
-            item = replace(item, language=detect_language(" ".join(turn.text for turn in item.transcript.turns)))
+        if not (fields.question or fields.language):
+            words = [*(turn.text or "" for turn in item.history), item.transcript.words if item.transcript else ""]
+            item = replace(item, language=detect_language(" ".join(words)))
         if item.clips_only and not item.clips:
             self._report("clips_only is true but there are no clips; add them")
         for typed, transcript in ((fields.transcript, item.transcript), (fields.asr_transcript, item.asr_transcript)):
-            named = recording.named if recording and item.excerpt else None
-            if named and transcript and not transcript.timed and is_named_after(typed, named):
-                raise ValueError(
-                    f"{typed} has no times, so it cannot be cut at audio_start and audio_end; "
-                    "give a transcript with times, or only the words of that stretch"
-                )
+            if recording and transcript and item.excerpt:
+                require_times(transcript, typed, recording.named)
         return cut_to_excerpt(item, self._warn_once)
 
     def _identify(self, fields: Fields, target: TargetFields, media: list[str]) -> str:
         if fields.id:
             return fields.id
         content = fields.model_dump(include={"question", "clips", "condition"}) | target.identity()
-        content |= fields.model_dump(include={"audio_start", "audio_end"}, exclude_none=True)
+        content |= fields.model_dump(include={"audio_start", "audio_end", "history"}, exclude_none=True)
         item_id = digest_of([media, content])[:12]
         (places := self._derived.setdefault(item_id, [])).append(self._row.place)
         if len(places) == 1:

@@ -11,6 +11,7 @@ from otoscope.core.item import Item
 from otoscope.core.transcript import Transcript
 from otoscope.storage.files import digest_of, replacing, to_json
 from otoscope.suites.excerpts import excerpt_fields, in_file_time
+from otoscope.suites.history import history_row
 from otoscope.suites.targets import target_row
 from otoscope.suites.tools import tools_row
 
@@ -52,6 +53,7 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
         "video": item.video and _relative(item.video, folder),
         **excerpt_fields(item.excerpt),
         "question": item.question,
+        "history": history_row(item, lambda path: _relative(path, folder)),
         "tools": tools_row(item.tools),
         **target_row(item.target),
         # An empty list would read as an empty cell, and a silent recording has a transcript all the same.

@@ -16,6 +16,7 @@ from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
+from otoscope.core.transcript import without_tags
 from otoscope.media.digest import stretch_digest
 from otoscope.pipeline.suite_checks import require_valid
 from otoscope.report.progress import Progress
@@ -156,8 +157,12 @@ def _by_recording(items: Sequence[Item]) -> tuple[Asked, list[Item]]:
 
 
 def _texts(item: Item) -> dict[str, str | None]:
+    """A dialogue's transcript is of all its turns, and where it has no question, that is its question too."""
     transcript = item.transcript or item.asr_transcript
-    return {"question": item.question, "transcript": transcript.words if transcript else None}
+    words = (
+        " ".join([*(without_tags(turn.text or "") for turn in item.history), transcript.words]) if transcript else None
+    )
+    return {"question": item.question or words, "transcript": words}
 
 
 def _match(text: Text, grams: Grams, places: Mapping[int, str]) -> Match:

@@ -18,6 +18,7 @@ from otoscope.core.suite import Suite
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
 from otoscope.settings.authoring import ScreenSettings
+from otoscope.suites.kinds import Kind, refuse_kinds
 from otoscope.suites.read import read_suite
 from otoscope.suites.withheld import require_answers
 
@@ -65,6 +66,7 @@ def screen(settings: ScreenSettings, progress: Progress) -> Screening:
         raise InputError("--out is missing; name a .jsonl file for the marked suite, beside which the runs are kept")
     suite, copy = read_suite(settings.suite), out and MarkedCopy(out, "screen", _TAGS)
     require_answers(suite, "screening")
+    refuse_kinds(suite, "screening", *(kind for kind in Kind if kind is not Kind.FORM))
     if copy:
         copy.require_free(suite)
     checked = check_for(suite, [find_procedure("blind")], progress)

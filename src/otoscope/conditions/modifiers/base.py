@@ -49,18 +49,26 @@ def seed_for(state: TaskState, *purpose: object) -> int:
     return int(digest_of([state.setup.seed, purpose])[:15], 16)
 
 
-async def change_sound(state: TaskState, recipe: object, change: Change, *, voices: bool) -> TaskState:
-    """`voices`: the voice samples change with the recording."""
+async def change_sound(
+    state: TaskState, recipe: object, change: Change, *, voices: bool, earlier: bool = False
+) -> TaskState:
+    """`voices` and `earlier`: the voice samples, and a dialogue's earlier turns, change with the recording."""
     if (recording := state.media.recording) is None:
         return state
-    recipe, samples = [VERSION, recipe], state.voices
+    samples, turns = state.voices, state.media.earlier
+
+    async def derived(original: Recording) -> Recording:
+        return await asyncio.to_thread(derive, original, [VERSION, recipe], change, Cache.default())
+
     try:
-        changed = await asyncio.to_thread(derive, recording, recipe, change, Cache.default())
+        changed = await derived(recording)
         if voices and samples:
-            samples = (await asyncio.to_thread(derive, Recording(samples), recipe, change, Cache.default())).audio
+            samples = (await derived(Recording(samples))).audio
+        if earlier:
+            turns = tuple([(await derived(Recording(turn))).audio for turn in turns])
     except OSError as error:
         raise RunStopped(Cache.default().write_failure(error)) from None
     if not voices and state.item.clips:
         samples = samples or recording.audio
-    media = replace(state.media, recording=changed)
+    media = replace(state.media, recording=changed, earlier=turns)
     return replace(state, media=media, voices=samples, changed_sound=changed.audio.path.stem)

@@ -29,6 +29,8 @@ _BURST_SECONDS = 2.0
 
 class _Perturbation(Modifier):
     effect = Effect.DEGRADES
+    on_evidence = False
+    """The evidence lies in the item's own recording, so a dialogue's earlier turns then stay as they are."""
 
     @abstractmethod
     def change(self, state: TaskState, audio: Audio, seed: int) -> Iterable[Samples]: ...
@@ -42,8 +44,8 @@ class _Perturbation(Modifier):
             # Not seeded by the level, so that an audiogram's points differ in nothing else.
             return self.change(state, audio, seed_for(state, self.name, audio.digest))
 
-        clean = state.media.recording
-        changed = await change_sound(state, [self.name, state.setup.seed, self.recipe(state)], change, voices=True)
+        clean, recipe = state.media.recording, [self.name, state.setup.seed, self.recipe(state)]
+        changed = await change_sound(state, recipe, change, voices=True, earlier=not self.on_evidence)
         if clean and not self.changes_picture and clean.audio.digest == changed.audio.digest:
             raise Inapplicable(f"@{self.name} left the sound as it was")
         return await proceed(changed)

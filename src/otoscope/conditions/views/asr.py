@@ -13,7 +13,7 @@ from otoscope.core.item import Clip, Item
 from otoscope.core.request import Part, Role
 from otoscope.core.transcript import Transcript
 from otoscope.core.video import Media
-from otoscope.scoring.text.recognised import as_spoken
+from otoscope.scoring.text.recognised import as_spoken, words_of
 
 
 class Recognised(View):
@@ -23,7 +23,7 @@ class Recognised(View):
         return item.asr_transcript is None
 
     def obstacle(self, item: Item, media: Media, setup: Setup) -> str | None:
-        if item.asr_transcript:
+        if item.asr_transcript and all(turn.recognised is not None for turn in item.spoken_turns):
             return untimed(item, as_spoken(item.asr_transcript))
         if Role.RECOGNISER not in setup.accepts:
             return "no asr_transcript, and no --asr to make one"
@@ -33,6 +33,11 @@ class Recognised(View):
         if given := state.item.asr_transcript:
             return words_in(as_spoken(given), clip) or state.wording.no_speech
         return await recognise(state.recogniser(Role.RECOGNISER), voice_sample(state, clip)) or state.wording.no_speech
+
+    async def earlier(self, state: TaskState, number: int) -> str:
+        if (given := state.item.spoken_turns[number].recognised) is not None:
+            return words_of(given)
+        return await recognise(state.recogniser(Role.RECOGNISER), state.media.earlier[number])
 
     async def material(self, state: TaskState) -> MediaInput | TextInput:
         return await recognised_text(state, Role.RECOGNISER, state.item.asr_transcript, timed=False)

@@ -3,7 +3,9 @@
 from otoscope.conditions.media_input import MediaInput
 from otoscope.conditions.recognition import recognise
 from otoscope.conditions.state import Setup, TaskState
+from otoscope.conditions.text_input import TextInput
 from otoscope.conditions.views.base import NO_SOUND, View, voice_sample
+from otoscope.core.audio import Audio
 from otoscope.core.condition import Shown
 from otoscope.core.item import Clip, Item
 from otoscope.core.request import Part, Role
@@ -27,5 +29,9 @@ class Sound(View):
             )
         return voice_sample(state, clip)
 
-    async def material(self, state: TaskState) -> MediaInput:
+    async def earlier(self, state: TaskState, number: int) -> Audio | str:
+        audio = state.media.earlier[number]
+        return await recognise(state.recogniser(Role.CASCADE_RECOGNISER), audio) if state.setup.cascade else audio
+
+    async def material(self, state: TaskState) -> MediaInput | TextInput:
         return MediaInput(state.audio)

@@ -1,7 +1,9 @@
 """What a view is: what it shows of an item, and when it cannot apply."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 
+from otoscope.conditions.dialogue import history_of
 from otoscope.conditions.gather import all_of
 from otoscope.conditions.media_input import MediaInput
 from otoscope.conditions.state import Setup, TaskOutput, TaskState
@@ -31,6 +33,10 @@ class View(ABC):
         """What stands for a voice sample."""
         return None
 
+    async def earlier(self, state: TaskState, number: int) -> Audio | str:
+        """What stands for that one of a dialogue's spoken turns."""
+        return ""
+
     @abstractmethod
     async def material(self, state: TaskState) -> MediaInput | TextInput | None:
         """What stands for the recording."""
@@ -40,7 +46,11 @@ class View(ABC):
         shown = await all_of(self.sample(state, clip) for clip in item.clips)
         labelled = [(clip.label, part) for clip, part in zip(item.clips, shown, strict=True) if part is not None]
         samples = [part for pair in labelled for part in pair]
-        return await respond(state, samples, None if item.clips_only else await self.material(state))
+        spoken = await all_of(self.earlier(state, number) for number in range(len(item.spoken_turns)))
+        state = replace(state, history=history_of(item, [part or state.wording.no_speech for part in spoken]))
+        output = await respond(state, samples, None if item.clips_only else await self.material(state))
+        heard = () if output.heard is None else tuple(part for part in spoken if isinstance(part, str))
+        return replace(output, heard_earlier=heard)
 
 
 def voice_sample(state: TaskState, clip: Clip) -> Audio:

@@ -6,7 +6,7 @@ from otoscope.conditions.views.base import View
 from otoscope.core.condition import Shown
 from otoscope.core.item import Clip, Item
 from otoscope.core.request import Part
-from otoscope.core.transcript import Transcript
+from otoscope.core.transcript import Transcript, without_tags
 from otoscope.core.video import Media
 
 
@@ -16,10 +16,15 @@ class Oracle(View):
     def obstacle(self, item: Item, media: Media, setup: Setup) -> str | None:
         if item.transcript is None or not item.transcript.turns:
             return "no reference transcript"
+        if any(turn.text is None for turn in item.spoken_turns):
+            return "an earlier turn has no reference transcript"
         return untimed(item, item.transcript)
 
     async def sample(self, state: TaskState, clip: Clip) -> Part:
         return words_in(self.reference(state), clip) or state.wording.no_speech
+
+    async def earlier(self, state: TaskState, number: int) -> str:
+        return without_tags(state.item.spoken_turns[number].text or "")
 
     async def material(self, state: TaskState) -> TextInput:
         return as_text_input(self.reference(state), state.wording, state.clock)

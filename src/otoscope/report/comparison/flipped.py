@@ -69,7 +69,7 @@ def changes_table(comparison: Comparison, changes: Sequence[Change]) -> Table:
 
 def _texts(change: Change, runs: Sequence[str]) -> list[str]:
     return [
-        change.item.question,
+        change.item.title,
         change.item.answer,
         *(" | ".join(map(reply_text, change.results[run])) for run in runs),
     ]
@@ -90,7 +90,7 @@ def for_the_page(comparison: Comparison, changes: Sequence[Change], copies: Copi
             return Shown(*named)
         options = [f"{letter}. {text}" for letter, text in zip(LETTERS, item.options, strict=False)]
         replies = {run: list(map(reply_text, own)) for run, own in change.results.items()}
-        return Shown(*named, item.question, options, item.answer, replies, *_players(change, copies.get(item.id, {})))
+        return Shown(*named, item.title, options, item.answer, replies, *_players(change, copies.get(item.id, {})))
 
     choices = [choice.format(condition=name, better=one, worse=other, n=n) for (name, one, other), n in sizes.items()]
     return choices, list(map(shown, changes))
@@ -103,7 +103,7 @@ def _outcome(score: ItemScore) -> str:
 
 
 def reply_text(result: Result) -> str:
-    whole = result.attempt.reply.text if result.attempt.reply else ""
+    whole = result.attempt.said
     text = without_thinking(whole).strip() or whole.strip() or say("(empty)")
     # The answer may stand at either end.
     half = _LONGEST_REPLY // 2

@@ -90,7 +90,7 @@ def _lost(comparison: Comparison, trend: Trend, point: Point) -> Table:
         # Of several repeats, one that was right before and one that is wrong now.
         right = max(before[key], key=lambda each: (bool(each.attempt.reply), each.correct))
         wrong = max(after[key], key=lambda each: (bool(each.attempt.reply), not each.correct))
-        rows.append([key, *map(_short, [right.item.question, right.item.answer, reply_text(right), reply_text(wrong)])])
+        rows.append([key, *map(_short, [right.item.title, right.item.answer, reply_text(right), reply_text(wrong)])])
     return Table(title, [say("item"), say("question"), say("expected answer"), *runs], rows)
 
 

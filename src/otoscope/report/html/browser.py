@@ -17,6 +17,7 @@ from otoscope.core.score import Basis, Outcome
 from otoscope.core.span import Span, support
 from otoscope.core.target import Choice
 from otoscope.core.transcript import Transcript
+from otoscope.report.html.dialogue import dialogue_json, wrong_field_json
 from otoscope.report.html.media import Absence, Playlist
 from otoscope.report.html.proof import located_evidence, proof_json
 from otoscope.report.html.word_diff import differences, turn_starts
@@ -93,7 +94,7 @@ class _Packer:
         located = located_evidence(self.proved, item.id) if self.proved else ()
         return _present(
             id=item.id,
-            question=item.question,
+            question=item.title,
             answer=item.answer,
             aliases=item.target.accepted[1:],
             options=item.options,
@@ -108,6 +109,7 @@ class _Packer:
             answer_spans=[_times(span) for span in support([*item.evidence.audio, *item.evidence.video] or located)],
             proof=self.proved and proof_json(self.proved, item.id, self.texts),
             clips=[_times(clip.span) for clip in item.clips],
+            dialogue=dialogue_json(item, self.playlist, self.texts),
             results=[self._result(result, ours, said) for result, ours in pairs],
             **self._media(item),
         )
@@ -133,7 +135,8 @@ class _Packer:
             grader=self.texts(words) if (words := _grader_words(ours)) else None,
             extracted=score.extracted,
             kind=score.error_kind,
-            reply=self.texts(reply.text) if reply else None,
+            wrong=[wrong_field_json(result.item, each) for each in score.wrong_fields],
+            reply=self.texts(attempt.said) if reply else None,
             thinking=self.texts(reply.thinking) if reply and reply.thinking else None,
             rotations=[self.texts(each.text) for each in attempt.rotations],
             reason=self.texts(reason) if (reason := attempt.error or attempt.skipped) else None,
@@ -141,6 +144,7 @@ class _Packer:
             prompt=[self.texts(part) for part in attempt.prompt.split("\n\n")] if attempt.prompt else None,
             windows=attempt.windows or None,
             heard=heard,
+            heard_earlier=[self.texts(words) for words in attempt.heard_earlier],
             comparison=None if said is None or heard is None else self.comparisons((said, heard)),
             cited=_evidence(_cited(result), attempt.stretch),
             grounding=score.grounding
@@ -226,7 +230,7 @@ def _names(summary: Summary) -> list[str]:
     names: set[str] = {*Outcome, *Basis}
     for result in summary.results:
         names.update(result.item.tags, result.item.tags.values(), _option_kinds(result.item))
-        names.add(result.score.error_kind or "")
+        names.update([result.score.error_kind or ""], (wrong.kind for wrong in result.score.wrong_fields))
     return sorted(names)
 
 
@@ -259,6 +263,14 @@ def _words() -> dict[str, str]:
         "green_legend": say("The evidence is green."),
         "limit_legend": say("The model does not hear the hatched part, after about {seconds} s."),
         "trials": say("All {n} experiments and controls on this item"),
+        "role_system": say("System"),
+        "role_user": say("User"),
+        "role_assistant": say("Assistant"),
+        "role_tool": say("Tool"),
+        "turn": say("turn {n}"),
+        "play_turn": say("Play turn {n}"),
+        "play_said": say("Play where it was said ({times})"),
+        "wrong_field": say("expected {expected}, given {given}"),
         "speech": say("speech"),
         "clips": say("voice samples"),
         "reference_audio": say("evidence"),

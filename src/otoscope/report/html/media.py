@@ -57,6 +57,11 @@ class Played:
     def of(cls, item: Item) -> list[Self]:
         return [cls(path, kind, item.excerpt) for path, kind in ((item.audio, "sound"), (item.video, "video")) if path]
 
+    @classmethod
+    def earlier(cls, item: Item) -> list[Self]:
+        """A dialogue's spoken turns before the item's own."""
+        return [cls(turn.audio, "sound", turn.excerpt) for turn in item.history if turn.audio]
+
     def stem(self, digest: str) -> str:
         return f"otoscope-{stretch_digest(digest, self.excerpt)[:20]}-{self.kind}"
 
@@ -74,7 +79,7 @@ class Playlist:
 
 
 def recordings(items: Iterable[Item]) -> list[Path]:
-    return list(dict.fromkeys(path for item in items for path in (item.audio, item.video) if path))
+    return list(dict.fromkeys(played.path for played in _all_played(items)))
 
 
 def identify(items: Iterable[Item], known: Mapping[str, ScoredFile], scored_at: float | None) -> dict[str, ScoredFile]:
@@ -131,7 +136,7 @@ def gather(
 
 
 def _all_played(items: Iterable[Item]) -> list[Played]:
-    return list(dict.fromkeys(played for item in items for played in Played.of(item)))
+    return list(dict.fromkeys(played for item in items for played in (*Played.of(item), *Played.earlier(item))))
 
 
 def absence(path: Path, source: ScoredFile) -> Absence | None:

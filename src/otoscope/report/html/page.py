@@ -22,7 +22,7 @@ from otoscope.report.layout import Layout
 from otoscope.report.sections.patterns import shown_patterns
 from otoscope.report.tables import Table
 
-_SCRIPTS = ("data", "address", "player", "timeline", "transcripts", "proof", "detail", "filters", "list")
+_SCRIPTS = ("data", "address", "player", "timeline", "transcripts", "dialogue", "proof", "detail", "filters", "list")
 
 
 def render_report(

@@ -5,15 +5,16 @@ from itertools import takewhile
 from operator import eq
 
 from otoscope.analysis.causes import Cause
+from otoscope.analysis.misheard_values import broken_turns
 from otoscope.analysis.proofs import Proofs
 from otoscope.analysis.trials import trial_of
 from otoscope.core.result import Purpose, Result
 from otoscope.core.span import Span
 from otoscope.core.trial import Experiment
-from otoscope.report.cause_wording import label, meaning
+from otoscope.report.cause_wording import finding, label, meaning
 from otoscope.report.html.word_diff import differences
 from otoscope.report.json_values import Json
-from otoscope.report.language import say
+from otoscope.report.language import listed, say
 
 
 def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json | None:
@@ -27,7 +28,7 @@ def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json 
     results = [each for each in (base, shown, control) if each]
     read = [_text_read(each, base) for each in results]
     marks: list[object] = [None] * len(results)
-    if proof.experiment is Experiment.MENDED:
+    if proof.experiment is Experiment.MENDED and not base.item.history:
         own = item.first(Experiment.OWN_TRANSCRIPT)
         read[0] = _reply(own) if own else base.attempt.heard
         mended, against = read[1] or "", read[2] or ""
@@ -51,6 +52,8 @@ def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json 
         if (trial := trial_of(each)).experiment is not Experiment.REMEDY
     ]
     further = {
+        "finding": finding(found, item_id),
+        "turns": broken_turns(found, item_id),
         "words": shown and trial_of(shown).words,
         "limit": figures.seconds,
         "luck": proof.control and not figures.established,
@@ -75,11 +78,13 @@ def located_evidence(found: Proofs, item_id: str) -> Sequence[Span]:
 
 
 def _reply(result: Result) -> str:
-    return result.attempt.reply.text if result.attempt.reply else ""
+    return result.attempt.said
 
 
 def _played(result: Result) -> list[list[float]] | None:
     attempt = result.attempt
+    if result.item.history:
+        return None
     if attempt.trial:
         return [[round(span.start, 3), round(span.end, 3)] for span in attempt.trial.played] or None
     return [[0, attempt.seconds]] if attempt.condition.hears and attempt.seconds else None
@@ -90,6 +95,8 @@ def _text_read(result: Result, base: Result) -> str | None:
     if result.attempt.condition.hears or result.attempt.condition.speechless or not result.attempt.prompt:
         return None
     own, other = ((each.attempt.prompt or "").split("\n\n") for each in (result, base))
+    if result.item.tools or result.item.system:
+        own = own[min(len(own) - 1, sum(takewhile(bool, map(eq, own, other)))) :]
     own = [part for part in own if not part.startswith("<system>")]
     shared = sum(takewhile(bool, map(eq, own[::-1], other[::-1])))
     return "\n\n".join(own[: max(1, len(own) - shared)])
@@ -109,6 +116,7 @@ def _title(result: Result) -> str:
         }
         if trial.experiment in controls:
             return say("Control: {change}", change=controls[trial.experiment])
+    turns = [result.item.user_speech[place][0] for place in trial.turns]
     return {
         Experiment.NO_SOUND: say("No sound"),
         Experiment.OTHER_SOUND: say("Another recording's sound"),
@@ -121,6 +129,8 @@ def _title(result: Result) -> str:
         Experiment.LABELLED: say("The transcript with its speakers"),
         Experiment.OWN_TRANSCRIPT: say("The model's own transcript"),
         Experiment.MENDED: say("Its transcript, with the misheard words mended"),
+        Experiment.VALUES_MENDED: say("Its transcript, with only the wrong values mended"),
+        Experiment.TURN_AS_TEXT: say("The user's turn {turns} as text", turns=listed(map(str, turns))),
         Experiment.PICTURE_ALONE: say("Only the picture's evidence"),
         Experiment.EVIDENCE_ALONE: say("The evidence alone"),
         Experiment.CONFLICT: say("The sound, beside a transcript with another answer"),

@@ -2,19 +2,21 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from otoscope.analysis.causes import Cause
 from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.listening import listening
+from otoscope.analysis.misheard_values import broken_turns, misheard_values
 from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.proofs import FLIPS, CauseFigures, proofs
 from otoscope.analysis.remedies import TestedRemedy, tested_remedies
+from otoscope.analysis.spoken_values import has_values
 from otoscope.analysis.summary import Summary
 from otoscope.analysis.untested import Lack, untested
 from otoscope.core.result import Result
-from otoscope.report.cause_wording import advice, change, key_of, label, meaning
+from otoscope.report.cause_wording import advice, change, finding, key_of, label, meaning
 from otoscope.report.charts import svg
 from otoscope.report.charts.bars import Bar, points_chart
 from otoscope.report.charts.forest import Chart
@@ -25,6 +27,8 @@ from otoscope.report.sections.base import ItemFilter, Section
 from otoscope.report.tables import Table
 
 _ENOUGH_RECORDINGS = 6
+_MOST_FINDINGS = 20
+"""In the table. Each item on the page has its own."""
 
 
 def _json(summary: Summary) -> Json:
@@ -64,7 +68,14 @@ def _cause_json(each: CauseFigures) -> Json:
 def _result_json(summary: Summary, result: Result) -> Json:
     found = summary.own.figures(proofs)
     proof = found and found.of_item.get(result.item.id)
-    return {"cause": key_of(proof.cause)} if proof else {}
+    if not (found and proof):
+        return {}
+    structured = has_values(result.item.target)
+    further = {
+        "broken_turns": broken_turns(found, result.item.id),
+        "misheard": [asdict(each) for each in misheard_values(found, result.item.id) if structured],
+    }
+    return {"cause": key_of(proof.cause)} | {name: value for name, value in further.items() if value}
 
 
 def _story(summary: Summary, *, private: bool = False) -> Iterator[str]:
@@ -162,6 +173,8 @@ def _tables(summary: Summary, *, private: bool = False) -> Iterator[Table]:
     yield Table(
         say("Causes"), [say("cause"), say("items"), say("points lost"), say("established"), say("meaning")], rows
     )
+    rows = [[key, words] for key in found.of_item if not private and (words := finding(found, key))]
+    yield Table(say("The words that broke an item"), [say("item"), say("finding")], rows[:_MOST_FINDINGS])
     rows = [
         [_flags(each, private), _figure(each.gain), str(len(each.better)), str(len(each.worse))]
         for each in summary.own.figures(tested_remedies)
@@ -204,6 +217,7 @@ def _needs(lack: Lack) -> str:
         Lack.TRANSCRIPT: say("That needs a transcript for each recording, or --asr to make one."),
         Lack.TEXT_INPUT: say("That needs the model itself to answer from text alone."),
         Lack.SPEAKERS: say("That needs transcripts that name their speakers."),
+        Lack.ONE_RECORDING: say("That needs one recording for each item, and these are dialogues."),
         Lack.EVIDENCE: say(
             "That needs evidence times or a timed transcript, in recordings longer than their evidence."
         ),

@@ -7,11 +7,12 @@ from typing import Any
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.pipeline.run import Run
-from otoscope.review.recordings import Library
+from otoscope.review.recordings import Library, MediaFiles
 from otoscope.review.state.drafts import Drafts
 from otoscope.review.state.listening import Listening
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
+from otoscope.suites.tools import tools_row
 
 Json = dict[str, Any]
 
@@ -35,6 +36,15 @@ class ReviewMode(ABC):
 
     def key(self, *names: str) -> str:
         return digest_of([self.mode, *names])[:16]
+
+    def context_of(self, item: Item, *, transcripts: bool = True) -> Json:
+        """What a model gets beside the recording: a dialogue's earlier turns, each spoken one playable, and tools."""
+        turns = [{"role": "system", "text": item.system, "media": None}] * bool(item.system)
+        for turn in item.history:
+            media = self.library.add(MediaFiles(turn.audio, None, turn.excerpt))
+            turns.append({"role": turn.role, "text": turn.said if transcripts or not media else "", "media": media})
+        context = {"dialogue": turns, "tools": tools_row(item.tools)}
+        return {name: value for name, value in context.items() if value}
 
     @abstractmethod
     def overview(self) -> Json:

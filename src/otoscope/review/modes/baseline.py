@@ -1,8 +1,10 @@
 """Answering a suite's questions. The page gets what a model would: the question, the options and the recording."""
 
+import json
 from dataclasses import replace
 
 from otoscope.core.item import Item
+from otoscope.core.target import Form
 from otoscope.pipeline.run import Run
 from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode
 from otoscope.review.recordings import MediaFiles
@@ -26,6 +28,7 @@ class BaselineMode(ReviewMode):
         self._items = {self.key(item_id): baseline.items[item_id] for item_id in baseline.open}
         for item in self._items.values():
             self._media(item)
+            self.context_of(item)
 
     def overview(self) -> Json:
         with self._baseline.current():
@@ -42,15 +45,19 @@ class BaselineMode(ReviewMode):
             answer = self._baseline.answers().get(item.id)
         own = answer if answer and self._baseline.is_own(answer) else _Answer(version=0).model_dump()
         recording, clips = self._media(item)
-        return {
-            "version": answer["seq"] if answer else 0,
-            "taken": bool(answer and not self._baseline.is_own(answer)),
-            "question": item.question,
-            "options": item.options,
-            "media": recording,
-            "clips": [{"label": clip.label, "media": media} for clip, media in zip(item.clips, clips, strict=True)],
-            "form": {name: own[name] for name in ("option", "text", "evidence")},
-        }
+        return (
+            {
+                "version": answer["seq"] if answer else 0,
+                "taken": bool(answer and not self._baseline.is_own(answer)),
+                "question": item.question,
+                "options": item.options,
+                "media": recording,
+                "clips": [{"label": clip.label, "media": media} for clip, media in zip(item.clips, clips, strict=True)],
+                "form": {name: own[name] for name in ("option", "text", "evidence")},
+            }
+            | self.context_of(item, transcripts=False)
+            | _fields_to_fill(item)
+        )
 
     def decide(self, key: str, body: Json) -> None:
         item, answer = self._find(key), _Answer.model_validate(body)
@@ -73,3 +80,7 @@ class BaselineMode(ReviewMode):
         whole = replace(MediaFiles.of(item), sees=self._baseline.sees(item.id))
         clips = [self.library.add(replace(whole, cut=clip.span, sees=False)) for clip in item.clips]
         return None if item.clips_only else self.library.add(whole), clips
+
+
+def _fields_to_fill(item: Item) -> Json:
+    return {"fields": list(json.loads(item.answer))} if isinstance(item.target, Form) else {}

@@ -1,5 +1,6 @@
 """Judging a run's replies. The page learns neither the scorer's verdict nor the condition."""
 
+from otoscope.core.calls import with_calls
 from otoscope.core.request import Finish
 from otoscope.pipeline.run import Run
 from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode, clips_of, turns_of
@@ -25,6 +26,7 @@ class SpotCheckMode(ReviewMode):
         self._cases = {self.key(case.item.id, case.subject): case for case in sample.cases}
         for case in sample.cases:
             self.library.add(MediaFiles.of(case.item))
+            self.context_of(case.item)
 
     def overview(self) -> Json:
         with self._sample.current():
@@ -33,7 +35,7 @@ class SpotCheckMode(ReviewMode):
             "tasks": [
                 {
                     "key": key,
-                    "label": self._cases[key].item.question,
+                    "label": self._cases[key].item.title,
                     "state": "done" if done else "todo",
                     "open": not done,
                 }
@@ -52,12 +54,12 @@ class SpotCheckMode(ReviewMode):
             "question": item.question,
             "options": item.options,
             "accepted": item.target.accepted,
-            "reply": case.reply.text,
+            "reply": with_calls(case.reply.text, case.reply.tool_calls),
             "cut_off": case.reply.finish is Finish.LENGTH,
             "media": self.library.add(MediaFiles.of(item)),
             "clips": clips_of(item),
             "turns": turns_of(item),
-        }
+        } | self.context_of(item)
 
     def decide(self, key: str, body: Json) -> None:
         verdict = _Verdict.model_validate(body)

@@ -14,7 +14,7 @@ from otoscope.media.container import Undecodable
 from otoscope.report.figures import with_interval
 from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode, clips_of, turns_of
 from otoscope.review.recordings import MediaFiles, has_picture
-from otoscope.review.state.form import Form, PageInput, Text
+from otoscope.review.state.form import Form, PageInput, Text, stated_as
 from otoscope.review.state.listening import to_hear
 from otoscope.review.state.suite import SuiteReview
 from otoscope.review.state.suite_files import SuiteFiles
@@ -66,19 +66,25 @@ class SuiteMode(ReviewMode):
                 return shared | {"new": True, "version": "", "form": Form().model_dump(), "clips": []}
             state = self._state(item)
             fields = ("reviewer", "action", "note", "time", "was_form")
-            return shared | {
-                "id": item.id,
-                "version": self.review.version(item.id),
-                "state": state,
-                "form": Form.of(item).model_dump(),
-                "clips": clips_of(item),
-                "clips_only": item.clips_only,
-                "tags": {name: tag for name, tag in item.tags.items() if name not in _TELLING_TAGS},
-                "history": [
-                    {name: entry.get(name) for name in fields}
-                    for entry in ([] if state == "check" else self.review.history(item.id))
-                ],
-            }
+            stated = {"kind": kind} if (kind := stated_as(item)) else {}
+            return (
+                shared
+                | self.context_of(item)
+                | stated
+                | {
+                    "id": item.id,
+                    "version": self.review.version(item.id),
+                    "state": state,
+                    "form": Form.of(item).model_dump(),
+                    "clips": clips_of(item),
+                    "clips_only": item.clips_only,
+                    "tags": {name: tag for name, tag in item.tags.items() if name not in _TELLING_TAGS},
+                    "history": [
+                        {name: entry.get(name) for name in fields}
+                        for entry in ([] if state == "check" else self.review.history(item.id))
+                    ],
+                }
+            )
 
     def decide(self, key: str, body: Json) -> None:
         decision = _Decision.model_validate(body)
@@ -148,7 +154,7 @@ class SuiteMode(ReviewMode):
             return {"key": key, "id": "", "group": group, "label": "", "state": "new", "open": not item.id}
         state, own = self._state(item), self._has_voted(item)
         is_open = state in ("check", ReviewStatus.UNREVIEWED) or (state == ReviewStatus.DISPUTED and not own)
-        return {"key": key, "id": item.id, "group": group, "label": item.question, "state": state, "open": is_open}
+        return {"key": key, "id": item.id, "group": group, "label": item.title, "state": state, "open": is_open}
 
     def _has_voted(self, item: Item) -> bool:
         return any(vote.voter == self.reviewer.casefold() for vote in self.review.votes_on(item.id))

@@ -6,14 +6,18 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from otoscope.core.calls import as_json
 from otoscope.core.errors import InputError
 from otoscope.core.item import Evidence, Item
 from otoscope.core.span import Span
-from otoscope.core.target import LETTERS, Choice, Decoy, ShortAnswer, TextTarget, text_target
+from otoscope.core.target import LETTERS, Choice, Decoy, Rubric, ShortAnswer, TextTarget, text_target
 from otoscope.review.state.lines import Values, with_field, with_tags
 from otoscope.storage.files import digest_of
 from otoscope.suites.excerpts import excerpt_fields
+from otoscope.suites.history import history_row
 from otoscope.suites.tables.rows import field_name
+from otoscope.suites.targets import target_row
+from otoscope.suites.tools import tools_row
 from otoscope.suites.write import as_row
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
@@ -73,7 +77,7 @@ class Form(PageInput):
                 for text, kind in zip(item.options, kinds, strict=True)
             ],
             right=right,
-            answer="" if item.options else item.answer,
+            answer="" if item.options else _typed_answer(item),
             aliases=list(target.aliases),
             decoys=[decoy.text for decoy in target.decoys],
             evidence=Marks(audio=audio, video=video),
@@ -86,7 +90,21 @@ def text_of(item: Item) -> str:
     """A hash of what a vote is about. It is the same wherever the suite lies, and whatever else it is tagged."""
     media = [*(path and path.name for path in (item.audio, item.video)), *excerpt_fields(item.excerpt).items()]
     clips = [(clip.label, clip.span.start, clip.span.end) for clip in item.clips]
-    return digest_of([Form.of(item).model_dump(), media, clips, item.clips_only])[:16]
+    context = [history_row(item, lambda path: path.name), tools_row(item.tools)]
+    return digest_of([Form.of(item).model_dump(), media, clips, item.clips_only, *filter(None, context)])[:16]
+
+
+def stated_as(item: Item) -> str | None:
+    """The field of a form, calls or a rubric, whose value the page edits as text."""
+    return None if isinstance(item.target, TextTarget) else next(iter(target_row(item.target)), None)
+
+
+def _typed_answer(item: Item) -> str:
+    if not (name := stated_as(item)):
+        return item.answer
+    return (
+        "\n".join(item.target.criteria) if isinstance(item.target, Rubric) else as_json(target_row(item.target)[name])
+    )
 
 
 def filled(values: Values, item: Item, form: Form) -> Values:
@@ -99,7 +117,10 @@ def filled(values: Values, item: Item, form: Form) -> Values:
     # The answer's own cell may list aliases.
     if form.aliases != before.aliases and not form.options:
         values = with_field(values, "answer", row.get("answer"), ["standard_answer"])
-    if (form.options, form.right, form.answer) != (before.options, before.right, before.answer):
+    if stated := stated_as(item):
+        # The suite's reader takes it as it takes a spreadsheet's cell, and names what is wrong with it.
+        values = with_field(values, stated, form.answer or None) if form.answer != before.answer else values
+    elif (form.options, form.right, form.answer) != (before.options, before.right, before.answer):
         values = with_field(values, "aliases", row["aliases"]) if "aliases" in row else values
         values = with_field(values, "options", row.get("options"), ["choices", *_option_columns(values, item)])
         values = with_field(values, "answer", row.get("answer"), ["standard_answer"])
@@ -111,6 +132,8 @@ def filled(values: Values, item: Item, form: Form) -> Values:
 
 
 def _edited(item: Item, form: Form) -> Item:
+    if stated_as(item):
+        return replace(item, question=form.question, evidence=form.evidence.evidence)
     options, answer = tuple(option.text for option in form.options), form.answer
     kinds: tuple[str, ...] = ()
     if options:

@@ -1,5 +1,6 @@
 // The screen on which a person answers a question.
 
+import { context } from "./context.js";
 import { button, el, letter, same } from "./dom.js";
 import { say } from "./words.js";
 
@@ -29,6 +30,9 @@ export function baselineView(task, draft, app) {
     keys: { ...Object.fromEntries(radios.map((_, at) => [at + 1, () => pick(at)])), e: focus, u: app.discard },
     nodes: el("div.card", {},
       el("h2.asked", {}, task.question),
+      context(task, app.stage),
+      task.tools && el("p.hint", {}, say('Write a call as pay(amount=5, to="Ann"). If no call is right, reply in words.')),
+      task.fields && el("p.hint", {}, say("Fill in: {0}", JSON.stringify(Object.fromEntries(task.fields.map((name) => [name, "…"]))))),
       task.taken
         ? el("p.hint", {}, say("Someone else has answered this item."))
         : [

@@ -1,5 +1,6 @@
 // The screen on which a model's reply is judged.
 
+import { context } from "./context.js";
 import { button, el, letter, same } from "./dom.js";
 import { transcript } from "./stage.js";
 import { say } from "./words.js";
@@ -29,7 +30,7 @@ export function sampleView(task, draft, app) {
         task.cut_off && el("p.hint", {}, say("The reply was cut off.")),
         el("h3", {}, say("Is the reply right, and would it satisfy the asker?")),
         el("div.actions", {}, buttons)),
-      el("div.beside", {}, transcript(task.turns, app.stage)),
+      el("div.beside", {}, context(task, app.stage), transcript(task.turns, app.stage)),
     ],
   };
 }

@@ -66,8 +66,14 @@ export class Stage {
     if (!clips.length) return;
     const { span, media } = clips[position];
     this.nextClip = (position + 1) % clips.length;
+    if (!span) return this.playWhole(media);
+    this.#samples.forEach((each) => each.pause());
+    this.player?.playSpans([span]);
+  }
+
+  /** A recording other than the task's own: a voice sample, or an earlier turn. */
+  async playWhole(media) {
     [this.player, ...this.#samples.values()].forEach((each) => each?.pause());
-    if (span) return this.player?.playSpans([span]);
     if (!this.#samples.has(media)) this.#samples.set(media, await Player.open(media, () => {}));
     this.#samples.get(media).playSpans([[0, Infinity]]);
   }

@@ -1,5 +1,6 @@
 // The screen on which an item is written or checked.
 
+import { context } from "./context.js";
 import { button, clock, el, fill, letter, same } from "./dom.js";
 import { transcript } from "./stage.js";
 import { say } from "./words.js";
@@ -43,7 +44,8 @@ export function suiteView(task, draft, app) {
     return el(`label.${name}`, {}, el("span", {}, label), input, choices && suggestions(`${name}-choices`, choices));
   }
 
-  const answer = field(say("Answer"), form, "answer");
+  const titles = { fields: say("Fields, as JSON"), calls: say("Calls, as JSON"), rubric: say("Criteria, one a line") };
+  const answer = field(titles[task.kind] ?? say("Answer"), form, "answer");
   const decoys = field(say("Decoys, one a line"), form, "decoys", { lines: true });
   const options = optionRows(form, () => {
     answer.hidden = decoys.hidden = form.options.length > 0;
@@ -75,8 +77,8 @@ export function suiteView(task, draft, app) {
           el("h2", {}, task.new ? say("New item") : task.id),
           task.state && el(`span.chip.${task.state}`, { id: "state" }, say(task.state)), tags),
         task.clips_only && el("p.hint", {}, say("Models hear only the voice samples.")),
-        question, answer, options,
-        el("div.pair", {},
+        question, answer, !task.kind && options,
+        !task.kind && el("div.pair", {},
           field(say("Other accepted answers, one a line"), form, "aliases", { lines: true }), decoys),
         el("div.pair", {},
           field(say("Dimension"), form, "dimension", { tag: "input", choices: app.overview.dimensions }),
@@ -86,6 +88,7 @@ export function suiteView(task, draft, app) {
       el("div.beside", {},
         stale && el("div.card.standing", {}, el("h3", {}, say("As it now stands")), spelt(task.form)),
         task.history?.length > 0 && el("div.card", { id: "history" }, el("h3", {}, say("History")), task.history.map(step)),
+        context(task, app.stage),
         transcript(task.turns, app.stage)),
     ],
   };

@@ -89,11 +89,13 @@ class _StoredTrial:
     words: tuple[tuple[str, str], ...] = ()
     flags: tuple[str, ...] = ()
     remedies: str | None = None
+    turns: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, trial: Trial) -> Self:
         played = tuple((span.start, span.end) for span in trial.played)
-        return cls(trial.experiment, trial.number, played, trial.seconds, trial.words, trial.flags, trial.remedies)
+        changed = trial.seconds, trial.words, trial.flags, trial.remedies, trial.turns
+        return cls(trial.experiment, trial.number, played, *changed)
 
     def load(self) -> Trial:
         played = tuple(Span(*ends) for ends in self.played)
@@ -105,6 +107,7 @@ class _StoredTrial:
             words=self.words,
             flags=self.flags,
             remedies=self.remedies,
+            turns=self.turns,
         )
 
 
@@ -145,6 +148,7 @@ class StoredAttempt:
     """All but `bertscore`."""
     source: str | None = None
     changed_sound: str | None = None
+    heard_earlier: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, attempt: Attempt) -> Self:
@@ -159,6 +163,7 @@ class StoredAttempt:
             prompt=attempt.prompt,
             key=attempt.key,
             heard=attempt.heard,
+            heard_earlier=attempt.heard_earlier,
             windows=attempt.windows,
             cites=attempt.cites,
             prediction=attempt.prediction,
@@ -201,6 +206,7 @@ class StoredAttempt:
             prompt=self.prompt,
             key=self.key,
             heard=self.heard,
+            heard_earlier=self.heard_earlier,
             windows=self.windows,
             cites=self.cites,
             prediction=self.prediction,

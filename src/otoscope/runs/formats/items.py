@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from otoscope.core.item import Clip, Evidence, Item, Key
+from otoscope.core.item import Clip, EarlierTurn, Evidence, Item, Key
 from otoscope.core.language import language_code
-from otoscope.core.request import Tool
+from otoscope.core.request import MessageRole, Tool, ToolCall
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Decoy, Target, TextTarget, Withheld, text_target
 from otoscope.core.transcript import Transcript, Turn
@@ -87,6 +87,29 @@ class _StoredTool:
     parameters: str
 
 
+@dataclass(frozen=True, slots=True)
+class _StoredEarlierTurn:
+    role: MessageRole
+    text: str | None = None
+    audio: Path | None = None
+    audio_start: float | None = None
+    audio_end: float | None = None
+    recognised: str | None = None
+    calls: tuple[tuple[str, str, str | None], ...] = ()
+    """The name, arguments and id of each."""
+    call_id: str | None = None
+
+    @classmethod
+    def of(cls, turn: EarlierTurn) -> Self:
+        start, end = map(excerpt_fields(turn.excerpt).get, ("audio_start", "audio_end"))
+        calls = tuple((call.name, call.arguments, call.id) for call in turn.tool_calls)
+        return cls(turn.role, turn.text, turn.audio, start, end, turn.recognised, calls, turn.call_id)
+
+    def load(self) -> EarlierTurn:
+        excerpt, calls = excerpt_of(self.audio_start, self.audio_end), tuple(ToolCall(*call) for call in self.calls)
+        return EarlierTurn(self.role, self.text, self.audio, excerpt, self.recognised, calls, self.call_id)
+
+
 _NO_EVIDENCE = _StoredEvidence()
 
 
@@ -120,6 +143,8 @@ class StoredItem:
     audio_end: float | None = None
     independent: bool = False
     tools: tuple[_StoredTool, ...] = ()
+    history: tuple[_StoredEarlierTurn, ...] = ()
+    system: str | None = None
 
     @classmethod
     def of(cls, item: Item) -> Self:
@@ -138,6 +163,8 @@ class StoredItem:
             asr_transcript=_StoredTranscript.of(item.asr_transcript) if item.asr_transcript else None,
             cluster=item.cluster,
             independent=item.independent,
+            history=tuple(map(_StoredEarlierTurn.of, item.history)),
+            system=item.system,
             tools=tuple(_StoredTool(tool.name, tool.description, tool.parameters) for tool in item.tools),
             pair=item.pair,
             text_sufficient=item.text_sufficient,
@@ -171,6 +198,8 @@ class StoredItem:
             asr_transcript=self.asr_transcript.load() if self.asr_transcript else None,
             cluster=self.cluster,
             independent=self.independent,
+            history=tuple(turn.load() for turn in self.history),
+            system=self.system,
             tools=tuple(Tool(tool.name, tool.description, tool.parameters) for tool in self.tools),
             pair=self.pair,
             text_sufficient=self.text_sufficient,
@@ -196,7 +225,7 @@ class StoredItem:
         return text_target(self.answer, self.options, self.option_kinds, aliases=self.aliases, decoys=decoys)
 
 
-_HASHED_ONLY_WHERE_SET = ("target", "audio_start", "audio_end", "tools")
+_HASHED_ONLY_WHERE_SET = ("target", "audio_start", "audio_end", "tools", "history", "system")
 """The fields that the first release did not have."""
 
 
@@ -204,7 +233,11 @@ def suite_digest(items: Iterable[Item], media: Mapping[str, Media]) -> str:
     """Changes with any item, decoded sound or video, and not with where the files lie."""
 
     def content(item: Item) -> dict[str, Any]:
-        fields = asdict(StoredItem.of(item)) | {"audio": media.get(item.id, Media()).digest, "video": None}
+        fields: dict[str, Any] = asdict(StoredItem.of(item)) | {
+            "audio": media.get(item.id, Media()).digest,
+            "video": None,
+        }
+        fields["history"] = [turn | {"audio": bool(turn["audio"])} for turn in fields["history"]]
         del fields["independent"]  # It changes no request and no score.
         return {name: value for name, value in fields.items() if value or name not in _HASHED_ONLY_WHERE_SET}
 

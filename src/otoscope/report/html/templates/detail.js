@@ -39,7 +39,7 @@ function changedSound(item, { sound, stretch = 1 }) {
   return make("div", { className: "changed" }, playButton(say("play_changed"), () => player.play([[start]])), player.element);
 }
 
-function resultRow(item, result) {
+function resultRow(item, result, player, dialogue) {
   const reply = data.texts[result.reply];
   const remarks = [
     reply === "" && say("nothing"),
@@ -60,6 +60,7 @@ function resultRow(item, result) {
       {},
       reply && make("pre", { className: "reply" }, reply),
       remarks.length > 0 && quiet(remarks.join(" · ")),
+      wrongFields(result, player, dialogue),
       result.sound !== undefined && changedSound(item, result),
       result.grader !== undefined && folded(say("grader"), data.texts[result.grader]),
       result.thinking !== undefined && folded(say("thinking"), data.texts[result.thinking]),
@@ -73,7 +74,8 @@ function resultRow(item, result) {
 function showDetail(row, place) {
   const item = data.items[place];
   const player = new Player({ sound: data.texts[item.sound], video: data.texts[item.video], absent: item.absent });
-  const words = transcripts(item, player);
+  const dialogue = dialogueOf(item, player);
+  const words = dialogue ? null : transcripts(item, player);
   const results = [...item.results].sort((one, other) => data.conditions.indexOf(one.condition) - data.conditions.indexOf(other.condition));
 
   function playEvidence() {
@@ -90,12 +92,13 @@ function showDetail(row, place) {
     "div",
     { className: player.media ? "detail playable" : "detail" },
     answerKey(item, place),
-    proofOf(item, player),
+    proofOf(item, player, dialogue),
+    dialogue?.element,
     player.element.hasChildNodes() &&
       make("div", { className: "listen" }, player.media && item.answer_spans && playButton(say("play_evidence", { times: clocks(item.answer_spans) }), listen, "primary"), player.element),
     words?.element,
     timeline(item, player),
-    make("div", {}, results.map((result) => resultRow(item, result))),
+    make("div", {}, results.map((result) => resultRow(item, result, player, dialogue))),
   );
   row.append(element);
   row.open = true;

@@ -36,9 +36,9 @@ function trialRow([title, outcome, reply]) {
   return make("li", {}, `${data.texts[title]}: `, outcome && outcomeMark(outcome), " ", make("span", { className: "quiet" }, data.texts[reply]));
 }
 
-function proofOf(item, player) {
+function proofOf(item, player, dialogue) {
   if (!item.proof) return null;
-  const { label, meaning, sides, words, trials, limit, luck } = item.proof;
+  const { label, meaning, sides, words, trials, limit, luck, finding, turns } = item.proof;
   const hasStrips = sides.some((side) => side.played);
   const legend = [
     hasStrips && say("strip_legend"),
@@ -49,6 +49,8 @@ function proofOf(item, player) {
     "section",
     { className: "proof" },
     make("h4", {}, say("cause", { label: data.texts[label], meaning: data.texts[meaning] })),
+    finding && make("p", { className: "finding" }, finding, " ", turnButtons(turns, dialogue)),
+    wrongFields(headlineResults(item).find((result) => ["audio", "av"].includes(result.condition)), player, dialogue),
     luck && quiet(say("luck")),
     words && make("p", { className: "misheard" }, say("misheard"), words.flatMap(([heard, said]) => [
       " ",

@@ -1,0 +1,70 @@
+"""Where in a recording or a dialogue the values of a call or a form were said."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from otoscope.core.item import Item
+from otoscope.core.score import Score
+from otoscope.core.target import Calls, Form, Target
+from otoscope.core.transcript import Turn
+from otoscope.scoring.structured.values import places_of_value
+from otoscope.scoring.text.tokens import phrase
+
+_MOST_TURNS = 4
+"""Over which one value is spread, as a phone number is that is read out in groups."""
+
+
+def has_values(target: Target) -> bool:
+    return isinstance(target, Calls | Form)
+
+
+def expected_values(target: Target) -> list[str]:
+    """Every accepted one that can be said in words."""
+    objects = [call.arguments for call in target.calls] if isinstance(target, Calls) else [target.answer]
+    return list(dict.fromkeys(_scalars([json.loads(each) for each in objects]))) if has_values(target) else []
+
+
+def missed_values(score: Score) -> list[str]:
+    """Those that the reply should have had."""
+    return [wrong.expected for wrong in score.wrong_fields if wrong.expected]
+
+
+def says(value: str, text: str) -> bool:
+    return bool(places_of_value(value, text)[1])
+
+
+def is_part_of(words: str, value: str) -> bool:
+    """Whether `words` hold the value, a word of it, or some of its digits."""
+    digits, own = re.sub(r"\D", "", value), {token.key for token in phrase(value)}
+    numbers = (str(token.quantity.value) for token in phrase(words) if token.quantity)
+    return (
+        says(value, words)
+        or any(token.key in own for token in phrase(words))
+        or any(len(number) > 1 and number in digits for number in numbers)
+    )
+
+
+def turns_saying(value: str, turns: Sequence[Turn]) -> list[int]:
+    """The places of those that say it; or else of the fewest in a row, by one speaker, that say it together."""
+    own: dict[str | None, list[int]] = {}
+    for place, turn in enumerate(turns):
+        own.setdefault(turn.speaker, []).append(place)
+    for size in range(1, _MOST_TURNS + 1):
+        runs = (places[at : at + size] for places in own.values() for at in range(len(places) - size + 1))
+        if found := {at for run in runs if says(value, " ".join(turns[each].text for each in run)) for at in run}:
+            return sorted(found)
+    return []
+
+
+def speech_saying(value: str, item: Item) -> list[int]:
+    """The same for a dialogue, as places in `Item.user_speech`."""
+    return turns_saying(value, [Turn(words) for _, words in item.user_speech])
+
+
+def _scalars(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _scalars(each)
+    elif isinstance(value, str | int | float) and not isinstance(value, bool) and str(value).strip():
+        yield str(value)

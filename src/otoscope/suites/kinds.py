@@ -1,0 +1,35 @@
+"""The kinds of item that a command may be unable to handle, and its refusal of them by name."""
+
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+
+from otoscope.core.errors import BadFile, Problem
+from otoscope.core.item import Item
+from otoscope.core.suite import Suite
+from otoscope.core.target import Calls, Form, Rubric
+
+
+class Kind(StrEnum):
+    DIALOGUE = "dialogues"
+    CALLS = "tool calls"
+    FORM = "forms"
+    RUBRIC = "rubrics"
+
+
+_TESTS: Mapping[Kind, Callable[[Item], bool]] = {
+    Kind.DIALOGUE: lambda item: bool(item.history or item.system),
+    Kind.CALLS: lambda item: isinstance(item.target, Calls) or bool(item.tools),
+    Kind.FORM: lambda item: isinstance(item.target, Form),
+    Kind.RUBRIC: lambda item: isinstance(item.target, Rubric),
+}
+
+
+def refuse_kinds(suite: Suite, command: str, *kinds: Kind) -> None:
+    """Of every kind beyond questions with an answer, unless some are named."""
+    problems = [
+        Problem(suite.place(item), f"item '{item.id}': {command} does not take {names}; move it to a suite of its own")
+        for item in suite
+        if (names := " or ".join(kind for kind in kinds or Kind if _TESTS[kind](item)))
+    ]
+    if problems:
+        raise BadFile(problems)
