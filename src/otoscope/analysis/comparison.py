@@ -9,7 +9,7 @@ from otoscope.analysis.contrast import Contrast, Measure, contrast_of, corrected
 from otoscope.analysis.cost import Costs
 from otoscope.analysis.decision import Decision, decide
 from otoscope.analysis.gate import Gate, GateInput, GateRules, gate_runs
-from otoscope.analysis.item_scores import Columns, score_table
+from otoscope.analysis.item_scores import Columns, metrics_of, score_table
 from otoscope.analysis.leaderboard import LeaderboardRow, board_items, leaderboard
 from otoscope.analysis.mismatch import Mismatch, edited_items, mismatches
 from otoscope.analysis.outcomes import lead_among
@@ -42,6 +42,11 @@ class Comparison:
     costs: Costs
     private: bool
     """Some run is `--no-media`, so no question, reply or prompt may be shown."""
+
+    @property
+    def transcribes(self) -> bool:
+        """Whether the runs are compared by error rate."""
+        return any(run.transcribes for run in self.runs.values())
 
 
 def compare_runs(
@@ -80,11 +85,12 @@ def compare_runs(
     moving = rules.against != "first"
     tried = [(gate.baseline, each.run) for each in gate.candidates]
     pairs = list(dict.fromkeys([*pairwise(names), *tried]) if moving else combinations(names, 2))
-    whole = [each for name, columns in scores.items() for each in _contrasts([Measure(name)], columns, pairs)]
+    totals = {name: Measure(name, metrics_of(columns)[0]) for name, columns in scores.items()}
+    whole = [each for name, columns in scores.items() for each in _contrasts([totals[name]], columns, pairs)]
     parts = [
         each
         for name, columns in scores.items()
-        for each in _contrasts(_dimensions(name, runs.values()), columns, tried if moving else pairs)
+        for each in _contrasts(_dimensions(totals[name], runs.values()), columns, tried if moving else pairs)
     ]
     return Comparison(
         runs=dict(runs),
@@ -144,9 +150,9 @@ def _contrasts(measures: Sequence[Measure], columns: Columns, pairs: Sequence[tu
         yield from filter(None, (contrast_of(measure, own, run, against) for against, run in pairs))
 
 
-def _dimensions(condition: str, runs: Collection[Summary]) -> list[Measure]:
-    results = (result for run in runs for result in run.columns.get(condition, ()))
-    return [Measure(condition, "accuracy", "dimension", value) for value in grouped(results, "dimension")]
+def _dimensions(total: Measure, runs: Collection[Summary]) -> list[Measure]:
+    results = (result for run in runs for result in run.columns.get(total.condition, ()))
+    return [replace(total, tag="dimension", value=value) for value in grouped(results, "dimension")]
 
 
 def _as_decided(contrast: Contrast, decision: Decision) -> Contrast:

@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 
 from otoscope.analysis.accuracy import tag_of
 from otoscope.analysis.intervals import Difference, bounded_difference, holm
-from otoscope.analysis.item_scores import Columns, ItemScore, Metric, Values
+from otoscope.analysis.item_scores import Columns, ItemScore, Metric, Values, metrics_of
 from otoscope.analysis.power import clusters_to_show
+from otoscope.analysis.rates import errors_saved, negated
 from otoscope.analysis.sign_flip import exact_difference, sign_flip_p
 
 ALPHA = 0.05
 FLIP = 0.5
-"""An item is gained or lost if it moves this far. Under `--repeats` its mean can move by less."""
+"""An item is gained or lost if it moves this far. Under `--repeats` its mean can move by less.
+
+A transcript is gained or lost by a single error.
+"""
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,11 @@ class Contrast:
     """That would decide a difference of this size four times in five. `None` if it is decided, or zero."""
 
     @property
+    def change(self) -> Difference:
+        """In the figure as it is shown. `difference` is positive where `run` is better, also for an error rate."""
+        return negated(self.difference) if self.measure.metric == "wer" else self.difference
+
+    @property
     def p(self) -> float:
         """However the unsure and the missing replies turn out."""
         return max(self.difference.p, self.asked.p)
@@ -86,24 +95,34 @@ def contrast_of(measure: Measure, columns: Columns, run: str, against: str) -> C
     if not moved:
         return None
     rows = [row for row, _ in moved]
-    answered = _paired(rows, [gap for _, gap in moved], measure.metric, missing=False)
-    if measure.metric == "accuracy" and any(new.missing or old.missing for new, old in asked):
-        whole = _paired(asked, [new.earned - old.earned for new, old in asked], measure.metric, missing=True)
+    incomplete, flip = any(new.missing or old.missing for new, old in asked), FLIP
+    if measure.metric == "wer":
+        if not (answered := _errors_saved(rows)):
+            return None
+        whole, flip = (incomplete and _errors_saved(asked)) or answered, 1e-9
     else:
-        whole = answered
-    gained, lost = (tuple(new.item.id for (new, _), gap in moved if sign * gap >= FLIP) for sign in (1, -1))
+        whole = answered = _paired(rows, [gap for _, gap in moved], measure.metric, missing=False)
+        if measure.metric == "accuracy" and incomplete:
+            whole = _paired(asked, [new.earned - old.earned for new, old in asked], measure.metric, missing=True)
+    gained, lost = (tuple(new.item.id for (new, _), gap in moved if sign * gap >= flip) for sign in (1, -1))
     return Contrast(measure, run, against, answered, whole, len({new.item.cluster for new, _ in rows}), gained, lost)
 
 
 def tag_measures(condition: str, tag: str, columns: Columns) -> Iterator[Measure]:
+    metric = metrics_of(columns)[0]
     values = {tag_of(score.item, tag) or "" for column in columns.values() for score in column.values()}
-    return (Measure(condition, "accuracy", tag, value) for value in sorted(values - {""}))
+    return (Measure(condition, metric, tag, value) for value in sorted(values - {""}))
 
 
 def corrected(contrasts: Sequence[Contrast]) -> list[Contrast]:
     """By Holm's method."""
     adjusted = holm([each.p for each in contrasts])
     return [each.adjusted(p, ALPHA / len(contrasts)) for each, p in zip(contrasts, adjusted, strict=True)]
+
+
+def _errors_saved(rows: Sequence[tuple[ItemScore, ItemScore]]) -> Difference | None:
+    first, second = ([score.tally for score in side if score.tally] for side in zip(*rows, strict=True))
+    return errors_saved(first, second, [(not new.marks, not old.marks) for new, old in rows])
 
 
 def _paired(

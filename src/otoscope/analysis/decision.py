@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from otoscope.analysis.contrast import ALPHA, Contrast, Measure, contrast_of
-from otoscope.analysis.item_scores import Columns
+from otoscope.analysis.item_scores import Columns, metrics_of
 from otoscope.analysis.leaderboard import ranking
 from otoscope.analysis.power import clusters_to_show
 
@@ -56,7 +56,8 @@ def decide(condition: str, columns: Columns, runs: Sequence[str]) -> Decision:
         return Decision(condition, None, {})
     # By name among equals, so that the order of the folders changes no figure.
     leader, *others = dict.fromkeys([*sorted(ranked, key=lambda run: (ranked[run], run)), *runs])
-    leads = {run: contrast_of(Measure(condition), columns, leader, run) for run in others}
+    measure = Measure(condition, metrics_of(columns)[0])
+    leads = {run: contrast_of(measure, columns, leader, run) for run in others}
     return Decision(condition, leader, {run: lead and _tested(lead) for run, lead in leads.items()})
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from otoscope.analysis.accuracy import tag_of
 from otoscope.analysis.contrast import ALPHA, Contrast, Measure, contrast_of, tag_measures
 from otoscope.analysis.intervals import Difference, holm
-from otoscope.analysis.item_scores import METRICS, Columns
+from otoscope.analysis.item_scores import Columns, metrics_of
 from otoscope.analysis.leaderboard import luck_of_the_best, ranking
 from otoscope.analysis.power import clusters_to_bound, clusters_to_show, detectable_loss
 from otoscope.core.item import Item
@@ -179,7 +179,7 @@ def gate_runs(given: GateInput, rules: GateRules) -> Gate:
     deciding = given.table.get(given.condition or "", {})
     choices = {run: deciding[run] for run in earlier if run in deciding}
     baseline = next(iter(ranking(choices)), earlier[-1])
-    luck, whole = luck_of_the_best(choices), Measure(given.condition or "")
+    luck, whole = luck_of_the_best(choices), Measure(given.condition or "", metrics_of(deciding)[0])
     # Items to which the baseline has no reply can show no fall.
     table = {
         condition: {**columns, baseline: {key: each for key, each in columns.get(baseline, {}).items() if each.marks}}
@@ -230,7 +230,7 @@ def gate_runs(given: GateInput, rules: GateRules) -> Gate:
 
 def _measures(table: Mapping[str, Columns], deciding: str, tags: Sequence[str]) -> Iterator[Measure]:
     for condition in sorted(table, key=lambda name: name != deciding):
-        yield from (Measure(condition, metric) for metric in METRICS)
+        yield from (Measure(condition, metric) for metric in metrics_of(table[condition]))
     for tag in tags:
         yield from tag_measures(deciding, tag, table.get(deciding, {}))
 

@@ -188,7 +188,7 @@ def spanning(least: Difference, guess: Difference, most: Difference) -> Differen
     return Difference(guess.value, guess.n, ci95, p, guess.flips, (least, most))
 
 
-def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequence[str]) -> Estimate:
+def ratio(numerators: Sequence[float], denominators: Sequence[float], clusters: Sequence[str]) -> Estimate:
     """A pooled rate that may pass 1, such as errors to words. `n` counts the pairs given.
 
     A few bad recordings hold most errors, and a sample that lacks them looks both better and surer than it is. So this
@@ -197,7 +197,7 @@ def ratio(numerators: Sequence[int], denominators: Sequence[int], clusters: Sequ
     total = sum(denominators)
     rate = sum(numerators) / total
     residuals = [(above - rate * below) / total for above, below in zip(numerators, denominators, strict=True)]
-    variance, freedom = _cluster_variance(residuals, [below / total for below in denominators], clusters)
+    variance, freedom = cluster_variance(residuals, [below / total for below in denominators], clusters)
     # Recordings that happen to agree must not give a narrower interval than independent words would.
     low, high = wilson(min(rate, 1.0), total if freedom else 1, freedom)
     if rate:
@@ -235,7 +235,7 @@ def _effective_size(
     total = sum(weights)
     shares = [weight / total for weight in weights]
     residuals = [share * (value - mean) for share, value in zip(shares, values, strict=True)]
-    variance, freedom = _cluster_variance(residuals, shares, clusters)
+    variance, freedom = cluster_variance(residuals, shares, clusters)
     independent, alike = (sum(share**2 for share in each) for each in (shares, _cluster_sums(shares, clusters)))
     # One cluster alone counts as one item.
     correlation = _PRESUMED_CORRELATION / (1 + item_variance / independent) if freedom else 1
@@ -243,7 +243,7 @@ def _effective_size(
     return 1 / max(seen, dispersion * (independent + correlation * (alike - independent))), freedom
 
 
-def _cluster_variance(
+def cluster_variance(
     residuals: Sequence[float], shares: Sequence[float], clusters: Sequence[str]
 ) -> tuple[float, float]:
     """The variance of the mean, and its degrees of freedom: 0 if one cluster holds all the weight."""

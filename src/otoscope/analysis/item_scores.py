@@ -8,14 +8,16 @@ from typing import Literal, NamedTuple
 
 from otoscope.analysis.accuracy import said
 from otoscope.analysis.intervals import Estimate, proportion
+from otoscope.analysis.rates import Tally, pooled
 from otoscope.analysis.summary import Summary
 from otoscope.core.item import Item
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
+from otoscope.scoring.error_rate import count_errors
 from otoscope.scoring.grounding import ground
-from otoscope.scoring.official import OWN, find_rules
 
-Metric = Literal["accuracy", "cg", "bg"]
+Metric = Literal["accuracy", "cg", "bg", "wer"]
+"""`wer` is whichever error rate the language calls for. Its differences are errors saved, so that more is better."""
 METRICS: tuple[Metric, ...] = ("accuracy", "cg", "bg")
 _REPEAT = re.compile(r"repeat \d+")
 
@@ -24,6 +26,8 @@ class Values(NamedTuple):
     accuracy: float
     cg: float | None = None
     bg: float | None = None
+    wer: float | None = None
+    """Negated."""
 
 
 class Mark(NamedTuple):
@@ -41,6 +45,8 @@ class ItemScore:
     """One for each repeat that has a reply."""
     missing: int = 0
     """The repeats that failed or were skipped."""
+    tally: Tally | None = None
+    """A transcript's errors. One that is missing has left out every word."""
 
     def mean(self, metric: Metric = "accuracy") -> float | None:
         if len(self.marks) == 1:
@@ -79,18 +85,24 @@ def score_table(runs: Mapping[str, Summary], left_out: Collection[str]) -> dict[
     return found
 
 
+def metrics_of(columns: Columns) -> tuple[Metric, ...]:
+    """The first is the one that runs are ranked by."""
+    return ("wer",) if any(score.tally for column in columns.values() for score in column.values()) else METRICS
+
+
 def estimate(scores: Collection[ItemScore], metric: Metric) -> Estimate | None:
+    if metric == "wer":
+        return pooled([score.tally for score in scores if score.tally and score.marks])
     means = [(mean, score.item.cluster) for score in scores if (mean := score.mean(metric)) is not None]
     return proportion([mean for mean, _ in means], [cluster for _, cluster in means]) if means else None
 
 
 def repeats_of(summary: Summary) -> dict[str, dict[str, list[Result]]]:
     """The results that an item's score rests on, by condition and item."""
-    rules = find_rules(summary.manifest.rules) if summary.own_rules and summary.manifest.rules else OWN
     repeats: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in (*summary.results, *summary.variants):
         variant = result.attempt.variant
-        if (variant is None or _REPEAT.fullmatch(variant)) and not rules.leaves_out(result.item):
+        if (variant is None or _REPEAT.fullmatch(variant)) and not summary.rules.leaves_out(result.item):
             repeats[result.attempt.condition.name][result.item.id].append(result)
     return repeats
 
@@ -100,10 +112,22 @@ def _columns(summary: Summary) -> dict[str, Column]:
     repeats = repeats_of(summary)
 
     def score(results: list[Result]) -> ItemScore:
+        if summary.transcribes:
+            return _transcript_score(results[0], summary)
         marks = tuple(_mark(result, own[_key(result)]) for result in results if _has_reply(result))
         return ItemScore(results[0].item, marks, len(results) - len(marks))
 
     return {name: {key: score(results) for key, results in items.items()} for name, items in repeats.items()}
+
+
+def _transcript_score(result: Result, summary: Summary) -> ItemScore:
+    item = result.item
+    said, written = item.transcript.words if item.transcript else "", result.score.extracted or ""
+    counts = count_errors(said, written, item.language, summary.normaliser)
+    tally = Tally(counts.errors, counts.reference_units, item.cluster, item.tags.get(summary.rules.mean_over or ""))
+    if not result.outcome.scored:
+        return ItemScore(item, (), 1, tally)
+    return ItemScore(item, (Mark(Values(result.score.value, wer=-tally.errors / max(1, tally.units))),), 0, tally)
 
 
 def _key(result: Result) -> tuple[str, str, str | None]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from otoscope.analysis.intervals import Estimate
-from otoscope.analysis.item_scores import METRICS, Columns, ItemScore, Metric, estimate
+from otoscope.analysis.item_scores import Columns, ItemScore, Metric, estimate, metrics_of
+from otoscope.analysis.rates import unit_weights
 
 _DRAWS = 4000
 
@@ -33,10 +34,12 @@ def board_items(columns: Columns) -> list[str]:
     return [key for key in largest if key in shared]
 
 
-def ranking(columns: Columns, metric: Metric = "accuracy") -> dict[str, int]:
+def ranking(columns: Columns, metric: Metric | None = None) -> dict[str, int]:
     """Each run's rank, the best first. A missing reply earns nothing, and a run without any is left out."""
+    main, earned = metrics_of(columns)[0], _earnings(columns)
+    metric = metric or main
     totals = {
-        run: sum(each.earned if metric == "accuracy" else each.mean(metric) or 0 for each in own)
+        run: sum(earned[run]) if metric == main else sum(each.mean(metric) or 0 for each in own)
         for run, own in _on_board(columns).items()
         if any(each.mean(metric) is not None for each in own)
     }
@@ -46,13 +49,30 @@ def ranking(columns: Columns, metric: Metric = "accuracy") -> dict[str, int]:
 
 def leaderboard(columns: Columns) -> list[LeaderboardRow]:
     scores, size = _on_board(columns), len(board_items(columns))
-    rankings = {metric: ranking(columns, metric) for metric in METRICS}
+    metrics = metrics_of(columns)
+    rankings = {metric: ranking(columns, metric) for metric in metrics}
     rows = []
-    for run in (runs := rankings["accuracy"]):
-        figures = {metric: found for metric in METRICS if (found := estimate(scores[run], metric))}
+    for run in (runs := rankings[metrics[0]]):
+        figures = {metric: found for metric in metrics if (found := estimate(scores[run], metric))}
         ranks = {metric: own[run] for metric, own in rankings.items() if len(own) == len(runs)}
-        rows.append(LeaderboardRow(run, figures, size - figures["accuracy"].n, ranks))
+        if metrics[0] in figures:
+            rows.append(LeaderboardRow(run, figures, size - figures[metrics[0]].n, ranks))
     return rows
+
+
+def _earnings(columns: Columns) -> dict[str, list[float]]:
+    """For each of the board's items. A run's mean is its accuracy, or its error rate negated."""
+    keys, largest = board_items(columns), max(columns.values(), key=len, default={})
+    if not (tallies := [tally for key in keys if (tally := largest[key].tally)]):
+        return {run: [own[key].earned if key in own else 0.0 for key in keys] for run, own in columns.items()}
+    weights, mean_length = unit_weights(tallies), max(1, sum(each.units for each in tallies)) / len(keys)
+    return {
+        run: [
+            -weight * (found.errors if key in own and (found := own[key].tally) else tally.units) / mean_length
+            for key, tally, weight in zip(keys, tallies, weights, strict=True)
+        ]
+        for run, own in columns.items()
+    }
 
 
 def _on_board(columns: Columns) -> dict[str, list[ItemScore]]:
@@ -68,7 +88,7 @@ def luck_of_the_best(columns: Columns) -> float:
     keys = board_items(columns)
     if len(columns) < 2 or not keys:
         return 0.0
-    earned = np.array([[column[key].earned if key in column else 0 for column in columns.values()] for key in keys])
+    earned = np.array(list(_earnings(columns).values())).T
     largest, means = max(columns.values(), key=len), earned.mean(axis=0)
     _, clusters = np.unique([largest[key].item.cluster for key in keys], return_inverse=True)
     residuals = np.zeros((clusters.max() + 1, len(columns)))

@@ -10,7 +10,7 @@ from otoscope.analysis.breakdowns import MOST_TAG_VALUES, dimension_weights, imp
 from otoscope.analysis.contrast import gap_bounds
 from otoscope.analysis.error_kinds import error_kinds
 from otoscope.analysis.intervals import Difference, Estimate, Flips, bounded_difference, proportion
-from otoscope.analysis.item_scores import METRICS, Column, Columns, ItemScore, Metric
+from otoscope.analysis.item_scores import METRICS, Column, Columns, ItemScore, Metric, estimate, metrics_of
 from otoscope.analysis.leaderboard import board_items
 from otoscope.analysis.published import Published
 from otoscope.analysis.run_setup import one_model
@@ -111,17 +111,21 @@ class _Board:
         shares = dict(zip(keys, self._shares(keys, weights), strict=True))
         for run, column in self.columns.items():
             means = {key: mean for key in keys if key in column and (mean := column[key].mean(metric)) is not None}
-            if means:
+            missing = sum(key not in column or not column[key].marks for key in keys)
+            if metric == "wer":
+                if weights is None and (rate := estimate([column[key] for key in means], metric)):
+                    found[run] = rate, missing, 0 if missing else 1 / (1 + rate.value)
+            elif means:
                 clusters = [column[key].item.cluster for key in means]
-                estimate = proportion(list(means.values()), clusters, self._shares(means, weights))
+                mean_of = proportion(list(means.values()), clusters, self._shares(means, weights))
                 earned = sum(
                     shares[key] * (column[key].earned if metric == "accuracy" else means[key]) for key in means
                 )
-                found[run] = estimate, sum(key not in column or not column[key].marks for key in keys), earned
+                found[run] = mean_of, missing, earned
         most = max((earned for *_, earned in found.values()), default=0)
         return {
-            run: Cell(estimate, missing, len(self.columns) > 1 and earned > max(0, most - 1e-9))
-            for run, (estimate, missing, earned) in found.items()
+            run: Cell(figure, missing, len(self.columns) > 1 and earned > max(0, most - 1e-9))
+            for run, (figure, missing, earned) in found.items()
         }
 
     def gap(
@@ -188,7 +192,7 @@ def _tag_table(runs: Mapping[str, Summary], boards: Mapping[str, _Board], decidi
     lines = {
         (name, metric): own
         for name in conditions
-        for metric in (METRICS if name == deciding else METRICS[:1])
+        for metric in (metrics_of(boards[name].columns) if name == deciding else METRICS[:1])
         if (own := line(name, metric)).whole
     }
     delta = None

@@ -1,12 +1,15 @@
 """A recogniser's error rate, pooled over recordings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from otoscope.analysis.intervals import Estimate, ratio
+from otoscope.analysis.intervals import Estimate
+from otoscope.analysis.rates import Tally, pooled
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
-from otoscope.scoring.error_rate import count_errors, find_normaliser
+from otoscope.core.target import Transcription
+from otoscope.core.transcript import Transcript
+from otoscope.scoring.error_rate import Alignment, align, find_normaliser
 from otoscope.scoring.text.loops import loops
 from otoscope.scoring.text.recognised import as_spoken, words_of
 
@@ -30,49 +33,75 @@ class ErrorRate:
     normaliser: str
 
 
+@dataclass(frozen=True)
+class Heard:
+    """What a recogniser made of a recording that has a reference."""
+
+    result: Result
+    reference: Transcript
+    words: str
+    aligned: Alignment
+    group: str | None
+
+    def tally(self, errors: int, units: int) -> Tally:
+        return Tally(errors, units, self.result.item.cluster, self.group)
+
+    @property
+    def word_errors(self) -> Tally:
+        return self.tally(len(self.aligned.edits), len(self.aligned.reference))
+
+
 def heard_in(result: Result) -> str | None:
     """The recogniser's text behind a result."""
+    if isinstance(result.item.target, Transcription):
+        return (result.score.extracted or "") if result.attempt.reply else None
     if result.attempt.heard is None and result.attempt.condition.name == "asr" and result.item.asr_transcript:
         return as_spoken(result.item.asr_transcript).words
     # Earlier releases stored a recogniser's preamble and JSON with its words.
     return result.attempt.heard and words_of(result.attempt.heard)
 
 
+def recordings_heard(summary: Summary) -> dict[str, list[Heard]]:
+    """By condition."""
+    return {name: _heard(own, summary.normaliser, summary.rules.mean_over) for name, own in summary.columns.items()}
+
+
+def _heard(results: Iterable[Result], normaliser: str | None, mean_over: str | None = None) -> list[Heard]:
+    """Each recording counts once, as it was heard for the first of its questions."""
+    found: dict[object, Heard] = {}
+    for result in results:
+        item = result.item
+        sound = item.id if isinstance(item.target, Transcription) else item.recording or item.asr_transcript
+        if not item.transcript or result.attempt.skipped or (key := (sound, item.excerpt, item.transcript)) in found:
+            continue
+        if (words := heard_in(result)) is not None:
+            aligned = align(item.transcript.words, words, item.language, normaliser)
+            found[key] = Heard(result, item.transcript, words, aligned, item.tags.get(mean_over or ""))
+    return list(found.values())
+
+
 def error_rates(summary: Summary) -> dict[str, ErrorRate]:
     """Of each condition in which a recogniser wrote what has a reference."""
-    rates = {name: error_rate(column, summary.manifest.normaliser) for name, column in summary.columns.items()}
-    return {name: rate for name, rate in rates.items() if rate}
+    return {name: rate_of(own, summary.normaliser) for name, own in summary.figures(recordings_heard).items() if own}
 
 
 def error_rate(results: Iterable[Result], normaliser: str | None = None) -> ErrorRate | None:
-    """Each recording counts once, as it was heard for the first of its questions."""
-    recordings = {
-        ((result.item.recording or result.item.asr_transcript, result.item.excerpt), result.item.transcript): (
-            result.item,
-            heard,
-        )
-        for result in reversed(list(results))
-        if result.item.transcript and not result.attempt.skipped and (heard := heard_in(result)) is not None
-    }
-    if not recordings:
-        return None
-    counts = [
-        count_errors(reference.words, heard, item.language, normaliser)
-        for (_, reference), (item, heard) in recordings.items()
-    ]
-    units = [count.reference_units for count in counts]
-    clusters = [item.cluster for item, _ in recordings.values()]
+    return rate_of(heard, normaliser) if (heard := _heard(results, normaliser)) else None
+
+
+def rate_of(recordings: Sequence[Heard], normaliser: str | None) -> ErrorRate:
+    counts = [each.aligned.counts for each in recordings]
     metrics = {count.metric for count in counts if count.reference_units} or {"wer"}
     silent = [count for count in counts if not count.reference_units]
     return ErrorRate(
         metrics.pop() if len(metrics) == 1 else "mer",
-        ratio([count.errors for count in counts], units, clusters) if any(units) else None,
-        sum(units),
+        pooled([each.word_errors for each in recordings]),
+        sum(count.reference_units for count in counts),
         sum(count.substitutions for count in counts),
         sum(count.deletions for count in counts),
         sum(count.insertions for count in counts),
         len(silent),
         sum(bool(count.insertions) for count in silent),
-        tuple(item.id for (_, said), (item, heard) in reversed(recordings.items()) if loops(said.words, heard)),
+        tuple(each.result.item.id for each in recordings if loops(each.reference.words, each.words)),
         str(find_normaliser(normaliser)),
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 from otoscope.analysis.contrast import FLIP, Contrast, Measure, contrast_of, corrected
 from otoscope.analysis.gate import Gate
 from otoscope.analysis.intervals import Estimate
-from otoscope.analysis.item_scores import METRICS, Columns, estimate
+from otoscope.analysis.item_scores import Columns, estimate, metrics_of
 from otoscope.analysis.leaderboard import board_items
 
 
@@ -32,7 +32,7 @@ class Trend:
 def trends(table: Mapping[str, Columns], gate: Gate) -> list[Trend]:
     """Every metric of every condition, the deciding one first, and the values of `--by` that fell."""
     conditions = sorted(table, key=lambda name: name != gate.condition)
-    measures = [Measure(condition, metric) for condition in conditions for metric in METRICS]
+    measures = [Measure(condition, metric) for condition in conditions for metric in metrics_of(table[condition])]
     measures += [each.measure for each in gate.regressions]
     found = (_trend(measure, measure.of(table.get(measure.condition, {})), gate) for measure in dict.fromkeys(measures))
     return [trend for trend in found if len(trend.points) > 1]

@@ -20,7 +20,11 @@ def exact_difference(differences: Sequence[float], clusters: Sequence[str]) -> D
     Fractions, such as means over repeats, are taken to vary as they are seen to, with one whole flip added.
     """
     step = (1 + sum(each**2 for each in differences)) / (1 + sum(map(abs, differences)))
-    flips, p = Flips.of(differences, clusters, step), sign_flip_p(differences, clusters)
+    return tested(Flips.of(differences, clusters, step), sign_flip_p(differences, clusters))
+
+
+def tested(flips: Flips, p: float) -> Difference:
+    """With an interval that excludes zero exactly where `p` is below 0.05."""
     quantiles = dict.fromkeys((-1, 1), flips.quantile(0.975))
     if (p < 0.05) != (flips.statistic(0) > quantiles[1]):
         # The end that faces zero follows the test, as in Miettinen's test-based interval.

@@ -13,7 +13,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest
 from otoscope.core.result import Attempt, Purpose, Result
-from otoscope.core.target import Withheld
+from otoscope.core.target import Withheld, wants_transcripts
 from otoscope.scoring.benchmark_judge import JudgedRules
 from otoscope.scoring.error_rate import find_normaliser
 from otoscope.scoring.official import OWN, Rules, find_rules
@@ -68,6 +68,20 @@ class Summary:
     def own(self) -> "Summary":
         """The run by Otoscope's rules. An official rule may count a failed call or a misread reply as wrong."""
         return self.own_rules or self
+
+    @cached_property
+    def rules(self) -> Rules:
+        """Those that its results are scored by."""
+        return find_rules(self.manifest.rules) if self.own_rules and self.manifest.rules else OWN
+
+    @property
+    def normaliser(self) -> str | None:
+        return self.rules.normaliser or self.manifest.normaliser
+
+    @cached_property
+    def transcribes(self) -> bool:
+        """Whether its figures are error rates, and not accuracies."""
+        return wants_transcripts(item.target for item in self.items)
 
     @cached_property
     def conditions(self) -> dict[str, Condition]:
@@ -141,9 +155,10 @@ def _signature(manifest: Manifest, rules: Rules, items: Sequence[Item]) -> str:
         "suite": manifest.suite_digest[:12],
         "prompt": ",".join(f"{name}-{digest_of(wording)[:8]}" for name, wording in manifest.prompts.items()),
         "scorer": f"{rules.name}-{rules.version}",
-        "grader": rules is OWN and _grader(manifest),
+        "grader": rules is OWN and not wants_transcripts(item.target for item in items) and _grader(manifest),
         "judge": isinstance(rules, JudgedRules) and _judge(manifest),
-        "normaliser": any(item.transcript for item in items) and find_normaliser(manifest.normaliser).signature,
+        "normaliser": any(item.transcript for item in items)
+        and find_normaliser(rules.normaliser or manifest.normaliser).signature,
         "media": manifest.settings.get("media"),
         "settings": manifest.settings and digest_of(dict(manifest.settings))[:8],
     }

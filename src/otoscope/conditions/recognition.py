@@ -1,8 +1,9 @@
 """Having a recogniser transcribe sound of any length, whole or channel by channel."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from otoscope.conditions.gather import all_of
 from otoscope.conditions.overflow import first_then_rest, shorter_window
@@ -13,6 +14,8 @@ from otoscope.core.span import Span
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.media.speech import utterances, windows
 from otoscope.scoring.text.recognised import read_recognised, words_of
+
+T = TypeVar("T")
 
 _PAUSE = 0.8
 """Seconds of silence that end a turn, as the end of a sentence does."""
@@ -76,22 +79,22 @@ async def recognise_channels(recogniser: Recogniser, channels: Sequence[Audio]) 
     return Transcript(tuple(turns)).spoken()
 
 
-async def _transcribe(
-    recogniser: Recogniser, audio: Audio, *, timed: bool, limit: float | None = None
-) -> list[tuple[Audio, Reply]]:
-    limit = limit or recogniser.limit
+async def _transcribe(recogniser: Recogniser, audio: Audio, *, timed: bool) -> list[tuple[Audio, Reply]]:
+    heard = await in_windows(
+        lambda part: recogniser.ask(Request(recogniser.role, one_message(part), timed=timed)), audio, recogniser.limit
+    )
+    if stopped := next((reply for _, reply in heard if reply.finish is not Finish.STOP), None):
+        raise CallFailed(f"the recogniser stopped before the end of the sound ({stopped.finish})")
+    return heard
+
+
+async def in_windows(step: Callable[[Audio], Awaitable[T]], audio: Audio, limit: float | None) -> list[tuple[Audio, T]]:
+    """The sound is cut at pauses into parts of at most `limit` seconds, and into shorter ones if those are refused."""
     parts = (audio,) if limit is None else await asyncio.to_thread(windows, audio, limit)
     try:
-        replies = await first_then_rest(
-            lambda part: recogniser.ask(Request(recogniser.role, one_message(part), timed=timed)), parts
-        )
+        return list(zip(parts, await first_then_rest(step, parts), strict=True))
     except TooLong as error:
-        return await _transcribe(
-            recogniser, audio, timed=timed, limit=shorter_window(error, max(part.seconds for part in parts))
-        )
-    if stopped := next((reply for reply in replies if reply.finish is not Finish.STOP), None):
-        raise CallFailed(f"the recogniser stopped before the end of the sound ({stopped.finish})")
-    return list(zip(parts, replies, strict=True))
+        return await in_windows(step, audio, shorter_window(error, max(part.seconds for part in parts)))
 
 
 def _joined(before: str, word: str, whole: str) -> str:

@@ -89,6 +89,7 @@ def compare_folders(settings: CompareSettings) -> Compared:
         # A candidate without the suite stays in, to fail for lacking its items.
         present = {run: record for run in named if (record := alike.get(run, absent.get(run)))}
         summaries = on_same_rows({run: summarise(r.manifest, r.items, r.attempts) for run, r in present.items()})
+        _require_same_measure(summaries)
         comparisons[suite] = compare_runs(
             summaries,
             rules,
@@ -164,6 +165,21 @@ def require_known_prices(prices: Mapping[str, Mapping[str, float]], models: Mapp
         if not any(target in (run, *own) for run, own in models.items()):
             runs = ", ".join(models)
             raise InputError(f"--price {target}: no run or model has that name; choose among {runs}")
+
+
+def _require_same_measure(runs: Mapping[str, Summary]) -> None:
+    held = {name: run for name, run in runs.items() if run.items}
+    transcribing = {name: run.manifest.normaliser or "otoscope" for name, run in held.items() if run.transcribes}
+    if transcribing and (others := [name for name in held if name not in transcribing]):
+        raise InputError(
+            f"{next(iter(transcribing))} transcribes and {others[0]} answers questions; compare each kind apart"
+        )
+    if len(set(transcribing.values())) > 1:
+        used = ", ".join(f"{own} in {run}" for run, own in transcribing.items())
+        raise InputError(
+            f"errors are counted after different normalisers ({used}); "
+            "make them alike with otoscope report DIR --normaliser NAME"
+        )
 
 
 def _require_shared_items(comparison: Comparison) -> None:

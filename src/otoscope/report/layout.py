@@ -20,7 +20,8 @@ _NOTES_PLACE = 30
 
 class Layout:
     def __init__(self, summary: Summary, *, figures_only: bool = False) -> None:
-        self.summary, self._sections = summary, find_sections(figures_only=figures_only)
+        self.summary = summary
+        self._sections = find_sections(figures_only=figures_only, transcribes=summary.transcribes)
         self._result_keys = self._in_order(lambda section: section.result_keys)
 
     def figure_keys(self) -> Json:

@@ -9,8 +9,8 @@ from otoscope.report.json_values import Json
 from otoscope.storage.files import digest_of
 
 _NO_FIGURES = ("format", "models", "settings", "prompts", "weights")
-_MESSAGES = ("reasons", "warnings")
-"""A condition's counts by message. Those hold paths and a server's words, which are not for a dashboard."""
+_MESSAGES = ("reasons", "warnings", "confusions")
+"""A condition's counts by message. Those hold paths, a server's words and speakers', which are not for a dashboard."""
 _PLAIN = re.compile(r"[\w-]+(\.[\w-]+)*")
 _LONGEST_NAME, _LONGEST_KEY = 60, 250
 """MLflow takes no longer key, and may make a file of each name in it."""

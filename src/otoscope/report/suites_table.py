@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from otoscope.analysis.accuracy import accuracy
+from otoscope.analysis.recognition import error_rates
 from otoscope.analysis.summary import Summary
 from otoscope.report.figures import ABSENT, with_interval
 from otoscope.report.language import say
@@ -14,7 +15,18 @@ def suites_table(runs: Mapping[str, Summary]) -> Table:
     conditions = list(dict.fromkeys(name for summary in runs.values() for name in summary.conditions))
     rows = []
     for name, summary in runs.items():
-        cells = {each: f"{with_interval(own)} n={own.n}" for each, own in summary.per_condition(accuracy).items()}
+        cells = _cells(summary)
         label = name if summary.complete else say("{run} (incomplete)", run=name)
         rows.append([label, *(cells.get(each, ABSENT) for each in conditions)])
-    return Table(say("Accuracy by suite"), [say("run"), *conditions], rows)
+    rates = any(summary.transcribes for summary in runs.values())
+    return Table(say("Results by suite") if rates else say("Accuracy by suite"), [say("run"), *conditions], rows)
+
+
+def _cells(summary: Summary) -> dict[str, str]:
+    if not summary.transcribes:
+        return {name: f"{with_interval(own)} n={own.n}" for name, own in summary.per_condition(accuracy).items()}
+    return {
+        name: f"{rate.metric.upper()} {with_interval(rate.estimate)} n={rate.estimate.n}"
+        for name, rate in summary.figures(error_rates).items()
+        if rate.estimate
+    }

@@ -14,6 +14,7 @@ from whisper_normalizer.basic import BasicTextNormalizer
 from otoscope.core.transcript import without_tags
 from otoscope.scoring.spelling.chinese import Chinese
 from otoscope.scoring.spelling.english import English, whisper_words
+from otoscope.scoring.spelling.open_asr import leaderboard_words
 from otoscope.scoring.spelling.other import UNSPACED, OtherLanguage
 from otoscope.scoring.spelling.readings import Spelling, WrittenText
 
@@ -152,6 +153,19 @@ def _as_whisper(reference: str, hypothesis: str, language: str, metric: Metric) 
     return Alignment(language, "wer" if metric == "wer" else "cer", tuple(said), tuple(said), _edits(said, written))
 
 
+def _as_open_asr(reference: str, hypothesis: str, language: str, metric: Metric) -> Alignment:
+    """A compound that one side splits, as "white paper" for "whitepaper", is no error."""
+    import kaldialign
+
+    said, written = leaderboard_words(reference), leaderboard_words(hypothesis)
+    edits, at = [], 0
+    for one, other in kaldialign.align(said, written, "", merge_compounds=True):
+        if one.replace(" ", "") != other.replace(" ", ""):
+            edits.append(Edit(at, one or None, other or None))
+        at += len(one.split())
+    return Alignment("en", "wer", tuple(said), tuple(said), tuple(edits))
+
+
 def _edits(said: list[str], written: list[str]) -> tuple[Edit, ...]:
     numbers: dict[str, int] = {}
     left, right = ([numbers.setdefault(unit, len(numbers)) for unit in units] for units in (said, written))
@@ -168,4 +182,5 @@ def _edits(said: list[str], written: list[str]) -> tuple[Edit, ...]:
 _NORMALISERS = {
     "otoscope": Normaliser("otoscope", 2, ("whisper-normalizer", "opencc", "cn2an", "unicode-rbnf"), _by_readings),
     "whisper": Normaliser("whisper", 1, ("whisper-normalizer",), _as_whisper),
+    "open-asr": Normaliser("open-asr", 1, ("whisper-normalizer", "kaldialign"), _as_open_asr),
 }

@@ -29,6 +29,10 @@ class Rules(ABC):
     """Whether they always ask for evidence."""
     judged: bool = False
     """Whether they rest on a judge, who is then asked about every reply: see `Assessor.JUDGE`."""
+    normaliser: str | None = None
+    """Rules that name one are for transcripts, whose errors are counted after it."""
+    mean_over: str | None = None
+    """The tag over whose values their error rate is a plain mean."""
     verbatim: bool = False
     """Whether they read a file's `choices` and `answer` as they stand: see `Item.published`."""
 

@@ -25,7 +25,6 @@ from otoscope.suites.transcripts import TranscriptReader
 from otoscope.suites.transcripts.contents import Corpus, some_of
 from otoscope.suites.transcripts.formats import read_file
 
-NO_REFERENCE = "no reference transcript"
 _TRANSCRIPT_COLUMNS = ("transcript", "text", "transcription", "sentence", "reference", "normalized_text")
 """As Hugging Face's audio folders, Common Voice and NeMo name it. The first that a row has counts."""
 
@@ -150,7 +149,9 @@ def transcription_problems(suite: Suite) -> Iterator[Problem]:
         yield Problem(str(suite.path), f"no recording has a reference transcript; {remedy}")
     else:
         for item in lacking:
-            yield Problem(suite.place(item), f"item '{item.id}': has {NO_REFERENCE}, and is skipped; {remedy}", True)
+            yield Problem(
+                suite.place(item), f"item '{item.id}': has no reference transcript, and is skipped; {remedy}", True
+            )
 
 
 def _folder_rows(path: Path, needs_sound: bool) -> TableRows:

@@ -59,6 +59,6 @@ def markdown_summary(gates: Gates) -> bytes:
 def _cases(gate: Gate, candidate: Candidate) -> Iterator[tuple[str, str | None]]:
     for check in candidate.checks:
         name = measure_name(check.contrast.measure)
-        yield name, f"{name}: {points(check.contrast.difference)}" if check.fell else None
+        yield name, f"{name}: {points(check.contrast.change)}" if check.fell else None
     for status, title in _CASES.items():
         yield title, verdict(gate, candidate, status) if status in candidate.faults else None

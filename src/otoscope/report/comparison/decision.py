@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.decision import WORTH_FINDING
 from otoscope.analysis.leaderboard import board_items
+from otoscope.analysis.transcription import transcript_figures
 from otoscope.analysis.usage import usage_figures
 from otoscope.report.charts.scatter import three_digits
 from otoscope.report.comparison.topic import Topic
@@ -75,7 +76,11 @@ def _cost(comparison: Comparison, leader: str, runner_up: str) -> str:
 
     if money[0] is not None:
         return say("an hour of audio costs {cost}", cost=beside(money, ""))
-    if time[0] is not None:
+    if comparison.transcribes:
+        speeds = [comparison.runs[run].figures(transcript_figures)[condition].speed for run in (leader, runner_up)]
+        if speeds[0]:
+            return say("it works at {speed} real time", speed=beside([each and each.rtfx for each in speeds], "x"))
+    elif time[0] is not None:
         return say("a question costs it {time}", time=beside(time, " s"))
     return say("its cost is unknown, since the run holds no times or token counts")
 

@@ -42,7 +42,7 @@ def _charts(comparison: Comparison) -> Iterator[Chart]:
     groups: dict[str, dict[str, Difference]] = {}
     for each in comparison.contrasts:
         heading = say("{condition}: against {run}", condition=each.measure.condition, run=each.against)
-        groups.setdefault(heading, {})[each.run] = each.difference
+        groups.setdefault(heading, {})[each.run] = each.change
     if groups:
         yield grouped_forest(say("Differences"), groups, differences=True, colours=run_colours(comparison))
 
@@ -53,6 +53,8 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:
+    if comparison.transcribes:
+        yield say("Differences are in the error rate, so a negative one is better.")
     if any(each.exploratory for each in (*comparison.contrasts, *comparison.by_dimension)):
         yield say(
             "Only the leader's differences under {condition} choose a model (--on). "
@@ -63,7 +65,7 @@ def _notes(comparison: Comparison) -> Iterator[str]:
 
 def _table(title: str, contrasts: Sequence[Contrast]) -> Table:
     header = [say("condition"), say("runs"), say("difference and 95% interval"), say("corrected p"), say("verdict")]
-    rows = [[_where(c), pair_name(c), points(c.difference), f"{c.adjusted_p:.3f}", _verdict(c)] for c in contrasts]
+    rows = [[_where(c), pair_name(c), points(c.change), f"{c.adjusted_p:.3f}", _verdict(c)] for c in contrasts]
     return Table(title, header, rows)
 
 

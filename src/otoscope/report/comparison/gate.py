@@ -18,7 +18,7 @@ _NAMED = 3
 
 def gate_json(gate: Gate) -> Json:
     def regression(each: Contrast) -> Json:
-        gap = each.difference
+        gap = each.change
         figures = {"difference": gap.value, "ci95": list(gap.ci95), "n": gap.n, "adjusted_p": each.adjusted_p}
         return {"run": each.run, **measure_json(each.measure), **figures}
 
@@ -71,14 +71,14 @@ def verdict(gate: Gate, candidate: Candidate, status: GateStatus | None = None) 
 def checks_table(checks: list[Check]) -> Table:
     def outcome(check: Check) -> str:
         if check.fell:
-            return say("fell")
+            return say("rose") if check.contrast.measure.metric == "wer" else say("fell")
         if check.could_have_fallen:
             return say("unsure replies could hide a fall")
         return say("too few recordings to tell") if check.recordings_needed else ""
 
     header = [say("run"), say("figure"), say("against the baseline"), say("corrected p"), say("verdict")]
     rows = [
-        [c.run, measure_name(c.measure), points(c.difference), f"{c.adjusted_p:.3f}", outcome(check)]
+        [c.run, measure_name(c.measure), points(c.change), f"{c.adjusted_p:.3f}", outcome(check)]
         for check in checks
         for c in [check.contrast]
     ]
@@ -90,7 +90,9 @@ def _fell(gate: Gate, candidate: Candidate) -> str:
     totals = [each for each in fallen if each.measure.tag is None]
     values = sorted((each for each in fallen if each.measure.tag), key=lambda each: each.difference.value)
     falls = [
-        say("{measure} fell by {size}", measure=measure_name(each.measure), size=size_of(each.difference))
+        (say("{measure} rose by {size}") if each.measure.metric == "wer" else say("{measure} fell by {size}")).format(
+            measure=measure_name(each.measure), size=size_of(each.difference)
+        )
         for each in [*totals[:_NAMED], *values[:_NAMED]]
     ]
     if len(fallen) > len(falls):
@@ -149,8 +151,13 @@ def _not_covered(gate: Gate, candidate: Candidate) -> str:
 def _inconclusive(gate: Gate, candidate: Candidate) -> str:
     margin = candidate.margin
     parts = [
-        say(
-            "{measure} is {loss} lower, but on {recordings}, and it would take about {needed} to rule out chance",
+        (
+            say("{measure} is {loss} higher, but on {recordings}, and it would take about {needed} to rule out chance")
+            if each.contrast.measure.metric == "wer"
+            else say(
+                "{measure} is {loss} lower, but on {recordings}, and it would take about {needed} to rule out chance"
+            )
+        ).format(
             measure=measure_name(each.contrast.measure),
             loss=in_points(-each.contrast.difference.value),
             recordings=count(each.contrast.clusters, "recording"),
@@ -193,7 +200,7 @@ def _passed(gate: Gate, candidate: Candidate) -> str:
         )
         luck = say("That is after {luck} are taken off the baseline for its luck.", luck=in_points(gate.luck))
         return f"{within} {luck}" if round(gate.luck, 3) else within
-    names["change"] = points(candidate.deciding.difference) if candidate.deciding else ABSENT
+    names["change"] = points(candidate.deciding.change) if candidate.deciding else ABSENT
     if candidate.detectable_loss is None:
         return say(
             "Passed: {run} is not shown to be worse than {baseline} ({change}), but so few recordings could not have "
@@ -210,7 +217,9 @@ def _passed(gate: Gate, candidate: Candidate) -> str:
 
 def _json(comparison: Comparison) -> Json:
     gate = comparison.gate
-    whole = [each for each in gate.regressions if each.measure.tag is None and each.measure.metric == "accuracy"]
+    whole = [
+        each for each in gate.regressions if each.measure.tag is None and each.measure.metric in ("accuracy", "wer")
+    ]
     return {"gate": gate_json(gate), "regressions": list(map(contrast_json, whole))}
 
 

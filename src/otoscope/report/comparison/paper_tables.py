@@ -176,12 +176,14 @@ def _json(comparison: Comparison) -> Json:
 
     def entry(table: TagTable, run: str, value: str) -> Json:
         cells = {key: line.by_value[value].get(run) for key, line in table.lines.items()}
-        main = cells.pop((deciding, "accuracy"), None)
+        ranked: Metric = "wer" if comparison.transcribes else "accuracy"
+        main = cells.pop((deciding, ranked), None)
         more = {metric if name == deciding else name: figure(c.estimate) for (name, metric), c in cells.items() if c}
         if table.delta_oracle and (gap := table.delta_oracle.by_value[value].get(run)):
             more["delta_oracle"] = figure(gap)
         own = {"missing": main.missing, "best": main.best} if main else {}
-        return accuracy_json(main.estimate if main else None) | own | more
+        shown = accuracy_json(main.estimate if main else None)
+        return {ranked if key == "accuracy" else key: each for key, each in shown.items()} | own | more
 
     def by_metric(gaps: Mapping[Metric, Estimate]) -> Json:
         return {metric: figure(gap) for metric, gap in gaps.items()}

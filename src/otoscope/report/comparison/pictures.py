@@ -51,7 +51,7 @@ def _against(comparison: Comparison, title: str, axis: str, amounts: Mapping[str
 
 def _charts(comparison: Comparison) -> Iterator[Chart]:
     # A series is one model over time, and has charts of its own.
-    if comparison.trends:
+    if comparison.trends or comparison.transcribes:
         return
     condition = comparison.decision.condition
     costs = {run: own.get(condition) for run, own in comparison.costs.items()}

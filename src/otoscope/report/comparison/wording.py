@@ -24,7 +24,7 @@ def run_label(run: str, missing: int) -> str:
 
 
 def metric_name(metric: Metric) -> str:
-    return {"accuracy": say("accuracy"), "cg": "C.G.", "bg": "B.G."}[metric]
+    return {"accuracy": say("accuracy"), "cg": "C.G.", "bg": "B.G.", "wer": say("error rate")}[metric]
 
 
 def measure_name(measure: Measure) -> str:
@@ -50,7 +50,7 @@ def contrast_json(each: Contrast) -> Json:
         "condition": each.measure.condition,
         "dimension": each.measure.value if each.measure.tag == "dimension" else None,
         **{name: getattr(each, name) for name in names},
-        **(figure(each.difference) or {}),
+        **(figure(each.change) or {}),
         "gained": list(each.gained),
         "lost": list(each.lost),
     }

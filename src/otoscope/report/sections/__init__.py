@@ -10,9 +10,17 @@ from pkgutil import iter_modules
 
 from otoscope.report.sections.base import Section
 
+_OF_TRANSCRIPTS = ("run_setup", "transcription", "usage")
+"""A transcription run has these alone. The others are about right and wrong answers."""
+
 
 @cache
-def find_sections(*, figures_only: bool) -> tuple[Section, ...]:
+def find_sections(*, figures_only: bool, transcribes: bool = False) -> tuple[Section, ...]:
     name = "FIGURES_ONLY" if figures_only else "SECTION"
-    modules = (import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__))
+    own = (
+        _OF_TRANSCRIPTS
+        if transcribes
+        else [each.name for each in iter_modules(__path__) if each.name != "transcription"]
+    )
+    modules = (import_module(f"{__name__}.{each}") for each in own)
     return tuple(getattr(module, name) for module in modules if hasattr(module, name))

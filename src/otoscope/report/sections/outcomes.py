@@ -35,7 +35,7 @@ def _coverage_json(summary: Summary, name: str) -> Json:
     return {"coverage": found.coverage, "exact": accuracy_json(found.exact)}
 
 
-def _reasons_json(summary: Summary, name: str) -> Json:
+def reasons_json(summary: Summary, name: str) -> Json:
     found = summary.per_condition(outcome_figures)[name]
     reasons = {str(outcome): counts for outcome, counts in found.reasons.items()}
     return {"reasons": reasons, "warnings": found.warnings, "windowed": found.windowed}
@@ -99,7 +99,7 @@ def _charts(summary: Summary) -> Iterator[Chart]:
         yield grouped_forest(say("Accuracy by condition"), {"": rows}, caption=caption, colours=colours)
 
 
-def _reason_notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
+def reason_notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
     for outcome, reasons in summary.per_condition(outcome_figures)[name].reasons.items():
         if not messages:
             reasons = {say("see results.jsonl"): sum(reasons.values())}
@@ -141,13 +141,13 @@ def _reply_notes(summary: Summary, name: str, *, messages: bool = True) -> Itera
 
 
 SECTION = Section(
-    condition_keys={10: _accuracy_json, 30: _coverage_json, 50: _reasons_json, 70: _pairs_json, 150: _errors_json},
+    condition_keys={10: _accuracy_json, 30: _coverage_json, 50: reasons_json, 70: _pairs_json, 150: _errors_json},
     tables={10: _tables, 30: by_own_rules(_tables)},
     sentences={20: _sentences},
-    condition_notes={10: _reason_notes, 30: _reply_notes},
+    condition_notes={10: reason_notes, 30: _reply_notes},
     overview_charts={10: _charts},
 )
 # Reasons and warnings can hold a file's name, or a server's or a model's message, which may repeat the request.
 FIGURES_ONLY = replace(
-    SECTION, condition_notes={10: partial(_reason_notes, messages=False), 30: partial(_reply_notes, messages=False)}
+    SECTION, condition_notes={10: partial(reason_notes, messages=False), 30: partial(_reply_notes, messages=False)}
 )

@@ -15,7 +15,7 @@ from otoscope.report.sections.base import Section
 from otoscope.report.tables import Table
 
 
-def _json(summary: Summary, name: str) -> Json:
+def error_rate_json(summary: Summary, name: str) -> Json:
     if not (rate := summary.figures(error_rates).get(name)):
         return {}
     value = rate.estimate.value if rate.estimate else None
@@ -33,7 +33,7 @@ def _tables(summary: Summary) -> Iterator[Table]:
     yield Table(say("Recognition"), [say("condition"), say("error rate"), say("95% interval"), say("recordings")], rows)
 
 
-def _notes(summary: Summary, name: str) -> Iterator[str]:
+def error_rate_notes(summary: Summary, name: str) -> Iterator[str]:
     rate = summary.figures(error_rates).get(name)
     if rate and rate.silent_with_words:
         yield say(
@@ -50,4 +50,6 @@ def _notes(summary: Summary, name: str) -> Iterator[str]:
         )
 
 
-SECTION = FIGURES_ONLY = Section(condition_keys={170: _json}, tables={60: _tables}, condition_notes={40: _notes})
+SECTION = FIGURES_ONLY = Section(
+    condition_keys={170: error_rate_json}, tables={60: _tables}, condition_notes={40: error_rate_notes}
+)

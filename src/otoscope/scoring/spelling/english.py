@@ -34,9 +34,9 @@ def _whisper() -> EnglishTextNormalizer:
     return EnglishTextNormalizer()
 
 
-def whisper_words(text: str) -> list[str]:
+def whisper_words(text: str, normaliser: EnglishTextNormalizer | None = None) -> list[str]:
     # Whisper's normaliser calls int(), which refuses thousands of digits.
-    return str(_whisper()(_LONG_DIGITS.sub(r"\g<0>x", text))).split()
+    return str((normaliser or _whisper())(_LONG_DIGITS.sub(r"\g<0>x", text))).split()
 
 
 def _cardinal(number: str | int) -> str:
