@@ -75,13 +75,14 @@ def test_a_model_without_tools_or_turns_gets_both_in_words_and_the_signature_say
     )
     assert 'Assistant: <tool_call>[{"name": "pay", "arguments": {"zip": "02134", "amount": 1.5}}]' in request.text
     assert 'User: <tool_response>{"paid": true}</tool_response>' in request.text
+    assert "|tools:prompt|dialogue:flat|" in done.summary["signature"]
     assert done.summary["conditions"]["audio"]["accuracy"] == 1
 
 
 def test_tools_can_be_put_in_the_prompt_of_a_model_that_takes_them(rows):
     native, prompted = run("oracle"), run("oracle", tool_calling="prompt", out="prompted")
     assert [bool(request.tools) for request in teller.requests] == [True, True, False, False]
-    assert native.summary["signature"] != prompted.summary["signature"]
+    assert "|tools:native|" in native.summary["signature"] and "|tools:prompt|" in prompted.summary["signature"]
 
 
 def test_a_result_is_paired_with_its_call(project, rows):

@@ -159,6 +159,8 @@ def _signature(manifest: Manifest, rules: Rules, items: Sequence[Item]) -> str:
         "judge": isinstance(rules, JudgedRules) and _judge(manifest),
         "normaliser": any(item.transcript for item in items)
         and find_normaliser(rules.normaliser or manifest.normaliser).signature,
+        "tools": manifest.settings.get("tools"),
+        "dialogue": manifest.settings.get("dialogue"),
         "media": manifest.settings.get("media"),
         "settings": manifest.settings and digest_of(dict(manifest.settings))[:8],
     }

@@ -1,7 +1,7 @@
 """The flags that could mend each cause, run on the whole suite. None of them knows an answer or its evidence."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
@@ -107,11 +107,12 @@ def _for_a_recogniser(subjects: Sequence[Subject], run: OpenRun) -> Iterator[Rem
 
 def _hotwords(subjects: Sequence[Subject]) -> str:
     """The names and rare words that most recordings have."""
-    transcripts = {subject.item.recording: subject.item.transcript for subject in subjects}
+    speech: dict[object, dict[str, None]] = defaultdict(dict)
+    for subject in subjects:
+        speech[subject.item.recording] |= dict.fromkeys(words for _, words in subject.item.user_speech)
     said = Counter[str]()
-    for transcript in filter(None, transcripts.values()):
-        words = dict.fromkeys(
-            token.key for token in tokenise(transcript.words) if len(token.key) > 3 and not token.quantity
-        )
+    for texts in speech.values():
+        tokens = tokenise(" ".join(texts))
+        words = dict.fromkeys(token.key for token in tokens if len(token.key) > 3 and not token.quantity)
         said.update(word for word in words if word not in FUNCTION_WORDS and is_name(word) and not is_word(word))
     return ", ".join(word.title() for word, _ in said.most_common(_MOST_HOTWORDS))
