@@ -106,6 +106,7 @@ def _settings(summary: Summary) -> dict[str, object]:
         | {
             "prompt": prompt,
             "rules": manifest.rules,
+            "authors_files": ",".join(f"{name}-{each}" for name, each in manifest.authors_files.items()) or None,
             "normaliser": manifest.normaliser or "otoscope",
             "conditions": ",".join(sorted(manifest.conditions)),
             "prompts": ",".join(list(manifest.prompts)[1:]) or None,

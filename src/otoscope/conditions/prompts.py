@@ -212,6 +212,8 @@ _PRESETS = {
             "Question: {question}\n\nReply with the capital letter of the right option and nothing else.",
             "问题：{question}\n\n请只回答正确选项的大写字母，不要写别的内容。",
         ),
+        # The recording is the whole request.
+        _prompt("spoken", "", "", budget=2048),
         _prompt(
             "worked",
             "{question} Work it out if you need to, and end with the line `Final answer: ...`.",

@@ -114,6 +114,8 @@ def _with(attempt: Attempt, assessment: Assessment) -> Attempt:
 def open_assessors(settings: AssessSettings, address_for: Callable[[str], str | None] = lambda _: None) -> Assessors:
     """`address_for` gives the address of a model that has none of its own."""
     rules = find_rules(settings.rules) if settings.rules else OWN
+    if settings.authors_files and not isinstance(rules, JudgedRules):
+        raise InputError("--authors-files is for --rules that need the authors' judge or code; leave it out")
     if rules.judged and not settings.judge:
         raise InputError(f"the rule of {settings.rules} is a language model's judgement; name one with --judge MODEL")
     base_url = settings.judge_base_url or (settings.judge and address_for(settings.judge))
@@ -133,6 +135,6 @@ def open_assessors(settings: AssessSettings, address_for: Callable[[str], str | 
     options = replace(options, base_url=settings.grader_base_url or shared or address_for(grader))
     benchmark = None
     if isinstance(rules, JudgedRules):
-        files = read_authors_files(rules, None)
+        files = read_authors_files(rules, settings.authors_files)
         benchmark = BenchmarkJudging(rules, models.pop(Role.JUDGE, None), files)
     return Assessors(models, rules.judged, open_grading(settings.grader, settings.rules, options), benchmark)

@@ -64,7 +64,7 @@ class AuthorsFiles:
     prompts: Mapping[str, str] = field(default_factory=dict)
     code: Mapping[str, Path] = field(default_factory=dict)
 
-    def fill(self, prompt: AuthorsPrompt, **values: str) -> str:
+    def fill(self, prompt: AuthorsPrompt, /, **values: str) -> str:
         """All at once, so that no placeholder in a reply is filled. Authors write `{name}`, `<<name>>` or `«name»`."""
         template = self.prompts.get(prompt.name, prompt.stand_in).replace("{{", "{").replace("}}", "}")
         return re.sub(r"(?:\{|<<|«)(\w+)(?:\}|>>|»)", lambda match: values.get(match[1], match[0]), template)

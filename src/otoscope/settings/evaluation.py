@@ -87,12 +87,15 @@ class RunSettings(Settings):
         pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$",
     )
     rules: str | None = option("NAME", "Score by a benchmark's official rule, with ours beside it.")
+    authors_files: OptionalPath = option(
+        "PATH", "The benchmark's code or card, with the prompts and scorers of --rules."
+    )
     normaliser: Literal["otoscope", "whisper"] | None = option(
         "otoscope|whisper", "How text is normalised for error rates. [default: otoscope]"
     )
     evidence: bool = switch("Ask every item for the intervals that support it.")
     grader: OptionalModelName = option(
-        "rules|local|MODEL", "Settles the replies that the rules are unsure of. [default: local]"
+        "rules|local|MODEL", "Settles unsure replies. Rubrics need a MODEL. [default: local]"
     )
     grader_base_url: str | None = option("URL", "The grader's server. [default: the judge's, or the model's]")
     judge: OptionalModelName = option("MODEL", "Gives a second opinion on wrong replies, apart from the score.")
@@ -188,6 +191,7 @@ class ScoreSettings(Settings):
     encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine
     rules: str | None = RunSettings.rules
+    authors_files: OptionalPath = RunSettings.authors_files
     normaliser: Literal["otoscope", "whisper"] | None = RunSettings.normaliser
     evidence: bool = RunSettings.evidence
     grader: OptionalModelName = RunSettings.grader

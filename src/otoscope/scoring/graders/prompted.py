@@ -69,7 +69,8 @@ class PromptedGrader(Grader):
 
     async def _each_criterion(self, item: Item, rubric: Rubric, words: str, ask: Ask) -> Assessment:
         """Nothing is shortened, since a criterion may turn on any sentence."""
-        turns = "\n".join(f"{role}: {_whole(text)}" for role, text in conversation(item))
+        told = [("system", item.system)] if item.system else []
+        turns = "\n".join(f"{role}: {_whole(text)}" for role, text in (*told, *conversation(item)))
         prompt = partial(_CRITERION_PROMPT.format, conversation=turns, reply=_whole(words))
         parts = tuple([await self._ruling(prompt(criterion=_whole(each)), ask) for each in rubric.criteria])
         return Assessment(by=Assessor.GRADER, correct=all_met([part.correct for part in parts]), parts=parts)
