@@ -11,12 +11,15 @@ from typing import Any
 from otoscope.analysis.outcomes import lead_among
 from otoscope.analysis.summary import Summary
 from otoscope.conditions.prompts import DEFAULT, find_prompt
+from otoscope.core.calls import as_json
 from otoscope.core.errors import InputError
 from otoscope.core.item import EarlierTurn, Item
 from otoscope.core.request import MessageRole
 from otoscope.core.score import Outcome
-from otoscope.core.target import LETTERS, Calls, Choice, Rubric
+from otoscope.core.target import LETTERS, Calls, Choice, Form, Rubric
 from otoscope.pipeline.exported_media import ExportedMedia
+from otoscope.scoring.structured.matching import right_values
+from otoscope.scoring.structured.schema import read_schema
 from otoscope.storage.files import to_json
 from otoscope.suites.tools import tools_row
 from otoscope.suites.write import as_row
@@ -56,10 +59,23 @@ def _right_reply(item: Item) -> EarlierTurn | None:
         case Rubric() | Calls(calls=()):
             return None
         case Calls():
-            return EarlierTurn(MessageRole.ASSISTANT, tool_calls=target.calls)
+            schemas = {tool.name: tool.parameters for tool in item.tools}
+            calls = (
+                replace(call, arguments=as_json(_first_right(call.arguments, schemas.get(call.name), in_call=True)))
+                for call in target.calls
+            )
+            return EarlierTurn(MessageRole.ASSISTANT, tool_calls=tuple(calls))
+        case Form():
+            form = dict.fromkeys(json.loads(target.answer)) | _first_right(target.answer, target.schema, in_call=False)
+            return EarlierTurn(MessageRole.ASSISTANT, as_json(form))
         case Choice() if target.right_options:
             return EarlierTurn(MessageRole.ASSISTANT, LETTERS[min(target.right_options)])
     return EarlierTurn(MessageRole.ASSISTANT, item.answer)
+
+
+def _first_right(expected: str, schema: str | None, *, in_call: bool) -> Any:
+    """A list of accepted values is no reply to learn from."""
+    return right_values(json.loads(expected), read_schema(schema), in_call=in_call)[0]
 
 
 def _message(turn: EarlierTurn, media: ExportedMedia) -> Row:

@@ -45,7 +45,7 @@ def _numbers(value: Any, path: _Path) -> Iterator[tuple[_Path, float]]:
             yield path, value
         case dict():
             for name, each in value.items():
-                if name not in _MESSAGES or "by" in path:
+                if name not in _MESSAGES or {"by", "fields"} & {*path}:
                     yield from _numbers(each, (*path, str(name)))
         case [int() | float() as low, int() | float() as high]:
             yield from _numbers({f"{path[-1]}_low": low, f"{path[-1]}_high": high}, path[:-1])

@@ -6,6 +6,7 @@ from otoscope.report.comparison import (
     causes,
     decision,
     differences,
+    fields,
     gate,
     leaderboard,
     paper_tables,
@@ -18,7 +19,8 @@ from otoscope.report.tables import Table
 
 FORMAT = 1
 TOPICS = tuple(
-    each.TOPIC for each in (runs, gate, decision, series, leaderboard, paper_tables, pictures, causes, differences)
+    each.TOPIC
+    for each in (runs, gate, decision, series, leaderboard, paper_tables, pictures, fields, causes, differences)
 )
 """In the order of the page. Missing replies come first, since they change how all else is read."""
 

@@ -10,7 +10,7 @@ from otoscope.core.calls import as_json
 from otoscope.storage.files import from_json
 
 _STRING = r""""(?:[^"\\]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
-_MARK = re.compile(rf"{_STRING}|[()\[\]{{}},]", re.S)
+_MARK = re.compile(rf"""{_STRING}|[()\[\]{{}},"]""", re.S)
 _CONSTANT = re.compile(rf"{_STRING}|\b(true|false|null)\b|(?P<comment>(?<![:\w])//[^\n]*)", re.S)
 _PYTHON = {"true": "True", "false": "False", "null": "None"}
 _DEPTH = 40
@@ -21,8 +21,8 @@ def _marks(text: str, start: int) -> Iterator[tuple[re.Match[str], int]]:
     depth = 0
     for mark in _MARK.finditer(text, start):
         depth += (mark[0] in "([{") - (mark[0] in ")]}")
-        if depth > _DEPTH:
-            raise ValueError("nested too deeply")
+        if depth > _DEPTH or mark[0] == '"':
+            raise ValueError("nested too deeply, or a string is not closed")
         yield mark, depth
 
 

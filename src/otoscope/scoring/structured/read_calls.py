@@ -31,7 +31,7 @@ _START = re.compile(
 _TAGGED_BODY = re.compile(r"(.*?)</(?:function|invoke|tool_call)>", re.S)
 _TAGGED_ARGUMENT = re.compile(
     r"""<(?:parameter(?:=| name=)"?|arg_key>)([^<>"]+)"""
-    r"""(?:"?>|</arg_key>\s*<arg_value>)(.*?)</(?:parameter|arg_value)>""",
+    r"""(?:"?>|</arg_key>\s*<arg_value>)((?:(?!</?(?:parameter|arg_)).)*+)</(?:parameter|arg_value)>""",
     re.S,
 )
 _WRITTEN = re.compile(rf"(?<![\w.-])({_NAME})(?=\()")

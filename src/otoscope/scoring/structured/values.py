@@ -25,7 +25,8 @@ from otoscope.scoring.text.yes_no import polarity
 _NOT_SAID = cue(
     r"[\s\"'(<\[.。?_—-]*(?:null|none(?: (?:given|mentioned|specified|stated|provided))?|nil|n/?a|nothing|unspecified"
     r"|not[ _](?:said|applicable|available|mentioned|specified|provided|stated)"
-    r"|[无空]|没有|暂无|不详|不适用|未提供|没说)?[\s\"')>\].。]*"
+    r"|no [a-z ]{1,30} (?:mentioned|specified|provided|stated|given)"
+    r"|not (?:mentioned|specified|provided|stated|said) (?:in|by|during) the [a-z]+|[无空]|没有|暂无|不详|不适用|未提供|没说)?[\s\"')>\].。]*"
 )
 _FILLER = cue(r"\b(?:uh+|um+|er|erm)\b,? ?")
 _WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -42,7 +43,7 @@ _RESPELLINGS = (
     (cue("周天"), "周日"),
     (cue(r"\*\*"), "^"),
 )
-_OPERATOR = re.compile(r"[*^=<>]|(?<=[\w ])\+(?= ?[^\W\d])")
+_OPERATOR = re.compile(r"[*^=<>]|(?<=[\w ])\+(?= ?[^\W\d])|(?<=[A-Z])-$")
 _DOTTED = cue(r"v?[0-9]+(?:\.[0-9]+){2,}")
 _PHONE = cue(r"\+?[0-9() -]{7,24}|(?:\+?[0-9]{1,2}[ .])?[0-9]{3}\.[0-9]{3,4}\.[0-9]{4}|[0-9]{2}(?:\.[0-9]{2}){4}")
 _COUNTRY = cue(r"^(?:(?:\+1[ .-]?|1[ .-])(?=\D{0,2}(?:\d\D{0,2}){10}$)|\+86[ -]?(?=(?:\d\D?){11}$))")
