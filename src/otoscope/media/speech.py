@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio
 from otoscope.core.once import Once
-from otoscope.media.wav import read_blocks
+from otoscope.media.wav import read_blocks, read_samples
 
 _FRAME = 512
 """Silero judges this many samples at a time, given the `_CONTEXT` before them."""
@@ -58,6 +58,14 @@ def utterances(audio: Audio, *, pause: float = 0.8, margin: float = 0.3) -> tupl
         )
         for start, end in found
     )
+
+
+def speech_end(audio: Audio) -> float:
+    """Seconds from its start to the end of its last speech. Any loud sound counts, since Silero may miss singing."""
+    samples = read_samples(audio)
+    levels = np.pad(samples, (0, -len(samples) % _FRAME)).reshape(-1, _FRAME).std(axis=1)
+    spoken = (_speech_probability(audio) >= _SPEECH) | (levels >= levels.max() / 2)
+    return min(audio.seconds, _runs(spoken)[-1][1] * _FRAME / RATE)
 
 
 def _quietest(probability: NDArray[np.float32]) -> int:

@@ -37,6 +37,8 @@ class Facts(BaseModel):
     takes_tools: bool = True
     takes_modalities: bool = True
     """The field of a chat request that asks for text alone. Without it, vllm-omni speaks its reply too."""
+    real_time: bool = False
+    """Sound is streamed to it at the pace at which it was spoken."""
 
     takes_video: bool = True
     hears_video_track: bool = False

@@ -55,6 +55,8 @@ _BACK_ENDS = {
     "vllm": BackEnd(model="otoscope.models.openai.vllm:VllmChat", recogniser="otoscope.models.asr.endpoint:open_vllm"),
     "dashscope": BackEnd(model="otoscope.models.openai.dashscope:DashScopeChat"),
     "gemini": BackEnd(model="otoscope.models.gemini.model:Gemini", protocol="Gemini"),
+    "realtime": BackEnd(model="otoscope.models.realtime.model:Realtime"),
+    "gemini-live": BackEnd(model="otoscope.models.gemini_live.model:GeminiLive", protocol="Gemini"),
     "hf": BackEnd(
         model="otoscope.models.hf.loader:open_hf",
         recogniser="otoscope.models.hf.loader:open_hf_recogniser",

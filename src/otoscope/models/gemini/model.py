@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from otoscope.core.audio import Audio
 from otoscope.core.errors import TransientFailure
-from otoscope.core.request import Part, Reply, Request
+from otoscope.core.request import Capabilities, Part, Reply, Request
 from otoscope.core.video import Video
 from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.wav import wav_bytes
@@ -36,7 +36,7 @@ GEMINI = Service(
 )
 _VERSION = re.compile(r"(?<!/)/(v1|v1beta|v1alpha)/*(?=\?|$)")
 _INLINE_LIMIT = 10**8
-_RESERVED = {
+RESERVED = {
     "model|contents|stream": OWN_FIELD,
     "system_?[iI]nstruction": "use --system",
     "generation_config|generationConfig$": "write generationConfig, as an object",
@@ -54,14 +54,12 @@ class Gemini(Model):
     takes_extra_body = True
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        require_unreserved(options.extra_body, _RESERVED)
+        require_unreserved(options.extra_body, RESERVED)
         self.name, self._extra_body = name.removeprefix("models/"), options.extra_body
         self._facts = facts_of(GEMINI.scheme, self.name)
         self.accepts = self._facts.capabilities()
-        base_url = GEMINI.base_url(options)
-        # Uploads put the version further along the path, so it is kept apart from the address.
-        self._version = named[1] if (named := _VERSION.search(base_url)) else "v1beta"
-        self.endpoint = GEMINI.endpoint(options, _VERSION.sub("", base_url, count=1))
+        address, self._version = without_version(GEMINI.base_url(options))
+        self.endpoint = GEMINI.endpoint(options, address)
         self._cache = options.cache
         self._inline_limit = options.inline_limit or _INLINE_LIMIT
         # Only the account that made a file can use it, and a run of one model leaves another's files alone.
@@ -113,12 +111,8 @@ class Gemini(Model):
     def _body(self, request: Request, files: Mapping[_Medium, bytes], uploads: Mapping[_Medium, Upload]) -> JsonBody:
         body: dict[str, Any] = {
             "contents": contents(turns_of(request), lambda part: self._part(part, files, uploads)),
-            "generationConfig": {"maxOutputTokens": request.max_tokens},
+            "generationConfig": generation_config(request, self.accepts),
         }
-        if self.accepts.takes_temperature:
-            body["generationConfig"]["temperature"] = request.temperature
-        if request.seed is not None:
-            body["generationConfig"]["seed"] = request.seed
         if request.system:
             body["systemInstruction"] = {"parts": [{"text": request.system}]}
         return JsonBody(with_tools(with_extra(body, self._extra_body), declarations(request.tools)))
@@ -136,6 +130,20 @@ class Gemini(Model):
             if self._facts.may_skim_video:
                 sent["mediaProcessing"] = "STATIC"
         return sent
+
+
+def without_version(base_url: str) -> tuple[str, str]:
+    """The address and the API's version, which uploads and the Live API put further along the path."""
+    return _VERSION.sub("", base_url, count=1), named[1] if (named := _VERSION.search(base_url)) else "v1beta"
+
+
+def generation_config(request: Request, accepts: Capabilities) -> dict[str, Any]:
+    config: dict[str, Any] = {"maxOutputTokens": request.max_tokens}
+    if accepts.takes_temperature:
+        config["temperature"] = request.temperature
+    if request.seed is not None:
+        config["seed"] = request.seed
+    return config
 
 
 def _mime_type(medium: _Medium) -> str:

@@ -28,11 +28,11 @@ _NEARLY_ALL = 0.9
 """Of the token limit. Thinking that is cut off is counted a few tokens short of it."""
 
 
-class _CamelCaseModel(BaseModel):
+class CamelCaseModel(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class _FunctionCall(_CamelCaseModel):
+class FunctionCall(CamelCaseModel):
     id: str | None = None
     name: str = ""
     args: Any = None
@@ -41,49 +41,53 @@ class _FunctionCall(_CamelCaseModel):
         return ToolCall(self.name, json.dumps({} if self.args is None else self.args, ensure_ascii=False), self.id)
 
 
-class _ContentPart(_CamelCaseModel):
-    function_call: _FunctionCall | None = None
+class ContentPart(CamelCaseModel):
+    function_call: FunctionCall | None = None
     text: str | None = None
     thought: bool | None = None
+    inline_data: dict[str, Any] | None = None
 
 
-class _Content(_CamelCaseModel):
-    parts: list[_ContentPart] | None = None
+class Content(CamelCaseModel):
+    parts: list[ContentPart] | None = None
 
 
-class _Candidate(_CamelCaseModel):
-    content: _Content | None = None
+class _Candidate(CamelCaseModel):
+    content: Content | None = None
     finish_reason: str | None = None
     finish_message: str | None = None
 
 
-class _Feedback(_CamelCaseModel):
+class _Feedback(CamelCaseModel):
     block_reason: str | None = None
 
 
-class _ModalityTokenCount(_CamelCaseModel):
+class _ModalityTokenCount(CamelCaseModel):
     modality: str | None = None
     token_count: int = 0
 
 
-class _UsageMetadata(_CamelCaseModel):
+class UsageMetadata(CamelCaseModel):
     prompt_token_count: int | None = None
     prompt_tokens_details: list[_ModalityTokenCount] | None = None
     candidates_token_count: int | None = None
+    response_token_count: int | None = None
+    """The Live API's name for the same."""
     thoughts_token_count: int | None = None
 
     def counted(self) -> Usage:
         details = self.prompt_tokens_details
         audio = sum(count.token_count for count in details if count.modality == "AUDIO") if details else None
         # Gemini counts thoughts apart from the reply; `Usage` counts them in it.
-        written = [count for count in (self.candidates_token_count, self.thoughts_token_count) if count is not None]
+        counts = (self.response_token_count or self.candidates_token_count, self.thoughts_token_count)
+        written = [count for count in counts if count is not None]
         return Usage(self.prompt_token_count, sum(written) if written else None, audio, self.thoughts_token_count)
 
 
-class _Generated(_CamelCaseModel):
+class _Generated(CamelCaseModel):
     candidates: list[_Candidate] | None = None
     prompt_feedback: _Feedback | None = None
-    usage_metadata: _UsageMetadata | None = None
+    usage_metadata: UsageMetadata | None = None
     model_version: str | None = None
 
 
@@ -95,9 +99,9 @@ def read_generated(response: HttpResponse, request: Request) -> Reply | None:
         generated = _Generated.model_validate(response.json())
     except ValidationError:
         return None
-    usage = (generated.usage_metadata or _UsageMetadata()).counted()
+    usage = (generated.usage_metadata or UsageMetadata()).counted()
     candidate = generated.candidates[0] if generated.candidates else _Candidate()
-    parts = (candidate.content or _Content()).parts or []
+    parts = (candidate.content or Content()).parts or []
     texts = [part.text for part in parts if part.text is not None and not part.thought]
     thinking = "".join(part.text or "" for part in parts if part.thought)
     reason, blocked = candidate.finish_reason, (generated.prompt_feedback or _Feedback()).block_reason

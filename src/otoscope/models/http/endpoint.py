@@ -3,10 +3,12 @@
 import asyncio
 import io
 import ipaddress
+import json
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
@@ -22,6 +24,8 @@ from otoscope.models.http.tls import tls_failure
 from otoscope.storage.files import from_json
 
 _LARGEST_RESPONSE = 64 * 2**20
+_CLOSING = 1.0
+"""Seconds that a server has to agree to close a WebSocket."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class HttpResponse:
     sent_key: bool = True
     redact: Callable[[str], str] = field(default=str, repr=False, compare=False)
     """For an error that came with status 200, since `text` then keeps what a reply may rightly hold."""
+    label: str | None = None
+    """What a message calls it, where `status` is not the server's own."""
 
     def json(self) -> Any:
         """The parsed body, or `None` if it is not JSON."""
@@ -60,6 +66,13 @@ class HttpResponse:
                 if math.isfinite(seconds):
                     return max(0.0, seconds)
         return None
+
+
+class Refused(Exception):
+    """A WebSocket's server reported an error. The back end judges what that means for the run."""
+
+    def __init__(self, response: HttpResponse) -> None:
+        self.response = response
 
 
 class Endpoint:
@@ -103,39 +116,44 @@ class Endpoint:
         self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None
     ) -> HttpResponse:
         """`body` is bytes, an iterator of them or an `aiohttp.FormData`. Only no answer at all raises."""
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=min(self._timeout, 15)),
-                connector=aiohttp.TCPConnector(limit=0),
-                proxy=self._proxy(),
-            )
+        self._session = self._session or self._new_session(self._timeout)
         # Not among the session's headers, which aiohttp also shows to a proxy, in clear.
         headers = {**self._headers, **(headers or {})}
         # aiohttp writes bytes in one piece, which holds up the event loop, and a file in many.
         data = io.BytesIO(body) if isinstance(body, bytes) else body
         started = time.monotonic()
-        try:
+        with self._failing_clearly():
             # A redirect would carry the recording to an address that the user did not name.
             async with self._session.request(method, url, data=data, headers=headers, allow_redirects=False) as answer:
-                content = bytearray()
-                async for chunk in answer.content.iter_any():
-                    content += chunk
-                    if len(content) > _LARGEST_RESPONSE:
-                        raise TransientFailure(f"{self.address} sent a response of over 64 MB")
-                received = {name.lower(): value for name, value in answer.headers.items()}
-                text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
-                seconds = time.monotonic() - started
-                return HttpResponse(answer.status, received, text, seconds, bytes(content), self._has_key, self.redact)
-        except aiohttp.ClientSSLError as error:
-            raise RunStopped(self.redact(tls_failure(self.address, error))) from None
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
-            raise Unreachable(
-                f"cannot connect to {self.address}; check the address and that the server is up"
-            ) from None
-        except TimeoutError:
-            raise TransientFailure(f"no reply from {self.address} in {self._timeout:g} s; see --timeout") from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise TransientFailure(f"the connection to {self.address} broke ({type(error).__name__})") from None
+                return replace(await self._read(answer), seconds=time.monotonic() - started)
+
+    @asynccontextmanager
+    async def websocket(self, url: str) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
+        """Raises `Refused` for any other answer. The caller limits the block's time, and answers pings."""
+
+        async def require_upgrade(_session: object, _context: object, seen: Any) -> None:
+            # Left to itself, aiohttp would follow a redirect, and discard what a refusal says.
+            if seen.response.status != 101:
+                raise Refused(await self._read(seen.response))
+
+        trace = aiohttp.TraceConfig()
+        trace.on_request_redirect.append(require_upgrade)
+        trace.on_request_end.append(require_upgrade)
+        with self._failing_clearly():
+            async with self._new_session(None, trace) as session:
+                socket = await session.ws_connect(
+                    url, headers=self._headers, autoping=False, max_msg_size=_LARGEST_RESPONSE
+                )
+                try:
+                    yield socket
+                finally:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(socket.close(), _CLOSING)
+
+    def reported(self, status: int, error: object, label: str) -> HttpResponse:
+        """An error from within a stream, as the response that would mean the same."""
+        text = self.redact(json.dumps({"error": error}))
+        return HttpResponse(status, {}, text, sent_key=self._has_key, redact=self.redact, label=label)
 
     async def post_json(self, path: str, body: JsonBody) -> HttpResponse:
         pieces = await asyncio.to_thread(body.pieces) if body.has_files else body.pieces()
@@ -146,6 +164,39 @@ class Endpoint:
         if self._session:
             await self._session.close()
             self._session = None
+
+    def _new_session(self, total: float | None, *traces: aiohttp.TraceConfig) -> aiohttp.ClientSession:
+        return aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(total=total, sock_connect=min(self._timeout, 15)),
+            connector=aiohttp.TCPConnector(limit=0),
+            proxy=self._proxy(),
+            trace_configs=list(traces),
+        )
+
+    async def _read(self, answer: aiohttp.ClientResponse) -> HttpResponse:
+        content = bytearray()
+        async for chunk in answer.content.iter_any():
+            content += chunk
+            if len(content) > _LARGEST_RESPONSE:
+                raise TransientFailure(f"{self.address} sent a response of over 64 MB")
+        received = {name.lower(): value for name, value in answer.headers.items()}
+        text = self.redact(content.decode("utf-8", "replace"), succeeded=answer.status == 200)
+        return HttpResponse(answer.status, received, text, None, bytes(content), self._has_key, self.redact)
+
+    @contextmanager
+    def _failing_clearly(self) -> Iterator[None]:
+        try:
+            yield
+        except aiohttp.ClientSSLError as error:
+            raise RunStopped(self.redact(tls_failure(self.address, error))) from None
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+            raise Unreachable(
+                f"cannot connect to {self.address}; check the address and that the server is up"
+            ) from None
+        except TimeoutError:
+            raise TransientFailure(f"no reply from {self.address} in {self._timeout:g} s; see --timeout") from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise TransientFailure(f"the connection to {self.address} broke ({type(error).__name__})") from None
 
     def _proxy(self) -> str | None:
         host = self._url.hostname or ""

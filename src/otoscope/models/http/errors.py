@@ -49,7 +49,7 @@ def describe(response: HttpResponse) -> str:
     error = error_object(response)
     words = response.redact(str(error.get("message") or error.get("detail") or response.text))
     words = _KEY_FRAGMENT.sub("[redacted]", " ".join(words.split()))
-    return f"HTTP {response.status}: {words[:300].rstrip('.') or 'no message'}"
+    return f"{response.label or f'HTTP {response.status}'}: {words[:300].rstrip('.') or 'no message'}"
 
 
 def error_codes(response: HttpResponse) -> str:

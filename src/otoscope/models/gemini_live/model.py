@@ -1,0 +1,61 @@
+"""`gemini-live:NAME`: Google's `BidiGenerateContent`. Its models only speak, so the reply is their own transcript."""
+
+import re
+from dataclasses import replace
+
+from otoscope.core.errors import OtoscopeError
+from otoscope.core.request import Reply, Request
+from otoscope.models.base import Identity, ModelOptions
+from otoscope.models.gemini.content import declarations
+from otoscope.models.gemini.errors import gemini_failure
+from otoscope.models.gemini.model import GEMINI, RESERVED, generation_config, without_version
+from otoscope.models.gemini_live.session import LiveSession
+from otoscope.models.http.endpoint import HttpResponse
+from otoscope.models.http.errors import describe
+from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, with_extra
+from otoscope.models.websocket.model import SocketModel
+from otoscope.models.websocket.session import Json
+
+_ROUTE = "ws/google.ai.generativelanguage.{}.GenerativeService.BidiGenerateContent"
+_WHOLE_ROUTE = re.compile("/" + re.escape(_ROUTE).replace(r"\{\}", r"(\w+)"))
+_RESERVED = RESERVED | {
+    "setup": "write the setup's fields without it",
+    "tools|realtime_?[iI]nput_?[cC]onfig|history_?[cC]onfig|output_?[aA]udio_?[tT]ranscription": OWN_FIELD,
+}
+_STATUSES = {
+    r"exceeded your current quota|RESOURCE_EXHAUSTED|resource has been exhausted": 429,
+    r"API key|unregistered caller": 403,
+}
+"""A close code says little, so its reason tells which HTTP status means the same."""
+
+
+class GeminiLive(SocketModel):
+    service = replace(GEMINI, scheme="gemini-live")
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        require_unreserved(options.extra_body, _RESERVED)
+        super().__init__(name.removeprefix("models/"), options)
+        address, self._version = without_version(_WHOLE_ROUTE.sub(r"/\1", self.base_url(options)))
+        self.endpoint = self.service.endpoint(options, address)
+        self.url = self.endpoint.url(_ROUTE.format(self._version))
+
+    def identity(self) -> Identity:
+        return super().identity() | {"endpoint": f"{self.endpoint.address}/{self._version}", "output": "speech"}
+
+    async def ask(self, request: Request) -> Reply:
+        settings: Json = {
+            "model": f"models/{self.name}",
+            "generationConfig": {"responseModalities": ["AUDIO"], **generation_config(request, self.accepts)},
+            "outputAudioTranscription": {},
+        }
+        if request.system:
+            settings["systemInstruction"] = {"parts": [{"text": request.system}]}
+        if request.tools:
+            settings["tools"] = declarations(request.tools)
+        settings = with_extra(settings, self.extra_body)
+        return await self.converse(LiveSession, request, settings, real_time=self.facts.real_time)
+
+    def failure(self, response: HttpResponse) -> OtoscopeError:
+        meant = (status for words, status in _STATUSES.items() if re.search(words, describe(response), re.I))
+        status = next(meant, response.status) if response.label else response.status
+        return gemini_failure(replace(response, status=status), self.service.key_variable)

@@ -1,0 +1,1 @@
+"""What the back ends that stream over a WebSocket share."""

@@ -1,0 +1,94 @@
+"""A model that is asked over a WebSocket. Each request has a session of its own, so none can hear another."""
+
+import asyncio
+import re
+import threading
+import time
+from abc import abstractmethod
+from dataclasses import replace
+from functools import cache
+from typing import ClassVar
+
+from otoscope.core.errors import OtoscopeError, TransientFailure
+from otoscope.core.request import Reply, Request, ToolCall
+from otoscope.models.base import Identity, Model, ModelOptions
+from otoscope.models.facts import facts_of, overrides
+from otoscope.models.http.endpoint import Endpoint, HttpResponse, Refused
+from otoscope.models.http.extra_body import stated
+from otoscope.models.http.service import Service
+from otoscope.models.tools import ToolNames
+from otoscope.models.websocket.session import Json, Session
+
+
+class SocketModel(Model):
+    takes_extra_body = True
+    service: ClassVar[Service]
+    endpoint: Endpoint
+    url: str
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self.name, self.extra_body, self._timeout = name, options.extra_body, options.timeout
+        self.facts = facts_of(self.service.scheme, name)
+        self.accepts = self.facts.capabilities()
+
+    @abstractmethod
+    async def ask(self, request: Request) -> Reply:
+        """Choose the session and its settings, and `converse`."""
+
+    @abstractmethod
+    def failure(self, response: HttpResponse) -> OtoscopeError:
+        """What the server's error means for the run."""
+
+    def base_url(self, options: ModelOptions) -> str:
+        """With `http` for `ws`, as the connection begins."""
+        return re.sub(r"^ws(s?)://", r"http\1://", self.service.base_url(options))
+
+    def identity(self) -> Identity:
+        identity: Identity = {"model": f"{self.service.scheme}:{self.name}", "endpoint": self.endpoint.address}
+        if not self.accepts.takes_temperature:
+            identity["temperature"] = "the server's own"
+        return identity | overrides(self.service.scheme, self.name) | stated(self.extra_body)
+
+    async def reply(self, request: Request) -> Reply:
+        names = ToolNames(request)
+        asked = asyncio.run_coroutine_threadsafe(self.ask(names.outgoing(request)), _socket_loop())
+        return names.incoming(self._redacted(await asyncio.wrap_future(asked)))
+
+    async def converse(self, kind: type[Session], request: Request, settings: Json, *, real_time: bool) -> Reply:
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(self._timeout) as deadline, self.endpoint.websocket(self.url) as socket:
+                reply = await kind(socket, self.endpoint, deadline, real_time).run(request, settings)
+                deadline.reschedule(None)
+                return replace(reply, latency=time.monotonic() - started)
+        except Refused as refusal:
+            raise self.failure(refusal.response) from None
+        except TimeoutError:
+            message = f"no whole reply from {self.endpoint.address} in {self._timeout:g} s; see --timeout"
+            raise TransientFailure(message) from None
+
+    def _redacted(self, reply: Reply) -> Reply:
+        """Only now, since a stream may split a key between two events."""
+
+        def clean(text: str) -> str:
+            return self.endpoint.redact(text, succeeded=True)
+
+        return replace(
+            reply,
+            text=clean(reply.text),
+            thinking=clean(reply.thinking),
+            tool_calls=tuple(
+                ToolCall(clean(call.name), clean(call.arguments), call.id and clean(call.id))
+                for call in reply.tool_calls
+            ),
+            served_by=reply.served_by and clean(reply.served_by),
+            warning=reply.warning and clean(reply.warning),
+        )
+
+
+@cache
+def _socket_loop() -> asyncio.AbstractEventLoop:
+    """Sessions have a loop to themselves. The run's own stops to write files, which would count as a model's delay."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="otoscope-sockets", daemon=True).start()
+    return loop

@@ -1,0 +1,65 @@
+"""The time from the end of the user's speech to a streaming model's first text or sound."""
+
+from collections.abc import Iterator
+
+from otoscope.analysis.response_time import Seconds, earliest, response_times, times_of
+from otoscope.analysis.summary import Summary
+from otoscope.core.result import Result
+from otoscope.report.json_values import Json
+from otoscope.report.language import say
+from otoscope.report.sections.base import Section
+from otoscope.report.tables import Table
+
+
+def _seconds_json(found: Seconds | None) -> Json:
+    if not found:
+        return {"n": 0, "median": None, "p95": None, "median_ci95": None}
+    interval = found.median_ci95 and list(found.median_ci95)
+    return {"n": found.n, "median": found.median, "p95": found.p95, "median_ci95": interval}
+
+
+def _json(summary: Summary, name: str) -> Json:
+    if not (found := summary.per_condition(response_times).get(name)):
+        return {}
+    apart = {kind: _seconds_json(each) for kind, each in (("text", found.text), ("audio", found.audio)) if each}
+    return {"first_response_latency": {**_seconds_json(found.first), "untimed": found.untimed, **apart}}
+
+
+def _result_json(_: Summary, result: Result) -> Json:
+    if not (times := times_of(result.attempt)):
+        return {}
+    keys = {"first_response_latency": earliest(times), "first_text": times.first_text, "first_audio": times.first_audio}
+    return {name: seconds for name, seconds in keys.items() if seconds is not None}
+
+
+def _tables(summary: Summary) -> Iterator[Table]:
+    conditions, rows = summary.per_condition(response_times), []
+    for name, found in conditions.items():
+        kinds = {say("text or sound"): found.first}
+        kinds |= {say("text only"): found.text, say("sound only"): found.audio} if found.text and found.audio else {}
+        for kind, each in kinds.items():
+            if each:
+                interval = " [{:.2f}, {:.2f}]".format(*each.median_ci95) if each.median_ci95 else ""
+                rows.append([name, kind, f"{each.median:.2f} s{interval}", f"{each.p95:.2f} s", str(each.n)])
+    transports = {name for found in conditions.values() for name in found.transports}
+    notes = [say("From the end of the user's speech or text, with the network's delay.")]
+    if "stream" in transports:
+        notes.append(say("Sound went faster than real time, so a model that works as it listens is quicker in a call."))
+    if "server-vad" in transports:
+        notes.append(say("The server ended each turn itself, and its wait for silence is included."))
+    header = [say("condition"), say("first output"), say("median latency"), say("95th percentile"), "n"]
+    yield Table(say("Time to first response"), header, rows, note=" ".join(notes))
+
+
+def _notes(summary: Summary, name: str) -> Iterator[str]:
+    if (found := summary.per_condition(response_times).get(name)) and found.untimed:
+        yield say(
+            "Replies with no time to first response: {n}. They were empty, began before the speech ended, "
+            "or followed a recogniser or windows.",
+            n=found.untimed,
+        )
+
+
+SECTION = FIGURES_ONLY = Section(
+    condition_keys={62: _json}, result_keys={95: _result_json}, tables={145: _tables}, condition_notes={45: _notes}
+)
