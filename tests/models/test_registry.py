@@ -34,7 +34,11 @@ def test_a_further_model_is_sought_at_the_main_address_only_within_one_protocol(
     ("opener", "spec", "remedy"),
     [
         (registry.open_model, "whisper:tiny", r"only transcribes.*--model whisper:tiny\+hf:"),
-        (registry.open_model, "piper:amy", "names no model.*openai:, vllm:, dashscope:, gemini:, hf:, python:"),
+        (
+            registry.open_model,
+            "piper:amy",
+            "names no model.*openai:, vllm:, dashscope:, gemini:, realtime:, gemini-live:, hf:, python:",
+        ),
         (registry.open_recogniser, "gemini:a", "names no recogniser.*whisper:, openai:, vllm:, hf:, python:"),
         (registry.open_synthesiser, "piper:amy", "write piper, or openai:NAME for any OpenAI-compatible speech"),
         (registry.open_synthesiser, "openai", "write piper, or openai:NAME"),
