@@ -8,7 +8,8 @@ import typer
 from otoscope.cli.shared import Status, text
 
 _NAMES = (
-    "air-bench-foundation, big-bench-audio, daily-omni, evaomni, mmar, mmau, mmau-test, mmsu, msu-bench and worldsense"
+    "air-bench-foundation, audio-multichallenge, bfcl-audio, big-bench-audio, daily-omni, evaomni, mmar, mmau, "
+    "mmau-pro, mmau-test, mmsu, msu-bench, open-asr, voicebench and worldsense"
 )
 
 

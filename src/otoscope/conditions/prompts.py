@@ -166,11 +166,14 @@ class Prompt:
     chinese: Wording
     budget: int = 0
     """The tokens that a reply needs, where the prompt invites more than an answer."""
+    only_for_options: bool = False
+    """Whether a question without options is asked bare."""
 
     def wording(self, item: Item) -> Wording:
         """In the language of the question, which need not be that of the recording."""
         language = detect_language(item.question) if item.question else item.language
-        return self.chinese if language.startswith("zh") else self.english
+        wording = self.chinese if language.startswith("zh") else self.english
+        return replace(wording, template="{question}") if self.only_for_options and not item.options else wording
 
     def describe(self) -> dict[str, object]:
         return {"en": self.english.describe(), "zh": self.chinese.describe()}
@@ -222,6 +225,7 @@ _PRESETS = {
         ),
     )
 }
+_PRESETS["mmau-pro"] = replace(_PRESETS["option-text"], name="mmau-pro", only_for_options=True)
 
 
 def find_prompt(name: str) -> Prompt:

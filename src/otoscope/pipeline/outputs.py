@@ -14,7 +14,7 @@ from otoscope.models.base import ModelOptions
 from otoscope.pipeline.exported_media import ExportedMedia
 from otoscope.pipeline.grading import open_grading
 from otoscope.pipeline.item_export import CAUTION, ITEM_FORMATS, NOTICE, export_items, select_items
-from otoscope.pipeline.predictions import write_predictions
+from otoscope.pipeline.predictions import files_for_authors, write_predictions
 from otoscope.pipeline.run import Run
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
@@ -135,6 +135,7 @@ def publish(
         run.report: [rendered.page],
         folder.path / "results.jsonl": map(to_json, run.results),
     } | ({folder.path / "variants.jsonl": map(to_json, variants)} if variants else {})
+    contents |= {folder.path / name: [content] for name, content in files_for_authors(analysis).items()}
     # All are written before any is put in place, so a full disk leaves the old ones together.
     with ExitStack() as stack:
         for path, chunks in contents.items():

@@ -1,9 +1,11 @@
-"""The outputs of a run on a suite without answers: predictions, and no figure of merit."""
+"""Predictions for others to score. They are all that a run on a suite without answers writes."""
 
+import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
+from otoscope.analysis.summary import Summary
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import SettingValues
@@ -105,6 +107,21 @@ def _submission(record: Record, rows: Sequence[Json]) -> object:
         return None
     own = (row for row in rows if row["condition"] == condition)
     return find_rules(manifest.rules).submission({row["id"]: row["prediction"] or "" for row in own})
+
+
+def files_for_authors(summary: Summary) -> dict[str, bytes]:
+    """By name: the replies as the authors' script reads them, where their rule needs more than Otoscope runs."""
+    if not (summary.own_rules and summary.manifest.rules and (condition := _submitted(summary.columns))):
+        return {}
+    rules = find_rules(summary.manifest.rules)
+    replied = ((each.item, each.attempt.reply) for each in summary.columns[condition])
+    if not (rows := [row for item, reply in replied if reply and (row := rules.for_authors(item, reply))]):
+        return {}
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    pq.write_table(pa.Table.from_pylist(rows), file := io.BytesIO())
+    return {f"{rules.name}.parquet": file.getvalue()}
 
 
 def _submitted(conditions: Collection[str]) -> str | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest
+from otoscope.core.request import Reply
 from otoscope.core.result import Attempt, Result
 from otoscope.core.score import Outcome, Score
 from otoscope.core.target import LETTERS
@@ -59,6 +60,10 @@ class Rules(ABC):
 
     def submission(self, predictions: Mapping[str, str]) -> object:
         """The JSON that the benchmark's leaderboard takes for these, by id. `None` if it takes none."""
+        return None
+
+    def for_authors(self, item: Item, reply: Reply) -> Mapping[str, object] | None:
+        """Where these rules stand in for part of the authors', the row of the Parquet file that their script reads."""
         return None
 
     @abstractmethod

@@ -235,3 +235,29 @@ def air_release(folder, records):
     for record in records:
         name = record["path"].replace(".wav", ".flac") if record["task_name"] == "Audio_Grounding" else record["path"]
         put(folder / f"Foundation/{record['task_name']}_{record['dataset_name']}/{name}", name)
+
+
+def bfcl_record(name="simple_0", said="Book a table for two.", tools=None, reference=None):
+    """Its schema has Berkeley's own names for types."""
+    properties = {
+        "guests": {"type": "integer"},
+        "place": {"type": "string"},
+        "deposit": {"type": "float"},
+        "near": {"type": "tuple", "items": {"type": "float"}},
+        "budget": {"type": "dict", "properties": {"type": {"type": "any"}, "most": {"type": "integer"}}},
+    }
+    parameters = {"type": "dict", "properties": properties, "required": ["guests"]}
+    return {
+        "id": name,
+        "audio": embedded(said),
+        "question": json.dumps([said]),
+        "tools": json.dumps(tools or [{"name": "tables.book", "description": "Books one.", "parameters": parameters}]),
+        "reference": json.dumps([{"tables.book": {"guests": [2]}}] if reference is None else reference),
+    }
+
+
+def bfcl_release(folder, **by_category):
+    """A category that is not given gets one record."""
+    for category in ("simple", "multiple", "parallel", "parallel_multiple", "irrelevance"):
+        plain = bfcl_record(f"{category}_0", reference=[] if category == "irrelevance" else None)
+        put_parquet(folder / f"BFCL_v3_{category}/test-00000-of-00001.parquet", by_category.get(category, [plain]))

@@ -24,7 +24,7 @@ _Allowed = dict[str, list[Any]]
 class Bfcl(Rules):
     name = "bfcl-audio"
     version = "1"
-    prompt = "bare"
+    prompt = "spoken"
 
     def leaves_out(self, item: Item) -> str | None:
         imported = isinstance(item.target, Calls) and item.published
@@ -51,7 +51,7 @@ class Bfcl(Rules):
 def _fits(call: Call, name: str, allowed: _Allowed, schema: Schema) -> bool:
     given = call.arguments
     return (
-        call.name == name
+        call.name.replace(".", "_") == name
         and _has_keys(given, allowed)
         and set(schema.listed("required")) <= given.keys() <= set(schema.names)
         and all(_is_allowed(value, allowed[key], schema.of(key)) for key, value in given.items())
