@@ -28,6 +28,8 @@ class Segment:
     labels: Mapping[str, str] = field(default_factory=dict)
     cut: bool = False
     """The recording holds only a part of it, so some of its words may not be heard."""
+    doubtful: bool = False
+    """A diariser may have given it, or some of its words, to the wrong speaker, and nobody has confirmed it."""
 
     @property
     def spoken(self) -> bool:

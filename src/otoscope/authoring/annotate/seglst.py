@@ -1,4 +1,4 @@
-"""The fields that annotations add to SegLST: labels, cut turns, and the machine that wrote the words."""
+"""The fields that annotations add to SegLST: labels, cut and doubtful turns, and the machine that wrote the words."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,8 +36,9 @@ def with_fields(turns: Sequence[Turn], path: Path, session: str) -> tuple[list[S
         assert turn.span
         start = turn.span.start
         record = records.get((start, turn.text, turn.speaker)) or records.get((start, turn.text), {})
-        cut = any(str(record.get(name)).lower() in ("true", "1") for name in _CUT)
-        segments.append(Segment(turn.span, turn.text, turn.speaker, labels_in(record), cut))
+        marks = {name for name, value in record.items() if str(value).lower() in ("true", "1")}
+        cut, doubtful = bool(marks.intersection(_CUT)), "doubtful" in marks
+        segments.append(Segment(turn.span, turn.text, turn.speaker, labels_in(record), cut, doubtful))
         machine = machine or record.get("words_by")
     return segments, str(machine) if machine else None
 
@@ -60,6 +61,7 @@ def as_seglst(session: str, segments: Sequence[Segment], words_by: str | None) -
         | {"start_time": round(segment.span.start, 3), "end_time": round(segment.span.end, 3), "words": segment.text}
         | dict(segment.labels)
         | ({"cut": True} if segment.cut else {})
+        | ({"doubtful": True} if segment.doubtful else {})
         | ({"words_by": words_by} if words_by else {})
         for segment in segments
     ]

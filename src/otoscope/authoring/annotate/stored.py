@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -76,6 +77,8 @@ class ClipFiles:
         if late := next((n for n, turn in enumerate(turns, 1) if turn.span and turn.span.start > span.duration), None):
             raise bad_file(self.transcript, f"entry {late} begins after the clip's {span.duration:.1f} s; mend it")
         segments, words_by = with_fields(turns, self.transcript, self.name)
+        if record.checked:
+            segments = [replace(segment, doubtful=False) for segment in segments]
         return Annotation(
             name=self.name,
             recording=self.recording,

@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from otoscope.authoring.annotate.annotation import Annotation, Segment
@@ -51,8 +51,10 @@ class KnownTurn:
 class Conversation:
     def __init__(self, annotation: Annotation, cluster: str) -> None:
         self.annotation, self.name, self.cluster = annotation, annotation.name, cluster
-        self.spoken = [segment for segment in annotation.segments if segment.spoken]
-        self.voiced = [s for s in annotation.segments if s.spoken or _UNINTELLIGIBLE.search(s.text)]
+        self.segments = [replace(s, speaker=None) if s.doubtful else s for s in annotation.segments]
+        """A doubtful turn is an unknown voice here, so that no line, count or order rests on it."""
+        self.spoken = [segment for segment in self.segments if segment.spoken]
+        self.voiced = [s for s in self.segments if s.spoken or _UNINTELLIGIBLE.search(s.text)]
         """Speech, also where its words are not known."""
         self.speakers = list(dict.fromkeys(segment.speaker for segment in self.spoken if segment.speaker))
         self.language = detect_language(" ".join(segment.text for segment in self.spoken))
@@ -140,12 +142,12 @@ class Conversation:
         roles = {plain(each.get("role", "")) for each in labels}
         return {secret for secret in ids | names if not holds(self.said, secret) and plain(secret) not in roles}
 
-    def _others(self, segment: Segment, among: list[Segment] | tuple[Segment, ...]) -> list[Span]:
+    def _others(self, segment: Segment, among: list[Segment]) -> list[Span]:
         return [other.span for other in among if other.speaker != segment.speaker]
 
     def _alone(self, segment: Segment) -> Span | None:
         start, end = segment.span.start, min(segment.span.end, self.annotation.seconds)
-        others = self._others(segment, self.annotation.segments)
+        others = self._others(segment, self.segments)
         if any(other.overlap(segment.span) for other in others):
             return None
         start = max([start, *(other.end + _GUARD for other in others if other.end <= start)])

@@ -42,7 +42,7 @@ def prompt_for(talk: Conversation, task: QuestionType, language: str, count: int
     rules, fields = _FAMILIES[task.family]
     return _FRAME.format(
         seconds=talk.annotation.seconds,
-        transcript="\n".join(_line(talk, s) for s in talk.annotation.segments if s.text.strip() or s.labels),
+        transcript="\n".join(_line(talk, s) for s in talk.segments if s.text.strip() or s.labels),
         count=count,
         s="s" * (count > 1),
         language=_LANGUAGES[language],

@@ -83,7 +83,7 @@ def checked(value: Any, talk: Conversation, task: QuestionType, language: str) -
         field = next(iter(error.errors()[0]["loc"]), None)
         raise Unusable(f"the field {field} is missing or malformed" if field else "it is not an object") from None
     cited = [segment for interval in proposal.evidence for segment in _cited(interval, talk)]
-    for check in (_form, _people, _quotations, _times):
+    for check in (_doubts, _form, _people, _quotations, _times):
         for fault in check(proposal, talk, task, cited):
             raise Unusable(fault)
     if detect_language(_QUOTED.sub("", SPEAKER.sub("", proposal.question))) != language:
@@ -121,6 +121,16 @@ def _annotated(span: Span, segments: Sequence[Segment]) -> bool:
     return span.duration >= 0 and all(
         any(s.span.start - _SLACK <= edge <= s.span.end + _SLACK for s in segments) for edge in (span.start, span.end)
     )
+
+
+def _doubts(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
+    texts = (proposal.question, proposal.answer, proposal.wrong_speaker or "")
+    quotations = ["".join(groups) for text in texts for groups in _QUOTED.findall(text)]
+    times = list(_spans(_QUOTED.sub("", proposal.question), talk))
+    for turn in (segment for segment in talk.annotation.segments if segment.doubtful):
+        pointed_at = any(turn.span.start < span.end and turn.span.end > span.start for span in times)
+        if turn in cited or pointed_at or any(holds(plain(turn.text), quotation) for quotation in quotations):
+            yield "it rests on a doubtful turn"
 
 
 def _form(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
