@@ -78,7 +78,7 @@ def as_made_calls(value: Any) -> tuple[ToolCall, ...]:
     """A model's. Their arguments stay as it wrote them, since a malformed call is its error and not the file's."""
 
     def written(call: dict[str, Any]) -> str:
-        arguments = next((call[key] for key in _ARGUMENT_KEYS if key in call), {})
+        arguments: Any = next((call[key] for key in _ARGUMENT_KEYS if key in call), {})
         return arguments if isinstance(arguments, str) else as_json(arguments)
 
     return tuple(ToolCall(call["name"], written(call)) for call in _functions(value, _CALLS, _ARGUMENT_KEYS))

@@ -64,7 +64,7 @@ def right_values(value: Any, schema: Schema, *, in_call: bool) -> list[Any]:
         return [value]
     options = {}
     for key, expected in value.items() if isinstance(value, dict) else enumerate(value):
-        own = schema.of(key) if isinstance(value, dict) else schema.entry(key)
+        own = schema.of(key) if isinstance(key, str) else schema.entry(key)
         accepted = accepted_values(expected, own, in_call=in_call or isinstance(value, list))
         said = [each for each in accepted if each not in (None, "")]
         # What is not said may be left out, unless the schema requires it.

@@ -26,7 +26,8 @@ _NOT_SAID = cue(
     r"[\s\"'(<\[.。?_—-]*(?:null|none(?: (?:given|mentioned|specified|stated|provided))?|nil|n/?a|nothing|unspecified"
     r"|not[ _](?:said|applicable|available|mentioned|specified|provided|stated)"
     r"|no [a-z ]{1,30} (?:mentioned|specified|provided|stated|given)"
-    r"|not (?:mentioned|specified|provided|stated|said) (?:in|by|during) the [a-z]+|[无空]|没有|暂无|不详|不适用|未提供|没说)?[\s\"')>\].。]*"
+    r"|not (?:mentioned|specified|provided|stated|said) (?:in|by|during) the [a-z]+"
+    r"|[无空]|没有|暂无|不详|不适用|未提供|没说)?[\s\"')>\].。]*"
 )
 _FILLER = cue(r"\b(?:uh+|um+|er|erm)\b,? ?")
 _WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
