@@ -7,7 +7,7 @@ from support.gemini_server import GeminiServer, generated
 from support.server import Calls, ChatServer, completion, error
 from support.sound import pitch
 
-from otoscope.core.errors import CallFailed, TooLong
+from otoscope.core.errors import CallFailed, RunStopped, TooLong
 from otoscope.core.request import Finish
 from otoscope.models.base import ModelOptions
 from otoscope.models.registry import open_model
@@ -118,6 +118,22 @@ def test_streamed_calls_are_joined_whether_they_interleave_or_have_no_index(ask)
 def test_a_call_that_the_server_could_not_parse_is_not_taken_for_no_call(ask, scheme, response, finish):
     reply, _ = ask(scheme, response)
     assert reply.finish is finish and [json_object(call.arguments) for call in reply.tool_calls] == [None]
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
+        (400, "registry.ollama.ai/library/gemma3:latest does not support tools"),
+        (500, "tools param requires --jinja flag"),
+        (404, "No endpoints found that support tool use"),
+        (400, "Function calling is not enabled for models/gemma-3-27b-it"),
+        (400, "Unsupported parameter: 'tools' is not supported with this model"),
+    ],
+)
+def test_a_server_that_refuses_tools_stops_the_run_with_the_remedy(ask, status, words):
+    with pytest.raises(RunStopped, match="--tool-calling prompt"):
+        ask("vllm", error(status, words))
 
 
 def test_a_fault_in_one_tool_fails_only_its_request(ask):

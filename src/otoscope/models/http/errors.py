@@ -40,6 +40,13 @@ _FIXED_TEMPERATURE = re.compile(
     r"unsupported (value|parameter): .temperature|temperature.{0,20} is not supported", re.I
 )
 _NO_SEED = re.compile(r"^(?=.*(unknown|unrecogni[sz]ed|unsupported|not (supported|permitted))).*\bseed\b", re.I)
+_NO_TOOLS = re.compile(
+    r"enable-auto-tool-choice|tools param requires"  # vLLM, llama.cpp
+    r"|(not|n't|no endpoints found that) supports? (the )?(tool|function.?call)"  # Ollama, OpenRouter
+    r"|(\btools|tool.(call\w*|use)|function.call\w*)\W? [^.:]{0,40}(not (supported|enabled)|unsupported)"
+    r"|(unknown|unrecogni[sz]ed|unsupported)[^.]{0,40}\btools\b(?![.\[]\w)",
+    re.I,
+)
 _OWN_ADDRESS = "{} is not sent to another back end's --base-url, so name it again as --asr-base-url or the like"
 _KEY_FRAGMENT = re.compile(r"\bsk-[\w*.-]{6,}")
 
@@ -73,6 +80,9 @@ def failure(response: HttpResponse, key_variable: str) -> OtoscopeError:
         return RunStopped(f"the server wants a key and was sent none ({message}); {remedy}")
     if status in (401, 403):
         return RunStopped(f"the server refused the key in {key_variable} ({message})")
+    if _NO_TOOLS.search(message):
+        remedy = "put them in the prompt with --tool-calling prompt, or turn on the server's tool calling"
+        return RunStopped(f"the server takes no tools ({message}); {remedy}")
     # llama.cpp says this with status 500 and gateways with 404, though it fails only this kind of request, for good.
     if _NOT_TAKEN.search(message):
         return CallFailed(message)
