@@ -25,7 +25,9 @@ def schema_problems(suite: Suite) -> Iterator[Problem]:
     for item in suite:
         remarks = [] if item.tools in seen else [(fault, False) for fault in _tool_faults(item.tools)]
         seen.add(item.tools)
-        for message, warning in dict.fromkeys([*remarks, *_target_remarks(item)]):
+        # A benchmark's answer is scored as it was published, faults included.
+        remarks += [(message, warning or bool(item.published)) for message, warning in _target_remarks(item)]
+        for message, warning in dict.fromkeys(remarks):
             yield Problem(suite.place(item), f"item '{item.id}': {message}", warning)
 
 

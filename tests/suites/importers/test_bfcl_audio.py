@@ -10,6 +10,7 @@ import otoscope
 from otoscope import Reply
 from otoscope.core.request import ToolCall
 from otoscope.scoring.official import OWN, find_rules
+from otoscope.suites.schemas import schema_problems
 
 from .releases import bfcl_record, bfcl_release
 
@@ -112,6 +113,13 @@ def test_faulty_records_and_a_missing_category_are_named(imported, release):
         3,
         [True] * 4,
     )
+
+
+def test_an_answer_that_does_not_fit_its_schema_is_kept_with_a_warning(imported, release):
+    bfcl_release(release, simple=[bfcl_record(reference=[{"tables.book": {"guests": [2], "near": ["data['x']"]}}])])
+    suite = imported(NAME).suite
+    assert [problem.warning for problem in schema_problems(suite)] == [True]
+    assert outcomes(suite[0], {"guests": 2, "near": "data['x']"}) == "correct correct"
 
 
 def test_a_run_sends_the_tools_and_none_of_the_words(project, serve, release):

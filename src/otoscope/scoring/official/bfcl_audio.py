@@ -74,10 +74,11 @@ def _is_allowed(value: Any, allowed: list[Any], schema: Schema) -> bool:
         return value in allowed
     if kind is dict:
         return any(_is_allowed_object(value, each) for each in allowed)
+    lists = [each for each in allowed if isinstance(each, list | str)]  # So "" also allows an empty list.
     if kind is list and inner is dict:
-        return any(len(value) == len(each) and all(map(_is_allowed_object, value, each)) for each in allowed)
+        return any(len(value) == len(each) and all(map(_is_allowed_object, value, each)) for each in lists)
     if kind is list:
-        return [*map(_plain, value)] in [[*map(_plain, each)] for each in allowed if isinstance(each, list | str)]
+        return [*map(_plain, value)] in [[*map(_plain, each)] for each in lists]
     return _plain(value) in map(_plain, allowed)
 
 
@@ -86,12 +87,10 @@ def _entries_are_typed(value: list[Any], allowed: Any, kind: type) -> bool:
 
 
 def _is_allowed_object(value: Any, allowed: Any) -> bool:
-    return (
-        isinstance(value, dict)
-        and isinstance(allowed, dict)
-        and _has_keys(value, allowed)
-        and all(_plain(each) in map(_plain, allowed[key]) for key, each in value.items())
-    )
+    if not (isinstance(value, dict) and isinstance(allowed, dict)):
+        return False
+    lists = {key: each if isinstance(each, list) else [each] for key, each in allowed.items()}
+    return _has_keys(value, lists) and all(_plain(each) in map(_plain, lists[key]) for key, each in value.items())
 
 
 def _declared(schema: Schema) -> type:
