@@ -23,7 +23,11 @@ TOOLS = "{% for tool in tools or [] %}{{ tool.function | tojson }}{% endfor %}"
 CALL = (
     '<tool_call>{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}</tool_call>'
 )
-XML_CALL = "<f={{ call.function.name }}>{% for k, v in call.function.arguments.items() %}<{{ k }}>{{ v }}{% endfor %}"
+ODD_CALL = "<f={{ call.function.name }}>{% for k, v in call.function.arguments.items() %}<{{ k }}>{{ v }}{% endfor %}"
+TAGGED_CALL = (
+    "<function={{ call.function.name }}>{% for name, value in call.function.arguments.items() %}"
+    "<parameter={{ name }}>{{ value }}</parameter>{% endfor %}</function>"
+)
 
 
 def calling(call=CALL, content="{{ turn.content }}", which="turn.tool_calls"):
@@ -62,7 +66,8 @@ def takes(spec):
         (PLAIN, (True, False)),
         (TOOLS + PLAIN, (True, False)),
         (calling().removeprefix(TOOLS), (True, False)),
-        (calling(XML_CALL), (True, False)),
+        (calling(ODD_CALL), (True, False)),
+        (calling(TAGGED_CALL), (True, True)),
         (calling(), (True, True)),
         (NAMED, (True, True)),
     ],

@@ -7,14 +7,16 @@ from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
-from jinja2 import Template
+from jinja2 import Template, TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from rapidfuzz.distance import Prefix
 
-from otoscope.core.request import Capabilities, Message, MessageRole, Request, Role, Tool, ToolCall, one_message
+from otoscope.core.request import Capabilities, Message, MessageRole, Reply, Request, Role, Tool, ToolCall, one_message
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.hf.prompt import ApplyTemplate, Content, chat_for
+from otoscope.scoring.structured.read_calls import Call, read_calls
 
-_QUESTION = "Which word is said?"
+_QUESTION, _RESULT = "Which word is said?", "Water that falls."
 _SOUND = [{"role": "user", "content": [{"type": "audio", "audio": ""}, {"type": "text", "text": _QUESTION}]}]
 _ASKED = one_message(_QUESTION)
 _DIALOGUE = Request(Role.READER, (*_ASKED, Message(MessageRole.ASSISTANT, ("Rain.",)), *_ASKED))
@@ -24,26 +26,29 @@ _CALLED = Request(
     (
         *_ASKED,
         Message(MessageRole.ASSISTANT, (), (ToolCall("look_up", '{"word": "rain"}'),)),
-        Message(MessageRole.TOOL, ("Water that falls.",)),
+        Message(MessageRole.TOOL, (_RESULT,)),
     ),
     tools=(Tool("look_up", "Gives a word's meaning.", json.dumps(_SCHEMA)),),
 )
-_READABLE_CALL = re.compile(
-    r"""("name":\s*"look_up",\s*"(arguments|parameters)":\s*|look_up(\[CALL_ID]\w+)?\[ARGS]){"word":\s*"rain"}"""
-    r"""|look_up\(word=["']rain["']\)"""
-)
-"""JSON or Python. A model that is taught any other notation would make calls that scoring cannot read."""
 
 
 def with_template_abilities(accepts: Capabilities, checkpoint: Checkpoint, content: Content) -> Capabilities:
     apply_template = partial(_render, checkpoint)
-    called = chat_for(apply_template, _CALLED, content)
-    native = called and any(message.tool_calls for message in called.messages)
-    return replace(
-        accepts,
-        takes_dialogue=bool(chat_for(apply_template, _DIALOGUE, content)),
-        takes_tools=bool(called and native and _READABLE_CALL.search(called.apply(apply_template))),
-    )
+    takes_dialogue = bool(chat_for(apply_template, _DIALOGUE, content))
+    return replace(accepts, takes_dialogue=takes_dialogue, takes_tools=_takes_tools(apply_template, content))
+
+
+def _takes_tools(apply_template: ApplyTemplate, content: Content) -> bool:
+    """It must write the tools, and calls in a notation that scoring reads, since the model will write them so."""
+    chat = chat_for(apply_template, _CALLED, content)
+    if not (chat and any(message.tool_calls for message in chat.messages)):
+        return False
+    try:
+        asked, called = replace(chat, messages=_ASKED).apply(apply_template), chat.apply(apply_template)
+        written = called[Prefix.similarity(asked, called) :].partition(_RESULT)[0]
+        return read_calls(Reply(written), _CALLED.tools) == [Call("look_up", {"word": "rain"})]
+    except (ValueError, TemplateError):
+        return False
 
 
 def places_sound(apply_template: ApplyTemplate, mark: str) -> bool:

@@ -18,7 +18,9 @@ _MARKS = {
         r"|(<\|start\|>assistant)?<\|channel\|>final<\|message\|>|<channel\|>"
     ),
 }
-_CALL_MARK = re.compile(r"tool.?call|function.?call|python_(tag|start|end)|\[(ARGS|CALL_ID)]", re.I)
+_CALL_MARK = re.compile(
+    r"(tool|function).?(call|sep)|</?(function|invoke|parameter|arg_)|python_(tag|start|end)|\[ARGS]", re.I
+)
 """Special tokens that say where a tool call is, such as `<tool_call>` and `[TOOL_CALLS]`."""
 _PROMPT_TAIL = 8
 """Tokens, enough to hold an opening tag and the space after it."""
