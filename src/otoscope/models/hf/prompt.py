@@ -96,8 +96,9 @@ def _ways(request: Request, content: Content) -> Iterator[Chat]:
     if request.system:
         shapes.append((None, alternating([Message(MessageRole.USER, (request.system,)), *plain])))
     for system, messages in shapes:
-        for other_content in dict.fromkeys([content, as_string] if content is as_blocks else [content]):
-            yield Chat(system, messages, request.tools, content, other_content)
+        yield Chat(system, messages, request.tools, content, content)
+        if content is as_blocks:
+            yield Chat(system, messages, request.tools, content, as_string)
 
 
 def chat_for(apply_template: ApplyTemplate, request: Request, content: Content) -> Chat | None:
