@@ -63,7 +63,7 @@ def _trend(measure: Measure, columns: Columns, gate: Gate) -> Trend:
                 estimates[run],
                 steps.get(run),
                 run in falls,
-                _stayed_lost(steps[run], columns, runs[at + 1 :]) if run in falls else (),
+                _stayed_lost(steps[run], columns, runs[at + 1 :]) if run in falls and measure.metric != "wer" else (),
             )
             for at, run in enumerate(runs)
         ],

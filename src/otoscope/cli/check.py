@@ -14,9 +14,11 @@ def check(settings: CheckSettings) -> None:
     from otoscope.report.figures import count
     from otoscope.report.terminal import printable
     from otoscope.report.transcripts import transcript_lines
-    from otoscope.suites.read import read_suite
+    from otoscope.suites.transcription import read_items
 
-    found = read_suite(settings.suite, map=settings.map, encoding=settings.encoding, confine=settings.confine)
+    found = read_items(
+        settings.suite, settings.task, map=settings.map, encoding=settings.encoding, confine=settings.confine
+    )
     for path, reading in found.encodings.items():
         typer.echo(printable(f"{path}: {reading}; if that is garbled, name the encoding with --encoding"))
     problems = api.check(found, progress=True)

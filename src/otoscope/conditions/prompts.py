@@ -185,7 +185,7 @@ def _prompt(name: str, english: str, chinese: str, budget: int = 0) -> Prompt:
     return Prompt(name, in_english, in_chinese, budget)
 
 
-DEFAULT = "direct"
+DEFAULT, TRANSCRIBE = "direct", "transcribe"
 _PRESETS = {
     preset.name: preset
     for preset in (
@@ -194,6 +194,12 @@ _PRESETS = {
             "intent",
             "{basis} Judge what the speaker means, not only the literal words. {form}\n\nQuestion: {question}",
             "{basis}要判断说话人的真实意图，不要只看字面意思。{form}\n\n问题：{question}",
+        ),
+        _prompt(
+            TRANSCRIBE,
+            "Transcribe the recording word for word, in the language that is spoken. "
+            "Write the transcript and nothing else. {question}",
+            "请逐字转写这段录音，使用录音中的语言。只写转写文本，不要写别的内容。{question}",
         ),
         _prompt("bare", "{question}", "{question}"),
         _prompt(

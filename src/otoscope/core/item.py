@@ -7,7 +7,7 @@ from pathlib import Path
 from otoscope.core.calls import with_calls
 from otoscope.core.request import MessageRole, Tool, ToolCall
 from otoscope.core.span import Span
-from otoscope.core.target import Choice, Target, rotate
+from otoscope.core.target import Choice, Target, Transcription, rotate
 from otoscope.core.transcript import Transcript, without_tags
 
 
@@ -115,7 +115,8 @@ class Item:
 
     @property
     def answer(self) -> str:
-        return self.target.answer
+        wants_transcript = isinstance(self.target, Transcription)
+        return self.transcript.words if wants_transcript and self.transcript else self.target.answer
 
     @property
     def options(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import overload
 
 from otoscope.core.errors import Problem
 from otoscope.core.item import Item
-from otoscope.core.target import withholds_answers
+from otoscope.core.target import wants_transcripts, withholds_answers
 from otoscope.core.transcript import TranscriptSource
 
 
@@ -38,6 +38,10 @@ class Suite:
     @property
     def withholds_answers(self) -> bool:
         return withholds_answers(item.target for item in self.items)
+
+    @property
+    def transcribes(self) -> bool:
+        return wants_transcripts(item.target for item in self.items)
 
     def place(self, item: Item) -> str:
         return self.places.get(item.id, f"{self.path}, item {item.id}")

@@ -47,6 +47,8 @@ class Facts(BaseModel):
     may_skim_video: bool = False
     """It chooses which frames to look at, unless it is told to see them all."""
 
+    chats: bool = False
+    """To transcribe, it is asked in words. Any other model of a back end that has recognisers is taken for one."""
     gives_times: bool = False
     may_drop_timed_words: bool = False
     hotwords: Literal["prompt", "hotwords", "ignored", "refused"] = "prompt"

@@ -75,6 +75,13 @@ def back_end_of(spec: str) -> BackEnd:
     return _BACK_ENDS.get(spec.partition(":")[0], BackEnd())
 
 
+def has_use(spec: str, use: Literal["model", "recogniser"]) -> bool:
+    scheme = spec.partition(":")[0]
+    if scheme in _BACK_ENDS:
+        return bool(getattr(_BACK_ENDS[scheme], use))
+    return scheme in entry_points(group=f"otoscope.{use}s").names
+
+
 def only_transcribes(spec: str) -> bool:
     back_end = back_end_of(spec)
     return bool(back_end.recogniser and not back_end.model)

@@ -11,8 +11,17 @@ from otoscope.conditions.state import Setup
 from otoscope.core.errors import InputError
 from otoscope.core.request import Role
 from otoscope.models.base import BorrowedAddress, Identity, Model, ModelOptions, require
+from otoscope.models.facts import facts_of
 from otoscope.models.live import LiveModel, live_among
-from otoscope.models.registry import NameKind, back_end_of, open_model, open_recogniser, shares_address, split_cascade
+from otoscope.models.registry import (
+    NameKind,
+    back_end_of,
+    has_use,
+    open_model,
+    open_recogniser,
+    shares_address,
+    split_cascade,
+)
 from otoscope.runs.cluster.privacy import import_ray
 from otoscope.runs.kept_models import KeptModels, open_once
 from otoscope.runs.replicas import Replicas
@@ -109,6 +118,7 @@ def open_models(
     *,
     hears: bool = False,
     recognises: bool = False,
+    transcribes: bool = False,
     asr: str | None = None,
     text_model: str | None = None,
     text_base_url: Sequence[str] = (),
@@ -149,10 +159,16 @@ def open_models(
 
     if front and text_model:
         raise InputError("a cascade already answers from text; leave out --text-model")
+    if front and transcribes:
+        raise InputError(f"in a cascade only the recogniser transcribes; write --model {front}")
     named = {"cascade": recogniser(front)} if front else {}
     tested = name.with_stated_revision() if revisions and isinstance(name, LiveModel) else name
     own = replace(options, given_audio=hears and not front, extra_body=settings.extra_body)
-    named["model"] = opened("model", tested, settings.base_url, own)
+    if transcribes and _is_sent_sound_alone(name, settings):
+        hearing = replace(options, language=settings.language, hotwords=settings.hotwords)
+        named["model"] = opened("recogniser", tested, settings.base_url, hearing)
+    else:
+        named["model"] = opened("model", tested, settings.base_url, own)
     for live in live_among([tested, asr, text_model]):
         if live.warning:
             say(live.warning)
@@ -163,6 +179,20 @@ def open_models(
     if recognises and (spec := asr or front):
         named["asr"] = named["cascade"] if spec == front else recogniser(spec)
     return RunModels(named, revisions, local, max(replicas), kept)
+
+
+def _is_sent_sound_alone(spec: str, settings: RunSettings) -> bool:
+    """Whether a model that is to transcribe is opened as a recogniser, and not asked in words."""
+    scheme, _, name = spec.partition(":")
+    if isinstance(spec, LiveModel) or back_end_of(spec).name_kind is NameKind.MODULE:
+        return False  # The user's code is opened in one way, and says itself whether it takes text.
+    in_words = settings.prompt or settings.system or facts_of(scheme, name).chats
+    alone = has_use(spec, "recogniser") and not (in_words and has_use(spec, "model"))
+    flags = ("prompt", "system", "extra_body", "temperature", "max_tokens") if alone else ("hotwords",)
+    if unused := next((flag.replace("_", "-") for flag in flags if getattr(settings, flag)), None):
+        how = "as a recogniser, which gets only the sound" if alone else "in words; put the terms in --system"
+        raise InputError(f"--{unused} would have no effect: {spec} is asked {how}")
+    return alone
 
 
 def _stated_revisions(revision: str | None, stages: Mapping[str, str | None]) -> dict[str, str]:

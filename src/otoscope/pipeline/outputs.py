@@ -16,6 +16,7 @@ from otoscope.pipeline.grading import open_grading
 from otoscope.pipeline.item_export import CAUTION, ITEM_FORMATS, NOTICE, export_items, select_items
 from otoscope.pipeline.predictions import files_for_authors, write_predictions
 from otoscope.pipeline.run import Run
+from otoscope.pipeline.transcribing import require_applicable
 from otoscope.report.compose import compose
 from otoscope.report.exports import FORMATS
 from otoscope.report.html.changed_sound import keep_changed_sound
@@ -45,6 +46,7 @@ def republish(settings: RescoreSettings) -> Run:
     require_spared(folder.path)
     with folder.locked():
         record = folder.read()
+        require_applicable(settings, record.items)
         require_known_groups(record.items, settings)
         if settings.export or settings.grader:
             record.require_answers(folder.path, "--export" if settings.export else "--grader")

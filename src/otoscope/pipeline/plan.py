@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from otoscope.conditions.catalogue import Procedure, find_procedure
 from otoscope.conditions.modifiers import base as modifier
 from otoscope.conditions.preflight import require_fit
-from otoscope.conditions.prompts import DEFAULT, find_prompt
+from otoscope.conditions.prompts import DEFAULT, TRANSCRIBE, find_prompt
 from otoscope.conditions.state import Setup
 from otoscope.core.audio import Audio
 from otoscope.core.errors import InputError
@@ -25,6 +25,7 @@ from otoscope.pipeline.models import RunModels, open_models
 from otoscope.pipeline.outputs import require_known_groups
 from otoscope.pipeline.subset import subset_of
 from otoscope.pipeline.suite_checks import check_for, require_valid
+from otoscope.pipeline.transcribing import require_applicable, transcribing
 from otoscope.report.progress import Progress
 from otoscope.runs.cluster.preparation import preparations
 from otoscope.runs.execute import Task
@@ -69,9 +70,16 @@ def plan(
     """`without` are ids to leave out. No other item takes their place in a subset."""
     if isinstance(settings, DiagnoseSettings):
         require_answers(suite, "a diagnosis")
+        if suite.transcribes:
+            raise InputError(
+                "a diagnosis does not take transcription; otoscope run reports the words that were misheard"
+            )
+    require_applicable(settings, suite.items)
     named = settings.rules or leaderboard_of(suite)
     rules = find_rules(named) if named else OWN
-    prompts = [find_prompt(name) for name in settings.prompt or [rules.prompt or DEFAULT]]
+    prompts = [
+        find_prompt(name) for name in settings.prompt or [TRANSCRIBE if suite.transcribes else rules.prompt or DEFAULT]
+    ]
     if len({prompt.name for prompt in prompts}) < len(prompts):
         raise InputError("two --prompt files have the same name; rename one")
     procedures, subset = _procedures(suite, settings), subset_of(suite, settings)
@@ -90,6 +98,7 @@ def plan(
         settings,
         hears=any(procedure.condition.hears for procedure in procedures),
         recognises=any(procedure.condition.recognises for procedure in procedures),
+        transcribes=suite.transcribes,
         asr=settings.asr,
         text_model=settings.text_model,
         text_base_url=settings.text_base_url,
@@ -203,6 +212,8 @@ def prepare_media_on(pool: "ActorPool", suite: Suite, settings: RunSettings, pro
 
 def _procedures(suite: Suite, settings: RunSettings) -> list[Procedure]:
     """Those asked for, or else each of av, audio, oracle and asr that the suite and the settings call for."""
+    if suite.transcribes:
+        return transcribing(settings.conditions)
     names = list(settings.conditions)
     if not names:
         open_rows = [item for item in suite if item.condition is None]

@@ -26,7 +26,7 @@ from otoscope.runs.execute import NOT_ASKED, Task, execute
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.runs.kept_models import KeptModels
 from otoscope.settings.evaluation import DiagnoseSettings, RunSettings
-from otoscope.suites.read import read_suite
+from otoscope.suites.transcription import as_transcriptions, read_items
 
 if TYPE_CHECKING:
     from otoscope.runs.cluster.pool import ActorPool
@@ -132,8 +132,9 @@ def load_suite(settings: RunSettings) -> Suite:
     if isinstance(settings.suite, str):
         raise InputError("a sealed suite has no dry run; try it with --limit, which submits nothing")
     if isinstance(settings.suite, Suite):
-        return settings.suite
-    return read_suite(settings.suite, map=settings.map, encoding=settings.encoding, confine=settings.confine)
+        return as_transcriptions(settings.suite) if settings.task else settings.suite
+    reading = {name: getattr(settings, name) for name in ("map", "encoding", "confine", "language")}
+    return read_items(settings.suite, settings.task, **reading)
 
 
 def carry_out(

@@ -4,23 +4,27 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from otoscope.analysis.duplicates import clustered_by_sound
 from otoscope.analysis.run_setup import models_behind
 from otoscope.conditions.catalogue import find_procedure
 from otoscope.core.errors import InputError
-from otoscope.core.manifest import Manifest, iso_time
+from otoscope.core.manifest import Manifest, SettingValues, iso_time
+from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.pipeline.assessment import open_assessors
 from otoscope.pipeline.given_replies import read_replies
+from otoscope.pipeline.given_transcripts import given_transcripts, references
 from otoscope.pipeline.outputs import publish, require_known_groups, require_spared
 from otoscope.pipeline.run import Run
 from otoscope.pipeline.suite_checks import require_valid
+from otoscope.pipeline.transcribing import require_applicable
 from otoscope.report.progress import Progress
 from otoscope.runs.context import RunContext
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.runs.formats.items import suite_digest
-from otoscope.scoring.official import OWN, find_rules
+from otoscope.scoring.official import OWN, Rules, find_rules
 from otoscope.settings.evaluation import ScoreSettings
 from otoscope.storage.files import file_digest
 from otoscope.suites.check import whole_suite_problems
@@ -28,7 +32,9 @@ from otoscope.suites.columns import ColumnMap
 from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.tables.read import field_name, read_table
-from otoscope.suites.text import decoding
+from otoscope.suites.targets import TranscriptionFields
+from otoscope.suites.text import decoding, read_start
+from otoscope.suites.transcription import holds_recordings
 from otoscope.suites.withheld import require_answers
 
 
@@ -47,10 +53,52 @@ def score_replies(settings: ScoreSettings, progress: Progress) -> Run:
 
 
 def _read(settings: ScoreSettings, progress: Progress) -> Record:
-    suite, replies, field = settings.suite, settings.replies, field_name(settings.reply_field)
-    path = suite.path if isinstance(suite, Suite) else suite
-    require_spared(settings.out, path, replies or path)
+    given = settings.suite
+    path = given.path if isinstance(given, Suite) else given
+    require_spared(settings.out, path, settings.replies or path)
     rules = find_rules(settings.rules) if settings.rules else OWN
+    models: dict[str, SettingValues] = {}
+    if settings.task or _is_for_transcripts(given):
+        suite, table = references(settings)
+        _require_scorable(suite, settings, progress)
+        attempts = given_transcripts(suite, table, settings, progress)
+    else:
+        suite, attempts, models = _given_replies(settings, path, rules, progress)
+    manifest = Manifest(
+        suite=suite.path.name,
+        suite_digest=suite_digest(suite, {}),
+        conditions=tuple(dict.fromkeys(attempt.condition.name for attempt in attempts)),
+        models=models,
+        rules=settings.rules and rules.name,
+        normaliser=settings.normaliser,
+        by=settings.by,
+        weights=settings.weights,
+        time=iso_time(time.time()),
+    )
+    return Record(manifest, clustered_by_sound(suite.items, _copied_files(suite)), attempts)
+
+
+def _is_for_transcripts(suite: Path | Suite) -> bool:
+    """Without `--task`: a folder, or a suite whose rows say so, as an imported one's do."""
+    if isinstance(suite, Suite):
+        return suite.transcribes
+    return holds_recordings(suite) or (
+        suite.is_file() and TranscriptionFields.key.encode() in read_start(suite, 1 << 16)
+    )
+
+
+def _require_scorable(suite: Suite, settings: ScoreSettings, progress: Progress) -> None:
+    require_answers(suite, "scoring")
+    require_valid([*suite.problems, *whole_suite_problems(suite)], progress)
+    require_applicable(settings, suite.items)
+    require_known_groups(suite.items, settings)
+
+
+def _given_replies(
+    settings: ScoreSettings, path: Path, rules: Rules, progress: Progress
+) -> tuple[Suite, list[Attempt], dict[str, SettingValues]]:
+    """With the models that the rows name."""
+    suite, replies, field = settings.suite, settings.replies, field_name(settings.reply_field)
     columns = ColumnMap.of(settings.map)
     field = columns.column("reply") or field
     keys = [columns.column("reply_id") or "id", columns.column("id") or "id", "qa_id"]
@@ -69,9 +117,7 @@ def _read(settings: ScoreSettings, progress: Progress) -> Record:
             confine=settings.confine,
         )
     assert isinstance(suite, Suite)
-    require_answers(suite, "scoring")
-    require_valid([*suite.problems, *whole_suite_problems(suite)], progress)
-    require_known_groups(suite.items, settings)
+    _require_scorable(suite, settings, progress)
     citing = {item.id for item in suite if settings.evidence or rules.cites or item.evidence.video}
     read = read_replies(suite, columns.on_replies(table, replies or path), field, in_suite=not replies)
     attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
@@ -80,22 +126,8 @@ def _read(settings: ScoreSettings, progress: Progress) -> Record:
             find_procedure(condition)
         except InputError as error:
             progress.say(f"warning: '{condition}' is scored, but takes no part in the diagnosis: {error}")
-    manifest = Manifest(
-        suite=path.name,
-        suite_digest=suite_digest(suite, {}),
-        conditions=tuple(dict.fromkeys(attempt.condition.name for attempt in attempts)),
-        models=models_behind(
-            (str(row.values.get("condition")), str(name))
-            for row in table.rows
-            if (name := row.values.get("answered_by"))
-        ),
-        rules=settings.rules and rules.name,
-        normaliser=settings.normaliser,
-        by=settings.by,
-        weights=settings.weights,
-        time=iso_time(time.time()),
-    )
-    return Record(manifest, clustered_by_sound(suite.items, _copied_files(suite)), attempts)
+    named = (row.values for row in table.rows if row.values.get("answered_by"))
+    return suite, attempts, models_behind((str(row.get("condition")), str(row["answered_by"])) for row in named)
 
 
 def _copied_files(suite: Suite) -> dict[str, str]:

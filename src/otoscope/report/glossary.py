@@ -119,6 +119,7 @@ def _figures() -> dict[str, str]:
         "WER": say("word error rate: a recogniser's errors over the reference's words"),
         "CER": say("character error rate: a recogniser's errors over the reference's characters"),
         "MER": say("mixed error rate: errors over the reference's words and Chinese characters"),
+        "cpWER": say("the word error rate where each word must also be given to the right speaker"),
         "ROUGE-L": say("how many words the reply shares with the answer, in order"),
         "BERTScore": say("how near the reply is to the answer in meaning, by a language model"),
         "cluster": say("items that are not independent, such as those on one recording"),

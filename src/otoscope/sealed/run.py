@@ -100,6 +100,10 @@ def _require_possible(settings: RunSettings) -> None:
             raise InputError(f"--{name} needs the answers or tags, which a sealed suite withholds; leave it out")
     if settings.grader not in (None, "rules"):
         raise InputError("a sealed suite is scored on its server, by the rules alone; leave out --grader")
+    if settings.task:
+        raise InputError(
+            "a sealed suite does not take transcription, since it withholds the transcripts; leave out --task"
+        )
     if settings.skip_faulty:
         raise InputError("a sealed suite is scored whole, so nothing can be skipped; leave out --skip-faulty")
     if settings.repeats > 1 or len(settings.prompt) > 1:

@@ -22,7 +22,21 @@ if TYPE_CHECKING:
     OneModel = str | Callable[[Request], object]
     GivenModels = OneModel | Sequence[OneModel | Mapping[str, Any]] | None
 
-_SAME_FOR_ALL = ("suite", "out", "config", "where", "sample", "seed", "limit", "map", "encoding", "confine", "on", "by")
+_SAME_FOR_ALL = (
+    "suite",
+    "out",
+    "config",
+    "where",
+    "sample",
+    "seed",
+    "limit",
+    "map",
+    "encoding",
+    "confine",
+    "on",
+    "by",
+    "task",
+)
 _TAKEN = (
     "record",
     "comparison.json",
@@ -77,7 +91,7 @@ Models = Annotated[
 class BatchSettings(RunSettings):
     """A batch is every model on every suite. A model may be a mapping: `model`, a `name`, and settings of its own."""
 
-    suite: Suites = argument("Files of questions, or a URL.", metavar="SUITE")  # type: ignore[assignment]
+    suite: Suites = argument("Files of questions, folders of recordings, or a URL.", metavar="SUITE")  # type: ignore[assignment]
     model: Models = like(  # type: ignore[assignment]
         RunSettings.model,
         help="BACKEND:NAME, such as openai:gpt-audio-1.5, or RECOGNISER+MODEL. Repeat it to compare models.",

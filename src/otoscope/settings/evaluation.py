@@ -37,6 +37,7 @@ class RunSettings(Settings):
     )
     _: KW_ONLY
     out: OptionalPath = option("DIR", "The run folder. Naming it again resumes.")
+    task: Literal["transcribe"] | None = option("transcribe", "Score a transcript of each recording, not answers.")
     revision: str | None = option("TEXT", "Names the weights behind --model, so that runs can share its replies.")
     conditions: Names = option(
         "A,B", "What the model is shown. [default: audio,oracle,asr, where possible]", default=()
@@ -182,10 +183,12 @@ class DemoSettings(Settings):
 
 
 class ScoreSettings(Settings):
-    suite: SuiteOrPath = required(argument("The file of questions."))
+    suite: SuiteOrPath = required(argument("The file of questions, or a folder of recordings."))
     replies: RepliesPath = argument("Rows of id and reply. [default: those in SUITE]")
     _: KW_ONLY
     out: OnePath = required(option("DIR", "The folder for the results."))
+    task: Literal["transcribe"] | None = RunSettings.task
+    language: str | None = like(RunSettings.language, help="That of the transcripts, where the rows state none.")
     reply_field: str = option("NAME", "The field that holds the reply.  [default: {}]", default="reply")
     map: Columns = RunSettings.map
     encoding: str | None = RunSettings.encoding
@@ -239,6 +242,7 @@ class RescoreSettings(Settings):
 class CheckSettings(Settings):
     suite: OnePath = required(ScoreSettings.suite)
     _: KW_ONLY
+    task: Literal["transcribe"] | None = like(RunSettings.task, help="Check it as recordings to transcribe.")
     map: Columns = RunSettings.map
     encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine

@@ -6,7 +6,7 @@ from enum import StrEnum
 from otoscope.core.errors import BadFile, Problem
 from otoscope.core.item import Item
 from otoscope.core.suite import Suite
-from otoscope.core.target import Calls, Form, Rubric
+from otoscope.core.target import Calls, Form, Rubric, Transcription
 
 
 class Kind(StrEnum):
@@ -14,6 +14,7 @@ class Kind(StrEnum):
     CALLS = "tool calls"
     FORM = "forms"
     RUBRIC = "rubrics"
+    TRANSCRIPTION = "transcription"
 
 
 _TESTS: Mapping[Kind, Callable[[Item], bool]] = {
@@ -21,6 +22,7 @@ _TESTS: Mapping[Kind, Callable[[Item], bool]] = {
     Kind.CALLS: lambda item: isinstance(item.target, Calls) or bool(item.tools),
     Kind.FORM: lambda item: isinstance(item.target, Form),
     Kind.RUBRIC: lambda item: isinstance(item.target, Rubric),
+    Kind.TRANSCRIPTION: lambda item: isinstance(item.target, Transcription),
 }
 
 

@@ -8,6 +8,7 @@ from otoscope.media.container import is_media
 
 # Those that can say more come first.
 _WORDS = (".seglst", ".json", ".jsonl", ".eaf", ".textgrid", ".stm", ".ctm", ".vtt", ".srt", ".tsv", ".txt", ".lab")
+_NOTICES = ("licence", "license", "readme", "notice", "copying")
 
 
 class RecordingFolder:
@@ -27,7 +28,7 @@ class RecordingFolder:
             parts = path.name.split(".")
             if stem := next((s for n in range(len(parts) - 1, 0, -1) if (s := ".".join(parts[:n])) in known), None):
                 self._beside[stem].append(path)
-            elif _suffix(path) in _WORDS or path.name == "text":
+            elif (_suffix(path) in _WORDS or path.name == "text") and not path.name.lower().startswith(_NOTICES):
                 self.unmatched.append(path)
 
     def transcripts(self, *names: str) -> list[Path]:

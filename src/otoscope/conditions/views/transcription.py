@@ -14,6 +14,7 @@ from otoscope.core.request import Finish, Reply, Request, Role, one_message
 from otoscope.core.video import Media
 from otoscope.scoring.scorers.transcription import transcript_in
 
+NO_REFERENCE = "no reference transcript"
 _LONGEST_FOR_CHAT = 300
 """Seconds. A language model that is sent more tends to summarise, or to stop early."""
 _TOKENS_A_SECOND, _SPARE_TOKENS = 12, 128
@@ -26,7 +27,7 @@ _LABEL_SPEAKERS = Bilingual(
 
 class Transcribing(Sound):
     def obstacle(self, item: Item, media: Media, setup: Setup) -> str | None:
-        return super().obstacle(item, media, setup) if item.transcript else "no reference transcript"
+        return super().obstacle(item, media, setup) if item.transcript else NO_REFERENCE
 
     async def answer(self, state: TaskState) -> TaskOutput:
         limit, step = state.setup.audio_limit(Role.LISTENER), _recognised

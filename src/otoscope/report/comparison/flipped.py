@@ -48,7 +48,8 @@ def overview_table(comparison: Comparison) -> Table:
         if each.gained or each.lost
     ]
     header = [say("condition"), say("runs"), say("gained"), say("lost")]
-    return Table(say("Items that flipped"), header, rows, note=say("With --out, the page has each with its replies."))
+    title = say("Recordings with fewer or more errors") if comparison.transcribes else say("Items that flipped")
+    return Table(title, header, rows, note=say("With --out, the page has each with its replies."))
 
 
 def _listed(ids: Sequence[str]) -> str:
@@ -59,6 +60,9 @@ def changes_table(comparison: Comparison, changes: Sequence[Change]) -> Table:
     """For export: a row for each item and each two runs."""
     header = [say("condition"), say("item"), say("right in"), say("wrong in")]
     texts = [say("question"), say("expected answer"), say("right reply"), say("wrong reply")]
+    if comparison.transcribes:
+        header[2:] = say("fewer errors in"), say("more errors in")
+        texts = [say("item"), say("Reference transcript"), say("better"), say("worse")]
     rows = [
         [each.condition, each.item.id, *pair, *([] if comparison.private else _texts(each, pair))]
         for each in changes
@@ -80,6 +84,8 @@ def for_the_page(comparison: Comparison, changes: Sequence[Change], copies: Copi
     sizes = Counter((each.condition, *pair) for each in changes for pair in each.flips)
     places = {group: at for at, group in enumerate(sizes)}
     choice = say("{condition}: right in {better}, wrong in {worse} ({n})")
+    if comparison.transcribes:
+        choice = say("{condition}: fewer errors in {better} than in {worse} ({n})")
 
     def shown(change: Change) -> Shown:
         item, groups = change.item, [places[change.condition, *pair] for pair in change.flips]
@@ -97,6 +103,8 @@ def for_the_page(comparison: Comparison, changes: Sequence[Change], copies: Copi
 
 
 def _outcome(score: ItemScore) -> str:
+    if score.tally:
+        return say("{errors} wrong of {units}", errors=score.tally.errors, units=score.tally.units)
     mean = score.mean() or 0.0
     words = term("correct") if mean == 1 else f"{mean:.0%}" if mean else term("wrong")
     return f"{words} ({term('unsure')})" if score.unsure else words

@@ -23,8 +23,10 @@ def series_table(comparison: Comparison) -> Table:
     gate, trends = comparison.gate, [trend for trend in comparison.trends if trend.measure.tag is None]
     columns = [{point.run: point for point in trend.points} for trend in trends]
 
+    word = say("rose") if comparison.transcribes else say("fell")
+
     def cell(point: Point | None) -> str:
-        return ABSENT if point is None else f"{compact(point.estimate)} {say('fell') * point.fell}".strip()
+        return ABSENT if point is None else f"{compact(point.estimate)} {word * point.fell}".strip()
 
     def role(run: str) -> str:
         is_candidate = run in [each.run for each in gate.candidates]
@@ -39,7 +41,7 @@ def _json(comparison: Comparison) -> Json:
         return {
             "run": point.run,
             **(figure(point.estimate) or {}),
-            "change": figure(point.step.difference if point.step else None),
+            "change": figure(point.step.change if point.step else None),
             "fell": point.fell,
             "stayed_lost": list(point.stayed_lost),
         }
@@ -50,7 +52,11 @@ def _json(comparison: Comparison) -> Json:
 
 def _sentences(comparison: Comparison) -> Iterator[str]:
     for trend in comparison.trends:
-        if falls := [point for point in trend.points if point.fell]:
+        falls = [point for point in trend.points if point.fell]
+        if falls and comparison.transcribes:
+            runs = listed(point.run for point in falls)
+            yield say("The {measure} rose at {runs}.", measure=measure_name(trend.measure), runs=runs)
+        elif falls:
             yield say(
                 "The {measure} fell at {runs}, with {items} lost for good.",
                 measure=measure_name(trend.measure),
@@ -65,7 +71,9 @@ def _charts(comparison: Comparison) -> Iterator[Chart]:
             say("The {measure}, run by run", measure=measure_name(trend.measure)),
             {point.run: point.estimate for point in trend.points},
             falls=[point.run for point in trend.points if point.fell],
-            caption=say("Bars are 95% intervals. A red triangle marks a fall."),
+            caption=say("Bars are 95% intervals. A red triangle marks a rise.")
+            if comparison.transcribes
+            else say("Bars are 95% intervals. A red triangle marks a fall."),
         )
 
 

@@ -9,13 +9,14 @@ from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.proofs import Proofs, proofs
 from otoscope.analysis.recognition import heard_in
 from otoscope.analysis.summary import Summary
+from otoscope.analysis.transcription import transcript_figures
 from otoscope.core.assessment import Assessor
 from otoscope.core.condition import Effect
 from otoscope.core.item import Evidence, Item
 from otoscope.core.result import Attempt, Result
 from otoscope.core.score import Basis, Outcome
 from otoscope.core.span import Span, support
-from otoscope.core.target import Choice
+from otoscope.core.target import Choice, Transcription
 from otoscope.core.transcript import Transcript
 from otoscope.report.html.dialogue import dialogue_json, wrong_field_json
 from otoscope.report.html.media import Absence, Playlist
@@ -24,6 +25,7 @@ from otoscope.report.html.word_diff import differences, turn_starts
 from otoscope.report.json_values import Json
 from otoscope.report.language import say, term
 from otoscope.report.sections.base import ItemFilter
+from otoscope.scoring.error_rate import ErrorCounts
 from otoscope.scoring.own_rules import default_modality
 from otoscope.scoring.text.citation import read_citation
 
@@ -54,8 +56,14 @@ def browser_data(
         for result in summary.results
         if result.attempt.condition.name == lead and result.outcome.scored and not result.correct
     }
-    order = sorted(rows, key=lambda item_id: item_id not in failed)
-    packer = _Packer(playlist, proved)
+    counts = {
+        (key, name): each.aligned.counts
+        for name, found in summary.figures(transcript_figures).items()
+        for key, each in found.heard.items()
+    }
+    errors = {key: each.errors for (key, name), each in counts.items() if name == lead}
+    order = sorted(rows, key=lambda item_id: (item_id not in failed, -errors.get(item_id, 0)))
+    packer = _Packer(playlist, proved, counts)
     items = [packer.item(rows[item_id], verdicts.get(item_id)) for item_id in order]
     places = {item_id: place for place, item_id in enumerate(order)}
     texts = list(packer.texts.places)
@@ -77,8 +85,10 @@ def browser_data(
 
 
 class _Packer:
-    def __init__(self, playlist: Playlist, proved: Proofs | None) -> None:
-        self.playlist, self.proved = playlist, proved
+    def __init__(
+        self, playlist: Playlist, proved: Proofs | None, counts: Mapping[tuple[str, str], ErrorCounts]
+    ) -> None:
+        self.playlist, self.proved, self.counts = playlist, proved, counts
         self.texts, self.transcripts, self.comparisons = (
             _Interned[str](),
             _Interned[Transcript](),
@@ -95,7 +105,7 @@ class _Packer:
         return _present(
             id=item.id,
             question=item.title,
-            answer=item.answer,
+            answer=None if isinstance(item.target, Transcription) else item.answer,
             aliases=item.target.accepted[1:],
             options=item.options,
             kinds=_option_kinds(item),
@@ -126,14 +136,16 @@ class _Packer:
     def _result(self, result: Result, ours: Result, said: int | None) -> Json:
         attempt, reply, score = result.attempt, result.attempt.reply, result.score
         heard = None if attempt.skipped or (text := heard_in(result)) is None else self.texts(text)
+        counts = self.counts.get((result.item.id, attempt.condition.name))
         return _present(
             condition=attempt.condition.name,
             variant=attempt.variant,
             outcome=score.outcome,
             own=ours.outcome if ours.outcome is not score.outcome else None,
-            basis=ours.score.basis if ours.outcome.scored else None,
+            rate=counts and _rate(counts),
+            basis=ours.score.basis if ours.outcome.scored and not counts else None,
             grader=self.texts(words) if (words := _grader_words(ours)) else None,
-            extracted=score.extracted,
+            extracted=None if counts else score.extracted,
             kind=score.error_kind,
             wrong=[wrong_field_json(result.item, each) for each in score.wrong_fields],
             reply=self.texts(attempt.said) if reply else None,
@@ -142,7 +154,7 @@ class _Packer:
             reason=self.texts(reason) if (reason := attempt.error or attempt.skipped) else None,
             # By paragraph, since the questions on one recording repeat its transcript and the instruction.
             prompt=[self.texts(part) for part in attempt.prompt.split("\n\n")] if attempt.prompt else None,
-            windows=attempt.windows or None,
+            windows=None if counts else attempt.windows or None,
             heard=heard,
             heard_earlier=[self.texts(words) for words in attempt.heard_earlier],
             comparison=None if said is None or heard is None else self.comparisons((said, heard)),
@@ -159,6 +171,11 @@ class _Packer:
         condition = attempt.condition
         changed = any(each.effect is not Effect.KEEPS for each in condition.modifications)
         return {"sound": False} if changed and attempt.prompt and (condition.hears or condition.recognises) else {}
+
+
+def _rate(counts: ErrorCounts) -> str:
+    share = f"{counts.errors / counts.reference_units:.0%} " if counts.reference_units else ""
+    return f"{counts.metric.upper()} {share}({counts.errors}/{counts.reference_units})"
 
 
 def _grader_words(result: Result) -> str | None:

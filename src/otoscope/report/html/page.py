@@ -54,7 +54,7 @@ def render_report(
         overview=[] if lead else overview,
         charts=[*overview, *charts] if lead else charts,
         tables=tables,
-        patterns=None if summary.trials else shown_patterns(summary),
+        patterns=None if summary.trials or summary.transcribes else shown_patterns(summary),
         featured=[each for each in filters if each.featured],
         glossary=glossary,
         item_terms=item_terms(summary, filters),

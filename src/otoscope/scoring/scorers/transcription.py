@@ -31,7 +31,9 @@ def transcript_in(reply: Reply) -> Transcript:
 
 class TranscriptionScorer(Scorer[Transcription]):
     kind = Transcription
-    instruction = Bilingual(en="Write the transcript and nothing else.", zh="只写转写文本，不要写别的内容。")
+    instruction = Bilingual(
+        en="Write the transcript of the recording and nothing else.", zh="只写录音的转写文本，不要写别的内容。"
+    )
     placeholder = Bilingual(en="the transcript", zh="转写文本")
 
     def score(self, item: Item, target: Transcription, reply: Reply) -> Score:

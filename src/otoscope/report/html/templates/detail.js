@@ -18,7 +18,7 @@ function answerKey(item, place) {
     "div",
     {},
     options.length > 0 && make("ol", {}, options),
-    make(
+    item.answer !== undefined && make(
       "p",
       {},
       `${say("answer")}: `,
@@ -54,7 +54,7 @@ function resultRow(item, result, player, dialogue) {
   return make(
     "div",
     { className: "result" },
-    make("div", {}, make("b", {}, result.condition), " ", outcomeMark(result.outcome), result.variant && make("small", {}, result.variant)),
+    make("div", {}, make("b", {}, result.condition), " ", result.rate ?? outcomeMark(result.outcome), result.variant && make("small", {}, result.variant)),
     make(
       "div",
       {},

@@ -12,8 +12,8 @@ let opened = null;
 
 function itemRow(place) {
   const item = data.items[place];
-  const marks = headlineResults(item).map(({ condition, outcome }) =>
-    make("span", { className: `mark ${outcome}`, title: term(outcome) }, `${SIGNS[outcome] ?? "?"} ${condition}`),
+  const marks = headlineResults(item).map(({ condition, outcome, rate }) =>
+    make("span", { className: `mark ${outcome}`, title: term(outcome) }, `${rate ?? SIGNS[outcome] ?? "?"} ${condition}`),
   );
   const verdict = data.sets[item.verdict];
   const label = make("small", {}, verdict && make("b", {}, `${verdict.label} · `), item.id);
