@@ -37,18 +37,18 @@ def checker_lacks() -> str | None:
 
 def followed(criteria: Sequence[str], prompt: str, reply: str) -> list[tuple[bool, bool]]:
     """For each instruction, by the strict check and by the loose one."""
-    import langdetect
-    from lm_eval.tasks.ifeval.utils import process_results
-
-    langdetect.DetectorFactory.seed = 0
     found = [match for criterion in criteria if (match := _CRITERION.fullmatch(criterion))]
     try:
+        import langdetect
+        from lm_eval.tasks.ifeval.utils import process_results
+
+        langdetect.DetectorFactory.seed = 0
         if len(found) < len(criteria):
             raise ValueError("a criterion is not as it was imported")
         names, arguments = [match[1] for match in found], [json.loads(match[2] or "{}") for match in found]
         result = process_results(
             {"key": 0, "prompt": prompt, "instruction_id_list": names, "kwargs": arguments}, [reply]
         )
-    except (KeyError, TypeError, ValueError, re.error) as error:
+    except (ImportError, KeyError, TypeError, ValueError, re.error) as error:
         raise CallFailed(f"IFEval's checker cannot apply the instructions: {error!r}") from None
     return list(zip(map(bool, result["inst_level_strict_acc"]), map(bool, result["inst_level_loose_acc"]), strict=True))
