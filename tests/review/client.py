@@ -12,7 +12,6 @@ from aiohttp import web
 
 from otoscope.review.launch import listen, open_mode
 from otoscope.review.server import make_app
-from otoscope.review.state.listening import Listening
 
 
 class Notices(list):
@@ -26,7 +25,7 @@ class InProcess:
     def __init__(self, target, reviewer, clock=None, **options):
         self.notices = Notices()
         self.mode = open_mode(target, reviewer, progress=self.notices, **options)
-        self.mode.listening = Listening(clock or itertools.count(step=60).__next__)
+        self.mode.listening.clock = clock or itertools.count(step=60).__next__
         self._loop, listener = asyncio.new_event_loop(), listen(0)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         self._thread = threading.Thread(target=self._loop.run_forever)

@@ -74,7 +74,7 @@ def test_items_are_accepted_edited_and_rejected_by_keyboard(project, rows, revie
     page = visit(review(), refusal="403")
     press(page, "a")
     expect(page.locator("#notice")).to_contain_text("Listen first")
-    expect(page.locator("nav a").first).to_have_text(markup)
+    expect(page.locator("nav a span").first).to_have_text(markup)
     hear(page)
     press(page, "a", "e", "Control+a")
     page.keyboard.type("a 是谁先挂断的？")
@@ -95,7 +95,7 @@ def test_evidence_is_drawn_resized_moved_and_removed_and_a_reload_loses_none(pro
     drag(page, 2.2, 3.2)
     drag(page, 0.1, 0.5)
     press(page, "Delete")
-    expect(page.locator("#saved")).to_have_text("Saved")
+    expect(page.locator("#saved")).to_contain_text("Draft kept")
     page.reload()
     expect(page.locator(".span")).to_have_count(2)
     hear(page)
@@ -108,13 +108,13 @@ def test_an_edit_undone_while_it_is_being_saved_stays_undone(project, rows, revi
     project.write("suite.jsonl", rows[:1])
     page, held = visit(review()), []
     drag(page, 2, 2.4)
-    expect(page.locator("#saved")).to_have_text("Saved")
+    expect(page.locator("#saved")).to_contain_text("Draft kept")
     page.route("**/drafts/*", lambda route: held.append(route), times=1)
     with page.expect_request("**/drafts/*"):
         drag(page, 0.1, 0.5)
     press(page, "Delete")
     held[0].continue_()
-    expect(page.locator("#saved")).to_have_text("Saved")
+    expect(page.locator("#saved")).to_contain_text("Draft kept")
     page.reload()
     expect(page.locator(".span")).to_have_count(2)
 
@@ -159,7 +159,6 @@ def test_a_baseline_is_taken_and_spot_checked_by_keyboard(project, rows, review,
     expect(page.locator("#waveform")).to_be_visible()
     press(page, "Space")
     expect(page.locator(".time")).not_to_contain_text("0:00.0")
-    press(page, "e")
     page.keyboard.type("a small orange")
     press(page, "Enter", "2", "Enter")
     assert person.server.finish().summary["conditions"]["audio"]["accuracy"] == 0.5

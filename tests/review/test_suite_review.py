@@ -21,7 +21,7 @@ def test_an_item_stays_unreviewed_until_its_evidence_was_heard(suite, review):
     task = page.item("q1")
     assert page.decide(task, action="accept").json["code"] == "listen"
     page.listen(task["media"], [[2, 4]])
-    assert [page.decide(task, action=action).status for action in ("accept", "reject")] == [403, 403]
+    assert page.decide(task, action="accept").status == 403
     assert suite.read_bytes() == before
     page.listen(task["media"], [[1, 1.5]])
     assert page.decide(task, action="accept").status == 200

@@ -35,7 +35,7 @@ def review(
 
     def ready(address: str) -> None:
         typer.echo(address)
-        progress.say(f"Open that address to work as {mode.reviewer}. Every step is saved at once; Ctrl-C ends")
+        progress.say(f"Open that address to work as {mode.reviewer}. Every decision is saved at once; Ctrl-C ends")
         if browser:
             # A browser in the terminal would not return, and the page could then not be served.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

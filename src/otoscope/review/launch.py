@@ -3,10 +3,13 @@
 import asyncio
 import errno
 import getpass
+import os
 import re
+import signal
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -20,6 +23,7 @@ from otoscope.review.modes.spot_check import SpotCheckMode
 from otoscope.review.modes.suite import SuiteMode
 from otoscope.review.server import make_app
 from otoscope.review.state.baseline import CONDITIONS, Baseline
+from otoscope.review.state.copy import file_of, reviewed_path, update_copy
 from otoscope.review.state.spot_check import Sample
 from otoscope.review.state.suite_files import SuiteFiles
 from otoscope.suites.text import read_start
@@ -53,11 +57,13 @@ def open_mode(
     if conditions:
         raise InputError("--conditions applies to a run folder or to --baseline; remove it")
     recordings = _recordings(target) if target.is_dir() else []
-    files = SuiteFiles(source)
+    files = SuiteFiles(reviewed_path(source))
     if target.is_dir() and not (recordings or source.exists()):
         raise InputError(f"{target} holds no recordings, suite.jsonl or run; name a suite, or another folder")
     if not target.is_dir() and not files.suite.exists():
-        read_start(files.source_file)
+        read_start(file_of(source))
+    if files.suite != source:
+        update_copy(source, files, progress.say)
     mode = SuiteMode(files, recordings, name, progress.say)
     # A page that was left open asks for its recording before anything else.
     mode.overview()
@@ -66,8 +72,9 @@ def open_mode(
 
 def _name(reviewer: str | None) -> str:
     if reviewer is None:
+        reviewer = "reviewer"  # A container may have no login name.
         with suppress(OSError, KeyError):
-            reviewer = getpass.getuser()
+            reviewer = re.sub("[,:]", " ", getpass.getuser())[:60]
     name = " ".join((reviewer or "").split())
     if not re.fullmatch(r"[^,:]{1,60}", name) or not name.isprintable():
         raise InputError("--reviewer: give a name of 1 to 60 characters, without commas or colons")
@@ -101,17 +108,34 @@ def listen(port: int | None) -> socket.socket:
 
 
 def serve(mode: ReviewMode, listener: socket.socket, ready: Callable[[str], None], say: Callable[[str], None]) -> None:
-    """Until Ctrl-C. `ready` is called with the page's address."""
+    """Until Ctrl-C, or until the terminal is closed. `ready` is called with the page's address."""
 
     async def until_interrupted() -> None:
         runner = web.AppRunner(make_app(mode, say), access_log=None, shutdown_timeout=1)
         await runner.setup()
+        closed = asyncio.Event()
+        _when_the_terminal_closes(partial(asyncio.get_running_loop().call_soon_threadsafe, closed.set))
         try:
             await web.SockSite(runner, listener).start()
             ready(f"http://127.0.0.1:{listener.getsockname()[1]}/")
-            await asyncio.Event().wait()
+            await closed.wait()
         finally:
             await runner.cleanup()
 
     with suppress(KeyboardInterrupt):
         asyncio.run(until_interrupted())
+
+
+def _when_the_terminal_closes(stop: Callable[[], object]) -> None:
+    """The process lives on to write its report, also where the terminal is closed just after Ctrl-C."""
+
+    def hang_up(*_: object) -> None:
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        with suppress(RuntimeError):  # The server has stopped already.
+            stop()
+
+    # Windows sends SIGBREAK, and allows a few seconds. Under nohup the signal stays ignored.
+    number = getattr(signal, "SIGHUP" if os.name == "posix" else "SIGBREAK")
+    if signal.getsignal(number) != signal.SIG_IGN:
+        signal.signal(number, hang_up)

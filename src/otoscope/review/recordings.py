@@ -1,6 +1,7 @@
 """The recordings that the page may play, under ids that tell nothing of their files."""
 
 import base64
+import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -62,21 +63,27 @@ class Library:
         self._cache = cache
         self._sources: dict[str, MediaFiles] = {}
         self._ready: dict[str, Playable] = {}
+        self._preparing: dict[str, threading.Lock] = {}
 
     def add(self, source: MediaFiles) -> str | None:
         if not (source.audio or source.video):
             return None
-        self._sources[source.id] = source
-        return source.id
+        self._sources[media := source.id] = source
+        return media
 
     def __contains__(self, media: str) -> bool:
         return media in self._sources
 
+    def stamp(self, media: str) -> object:
+        files = (self._sources[media].audio, self._sources[media].video)
+        return [(path.stat().st_size, path.stat().st_mtime_ns) for path in files if path and path.exists()]
+
     def open(self, media: str) -> Playable:
         """Raises `Undecodable`, whose message does not name the file."""
-        ready = self._ready.get(media)
-        if not (ready and all(track.path.exists() for track in ready.tracks.values())):
-            self._ready[media] = ready = self._prepare(self._sources[media])
+        with self._preparing.setdefault(media, threading.Lock()):
+            ready = self._ready.get(media)
+            if not (ready and all(track.path.exists() for track in ready.tracks.values())):
+                self._ready[media] = ready = self._prepare(self._sources[media])
         return ready
 
     def _prepare(self, source: MediaFiles) -> Playable:

@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 _TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _REFUSALS = {Conflict: (409, "conflict"), NotHeard: (403, "listen"), NoSuchItem: (404, "gone")}
+_QUIET = 2.0
+"""Seconds without a decision after which a finished run's outputs are rewritten."""
 
 
 class _Played(PageInput):
@@ -49,6 +51,7 @@ def make_app(mode: ReviewMode, say: Callable[[str], None]) -> web.Application:
             web.get("/api/overview", routes.overview),
             web.get("/api/tasks/{key}", routes.task),
             web.post("/api/tasks/{key}", routes.decide),
+            web.post("/api/undo", routes.undo),
             web.post("/api/drafts/{key}", routes.keep_draft),
             web.get("/api/media/{media}", routes.describe),
             web.post("/api/media/{media}", routes.played),
@@ -80,10 +83,15 @@ class _Routes:
         self._mode, self._say = mode, say
         # One thread takes the mode's work in order, and leaves the loop free to stream recordings.
         self._worker = ThreadPoolExecutor(1)
+        self._publisher = ThreadPoolExecutor(1)
+        self._due: asyncio.TimerHandle | None = None
         self._static = {each.name: each.read_bytes() for each in (files(__package__) / "static").iterdir()}
 
     async def close(self, app: web.Application) -> None:
+        if self._due:
+            self._due.cancel()
         self._worker.shutdown()
+        self._publisher.shutdown(cancel_futures=True)
 
     async def static(self, request: web.Request) -> web.Response:
         if (name := request.match_info.get("name", "index.html")) not in self._static:
@@ -91,7 +99,7 @@ class _Routes:
         return web.Response(body=self._static[name], content_type=_TYPES[name.rpartition(".")[2]], charset="utf-8")
 
     async def overview(self, request: web.Request) -> web.Response:
-        return web.json_response(await self._work(self._overview))
+        return web.json_response(await self._work(self._mode.listed))
 
     async def task(self, request: web.Request) -> web.Response:
         mode, key = self._mode, request.match_info["key"]
@@ -99,12 +107,16 @@ class _Routes:
         return web.json_response(task | {"key": key, "revision": revision, "draft": draft})
 
     async def decide(self, request: web.Request) -> web.Response:
-        body = await self._body(request)
-        await self._work(lambda: self._mode.decide(request.match_info["key"], body))
-        overview = await self._work(self._overview)
-        if not any(task["open"] for task in overview["tasks"]):
-            self._worker.submit(self._publish)
-        return web.json_response(overview)
+        mode, key, body = self._mode, request.match_info["key"], await self._body(request)
+        revision = body.pop("revision", None)
+        await self._work(lambda: mode.decide(key, body))
+        await self._work(lambda: mode.drafts.discard(key, revision))
+        return web.json_response(await self._changed())
+
+    async def undo(self, request: web.Request) -> web.Response:
+        await self._body(request)
+        key = await self._work(self._mode.undo)
+        return web.json_response(await self._changed() | {"undone": key})
 
     async def keep_draft(self, request: web.Request) -> web.Response:
         sent, key = _Draft.model_validate(await self._body(request)), request.match_info["key"]
@@ -132,9 +144,14 @@ class _Routes:
             raise web.HTTPNotFound
         return web.FileResponse(track.path, headers={"Content-Type": track.content_type})
 
-    def _overview(self) -> Json:
-        mode = self._mode
-        return mode.overview() | {name: getattr(mode, name) for name in ("mode", "title", "reviewer", "session")}
+    async def _changed(self) -> Json:
+        """The new overview. Once nothing has been left to do, the outputs follow each change."""
+        overview = await self._work(self._mode.listed)
+        if self._due:
+            self._due.cancel()
+        if self._due or not any(task["open"] for task in overview["tasks"]):
+            self._due = asyncio.get_running_loop().call_later(_QUIET, self._publisher.submit, self._publish)
+        return overview
 
     def _publish(self) -> None:
         try:

@@ -16,10 +16,12 @@ from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, SettingValues
 from otoscope.core.result import Attempt
 from otoscope.core.target import withholds_answers
+from otoscope.runs.answers import HUMAN, with_answers
 from otoscope.runs.formats import FORMAT
 from otoscope.runs.formats.attempts import StoredAttempt, StoredManifest
 from otoscope.runs.formats.items import StoredItem
 from otoscope.storage.files import replacing, to_json
+from otoscope.storage.journal import Journal, standing
 from otoscope.storage.locks import locked
 
 T = TypeVar("T")
@@ -72,6 +74,7 @@ class RunFolder:
         self.journal = path / "record" / "calls.jsonl"
         self.opinions = path / "record" / "opinions.jsonl"
         self.spot_checks = path / "record" / "spot_checks.jsonl"
+        self.answers = path / "record" / "answers.jsonl"
         self._binding = path / "record" / "settings.json"
         self._attempts = path / "record" / "attempts.jsonl"
 
@@ -177,19 +180,23 @@ class RunFolder:
                     items.append(self._parse(f"{path}:{number}", _ITEM, line["item"]).load())
                 else:
                     attempts.append(self._parse(f"{path}:{number}", _ATTEMPT, line.get("attempt")).load())
+        if manifest.models.get("model") == HUMAN:
+            attempts = with_answers(items, attempts, Journal(self.answers).read())
         return self.with_spot_checks(Record(manifest, items, attempts))
 
     def with_spot_checks(self, record: Record) -> Record:
         """They have a journal of their own, so that they outlive the attempts that a resume replaces."""
         lines = self.spot_checks.read_bytes().split(b"\n") if self.spot_checks.exists() else []
-        rulings = []
+        entries = []
         for number, text in enumerate(lines, 1):
             try:
-                rulings.append(_RULING.validate_json(text))
-            except ValidationError:
+                entry = dict(json.loads(text))
+                entries.append(entry if "undoes" in entry else entry | {"ruling": _RULING.validate_python(entry)})
+            except (ValueError, TypeError):
                 # A last line without its end was torn by a crash, and never confirmed to the reviewer.
                 if text.strip() and number < len(lines):
                     raise InputError(f"{self.spot_checks}:{number} is damaged; mend or delete that line") from None
+        rulings = [entry["ruling"] for entry in standing(entries)]
         return replace(record, attempts=attach(record.items, record.attempts, rulings))
 
     def _header(self, path: Path, text: bytes) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -44,6 +44,20 @@ def append_line(path: Path, value: object) -> bytes:
         sync_folder(path.parent)
         sync_folder(path.absolute().parent.parent)
     return line
+
+
+def standing(entries: Iterable[Entry]) -> list[Entry]:
+    """Without the entries that were undone, and without those that undid them, which name them in `undoes`."""
+    kept: list[Entry] = []
+    undone = set()
+    for entry in reversed(list(entries)):
+        if "undoes" in entry:
+            undone.add(entry["undoes"])
+        elif entry.get("seq") in undone:
+            undone.remove(entry["seq"])
+        else:
+            kept.append(entry)
+    return kept[::-1]
 
 
 class Journal:

@@ -168,19 +168,29 @@ def _folder_rows(path: Path, needs_sound: bool) -> TableRows:
     ]
     corpora, used, rows = corpora_among(folder.unmatched), set[Path](), []
     for recording in folder.recordings:
-        found = folder.transcripts(recording.name, recording.stem)
-        machine = [each for each in found if named_as_machine(each, recording.stem)]
-        human = found[: len(found) - len(machine)] or naming(recording.name, corpora)
-        used.update(human)
-        if len(human) > 1:
-            message = f"its reference is {human[0].name}, and not {', '.join(each.name for each in human[1:])}"
+        files, spare = transcript_files(folder, recording, corpora)
+        used.update(files.get("transcript", ()), spare)
+        if spare:
+            message = (
+                f"its reference is {files['transcript'][0].name}, and not {', '.join(each.name for each in spare)}"
+            )
             problems.append(Problem(str(recording), message, warning=True))
-        files = {"transcript": _with_speakers(human[:1], folder, recording), "asr_transcript": machine[:1]}
-        named = {field: [f"./{each.name}" for each in own] for field, own in files.items() if own}
+        named = {field: [f"./{each.name}" for each in own] for field, own in files.items()}
         rows.append(Row(str(recording), {"id": folder.names[recording], "audio": f"./{recording.name}", **named}))
     if unused := [each.name for each in folder.unmatched if each not in used]:
         problems.append(Problem(str(path), f"no recording goes with {some_of(unused)}; check the names", warning=True))
     return TableRows(tuple(rows), tuple(problems))
+
+
+def transcript_files(
+    folder: RecordingFolder, recording: Path, corpora: dict[Path, Corpus]
+) -> tuple[dict[str, list[Path]], list[Path]]:
+    """The files for the fields `transcript` and `asr_transcript`, and the references that are passed over."""
+    found = folder.transcripts(recording.name, recording.stem)
+    machine = [each for each in found if named_as_machine(each, recording.stem)]
+    human = found[: len(found) - len(machine)] or naming(recording.name, corpora)
+    files = {"transcript": _with_speakers(human[:1], folder, recording), "asr_transcript": machine[:1]}
+    return {field: own for field, own in files.items() if own}, human[1:]
 
 
 def _with_speakers(words: list[Path], folder: RecordingFolder, recording: Path) -> list[Path]:

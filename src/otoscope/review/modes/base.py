@@ -9,7 +9,7 @@ from otoscope.core.item import Item
 from otoscope.pipeline.run import Run
 from otoscope.review.recordings import Library, MediaFiles
 from otoscope.review.state.drafts import Drafts
-from otoscope.review.state.listening import Listening
+from otoscope.review.state.listening import Listening, Memory
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 from otoscope.suites.tools import tools_row
@@ -29,10 +29,11 @@ class ReviewMode(ABC):
 
     def __init__(self, title: str, reviewer: str, drafts: Path) -> None:
         self.title, self.reviewer = title, reviewer
-        self.library, self.listening = Library(Cache.default()), Listening()
+        self.library = Library(Cache.default())
         self.drafts = Drafts(drafts, reviewer)
         self.session = digest_of([self.mode, str(drafts.resolve()), reviewer.casefold()])[:16]
         """Tells a page that was left open from one that belongs to this work and this reviewer."""
+        self.listening = Listening(memory=Memory(Cache.default(), self.session, self.library.stamp))
 
     def key(self, *names: str) -> str:
         return digest_of([self.mode, *names])[:16]
@@ -57,6 +58,22 @@ class ReviewMode(ABC):
     @abstractmethod
     def decide(self, key: str, body: Json) -> None:
         """The decision is on the disk when this returns."""
+
+    @abstractmethod
+    def undo(self) -> str | None:
+        """Withdraw this reviewer's last decision that still stands, and return the key of its task."""
+
+    def listed(self) -> Json:
+        """The overview, with each task that has a draft marked."""
+        overview, drafted = self.overview(), self.drafts.keys()
+        for task in overview["tasks"]:
+            task["draft"] = task["key"] in drafted
+        return overview | {name: getattr(self, name) for name in ("mode", "title", "reviewer", "session")}
+
+    def unsent_drafts(self, consequence: str) -> list[str]:
+        count = sum(task["draft"] for task in self.listed()["tasks"])
+        subject = "1 draft is" if count == 1 else f"{count} drafts are"
+        return [f"warning: {subject} {consequence}; start again, and choose Drafts above the list"] * bool(count)
 
     def publish(self) -> Run | None:
         """Bring a run folder's outputs up to date."""

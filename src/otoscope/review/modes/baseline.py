@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from otoscope.core.item import Item
-from otoscope.core.target import Form
+from otoscope.core.target import Form, TextTarget
 from otoscope.pipeline.run import Run
 from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode
 from otoscope.review.recordings import MediaFiles
@@ -51,6 +51,7 @@ class BaselineMode(ReviewMode):
                 "taken": bool(answer and not self._baseline.is_own(answer)),
                 "question": item.question,
                 "options": item.options,
+                "cites": isinstance(item.target, TextTarget),
                 "media": recording,
                 "clips": [{"label": clip.label, "media": media} for clip, media in zip(item.clips, clips, strict=True)],
                 "form": {name: own[name] for name in ("option", "text", "evidence")},
@@ -66,6 +67,14 @@ class BaselineMode(ReviewMode):
         heard = sum(self.listening.require(media, ()) for media in ([recording] if recording else clips) if media)
         with self._baseline.current():
             self._baseline.answer(item.id, answer.version, answer.option, answer.text, answer.evidence, heard)
+
+    def undo(self) -> str | None:
+        with self._baseline.current():
+            undone = self._baseline.undo()
+        return undone and self.key(undone)
+
+    def closing_words(self) -> list[str]:
+        return self.unsent_drafts("not submitted, and not scored")
 
     def publish(self) -> Run | None:
         return self._baseline.publish()

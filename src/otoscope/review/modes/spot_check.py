@@ -2,6 +2,7 @@
 
 from otoscope.core.calls import with_calls
 from otoscope.core.request import Finish
+from otoscope.core.target import Rubric
 from otoscope.pipeline.run import Run
 from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode, clips_of, turns_of
 from otoscope.review.recordings import MediaFiles
@@ -23,30 +24,24 @@ class SpotCheckMode(ReviewMode):
             sample.folder.path.resolve().name, sample.reviewer, sample.folder.path / "record" / "drafts.jsonl"
         )
         self._sample = sample
-        self._cases = {self.key(case.item.id, case.subject): case for case in sample.cases}
+        self._cases = {self.key(*case.key): case for case in sample.cases}
         for case in sample.cases:
             self.library.add(MediaFiles.of(case.item))
             self.context_of(case.item)
 
     def overview(self) -> Json:
         with self._sample.current():
-            judged = {key: self._sample.verdict(case) is not None for key, case in self._cases.items()}
-        return {
-            "tasks": [
-                {
-                    "key": key,
-                    "label": self._cases[key].item.title,
-                    "state": "done" if done else "todo",
-                    "open": not done,
-                }
-                for key, done in judged.items()
-            ]
-        }
+            judged = self._sample.verdicts()
+        tasks = [
+            {"key": key, "id": case.item.id, "label": case.item.title, "open": case.key not in judged}
+            for key, case in self._cases.items()
+        ]
+        return {"tasks": [task | {"state": "todo" if task["open"] else "done"} for task in tasks]}
 
     def task(self, key: str) -> Json:
         case = self._find(key)
         with self._sample.current():
-            verdict = self._sample.verdict(case)
+            verdict = self._sample.verdicts().get(case.key)
         item = case.item
         return {
             "version": verdict["seq"] if verdict else 0,
@@ -54,6 +49,8 @@ class SpotCheckMode(ReviewMode):
             "question": item.question,
             "options": item.options,
             "accepted": item.target.accepted,
+            "criteria": item.target.criteria if isinstance(item.target, Rubric) else [],
+            "evidence": [[span.start, span.end] for span in (*item.evidence.audio, *item.evidence.video)],
             "reply": with_calls(case.reply.text, case.reply.tool_calls),
             "cut_off": case.reply.finish is Finish.LENGTH,
             "media": self.library.add(MediaFiles.of(item)),
@@ -65,6 +62,11 @@ class SpotCheckMode(ReviewMode):
         verdict = _Verdict.model_validate(body)
         with self._sample.current():
             self._sample.judge(self._find(key), verdict.version, correct=verdict.correct, satisfied=verdict.satisfied)
+
+    def undo(self) -> str | None:
+        with self._sample.current():
+            undone = self._sample.undo()
+        return undone and self.key(*undone)
 
     def publish(self) -> Run | None:
         return self._sample.publish()

@@ -1,14 +1,17 @@
 """Writing, checking and cross-checking a suite's items."""
 
 import re
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from otoscope.core.dimensions import LAYERS
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.core.span import covered
 from otoscope.core.target import ShortAnswer
 from otoscope.media.container import Undecodable
 from otoscope.report.figures import with_interval
@@ -16,12 +19,15 @@ from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode, clips_of, t
 from otoscope.review.recordings import MediaFiles, has_picture
 from otoscope.review.state.form import Form, PageInput, Text, stated_as
 from otoscope.review.state.listening import to_hear
+from otoscope.review.state.sidecars import Sidecars
 from otoscope.review.state.suite import SuiteReview
 from otoscope.review.state.suite_files import SuiteFiles
-from otoscope.review.state.votes import ReviewStatus
+from otoscope.review.state.votes import Action, ReviewStatus
 
-_TELLING_TAGS = ("review", "reviewed_by", "dimension", "task")
-"""Those that the form shows, or that would tell a cross-checker the first verdict."""
+_VERDICT_TAGS = ("review", "reviewed_by")
+"""Those that would tell a cross-checker the first verdict."""
+_NOT_SHOWN = (*_VERDICT_TAGS, "dimension", "task")
+"""The form has fields for the last two."""
 
 
 class _Decision(PageInput):
@@ -39,7 +45,13 @@ class SuiteMode(ReviewMode):
     ) -> None:
         super().__init__(files.suite.name, reviewer, files.folder / "drafts.jsonl")
         self.review = SuiteReview(files, reviewer, say)
-        self._recordings = [_blank(path.resolve()) for path in recordings]
+        self._recordings = {self._new_key(blank): blank for blank in (_blank(path.resolve()) for path in recordings)}
+        for blank in self._recordings.values():
+            self.library.add(MediaFiles.of(blank))
+        self._sidecars = Sidecars(files, recordings, say)
+        self._folder = files.suite.absolute().parent.resolve()
+        self._indexed: dict[str, tuple[Item, str, str]] = {}
+        """By id, an item with its key and that of a new item on its recording."""
         self._items: dict[str, Item] = {}
         self._blanks: dict[str, Item] = {}
         """For each recording, an item that lends its files and transcript to a new one."""
@@ -63,6 +75,7 @@ class SuiteMode(ReviewMode):
             source = MediaFiles.of(item)
             shared = {"media": self.library.add(source), "turns": turns_of(item), "new_key": self._new_key(item)}
             if key in self._blanks:
+                shared["turns"] = shared["turns"] or turns_of(self._sidecars.of(item)[1])
                 return shared | {"new": True, "version": "", "form": Form().model_dump(), "clips": []}
             state = self._state(item)
             fields = ("reviewer", "action", "note", "time", "was_form")
@@ -78,9 +91,9 @@ class SuiteMode(ReviewMode):
                     "form": Form.of(item).model_dump(),
                     "clips": clips_of(item),
                     "clips_only": item.clips_only,
-                    "tags": {name: tag for name, tag in item.tags.items() if name not in _TELLING_TAGS},
+                    "tags": {name: tag for name, tag in item.tags.items() if name not in _NOT_SHOWN},
                     "history": [
-                        {name: entry.get(name) for name in fields}
+                        {name: entry.get(name) for name in fields} | self._edit_in(entry)
                         for entry in ([] if state == "check" else self.review.history(item.id))
                     ],
                 }
@@ -98,9 +111,22 @@ class SuiteMode(ReviewMode):
                 self.review.decide(line, form, reject=reject, note=decision.note, heard=heard)
             elif form and decision.version:
                 heard = self._heard(item, None, form, reject=False)
-                self.review.write(item, form, token=decision.version, note=decision.note, heard=heard)
+                given, _ = self._sidecars.of(item)
+                self.review.write(item, form, given, token=decision.version, note=decision.note, heard=heard)
             else:
                 raise InputError("write a question and its answer first")
+
+    def undo(self) -> str | None:
+        with self.review.current():
+            if (undone := self.review.undo()) is None:
+                return None
+        item, vote = undone
+        if vote["action"] != Action.WRITE:
+            return self.key("item", item.id)
+        # What was written goes back into the form, unless the next item is being written there.
+        revision, draft = self.drafts.get(key := self._new_key(item))
+        self.drafts.put(key, revision, draft or {"form": vote["form"], "note": vote["note"]})
+        return key
 
     def closing_words(self) -> list[str]:
         with self.review.current():
@@ -114,16 +140,24 @@ class SuiteMode(ReviewMode):
             words.append(f"Cross-check: agreement {with_interval(share)}, n = {share.n}; kappa {told}")
         if upheld := agreement.upheld:
             words.append(f"Written items that the next reviewer accepted: {with_interval(upheld)}, n = {upheld.n}")
+        words += self.unsent_drafts("not in the suite")
+        if sum(counts.values()) > counts[ReviewStatus.REJECTED]:
+            words.append(f"Next: otoscope diagnose {shlex.quote(str(files.suite))} --model MODEL --out diagnosis")
         return words
+
+    def _edit_in(self, entry: Json) -> Json:
+        form = self.review.form_after(entry) if entry["action"] == Action.EDIT else None
+        return {"form": form.model_dump()} if form else {}
 
     def _heard(self, media: Item, item: Item | None, form: Form | None, *, reject: bool) -> float:
         if (recording := self.library.add(MediaFiles.of(media))) is None:
             return 0
+        if reject:
+            # A question can be unsound on its face.
+            return round(covered(self.listening.heard(recording)), 2)
         try:
             seconds = self.library.open(recording).seconds
         except Undecodable as error:
-            if reject:
-                return 0
             raise InputError(f"the recording {error}. Until then its items can only be rejected") from None
         if form:
             form.evidence.require_within(seconds)
@@ -137,24 +171,31 @@ class SuiteMode(ReviewMode):
 
     def _index(self) -> None:
         items = [line.item for line in self.review.lines.values()]
-        self._items = {self.key("item", item.id): item for item in items}
+        for item in items:
+            if (known := self._indexed.get(item.id)) is None or known[0] is not item:
+                self._indexed[item.id] = item, self.key("item", item.id), self._new_key(item)
+                self.library.add(MediaFiles.of(item))
+                self.context_of(item)
+        indexed = [self._indexed[item.id] for item in items]
+        self._items = {key: item for item, key, _ in indexed}
         used = {path for item in items for path in (item.audio, item.video)}
-        lenders = [*(blank for blank in self._recordings if blank.recording not in used), *reversed(items)]
-        self._blanks = {self._new_key(item): item for item in lenders if item.recording}
-        for item in self._blanks.values():
-            self.library.add(MediaFiles.of(item))
+        self._blanks = {key: blank for key, blank in self._recordings.items() if blank.recording not in used}
+        self._blanks |= {new_key: item for item, _, new_key in reversed(indexed) if item.recording}
 
     def _new_key(self, item: Item) -> str:
         return self.key("new", str(item.audio), str(item.video), *[repr(item.excerpt)] * bool(item.excerpt))
 
     def _listed(self, key: str, item: Item) -> Json:
-        folder, path = self.review.files.suite.absolute().parent.resolve(), item.recording
-        group = "" if path is None else str(path.relative_to(folder)) if path.is_relative_to(folder) else path.name
+        group = _group(item.recording, self._folder)
         if key in self._blanks:
             return {"key": key, "id": "", "group": group, "label": "", "state": "new", "open": not item.id}
-        state, own = self._state(item), self._has_voted(item)
-        is_open = state in ("check", ReviewStatus.UNREVIEWED) or (state == ReviewStatus.DISPUTED and not own)
-        return {"key": key, "id": item.id, "group": group, "label": item.title, "state": state, "open": is_open}
+        state = self._state(item)
+        is_open = state in ("check", ReviewStatus.UNREVIEWED) or (
+            state == ReviewStatus.DISPUTED and not self._has_voted(item)
+        )
+        tags = [tag for name, tag in item.tags.items() if name not in _VERDICT_TAGS]
+        listed = {"key": key, "id": item.id, "group": group, "label": item.title, "state": state, "open": is_open}
+        return listed | {"words": " ".join([item.answer, *tags])}
 
     def _has_voted(self, item: Item) -> bool:
         return any(vote.voter == self.reviewer.casefold() for vote in self.review.votes_on(item.id))
@@ -171,6 +212,12 @@ def _blank(path: Path) -> Item:
     return Item(id="", question="", target=ShortAnswer(""), audio=None if film else path, video=path if film else None)
 
 
+@lru_cache(maxsize=1 << 16)
+def _group(path: Path | None, folder: Path) -> str:
+    return "" if path is None else str(path.relative_to(folder)) if path.is_relative_to(folder) else path.name
+
+
+@lru_cache(maxsize=1 << 16)
 def _natural(name: str) -> list[tuple[str, int]]:
     """So that q2 comes before q10. By name, since a rejected row's place in its file would give it away."""
     return [(text, int(digits or -1)) for text, digits in re.findall(r"([^0-9]*)([0-9]{0,18})", name)]

@@ -10,8 +10,8 @@ from otoscope.core.calls import as_json
 from otoscope.core.errors import InputError
 from otoscope.core.item import Evidence, Item
 from otoscope.core.span import Span
-from otoscope.core.target import LETTERS, Choice, Decoy, Rubric, ShortAnswer, TextTarget, text_target
-from otoscope.review.state.lines import Values, with_field, with_tags
+from otoscope.core.target import LETTERS, Calls, Choice, Decoy, Rubric, ShortAnswer, TextTarget, text_target
+from otoscope.review.state.lines import Values, parse, with_field, with_tags
 from otoscope.storage.files import digest_of
 from otoscope.suites.excerpts import excerpt_fields
 from otoscope.suites.history import history_row
@@ -34,6 +34,11 @@ class PageInput(BaseModel):
 class Marks(PageInput):
     audio: list[tuple[Time, Time]] = []
     video: list[tuple[Time, Time]] = []
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        audio, video = ([(span.start, span.end) for span in spans] for spans in (evidence.audio, evidence.video))
+        return cls(audio=audio, video=video)
 
     @property
     def evidence(self) -> Evidence:
@@ -69,7 +74,6 @@ class Form(PageInput):
         kinds = _kinds(item) or [""] * len(item.options)
         answers = [at for at, option in enumerate(item.options) if option == item.answer]
         right = max(answers, key=lambda at: kinds[at] == "correct", default=None)
-        audio, video = ([(s.start, s.end) for s in spans] for spans in (item.evidence.audio, item.evidence.video))
         return cls(
             question=item.question,
             options=[
@@ -80,7 +84,7 @@ class Form(PageInput):
             answer="" if item.options else _typed_answer(item),
             aliases=list(target.aliases),
             decoys=[decoy.text for decoy in target.decoys],
-            evidence=Marks(audio=audio, video=video),
+            evidence=Marks.of(item.evidence),
             dimension=item.tags.get("dimension", ""),
             task=item.tags.get("task", ""),
         )
@@ -107,6 +111,21 @@ def _typed_answer(item: Item) -> str:
     )
 
 
+def _stated_value(item: Item, typed: str) -> object:
+    if isinstance(item.target, Rubric):
+        if not typed:
+            raise InputError("write at least one criterion")
+        return [line.strip() for line in typed.splitlines() if line.strip()]
+    try:
+        return parse(f'{{"value": {typed}}}')["value"]
+    except ValueError:
+        if isinstance(item.target, Calls):
+            raise InputError(
+                'write the calls as [{"name": "pay", "arguments": {"amount": 5}}], or [] for none'
+            ) from None
+        raise InputError('write the fields as {"caller": "Ann", "amount": null}') from None
+
+
 def filled(values: Values, item: Item, form: Form) -> Values:
     """The row `values`, which reads as `item`, with the fields in which `form` differs."""
     before, edited = Form.of(item), _edited(item, form)
@@ -118,8 +137,9 @@ def filled(values: Values, item: Item, form: Form) -> Values:
     if form.aliases != before.aliases and not form.options:
         values = with_field(values, "answer", row.get("answer"), ["standard_answer"])
     if stated := stated_as(item):
-        # The suite's reader takes it as it takes a spreadsheet's cell, and names what is wrong with it.
-        values = with_field(values, stated, form.answer or None) if form.answer != before.answer else values
+        if form.answer != before.answer:
+            # Set twice, since an empty list is a value here: no call is right.
+            values = with_field(values, stated, True) | {stated: _stated_value(item, form.answer)}
     elif (form.options, form.right, form.answer) != (before.options, before.right, before.answer):
         values = with_field(values, "aliases", row["aliases"]) if "aliases" in row else values
         values = with_field(values, "options", row.get("options"), ["choices", *_option_columns(values, item)])

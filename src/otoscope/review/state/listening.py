@@ -2,10 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Evidence, Item
 from otoscope.core.span import Span, covered, crop, gaps, support
+from otoscope.storage.cache import Cache, Shelf
+from otoscope.storage.files import digest_of
 
 ENOUGH = 0.9
 """The share of a stretch that must be played: a player starts and stops a little off."""
@@ -19,19 +23,41 @@ class NotHeard(InputError):
         super().__init__("listen first: play the evidence, or the whole recording where there is none")
 
 
+@dataclass(frozen=True)
+class Memory:
+    """Keeps what was heard across a restart. It is in the cache, since losing it costs only listening again."""
+
+    cache: Cache
+    session: str
+    stamp: Callable[[str], object]
+    """Changes when a recording's files do."""
+
+    def load(self, recording: str) -> tuple[Span, ...]:
+        return tuple(Span(*ends) for ends in self.cache.read(Shelf.MEDIA, self._key(recording)) or ())
+
+    def save(self, recording: str, heard: Iterable[Span]) -> None:
+        with suppress(OSError):
+            self.cache.write(Shelf.MEDIA, self._key(recording), [[span.start, span.end] for span in heard])
+
+    def _key(self, recording: str) -> str:
+        return digest_of(["heard", self.session, recording, self.stamp(recording)])
+
+
 class Listening:
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(self, clock: Callable[[], float] = time.monotonic, memory: Memory | None = None) -> None:
+        self.clock, self._memory = clock, memory
         self._heard: dict[str, tuple[Span, ...]] = {}
         self._credit: dict[str, tuple[float, float]] = {}
         """For each recording, the seconds that could have been played, and when that was so."""
 
     def heard(self, recording: str) -> tuple[Span, ...]:
-        return self._heard.get(recording, ())
+        if recording not in self._heard:
+            self._heard[recording] = self._memory.load(recording) if self._memory else ()
+        return self._heard[recording]
 
     def report(self, recording: str, played: Iterable[Span]) -> tuple[Span, ...]:
         """Believe as much of `played` as there has been time for since the recording was opened."""
-        now = self._clock()
+        now = self.clock()
         credit, then = self._credit.get(recording, (0.0, now))
         credit = min(_MOST_CREDIT, credit + (now - then) * _FASTEST)
         heard = list(self.heard(recording))
@@ -40,6 +66,8 @@ class Listening:
                 taken = max(0.0, min(credit, fresh.duration))
                 heard.append(fresh if taken == fresh.duration else Span(fresh.start, fresh.start + taken))
                 credit -= taken
+        if self._memory and support(heard) != self.heard(recording):
+            self._memory.save(recording, support(heard))
         self._credit[recording], self._heard[recording] = (credit, now), support(heard)
         return self.heard(recording)
 
@@ -52,11 +80,11 @@ class Listening:
 
 
 def to_hear(item: Item | None, marked: Evidence | None, seconds: float) -> Sequence[Span]:
-    """The stretches that a decision rests on: of the item as it stands, if it exists, and of new evidence."""
+    """The stretches that accepting rests on: of the item as it stands, if it exists, and of new evidence."""
     whole = Span(0, seconds)
-    new = [*marked.audio, *marked.video] if marked else []
+    new = crop([*marked.audio, *marked.video] if marked else [], whole)
     if item is None:
-        return crop(new, whole) or [whole]
-    evidence = crop([*item.evidence.audio, *item.evidence.video], whole)
+        return new or [whole]
+    evidence = [*crop([*item.evidence.audio, *item.evidence.video], whole), *new]
     clips = crop([clip.span for clip in item.clips], whole)
-    return [*clips, *(evidence or ([] if item.clips_only and clips else [whole])), *crop(new, whole)]
+    return [*clips, *(evidence or ([] if item.clips_only and clips else [whole]))]

@@ -15,10 +15,11 @@ from otoscope.core.request import Reply
 from otoscope.core.score import Basis
 from otoscope.pipeline.outputs import republish
 from otoscope.pipeline.run import Run
+from otoscope.review.state.publishing import publishing
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.settings.evaluation import RescoreSettings
 from otoscope.storage.files import digest_of
-from otoscope.storage.journal import Conflict, Entry, Journal
+from otoscope.storage.journal import Conflict, Entry, Journal, standing
 
 _EMPHASIS = {Basis.RULES: 1, Basis.GRADER: 3, Basis.UNSURE: 3}
 """How heavily each basis is sampled. An item has the last of these that any of its replies has."""
@@ -33,6 +34,10 @@ class Case:
     """All under which the model said this."""
     strata: Mapping[str, Stratum] = field(default_factory=dict)
     """By condition, what its item was drawn from."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.item.id, self.subject
 
 
 def draw(record: Record, size: int, seed: int, conditions: Sequence[str]) -> list[Case]:
@@ -84,26 +89,26 @@ class Sample:
         if not self.cases:
             raise InputError(f"{path} has no replies to check")
         self._journal = Journal(self.folder.spot_checks)
+        self._journal.read()
 
     @contextmanager
     def current(self) -> Iterator[None]:
         with self._journal.locked():
             yield
 
-    def verdict(self, case: Case) -> Entry | None:
-        """This reviewer's last."""
-        own = (
-            each
-            for each in reversed(self._journal.entries)
-            if (each["id"], each["subject"]) == (case.item.id, case.subject)
-            and each["reviewer"].casefold() == self.reviewer.casefold()
-            and set(case.conditions) <= set(each["conditions"])
-        )
-        return next(own, None)
+    def verdicts(self) -> dict[tuple[str, str], Entry]:
+        """This reviewer's last on each case, by its `key`, and the newest last."""
+        wanted, found = {case.key: set(case.conditions) for case in self.cases}, dict[tuple[str, str], Entry]()
+        for each in standing(self._journal.entries):
+            key, own = (each["id"], each["subject"]), each["reviewer"].casefold() == self.reviewer.casefold()
+            if own and key in wanted and wanted[key] <= set(each["conditions"]):
+                found.pop(key, None)
+                found[key] = each
+        return found
 
     def judge(self, case: Case, version: int, *, correct: bool, satisfied: bool) -> None:
         """`version` is the `seq` of the verdict that this replaces, or 0."""
-        if version != (self.verdict(case) or {"seq": 0})["seq"]:
+        if version != self.verdicts().get(case.key, {"seq": 0})["seq"]:
             raise Conflict("this reply was judged in another tab")
         ruling = SpotCheckLine(
             id=case.item.id,
@@ -116,6 +121,16 @@ class Sample:
         )
         self._journal.append(**asdict(ruling), reply=case.reply.text)
 
+    def undo(self) -> tuple[str, str] | None:
+        """Withdraw this reviewer's last verdict, and return the `key` of its case."""
+        if not (verdicts := self.verdicts()):
+            return None
+        key, last = verdicts.popitem()
+        self._journal.append(undoes=last["seq"], reviewer=self.reviewer)
+        return key
+
     def publish(self) -> Run | None:
-        with self._journal.locked():
-            return republish(RescoreSettings(self.folder.path)) if self._journal.entries else None
+        if not self._journal.entries:
+            return None
+        with publishing(self.folder):
+            return republish(RescoreSettings(self.folder.path))

@@ -3,21 +3,23 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.core.suite import Suite
 from otoscope.core.target import ShortAnswer
 from otoscope.review.state import votes
 from otoscope.review.state.form import Form, filled, text_of
 from otoscope.review.state.lines import Values, parse, with_field, with_tags
-from otoscope.review.state.suite_files import SuiteFiles, SuiteLine
+from otoscope.review.state.suite_files import SuiteFiles, SuiteLine, for_the_page
 from otoscope.review.state.votes import Action, Agreement, ReviewStatus, Vote
-from otoscope.storage.journal import Conflict, Entry, Journal
+from otoscope.storage.journal import Conflict, Entry, Journal, standing
 from otoscope.suites.excerpts import excerpt_fields
+from otoscope.suites.schemas import schema_problems
 from otoscope.suites.tables.rows import field_name
 
 PERSON = "human:"
@@ -27,6 +29,8 @@ _SAVED = "saved"
 """An entry that says that the suite's files hold all before it."""
 _CHANGED = "changed"
 """An entry for a reviewed item that was edited elsewhere, which voids the votes on it."""
+_UNDO = "undo"
+"""An entry that withdraws an item's last vote. The item is `gone` if that vote wrote it."""
 
 
 class SuiteReview:
@@ -36,11 +40,8 @@ class SuiteReview:
         self._journal = Journal(files.journal)
         self._history: dict[str, list[Entry]] = {}
         self._seen: object = None
-        with self._journal.locked():
-            if notice := files.copy_source():
-                say(notice)
         with self.current():
-            if gone := sorted(self._history.keys() - self.lines.keys()):
+            if gone := sorted(filter(self.history, self._history.keys() - self.lines.keys())):
                 say(f"warning: no longer in {files.suite}, and kept only in {files.journal}: {', '.join(gone)}")
 
     @contextmanager
@@ -52,9 +53,7 @@ class SuiteReview:
             yield
 
     def votes_on(self, item_id: str) -> list[Vote]:
-        entries = self._history.get(item_id, [])
-        first = max((at + 1 for at, entry in enumerate(entries) if entry["action"] == _CHANGED), default=0)
-        return [Vote(entry["reviewer"], Action(entry["action"]), entry["text"]) for entry in entries[first:]]
+        return _votes(self.history(item_id))
 
     def status(self, item_id: str) -> ReviewStatus:
         if item_id in self._history:
@@ -64,11 +63,18 @@ class SuiteReview:
         return ReviewStatus(tag) if tag in list(ReviewStatus) else ReviewStatus.UNREVIEWED
 
     def history(self, item_id: str) -> list[Entry]:
-        return self._history.get(item_id, [])
+        """Without what was undone."""
+        return standing(self._history.get(item_id, []))
+
+    def form_after(self, entry: Entry) -> Form | None:
+        """The item as that entry left it, if its row can still be read."""
+        with suppress(InputError):
+            return Form.of(self.files.line(parse(entry["row"]), like=self.lines.get(entry["id"])).item)
+        return None
 
     def version(self, item_id: str) -> str:
         """Moves with the item's text and this reviewer's votes. Another's vote alone overwrites nothing."""
-        own = [each for each in self.history(item_id) if each.get("reviewer", "").casefold() == self._voter]
+        own = list(filter(self._is_own, self._history.get(item_id, [])))
         return f"{text_of(self.lines[item_id].item)}-{len(own)}"
 
     def counts(self) -> dict[ReviewStatus, int]:
@@ -76,7 +82,8 @@ class SuiteReview:
         return {status: found[status] for status in ReviewStatus}
 
     def agreement(self) -> Agreement:
-        return votes.agreement((self.votes_on(key), line.item.cluster) for key, line in self.lines.items())
+        histories = ((self._history.get(key, []), line.item.cluster) for key, line in self.lines.items())
+        return votes.agreement((_votes(_as_first_given(each)), cluster) for each, cluster in histories if len(each) > 1)
 
     def require(self, item_id: str, version: str) -> SuiteLine:
         if item_id not in self.lines or self.version(item_id) != version:
@@ -88,14 +95,37 @@ class SuiteReview:
         item, values = line.item, with_field(line.values, "id", line.item.id)
         if form and not reject and form != Form.of(item):
             values = filled(values, item, form)
-        after = self.files.line(values)
+        after = self.files.line(values, like=line)
+        if after.item.target != item.target:
+            problems = schema_problems(Suite(self.files.suite, (after.item,), {item.id: ""}))
+            if faults := [for_the_page(each.message) for each in problems if not each.warning]:
+                raise InputError("; ".join(faults))
         action = Action.REJECT if reject else Action.ACCEPT if text_of(after.item) == text_of(item) else Action.EDIT
         was = {"was": line.text, "was_form": Form.of(item).model_dump()} if action is Action.EDIT else {}
         self._vote(after, action, before=text_of(item), note=note, heard=heard, **was)
 
-    def write(self, media: Item, form: Form, *, token: str, note: str, heard: float) -> str:
-        """Add an item on the recording of `media`, and return its id. One `token` gives one item."""
-        if repeat := next((each for each in self._journal.entries if each.get("token") == token), None):
+    def undo(self) -> tuple[Item, Entry] | None:
+        """Withdraw this reviewer's last vote. Returns the item that it was on, and its entry."""
+        own = (each for each in reversed(standing(self._journal.entries)) if self._is_own(each))
+        if (vote := next((each for each in own if each["id"] in self.lines), None)) is None:
+            return None
+        item = (line := self.lines[vote["id"]]).item
+        if self.history(item.id)[-1]["seq"] != vote["seq"]:
+            raise InputError(f"'{item.id}' was reviewed or changed after you; open it and decide again instead")
+        if "was" in vote:
+            line = self.files.line(parse(vote["was"])) if line.text == vote["row"] else self._as_in(line, vote["was"])
+        fields = {"action": _UNDO, "undoes": vote["seq"], "reviewer": self.reviewer, "before": text_of(item)}
+        self._seen = None
+        self._record(self._marked(line, self.votes_on(item.id)[:-1]), **fields, gone=vote["action"] == Action.WRITE)
+        self._save()
+        return item, vote
+
+    def write(self, media: Item, form: Form, given: Values, *, token: str, note: str, heard: float) -> str:
+        """Add an item on the recording of `media`, and return its id. One `token` gives one item.
+
+        `given` are the fields that name the recording's transcripts, for where no other item on it has any.
+        """
+        if repeat := next((each for each in standing(self._journal.entries) if each.get("token") == token), None):
             if repeat["form"] != form.model_dump(mode="json"):
                 raise Conflict("another tab has already saved this draft as an item")
             return str(repeat["id"])
@@ -103,7 +133,7 @@ class SuiteReview:
         names = (f"{media.recording.stem}-q{number}" for number in count(1))
         item_id = next(name for name in names if name not in self.lines and name not in self._history)
         blank = Item(id=item_id, question="", target=ShortAnswer(""), excerpt=media.excerpt)
-        values = filled({"id": item_id} | self._about(media), blank, form)
+        values = filled({"id": item_id} | given | self._about(media), blank, form)
         line = self.files.line(with_tags(values, {"made_by": PERSON + self.reviewer}))
         self._vote(line, Action.WRITE, token=token, form=form.model_dump(), note=note, heard=heard)
         return item_id
@@ -112,11 +142,14 @@ class SuiteReview:
     def _voter(self) -> str:
         return self.reviewer.casefold()
 
+    def _is_own(self, entry: Entry) -> bool:
+        return bool(entry.get("reviewer", "").casefold() == self._voter)
+
     def _about(self, media: Item) -> Values:
         """The fields that belong to the recording: its files, and what the items already on it agree on."""
         folder = os.path.realpath(self.files.suite.absolute().parent)
         paths = {"audio": media.audio, "video": media.video}
-        values: Values = {name: _typed(path, folder) for name, path in paths.items() if path}
+        values: Values = {name: typed_path(path, folder) for name, path in paths.items() if path}
         values |= excerpt_fields(media.excerpt)
         heard = media.recording, media.excerpt
         siblings = [line for line in self.lines.values() if (line.item.recording, line.item.excerpt) == heard]
@@ -138,17 +171,19 @@ class SuiteReview:
         entry = self._journal.append(id=line.item.id, **fields, text=text_of(line.item), row=line.text)
         self._history.setdefault(line.item.id, []).append(entry)
         self.lines[line.item.id] = line
+        if entry.get("gone"):
+            del self.lines[line.item.id]
 
     def _marked(self, line: SuiteLine, given: list[Vote]) -> SuiteLine:
         """With the tags, and in the file, that the votes call for. Whoever has seen the answer stays named."""
         status = votes.status(given)
-        earlier = [entry["reviewer"] for entry in self.history(line.item.id) if "reviewer" in entry]
+        earlier = [entry["reviewer"] for entry in self._history.get(line.item.id, []) if "reviewer" in entry]
         names: dict[str, str] = {}
         for name in (*names_in(line.item.tags.get("reviewed_by", "")), *earlier, *(vote.reviewer for vote in given)):
             names.setdefault(name.casefold(), name)
         tags = {"review": str(status), "reviewed_by": ", ".join(names.values())}
         if any(line.item.tags.get(name) != tag for name, tag in tags.items()):
-            line = self.files.line(with_tags(with_field(line.values, "id", line.item.id), tags))
+            line = self.files.line(with_tags(with_field(line.values, "id", line.item.id), tags), like=line)
         return replace(line, rejected=status is ReviewStatus.REJECTED)
 
     def _save(self) -> None:
@@ -176,7 +211,9 @@ class SuiteReview:
 
     def _follow_journal(self, item_id: str, *, unsaved: bool) -> None:
         line, entries = self.lines.get(item_id), self._history[item_id]
-        if line is None and not unsaved:
+        if entries[-1].get("gone") and unsaved:
+            self.lines.pop(item_id, None)
+        if entries[-1].get("gone") or (line is None and not unsaved):
             return
         if line is None:
             line = self.files.line(parse(entries[-1]["row"]))
@@ -185,7 +222,8 @@ class SuiteReview:
             unmarked = line.item.tags.get("review", ReviewStatus.UNREVIEWED) == ReviewStatus.UNREVIEWED
             if earlier and (unsaved or (unmarked and self.votes_on(item_id))):
                 # A crash came before the files were written, or the suite was generated anew.
-                line = self._restored(line, entries[-1])
+                self._say(f"Restored the review's edit of '{item_id}' from {self.files.journal}")
+                line = self._as_in(line, entries[-1]["row"])
             else:
                 if self.votes_on(item_id):
                     self._say(f"warning: '{item_id}' was changed in the file, and is unreviewed again")
@@ -193,23 +231,38 @@ class SuiteReview:
                 self._record(line, action=_CHANGED)
         self.lines[item_id] = self._marked(line, self.votes_on(item_id))
 
-    def _restored(self, line: SuiteLine, entry: Entry) -> SuiteLine:
-        """The journal's edits on the file's row, which may have gained tags since."""
-        recorded = self.files.line(parse(entry["row"]))
-        self._say(f"Restored the review's edit of '{line.item.id}' from {self.files.journal}")
+    def _as_in(self, line: SuiteLine, row: str) -> SuiteLine:
+        """The text of the journal's `row` on the file's row, which may have gained tags since."""
+        recorded = self.files.line(parse(row))
         try:
             merged = self.files.line(
                 filled(with_field(line.values, "id", line.item.id), line.item, Form.of(recorded.item))
             )
         except InputError:
             return recorded
-        return merged if text_of(merged.item) == entry["text"] else recorded
+        return merged if text_of(merged.item) == text_of(recorded.item) else recorded
+
+
+def _votes(entries: list[Entry]) -> list[Vote]:
+    first = max((at + 1 for at, entry in enumerate(entries) if entry["action"] == _CHANGED), default=0)
+    return [Vote(entry["reviewer"], Action(entry["action"]), entry["text"]) for entry in entries[first:]]
+
+
+def _as_first_given(entries: list[Entry]) -> list[Entry]:
+    """A cross-checker sees the first verdict once they have voted, so for agreement their vote cannot be undone."""
+    kept: list[Entry] = []
+    for entry in entries:
+        if entry["action"] != _UNDO:
+            kept.append(entry)
+        elif len({vote.voter for vote in _votes(kept)}) == 1:
+            kept.pop()
+    return kept
 
 
 def names_in(tag: str) -> list[str]:
     return [name.strip().removeprefix(PERSON) for name in tag.split(",") if name.strip()]
 
 
-def _typed(path: Path, folder: str) -> str:
+def typed_path(path: Path, folder: str) -> str:
     typed = Path(os.path.relpath(path, folder)).as_posix()
     return f"./{typed}" if typed.startswith(("~", "[", "{", " ")) else typed

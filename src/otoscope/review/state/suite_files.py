@@ -4,8 +4,9 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
@@ -14,8 +15,10 @@ from otoscope.review.state.lines import Values, parse, spell
 from otoscope.storage.files import replacing, sync_folder
 from otoscope.suites.read import read_suite, suite_table
 from otoscope.suites.tables.rows import Row, TableRows, field_name
-from otoscope.suites.text import read_start, read_text
+from otoscope.suites.text import read_text
 from otoscope.suites.withheld import require_answers
+
+_TRANSCRIPTS = ("transcript", "asr_transcript")
 
 
 @dataclass(frozen=True)
@@ -32,40 +35,17 @@ class SuiteLine:
 class SuiteFiles:
     """All lie side by side, so that a row's relative paths hold in each."""
 
-    def __init__(self, source: Path) -> None:
-        self.source = source
-        book = re.fullmatch(r"(.*\.xls[xm])#(.+)", source.name, re.I)
-        name, sheet = book.groups() if book else (source.name, "")
-        self.source_file = source.with_name(name)
-        copy = "-".join(filter(None, [Path(name.removesuffix(".gz")).stem, sheet]))
-        self.suite = source if _is_json_lines(source) else source.with_name(f"{copy}.reviewed.jsonl")
-        self.rejected = self.suite.with_suffix(".rejected.jsonl")
-        self.folder = self.suite.with_suffix(".review")
+    def __init__(self, suite: Path) -> None:
+        self.suite = suite
+        # x.ndjson has the short names only where an earlier review gave them, and no x.jsonl may need them.
+        short = suite.suffix == ".jsonl" or (
+            suite.with_suffix(".review").exists() and not suite.with_suffix(".jsonl").exists()
+        )
+        own = suite.with_name(f"{suite.name}.review")
+        self.folder = suite.with_suffix(".review") if short and not own.exists() else own
+        self.rejected = self.folder.with_suffix(".rejected.jsonl")
         self.journal = self.folder / "journal.jsonl"
         self._shadowed: list[str] = []
-
-    def copy_source(self) -> str | None:
-        """Any other format is left as it is, and copied once. Returns what the user should know of that."""
-        if self.suite == self.source:
-            return None
-        if self.suite.exists():
-            if self.source_file.exists() and self.source_file.stat().st_mtime > self._copied_at():
-                return f"warning: {self.source} has changed since it was copied; the review goes on in {self.suite}"
-            return f"The review of {self.source} goes on in {self.suite}"
-        table = suite_table(self.source)
-        require_valid((found := read_suite(self.source, table, join_rows=False)).problems)
-        require_answers(found, "a review")
-        try:
-            lines = [spell(row.values) for row in table.rows]
-        except (TypeError, ValueError):
-            raise InputError(f"{self.source} has cells that JSON cannot hold; save it as JSON Lines first") from None
-        _replace(self.suite, lines)
-        (self.folder / "copied").touch()
-        return f"{self.source} stays as it is; the review is written to {self.suite}"
-
-    def _copied_at(self) -> float:
-        mark = self.folder / "copied"
-        return (mark if mark.exists() else self.suite).stat().st_mtime
 
     @property
     def stamp(self) -> object:
@@ -95,13 +75,21 @@ class SuiteFiles:
                 self._shadowed.insert(0, text)
         return lines
 
-    def line(self, values: Values, *, rejected: bool = False) -> SuiteLine:
-        """Read as a run would read it. Raises `InputError` with what is wrong."""
-        text = spell(values)
-        suite = read_suite(self.suite, TableRows((Row("", parse(text)),), ()))
+    def line(self, values: Values, *, rejected: bool = False, like: SuiteLine | None = None) -> SuiteLine:
+        """Read as a run would read it. Raises `InputError` with what is wrong.
+
+        `like` is an earlier state of the row. Its transcripts, which may be hours long, are not read again.
+        """
+        text, lent = spell(values), dict[str, Any]()
+        cells = parse(text)
+        if like and like.item.question:
+            earlier = like.values
+            kept = [name for name in _TRANSCRIPTS if name in cells and cells[name] == earlier.get(name)]
+            lent = {name: getattr(like.item, name) for name in kept}
+        suite = read_suite(self.suite, TableRows((Row("", {n: v for n, v in cells.items() if n not in lent}),), ()))
         if faults := [problem.message for problem in suite.problems if not problem.warning]:
-            raise InputError("; ".join(re.sub(r"^item '.*?': ", "", fault) for fault in faults))
-        return SuiteLine(text, suite.items[0], rejected)
+            raise InputError("; ".join(map(for_the_page, faults)))
+        return SuiteLine(text, replace(suite.items[0], **lent), rejected)
 
     def save(self, lines: Iterable[SuiteLine]) -> None:
         lines = list(lines)
@@ -111,10 +99,9 @@ class SuiteFiles:
         _replace(self.suite, [_named(line) for line in lines if not line.rejected])
 
 
-def _is_json_lines(path: Path) -> bool:
-    if path.suffix.lower() not in (".jsonl", ".ndjson"):
-        return False
-    return not (path.exists() and read_start(path).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"[", b"\x1f")))
+def for_the_page(fault: str) -> str:
+    """Without the item, which is on the screen, and without advice on a command's flags."""
+    return re.sub(r"^item '.*?': |,? or [^,;]* --map \S+", "", fault)
 
 
 def _texts(path: Path) -> list[str]:

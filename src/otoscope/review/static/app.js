@@ -5,8 +5,9 @@ import { baselineView } from "./baseline.js";
 import { byId, el, fill } from "./dom.js";
 import { Draft } from "./draft.js";
 import { bindKeys, showHelp } from "./keys.js";
+import { isRepeat, noteDecision } from "./repeats.js";
 import { sampleView } from "./sample.js";
-import { markCurrent, showOverview } from "./sidebar.js";
+import { Sidebar } from "./sidebar.js";
 import { Stage } from "./stage.js";
 import { suiteView } from "./suite.js";
 import { language, say, switchLanguage } from "./words.js";
@@ -14,15 +15,17 @@ import { language, say, switchLanguage } from "./words.js";
 const VIEWS = { suite: suiteView, baseline: baselineView, sample: sampleView };
 let task, draft;
 let busy = false;
+let finished = Promise.resolve();
 
 function notify(message, tone = "warning") {
   Object.assign(fill(byId("notice"), message), { hidden: !message, className: tone });
 }
 
 function showSaving(state) {
-  const wording = { saved: say("Saved"), saving: say("Saving…"), failed: say("Not saved") };
-  fill(byId("saved"), wording[state]).className = state;
-  if (state === "saved" && byId("notice").className === "offline") notify(null);
+  const kept = app.overview.mode === "suite" ? say("Draft kept, not in the suite yet") : say("Draft kept, not submitted yet");
+  const wording = { saved: say("Saved"), drafted: kept, saving: say("Saving…"), failed: say("Not saved") };
+  fill(byId("saved"), wording[state]).className = state ?? "";
+  if (state !== "saving" && state !== "failed" && byId("notice").className === "offline") notify(null);
 }
 
 async function explain(failure) {
@@ -30,20 +33,23 @@ async function explain(failure) {
   const wording = {
     offline: say("The server does not answer. Start it again; what you typed is still on this page."),
     gone: say("The server has other work or another reviewer now. Reload the page."),
-    listen: say("Listen first: what is left to play is marked in amber."),
+    listen: app.view?.wanted ? say("Listen first: P plays what is left, which is marked in amber.") : say("Play the recording first."),
     conflict: say("Another tab has a different draft of this. If you go on here, yours takes its place."),
   };
-  if (draft?.unsaved) showSaving("failed");
+  showSaving(draft?.unsaved ? "failed" : draft?.stored ? "drafted" : null);
+  if (failure.code === "listen") await app.stage.recount();
   // The reviewer has now been told, so the next change may go through.
   if (failure.draft && failure.code === "conflict") draft.revision = (await get(`tasks/${task.key}`)).revision;
-  const message = failure.message.replace(/^./, (first) => first.toUpperCase());
-  notify(wording[failure.code] ?? `${message}.`, failure.code === "offline" ? "offline" : "warning");
+  const message = `${failure.message.replace(/^./, (first) => first.toUpperCase())}.`;
+  notify(wording[failure.code] ?? say(message), failure.code === "offline" ? "offline" : "warning");
 }
 
 /** One step at a time, and nothing can be typed during it that it would then draw over. */
 const exclusive = (step) => async (...given) => {
   if (busy) return;
   busy = true;
+  let finish;
+  finished = new Promise((resolve) => (finish = resolve));
   document.body.ariaBusy = "true";
   const hold = (event) => event.preventDefault();
   document.addEventListener("beforeinput", hold);
@@ -55,6 +61,7 @@ const exclusive = (step) => async (...given) => {
     document.removeEventListener("beforeinput", hold);
     document.body.ariaBusy = "false";
     busy = false;
+    finish();
   }
 };
 
@@ -62,38 +69,70 @@ async function show(key, { focus = false, renew = false } = {}) {
   await draft?.flush();
   task = await get(`tasks/${key}`);
   if (renew && task.new && task.draft) task.draft.version = crypto.randomUUID();
-  draft = new Draft(task, (state) => (typeof state === "string" ? showSaving(state) : explain(state)));
+  draft = new Draft(task, (state) => {
+    if (typeof state !== "string") return explain(state);
+    showSaving(state);
+    if (state !== "saving") app.sidebar.markDraft(key, state === "drafted");
+  });
   app.view = VIEWS[app.overview.mode](task, task.draft, app);
   fill(byId("work"), app.view.nodes);
+  fill(byId("guide"), app.view.guide);
   notify(app.view.stale && say("This changed elsewhere since your draft. Compare the two before you save."));
-  markCurrent(key);
-  history.replaceState(null, "", `#${key}`);
-  if (focus) app.view.focus();
-  app.stage.show(task, app.view).catch(explain);
+  showSaving(task.draft ? "drafted" : null);
+  app.sidebar.markCurrent(key);
+  // Each task has an address, so that Back and Forward move between them.
+  if (location.hash !== `#${key}`) history[location.hash ? "pushState" : "replaceState"](null, "", `#${key}`);
+  document.querySelector("main").scrollTop = 0;
+  if (focus || app.view.takesFocus) app.view.focus();
+  app.stage.show(task, app.view).then(() => prepareNext(key)).catch(explain);
+}
+
+/** A recording is decoded when it is first asked for, so the next one is asked for ahead. */
+function prepareNext(key) {
+  const next = app.sidebar.nextOpen(key);
+  const prepare = ({ media }) => media && media !== task.media && get(`media/${media}`);
+  if (next && next.key !== key) get(`tasks/${next.key}`).then(prepare).catch(() => {});
 }
 
 function list(overview) {
   app.overview = overview;
-  showOverview(overview, task?.key, app.open);
-}
-
-const position = () => app.overview.tasks.findIndex((each) => each.key === task?.key);
-
-function firstOpen() {
-  const { tasks } = app.overview;
-  return [...tasks.slice(position() + 1), ...tasks].find((each) => each.open);
+  app.sidebar.show(overview);
 }
 
 async function moveOn() {
-  const next = firstOpen();
+  const next = app.sidebar.nextOpen(task?.key);
   await show((next ?? task).key);
-  if (!next) notify(say("Nothing is left. Press Ctrl-C in the terminal to finish."), "good");
+  if (next) return;
+  const drafts = app.overview.tasks.filter((each) => each.draft).length;
+  if (drafts) notify(say("Drafts that are not saved yet: {0}. Choose Drafts above the list to see them.", drafts));
+  else notify(say("Nothing is left. Press Ctrl-C in the terminal to finish."), "good");
 }
+
+const decide = exclusive(async (decision) => {
+  const typing = document.activeElement.matches("textarea, input");
+  await Promise.all([draft.flush(), app.stage.report()]);
+  showSaving("saving");
+  try {
+    list(await post(`tasks/${task.key}`, { ...decision, revision: draft.revision }));
+  } catch (failure) {
+    if (failure.code !== "conflict") throw failure;
+    list(await get("overview"));
+    await show(task.key, { renew: true });
+    return notify(say("This changed elsewhere, so nothing was saved. Look again, then repeat your decision."));
+  }
+  draft = null;
+  // After a new item there may be more to ask about the same recording.
+  await (task.new ? show(task.key, { focus: typing }) : moveOn());
+  if (!task.draft) showSaving("saved");
+  noteDecision();
+});
 
 const app = {
   stage: new Stage(),
+  sidebar: new Sidebar((...given) => app.open(...given)),
+  notify,
   open: exclusive(show),
-  step: exclusive((steps) => show((app.overview.tasks[position() + steps] ?? task).key)),
+  step: exclusive((sign) => show((app.sidebar.beside(task.key, sign) ?? task).key)),
 
   nextOpen: exclusive(async () => {
     list(await get("overview"));
@@ -101,7 +140,7 @@ const app = {
   }),
 
   keep(changed) {
-    draft.set(changed);
+    draft?.set(changed);
     app.stage.waveform.draw();
     app.stage.refresh();
   },
@@ -111,21 +150,24 @@ const app = {
     await show(task.key);
   }),
 
-  decide: exclusive(async (decision) => {
-    await Promise.all([draft.flush(), app.stage.report()]);
-    try {
-      list(await post(`tasks/${task.key}`, decision));
-    } catch (failure) {
-      if (failure.code !== "conflict") throw failure;
-      list(await get("overview"));
-      await show(task.key, { renew: true });
-      return notify(say("This changed elsewhere, so nothing was saved. Look again, then repeat your decision."));
-    }
-    draft.set(null);
-    // After a new item there may be more to ask about the same recording.
-    await (task.new ? show(task.key) : moveOn());
+  decide: (decision) => (isRepeat() ? notify(say("That came twice, so it counted once.")) : decide(decision)),
+
+  undo: exclusive(async () => {
+    await draft?.flush();
+    const { undone, ...overview } = await post("undo", {});
+    list(overview);
+    if (undone) await show(undone);
+    notify(undone ? say("Your last decision, on this item, is undone.") : say("There is nothing to undo."), "good");
   }),
 };
+
+const addressed = () => app.overview.tasks.find((each) => `#${each.key}` === location.hash);
+
+addEventListener("popstate", async () => {
+  const wanted = addressed();
+  while (busy) await finished;
+  if (wanted && wanted.key !== task.key) app.open(wanted.key);
+});
 
 await exclusive(async () => {
   list(await get("overview"));
@@ -139,8 +181,9 @@ await exclusive(async () => {
     switchLanguage();
   });
   fill(byId("show-help"), say("Keys"), el("kbd", {}, "?")).onclick = () => showHelp(mode);
+  fill(byId("undo"), say("Undo decision"), el("kbd", {}, "Ctrl+Z")).onclick = () => app.undo();
   bindKeys(app);
   addEventListener("beforeunload", (event) => draft?.unsaved && event.preventDefault());
-  const first = tasks.find((each) => `#${each.key}` === location.hash) ?? firstOpen() ?? tasks[0];
+  const first = addressed() ?? app.sidebar.nextOpen() ?? tasks[0];
   if (first) await show(first.key);
 })();

@@ -20,9 +20,16 @@ export function button(label, key, action, name = "button") {
   return el(name, properties, label, key && el("kbd", {}, key));
 }
 
-export function clock(seconds) {
-  const tenths = Math.round(seconds * 10);
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+export function clock(seconds, digits = 1) {
+  const parts = Math.round(seconds * 10 ** digits);
+  const minute = 60 * 10 ** digits;
+  return `${Math.floor(parts / minute)}:${((parts % minute) / 10 ** digits).toFixed(digits).padStart(digits + 3, "0")}`;
+}
+
+/** Seconds from "83.5", "1:23.5" or "0:01:23.5"; NaN from anything else. */
+export function seconds(typed) {
+  const text = typed.normalize("NFKC").trim().replace(",", ".");
+  return /^(\d+:){0,2}\d+(\.\d*)?$/.test(text) ? text.split(":").reduce((sum, part) => 60 * sum + Number(part), 0) : NaN;
 }
 
 export const letter = (position) => String.fromCharCode(65 + position);

@@ -9,7 +9,7 @@ const RETRY = 2000;
 export class Draft {
   #sending = Promise.resolve();
 
-  /** `told` is called with "saving", "saved" or the failure. */
+  /** `told` is called with "saving", with "drafted" or "clean" once the server is up to date, or with the failure. */
   constructor({ key, revision, draft }, told) {
     Object.assign(this, { key, revision, told, stored: draft, latest: draft });
   }
@@ -40,7 +40,7 @@ export class Draft {
       this.stored = draft;
       // An edit that was undone while it was being sent leaves the server ahead of the page.
       if (this.unsaved) this.#later(AFTER_TYPING);
-      else this.told("saved");
+      else this.told(draft ? "drafted" : "clean");
     };
     return (this.#sending = this.#sending.then(send, send));
   }

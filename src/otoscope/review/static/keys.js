@@ -5,6 +5,9 @@ import { say } from "./words.js";
 
 // These may be held down. A decision must not run on into the next item.
 const REPEATING = new Set(["arrowleft", "arrowright", "j", "k"]);
+const FIELD = "textarea, select, input:not([type=radio])";
+// After a letter that does nothing, further letters within this many milliseconds are typing that missed its field.
+const TYPING = 1000;
 
 export function bindKeys(app) {
   const { stage } = app;
@@ -31,27 +34,48 @@ export function bindKeys(app) {
     backspace: () => waveform.remove(),
     escape: () => waveform.deselect(),
     t: () => byId("transcript")?.toggleAttribute("open"),
+    f: () => stage.enlarge(),
+    "/": () => app.sidebar.search.select(),
     j: () => app.step(1),
     k: () => app.step(-1),
     g: () => app.nextOpen(),
     "?": () => showHelp(app.overview.mode),
   };
 
+  const undo = () => waveform.undo() || app.undo();
+  let strayAt = -Infinity;
+
+  // A click on the player or on a turn leaves the focus in its field, or the next letter typed would be a command.
+  document.addEventListener("mousedown", (event) => {
+    const keeps = event.target.closest("#deck, video, summary, header button, .turn");
+    if (keeps && !event.target.closest(`${FIELD}, [contenteditable]`)) event.preventDefault();
+  });
+
   document.addEventListener("keydown", (event) => {
     // While Chinese is being composed, Enter and Escape belong to the input method.
     if (event.isComposing || event.keyCode === 229 || byId("help").open || !app.view) return;
-    const { target, ctrlKey, metaKey, altKey } = event;
+    const { target, altKey } = event;
     const key = event.key?.toLowerCase();
+    const control = event.ctrlKey || event.metaKey;
     const onControl = target.matches("button, summary, input[type=radio]");
+    // In an answer box that is still empty, these keys have nothing else to do.
+    const idle = app.view.takesFocus && target.matches("#work input[name=answer]") && !target.value;
     let action = app.view.keys[key] ?? common[key];
-    if (key === "enter" && (ctrlKey || metaKey || (app.view.submitsOnEnter && !target.matches("button")))) {
+    if (key === "enter" && !target.matches("#find *") && (control || (app.view.submitsOnEnter && !target.matches("button, .interval *")))) {
       action = app.view.submit;
-    } else if (target.matches("textarea, input:not([type=radio])")) {
-      action = key === "escape" && (() => target.blur());
-    } else if (ctrlKey || metaKey || altKey || (onControl && (key === " " || key.startsWith("arrow")))) {
+    } else if (altKey && (key === "arrowdown" || key === "arrowup")) {
+      action = () => app.step(key === "arrowdown" ? 1 : -1);
+    } else if (control && key === "z" && !event.shiftKey) {
+      action = (idle || !target.matches(FIELD)) && undo;
+    } else if (target.matches(FIELD)) {
+      action = key === "escape" ? () => target.blur() : idle && !control && !altKey && /^( |arrow)/.test(key) && action;
+    } else if (control || altKey || (onControl && (key === " " || key.startsWith("arrow")))) {
       action = null;
     } else if (onControl && key === "escape") {
       action = () => target.blur();
+    } else if (/^\p{L}$/u.test(key) && (!action || event.timeStamp - strayAt < TYPING)) {
+      strayAt = event.timeStamp;
+      action = app.view.focus && (() => app.notify(say("To type, click in a field or press E.")));
     }
     if (!action) return;
     event.preventDefault();
@@ -61,7 +85,6 @@ export function bindKeys(app) {
 
 export function showHelp(mode) {
   const marking = [
-    ["P", say("Play evidence")],
     ["I O", say("Start, end evidence at the playhead")],
     ["[ ]", say("Select the previous, next evidence; I and O then move its ends")],
     ["Delete", say("Remove the selected evidence")],
@@ -82,14 +105,18 @@ export function showHelp(mode) {
   };
   const rows = [
     ...own[mode],
+    ["Ctrl+Z", say("Undo the last change of evidence, or else the last decision")],
     ["Space", say("Play or pause")],
+    ["P", say("Play evidence")],
     ["← →", say("Back or forward 2 s; with Shift, 10 s")],
     ["0", say("Back to the start")],
     ["− +", say("Slower, faster")],
     ["Z X", say("Zoom in, out")],
     ["C", say("Play the next voice sample")],
     ...(mode === "baseline" ? [] : [["T", say("Show or hide the transcript")]]),
-    ["J K", say("Next, previous")],
+    ["F", say("Larger or smaller picture")],
+    ["J K", say("Next, previous; in a field, Alt+↓ and Alt+↑")],
+    ["/", say("Search")],
     ["G", say("Next that is left to do")],
   ];
   const list = rows.map(([keys, meaning]) => [el("dt", {}, keys.split(" ").map((key) => el("kbd", {}, key))), el("dd", {}, meaning)]);

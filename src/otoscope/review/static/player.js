@@ -90,6 +90,10 @@ export class Player {
     return (this.#reporting = this.#reporting.then(send, send));
   }
 
+  async recount() {
+    if (!this.fault) this.heard = (await post(`media/${this.media}`, { spans: [] })).heard;
+  }
+
   heardOf([start, end]) {
     return this.heard.reduce((sum, span) => sum + Math.max(0, Math.min(end, span[1]) - Math.max(start, span[0])), 0);
   }

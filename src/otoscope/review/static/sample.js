@@ -2,7 +2,7 @@
 
 import { context } from "./context.js";
 import { button, el, letter, same } from "./dom.js";
-import { transcript } from "./stage.js";
+import { transcript } from "./turns.js";
 import { say } from "./words.js";
 
 export function sampleView(task, draft, app) {
@@ -16,21 +16,25 @@ export function sampleView(task, draft, app) {
   const buttons = verdicts.map(([label, verdict], at) =>
     button(label, at + 1, give[at], same(verdict, task.verdict) ? "button.primary" : "button"));
 
+  const evidence = { audio: task.evidence };
+
   return {
+    evidence,
+    guide: say("Compare the model's reply with the reference, listen if you need to, and give your verdict."),
     keys: Object.fromEntries(give.map((action, at) => [at + 1, action])),
     nodes: [
       el("div.card", {},
-        el("h2.asked", {}, task.question),
+        el("h2.asked", {}, task.question || say("The recording is the request.")),
         el("div.spelt", {}, task.options.map((text, at) =>
           el(task.accepted.includes(text) ? "p.right" : "p", {}, `${letter(at)}. ${text}`))),
-        el("h3", {}, say("Reference answer")),
-        el("p.right", {}, task.accepted.join(" | ")),
+        el("h3", {}, task.criteria.length ? say("A right reply meets all of these") : say("Reference answer")),
+        (task.criteria.length ? task.criteria : [task.accepted.join(" | ")]).map((text) => el("p.right", {}, text)),
         el("h3", {}, say("Reply")),
         el("blockquote", { id: "reply" }, task.reply.trim() || el("i", {}, say("(empty)"))),
         task.cut_off && el("p.hint", {}, say("The reply was cut off.")),
         el("h3", {}, say("Is the reply right, and would it satisfy the asker?")),
         el("div.actions", {}, buttons)),
-      el("div.beside", {}, context(task, app.stage), transcript(task.turns, app.stage)),
+      el("div.beside", {}, context(task, app.stage), transcript(task.turns, app.stage, evidence)),
     ],
   };
 }

@@ -2,6 +2,7 @@
 
 import { button, byId, clock, el, fill } from "./dom.js";
 import { Player } from "./player.js";
+import { followTranscript } from "./turns.js";
 import { Waveform } from "./waveform.js";
 import { say } from "./words.js";
 
@@ -13,6 +14,11 @@ export class Stage {
   player = null;
   #samples = new Map();
   #showing = 0;
+
+  constructor() {
+    byId("stage").classList.toggle("large", Boolean(localStorage.getItem("large")));
+    byId("screen").ondblclick = () => this.player?.picture?.requestFullscreen();
+  }
 
   /** `view` may have `evidence`, `edited` and `wanted`, the stretches that must be heard. */
   async show(task, view) {
@@ -40,6 +46,7 @@ export class Stage {
     if (!player?.element) return;
     if (player.unplayable) fill(byId("fault"), say("This browser cannot play the recording.")).hidden = false;
     this.waveform.follow();
+    if (player.playing) followTranscript(player.time);
     controls.play.firstChild.data = player.playing ? say("Pause") : say("Play");
     controls.speed.firstChild.data = say("Speed {0}×", player.speed);
     controls.time.textContent = `${clock(player.time)} / ${clock(player.seconds)}`;
@@ -78,6 +85,16 @@ export class Stage {
     this.#samples.get(media).playSpans([[0, Infinity]]);
   }
 
+  /** After a refusal: the server may have been restarted, and know less than it had confirmed. */
+  async recount() {
+    await Promise.all([this.player, ...this.#samples.values()].map((each) => each?.recount().catch(() => {})));
+    this.refresh();
+  }
+
+  enlarge() {
+    localStorage.setItem("large", byId("stage").classList.toggle("large") ? "yes" : "");
+  }
+
   report() {
     return Promise.all([this.player, ...this.#samples.values()].map((each) => each?.report()));
   }
@@ -101,17 +118,9 @@ export class Stage {
     };
     const { play, time, speed, heard } = this.controls;
     const clips = this.task.clips.map((clip, at) => button(`▶ ${clip.label}`, "C", () => this.playClip(at)));
-    const evidence = this.view.evidence && button(say("Play evidence"), "P", () => this.playEvidence());
+    const evidence = (this.view.wanted || Object.values(this.view.evidence ?? {}).flat().length > 0) && button(say("Play evidence"), "P", () => this.playEvidence());
     const zoom = [button(say("Zoom in"), "Z", () => waveform.zoom(2)), button(say("Zoom out"), "X", () => waveform.zoom(0.5))];
-    fill(byId("transport"), player?.element ? [play, time, evidence, clips, speed, zoom, heard] : clips);
+    const size = player?.picture && button(say("Picture size"), "F", () => this.enlarge());
+    fill(byId("transport"), player?.element ? [play, time, evidence, clips, speed, zoom, size, heard] : clips);
   }
-}
-
-/** Folded at first, so that the ear comes before the eye. */
-export function transcript(turns, stage) {
-  const rows = turns.map(({ speaker, text, span }) =>
-    el("p.turn", { onclick: () => span && stage.player?.playSpans([span]) },
-      span && el("time", {}, clock(span[0])), speaker && el("b", {}, speaker), text));
-  const heading = el("summary", {}, say("Transcript"), el("kbd", {}, "T"));
-  return rows.length > 0 && el("details", { id: "transcript" }, heading, el("div", {}, rows));
 }

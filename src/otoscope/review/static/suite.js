@@ -2,7 +2,8 @@
 
 import { context } from "./context.js";
 import { button, clock, el, fill, letter, same } from "./dom.js";
-import { transcript } from "./stage.js";
+import { evidenceList } from "./evidence.js";
+import { transcript } from "./turns.js";
 import { say } from "./words.js";
 
 const KINDS = ["wrong_speaker", "hallucination", "unknown"];
@@ -18,9 +19,11 @@ export function suiteView(task, draft, app) {
   const reject = () => task.new || app.decide({ version, action: "reject", ...remark });
   const write = () => app.open(task.new_key, { focus: true });
   const actions = el("div.actions");
+  const marks = evidenceList(form.evidence, app, say("where the answer is heard. Drag on the waveform to mark it."));
 
   function edited() {
     app.keep(dirty() || remark.note ? { version: draft && !task.new ? draft.version : version, form, ...remark } : null);
+    marks.draw();
     offer();
   }
 
@@ -46,6 +49,7 @@ export function suiteView(task, draft, app) {
 
   const titles = { fields: say("Fields, as JSON"), calls: say("Calls, as JSON"), rubric: say("Criteria, one a line") };
   const answer = field(titles[task.kind] ?? say("Answer"), form, "answer");
+  answer.classList.toggle("json", ["fields", "calls"].includes(task.kind));
   const decoys = field(say("Decoys, one a line"), form, "decoys", { lines: true });
   const options = optionRows(form, () => {
     answer.hidden = decoys.hidden = form.options.length > 0;
@@ -53,13 +57,18 @@ export function suiteView(task, draft, app) {
   });
   answer.hidden = decoys.hidden = form.options.length > 0;
   const question = field(say("Question"), form, "question");
-  const focus = () => question.querySelector("textarea").focus();
+  // Where the request is only spoken, a written question is the exception.
+  if (!task.new && !task.form.question) question.lastChild.placeholder = say("None: the recording is the request");
+  const focus = () => (task.new || task.form.question || !titles[task.kind] ? question : answer).querySelector("textarea").focus();
   const tags = Object.entries(task.tags ?? {}).map(([name, tag]) => el("span.tag", {}, `${name}: ${tag}`));
   const stale = draft && !task.new && draft.version !== task.version && dirty();
   offer();
 
   return {
     stale,
+    guide: task.new
+      ? say("Listen, drag on the waveform over the evidence, write a question and its answer, then save the item.")
+      : say("Press P to hear the evidence. If it gives this answer, accept the item. If not, edit or reject it."),
     focus,
     submit: accept,
     edited,
@@ -68,7 +77,7 @@ export function suiteView(task, draft, app) {
       const [old, marked] = [task.form, form].map(({ evidence }) => [...evidence.audio, ...evidence.video]);
       if (task.new) return marked.length ? marked : [[0, seconds]];
       const clips = task.clips.map((clip) => clip.span);
-      return [...clips, ...(old.length || task.clips_only ? old : [[0, seconds]]), ...marked];
+      return [...clips, ...(old.length || marked.length || task.clips_only ? old : [[0, seconds]]), ...marked];
     },
     keys: { a: accept, r: reject, e: focus, n: () => task.media && write(), u: app.discard },
     nodes: [
@@ -77,7 +86,7 @@ export function suiteView(task, draft, app) {
           el("h2", {}, task.new ? say("New item") : task.id),
           task.state && el(`span.chip.${task.state}`, { id: "state" }, say(task.state)), tags),
         task.clips_only && el("p.hint", {}, say("Models hear only the voice samples.")),
-        question, answer, !task.kind && options,
+        question, (!task.kind || titles[task.kind]) && answer, !task.kind && options, task.media && marks.node,
         !task.kind && el("div.pair", {},
           field(say("Other accepted answers, one a line"), form, "aliases", { lines: true }), decoys),
         el("div.pair", {},
@@ -89,7 +98,7 @@ export function suiteView(task, draft, app) {
         stale && el("div.card.standing", {}, el("h3", {}, say("As it now stands")), spelt(task.form)),
         task.history?.length > 0 && el("div.card", { id: "history" }, el("h3", {}, say("History")), task.history.map(step)),
         context(task, app.stage),
-        transcript(task.turns, app.stage)),
+        transcript(task.turns, app.stage, form.evidence)),
     ],
   };
 }
@@ -138,17 +147,28 @@ function optionRows(form, changed) {
   return list;
 }
 
-function spelt({ question, answer, aliases, options, right, evidence }) {
-  const spans = [...evidence.audio, ...evidence.video].map(([start, end]) => `${clock(start)}–${clock(end)}`);
-  return el("div.spelt", {},
-    el("p", {}, question),
-    options.map(({ text }, at) => el(at === right ? "p.right" : "p", {}, `${letter(at)}. ${text}`)),
-    (answer || aliases.length > 0) && el("p.right", {}, [answer, ...aliases].filter(Boolean).join(" | ")),
-    spans.length > 0 && el("p.hint", {}, `${say("Evidence")} ${spans.join(", ")}`));
+function spelt(form) {
+  return Object.entries(parts(form)).map(([name, text]) => text && el("p.change", {}, el("span", {}, name), text));
 }
 
-function step({ reviewer, action, note, was_form }) {
+/** An edit is shown as what it changed: the old struck out, then what the editor wrote. */
+function step({ reviewer, action, note, was_form, form }) {
+  const [before, after] = [was_form, form].map((each) => each && parts(each));
+  const changes = Object.keys(before ?? {}).filter((name) => before[name] !== after?.[name] && (after || before[name]));
   return el("div.step", {},
     el("p", {}, reviewer && el("b", {}, `${reviewer}: `), say(action), note && el("q", {}, note)),
-    was_form && [el("p.hint", {}, say("Before:")), spelt(was_form)]);
+    changes.map((name) => el("p.change", {},
+      el("span", {}, name), el("del", {}, before[name] || say("(empty)")), after && [" → ", el("ins", {}, after[name] || say("(empty)"))])));
+}
+
+function parts({ question, answer, aliases, decoys, options, right, evidence, dimension, task }) {
+  return {
+    [say("Question")]: question,
+    [say("Options")]: options.map(({ text, kind }) => (kind ? `${text} (${kind})` : text)).join(" | "),
+    [say("Answer")]: [options[right]?.text ?? answer, ...aliases].join(" | "),
+    [say("Decoys")]: decoys.join(" | "),
+    [say("Evidence")]: [...evidence.audio, ...evidence.video].map((span) => span.map((end) => clock(end, 2)).join("–")).join(", "),
+    [say("Dimension")]: dimension,
+    [say("Task")]: task,
+  };
 }

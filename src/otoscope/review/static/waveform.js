@@ -6,6 +6,7 @@ import { say } from "./words.js";
 const PEAKS_A_SECOND = 100;
 const SHORTEST = 0.05;
 const NARROWEST = 2;
+const FRAME = 30;
 const DRAG_PIXELS = 4;
 const STEPS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 const rounded = (seconds) => Math.round(seconds * 100) / 100;
@@ -17,6 +18,7 @@ export class Waveform {
   lane = "audio";
   selected = null;
   opened = null;
+  #states = [];
 
   constructor() {
     new ResizeObserver(() => this.draw()).observe(this.root);
@@ -24,12 +26,42 @@ export class Waveform {
     this.root.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 
-  /** `evidence` is changed in place, after which `edited` is called. Without it there is only sound. */
+  /** `evidence` is changed in place, after which `edited` is called. Without `edited` it is only shown. */
   show(player, { evidence, edited, wanted = () => [] }) {
     if (player !== this.player) this.view = [0, player.seconds];
-    Object.assign(this, { player, evidence, edited, wanted, selected: null, opened: null, lane: "audio" });
-    this.lanes = player.picture && evidence ? ["audio", "video"] : ["audio"];
+    Object.assign(this, { player, shown: evidence, edited, wanted, selected: null, opened: null, lane: "audio" });
+    this.evidence = edited && evidence;
+    this.lanes = player.picture && this.evidence ? ["audio", "video"] : ["audio"];
+    this.#states = [JSON.stringify(evidence)];
+    const spans = Object.values(evidence ?? {}).flat();
+    if (spans.length) this.goTo([Math.min(...spans.map((span) => span[0])), Math.max(...spans.map((span) => span[1]))]);
+    else this.draw();
+  }
+
+  /** Put the playhead at the start of a stretch, and bring the stretch into view with some sound around it. */
+  goTo([start, end]) {
+    if (!this.player) return;
+    const width = Math.min(this.player.seconds, Math.max(FRAME, 1.5 * (end - start)));
+    this.player.seek(start);
+    this.#look((start + end - width) / 2, this.player.seconds <= 2 * FRAME ? this.player.seconds : width);
+  }
+
+  /** `step` changes the evidence. */
+  change(step = () => {}) {
+    step();
+    const state = JSON.stringify(this.evidence);
+    if (state !== this.#states.at(-1)) this.#states.push(state);
+    this.edited();
     this.draw();
+  }
+
+  /** Take back the last change of the evidence. Returns whether there was one. */
+  undo() {
+    if (!this.evidence || this.#states.length < 2) return false;
+    this.#states.pop();
+    this.change(() => Object.assign(this.evidence, JSON.parse(this.#states.at(-1))));
+    this.deselect();
+    return true;
   }
 
   clear() {
@@ -84,16 +116,16 @@ export class Waveform {
   markStart() {
     if (!this.evidence) return;
     const time = rounded(this.player.time);
-    if (this.selected && time < this.selected[1] - SHORTEST) return this.#change(() => (this.selected[0] = time));
+    if (this.selected && time < this.selected[1] - SHORTEST) return this.change(() => (this.selected[0] = time));
     Object.assign(this, { selected: null, opened: time }).draw();
   }
 
   markEnd() {
     if (!this.evidence) return;
     const time = rounded(this.player.time);
-    if (this.selected && time > this.selected[0] + SHORTEST) this.#change(() => (this.selected[1] = time));
+    if (this.selected && time > this.selected[0] + SHORTEST) this.change(() => (this.selected[1] = time));
     if (this.opened === null || time < this.opened + SHORTEST) return;
-    this.#change(() => {
+    this.change(() => {
       this.evidence[this.lane].push([this.opened, time]);
       this.opened = null;
     });
@@ -102,16 +134,10 @@ export class Waveform {
   remove() {
     const spans = this.evidence?.[this.lane] ?? [];
     if (!spans.includes(this.selected)) return;
-    this.#change(() => {
+    this.change(() => {
       spans.splice(spans.indexOf(this.selected), 1);
       this.selected = null;
     });
-  }
-
-  #change(step) {
-    step();
-    this.edited();
-    this.draw();
   }
 
   #look(start, width) {
@@ -140,7 +166,6 @@ export class Waveform {
   #press(press) {
     if (!this.player || press.button) return;
     press.preventDefault();
-    document.activeElement?.blur();
     const anchor = this.#timeAt(press);
     const grip = press.target.grip;
     const before = press.target.closest(".span")?.span.slice();
@@ -167,7 +192,7 @@ export class Waveform {
       if (!this.player) return;
       if (!dragging) this.player.seek(anchor);
       else if (this.selected && this.selected[1] - this.selected[0] < SHORTEST) this.remove();
-      else this.edited();
+      else this.change();
       this.draw();
     };
     this.root.setPointerCapture(press.pointerId);
@@ -175,7 +200,7 @@ export class Waveform {
   }
 
   #laneOf(lane) {
-    const spans = (this.evidence?.[lane] ?? []).map((span) => {
+    const spans = (this.shown?.[lane] ?? []).map((span) => {
       const grips = [0, 1].map((grip) => el(grip ? "i.end" : "i.start", { grip }));
       const times = `${clock(span[0])}–${clock(span[1])}`;
       const node = el(span === this.selected ? "div.span.selected" : "div.span", { span, title: times }, grips);

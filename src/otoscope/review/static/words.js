@@ -9,7 +9,7 @@ export function switchLanguage() {
 
 export function say(message, ...values) {
   const wording = (language === "zh" && CHINESE[message]) || message;
-  return wording.replace(/\{(\d)\}/g, (_, position) => values[position]);
+  return wording.replace(/\{(\d)\}/g, (whole, position) => values[position] ?? whole);
 }
 
 const CHINESE = {
@@ -25,9 +25,6 @@ const CHINESE = {
   "Fields, as JSON": "字段（JSON）",
   "Calls, as JSON": "调用（JSON）",
   "Criteria, one a line": "评分标准，每行一条",
-  "Fill in: {0}": "请填写：{0}",
-  'Write a call as pay(amount=5, to="Ann"). If no call is right, reply in words.':
-    '调用写成 pay(amount=5, to="Ann")。如果不该调用，就用文字回复。',
   "Keys": "快捷键",
   "Saved": "已保存",
   "Saving…": "正在保存…",
@@ -37,7 +34,6 @@ const CHINESE = {
   "The server does not answer. Start it again; what you typed is still on this page.":
     "服务器没有响应。请重新启动；已输入的内容仍在本页。",
   "The server has other work or another reviewer now. Reload the page.": "服务器的任务或审核人已改变，请刷新页面。",
-  "Listen first: what is left to play is marked in amber.": "请先收听：尚未播放的部分以琥珀色标出。",
   "This changed elsewhere, so nothing was saved. Look again, then repeat your decision.":
     "此项已在别处更改，本次未保存。请重新查看后再作决定。",
   "This changed elsewhere since your draft. Compare the two before you save.": "此项在你起草后已被更改，保存前请先对比。",
@@ -88,7 +84,6 @@ const CHINESE = {
   "Discard draft": "放弃草稿",
   "Transcript": "转写文本",
   "History": "审核记录",
-  "Before:": "修改前：",
   "As it now stands": "当前内容",
   "Evidence": "证据",
   "Models hear only the voice samples.": "模型只会听到声音样本。",
@@ -98,8 +93,6 @@ const CHINESE = {
   "Your answer": "你的答案",
   "Submit": "提交",
   "Someone else has answered this item.": "此题已由他人作答。",
-  "To cite evidence, drag on the waveform. Once one answer cites it, every answer is scored on it.":
-    "在波形上拖动即可标注证据。只要有一题标注，所有题目都会按证据计分。",
   "Reference answer": "参考答案",
   "Reply": "模型回复",
   "(empty)": "（空）",
@@ -116,7 +109,6 @@ const CHINESE = {
   "Zoom in, out": "放大、缩小",
   "Play the next voice sample": "播放下一个声音样本",
   "Show or hide the transcript": "显示或隐藏转写文本",
-  "Next, previous": "下一项、上一项",
   "Next that is left to do": "下一个待办项",
   "Start, end evidence at the playhead": "在播放位置开始、结束一段证据",
   "Select the previous, next evidence; I and O then move its ends": "选中上一段、下一段证据；再按 I、O 移动其端点",
@@ -127,4 +119,64 @@ const CHINESE = {
   "Write a new item on this recording": "为此录音编写新题目",
   "Pick an option": "选择选项",
   "Give a verdict": "给出判定",
+  "Undo the last change of evidence, or else the last decision": "撤销上一次证据改动；没有改动时撤销上一个决定",
+  "Larger or smaller picture": "放大或缩小画面",
+  "Next, previous; in a field, Alt+↓ and Alt+↑": "下一项、上一项；在输入框中用 Alt+↓、Alt+↑",
+  "Picture size": "画面大小",
+  "Search": "搜索",
+  "Search, or go to #number": "搜索，或输入 #序号 跳转",
+  "Show": "显示",
+  "All": "全部",
+  "Left to do": "待办",
+  "Drafts": "草稿",
+  "draft": "草稿",
+  "new": "新题目",
+  "Nothing matches.": "没有匹配的题目。",
+  "Draft kept, not in the suite yet": "草稿已保留，尚未写入题集",
+  "Draft kept, not submitted yet": "草稿已保留，尚未提交",
+  "Drafts that are not saved yet: {0}. Choose Drafts above the list to see them.": "还有 {0} 份草稿未保存。在列表上方选择“草稿”即可查看。",
+  "Undo decision": "撤销决定",
+  "Your last decision, on this item, is undone.": "已撤销你对此题的上一个决定。",
+  "There is nothing to undo.": "没有可撤销的操作。",
+  "That came twice, so it counted once.": "连续操作了两次，只计一次。",
+  "To type, click in a field or press E.": "要输入文字，请先点击输入框或按 E。",
+  "Listen first: P plays what is left, which is marked in amber.": "请先收听：按 P 播放剩余部分（以琥珀色标出）。",
+  "Play the recording first.": "请先播放录音。",
+  "Press P to hear the evidence. If it gives this answer, accept the item. If not, edit or reject it.":
+    "按 P 收听证据。如果能得出这个答案，就通过；否则修改或剔除。",
+  "Listen, drag on the waveform over the evidence, write a question and its answer, then save the item.":
+    "收听录音，在波形上拖出证据，写下问题和答案，然后保存题目。",
+  "Press Space to listen, give your answer, then press Enter.": "按空格键收听，作答后按 Enter 提交。",
+  "Compare the model's reply with the reference, listen if you need to, and give your verdict.":
+    "对照参考答案查看模型的回复，必要时收听录音，然后给出判定。",
+  "where the answer is heard. Drag on the waveform to mark it.": "即能听到答案的片段。在波形上拖动即可标注。",
+  "optional. Drag on the waveform to mark it. Once one answer has evidence, all are scored on it.":
+    "可不填。在波形上拖动即可标注。只要有一题标注，所有题目都会按证据计分。",
+  "+ Type times": "+ 输入时间",
+  "Start": "开始",
+  "End": "结束",
+  "Remove": "删除",
+  "Write a time such as 1:23.5, up to {0}, with the end after the start.": "时间请写成 1:23.5 的形式，不超过 {0}，且结束晚于开始。",
+  "Decoys": "诱导答案",
+  "None: the recording is the request": "无：请求在录音里",
+  "The recording is the request.": "请求在录音里。",
+  "Reply to the recording, as the assistant would.": "请以助手的身份回应这段录音。",
+  "A right reply meets all of these": "正确的回复须满足以下全部标准",
+  "Leave a field empty if it is not said.": "录音中没有提到的字段请留空。",
+  "To call a tool, press Use beside it and fill in the values. If no call is right, reply in words.":
+    "要调用工具，请点击它旁边的“使用”并填入参数。如果不该调用，就用文字回复。",
+  "Use": "使用",
+  // What the server most often says of a form.
+  "Write a question and its answer first.": "请先写下问题和答案。",
+  "Question is missing or empty; add it.": "请填写问题。",
+  "Answer is missing or empty; add it.": "请填写答案。",
+  "Question is missing or empty; add it; answer is missing or empty; add it.": "请填写问题和答案。",
+  "Give two options or more, none of them empty; or remove them all.": "请至少给出两个选项，或删除全部选项。",
+  "Mark the right option.": "请标出正确选项。",
+  "Write at least one criterion.": "请至少写一条评分标准。",
+  'Write the calls as [{"name": "pay", "arguments": {"amount": 5}}], or [] for none.':
+    '调用请写成 [{"name": "pay", "arguments": {"amount": 5}}]；不该调用时写 []。',
+  'Write the fields as {"caller": "Ann", "amount": null}.': '字段请写成 {"caller": "Ann", "amount": null}。',
+  "Pick an option.": "请选择一个选项。",
+  "Type an answer, or that you do not know.": "请输入答案，或写明你不知道。",
 };
