@@ -8,7 +8,7 @@ from typing import Literal
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.language import detect_language
-from otoscope.core.target import LETTERS, Calls, Choice, ShortAnswer
+from otoscope.core.target import LETTERS, Calls, Choice, Form, ShortAnswer
 from otoscope.scoring.scorers import scorer_for
 
 _PLACEHOLDERS = ("question", "options", "basis", "form")
@@ -49,12 +49,14 @@ class Wording:
             "question": item.question if "{options}" in self.template else item.question + options,
             "options": options.lstrip(),
             "basis": self.video_basis if item.video else self.speech_basis,
-            "form": self._citing(item) if cites else scorer_for(type(item.target)).instruction[self.language],
+            "form": self._citing(item) if cites else scorer_for(type(item.target)).instruct(item.target, self.language),
         }
         template = self.template
         if not self.frames_every_item and (not item.question or isinstance(item.target, Calls)):
             template = "{question}" + "\n\n{form}" * ("{form}" in template)
-        return _fill(template + "\n\n{form}" * (cites and "{form}" not in template), values)
+        # No model can guess a form's names, or that it should cite.
+        needed = cites or isinstance(item.target, Form)
+        return _fill(template + "\n\n{form}" * (needed and "{form}" not in template), values)
 
     def note_request(self, item: Item, *, cites: bool = False) -> str:
         options = "".join(f"\n- {option}" for option in item.options)

@@ -13,6 +13,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.manifest import Manifest, SettingValues, iso_time
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
+from otoscope.core.target import TextTarget
 from otoscope.pipeline.assessment import open_assessors
 from otoscope.pipeline.given_replies import read_replies
 from otoscope.pipeline.given_transcripts import given_transcripts, references
@@ -118,7 +119,8 @@ def _given_replies(
         )
     assert isinstance(suite, Suite)
     _require_scorable(suite, settings, progress)
-    citing = {item.id for item in suite if settings.evidence or rules.cites or item.evidence.video}
+    answered = (item for item in suite if isinstance(item.target, TextTarget))
+    citing = {item.id for item in answered if settings.evidence or rules.cites or item.evidence.video}
     read = read_replies(suite, columns.on_replies(table, replies or path), field, in_suite=not replies)
     attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
     for condition in dict.fromkeys(attempt.condition.name for attempt in attempts):

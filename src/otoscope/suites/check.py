@@ -20,6 +20,7 @@ from otoscope.media.frames import prepare_frames
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 from otoscope.suites.cells import keyword
+from otoscope.suites.schemas import schema_problems
 from otoscope.suites.transcription import transcription_problems
 from otoscope.suites.withheld import partly_withheld
 
@@ -147,6 +148,7 @@ def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
         elif weights.setdefault(item.tags["dimension"], item.dimension_weight) != item.dimension_weight:
             yield Problem(suite.place(item), f"weights {item.tags['dimension']} unlike an earlier row; use one weight")
     yield from partly_withheld(suite)
+    yield from schema_problems(suite)
     yield from transcription_problems(suite)
     yield from _alike_tags(suite)
     if len(suite) > 1 and all(

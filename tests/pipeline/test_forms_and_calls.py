@@ -1,0 +1,147 @@
+"""Suites of forms and tool calls, from the file to the figures."""
+
+import csv
+import json
+from dataclasses import replace
+
+import pytest
+
+from otoscope.core.target import Calls, Form, Rubric, ShortAnswer
+from otoscope.runs.formats.items import StoredItem, suite_digest
+from otoscope.suites.check import whole_suite_problems
+from otoscope.suites.read import read_suite
+from otoscope.suites.write import write_suite
+
+PROPERTIES = {"amount": {"type": "number"}, "zip": {"type": "string"}}
+PAY = {"name": "pay", "parameters": {"type": "object", "properties": PROPERTIES, "required": ["amount"]}}
+
+
+def pay(**arguments):
+    return [{"name": "pay", "arguments": arguments}]
+
+
+ROWS = [
+    {"id": "pay", "tools": "tools.json", "calls": pay(amount=1.5, zip="02134")},
+    {"id": "wait", "tools": [PAY], "calls": []},
+    {"id": "form", "question": "Who?", "fields": {"caller": ["Ann", "Anne"], "amount": None, "note": "1.50"}},
+]
+
+
+@pytest.fixture
+def suite(project):
+    (project.folder / "tools.json").write_text(json.dumps([{"type": "function", "function": PAY}]))
+    return project.write("suite.jsonl", ROWS)
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
+        writer.writeheader()
+        writer.writerows({k: v if isinstance(v, str) else json.dumps(v) for k, v in row.items()} for row in rows)
+    return path
+
+
+def test_values_keep_their_types_in_every_form_of_the_suite(suite, project):
+    more = [
+        {"id": "open", "question": "Help.", "rubric": "Is kind | polite"},
+        {"id": "typed", "question": "Who?", "fields": {"a": [1]}, "schema": {"properties": {"a": {"type": "array"}}}},
+    ]
+    items = read_suite(project.write("more.jsonl", ROWS + more)).items
+    assert [type(item.target) for item in items] == [Calls, Calls, Form, Rubric, Form]
+    assert items[0].target.calls[0].arguments == '{"amount": 1.5, "zip": "02134"}'
+    assert json.loads(items[2].answer) == ROWS[2]["fields"]
+    assert items[3].target.criteria == ("Is kind | polite",)
+    assert items[0].tools == items[1].tools
+
+    write_suite(project.folder / "written.jsonl", items)
+    assert read_suite(project.folder / "written.jsonl").items == items
+    assert read_suite(write_csv(project.folder / "cells.csv", ROWS + more)).items == items
+    assert read_suite(write_csv(project.folder / "no-question.csv", ROWS[:2])).items == items[:2]
+    assert tuple(StoredItem.of(item).load() for item in items) == items
+    assert suite_digest(items[:1], {}) != suite_digest([replace(items[0], tools=())], {})
+
+
+def test_beside_an_answer_the_new_names_are_tags(project):
+    tags = {"tools": "hammer", "calls": "3", "fields": "law", "rubric": "strict", "schema": "v2"}
+    suite = read_suite(project.write("suite.jsonl", [{"question": "Who?", "answer": "Ann"} | tags]))
+    assert [(type(item.target), item.tags, item.tools) for item in suite] == [(ShortAnswer, tags, ())]
+    assert not suite.problems
+
+
+def with_parameters(**schema):
+    return {"tools": [{"name": "pay", "parameters": schema}]}
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ({"calls": pay(amount="many")}, "does not fit its schema at amount: 'many' is not of type 'number'"),
+        ({"calls": pay(zip="02134")}, "'amount' is a required property"),
+        ({"calls": pay(amount=1, zip=2134)}, "at zip"),
+        ({"calls": pay(amount=1, city="Ely")}, "has 'city', which its schema does not"),
+        ({"calls": [{"name": "buy"}]}, "buy, which is not offered"),
+        ({"calls": [{"name": "pay", "argumnts": {}}]}, "has 'argumnts', which is not read"),
+        ({"calls": '[{"name": "pay"'}, "calls is not valid JSON"),
+        ({"tools": None}, "has calls but no tools"),
+        ({"tools": "absent.json"}, "there is no such file"),
+        ({"tools": "../tools.json"}, "leads outside"),
+        ({"tools": [PAY, PAY]}, "2 tools are named pay"),
+        (with_parameters(type="dict"), "no valid JSON Schema at type"),
+        (with_parameters(properties={"a": {"$ref": "other.json"}}), "is never fetched"),
+        (with_parameters(properties={"a": {"$ref": "#/none"}}) | {"calls": pay(a=1)}, "cannot be followed"),
+        ({"calls": None, "fields": {"amount": "x"}, "schema": PAY["parameters"]}, "the expected form does not fit"),
+        ({"calls": None, "fields": ["amount"]}, "fields must be an object"),
+    ],
+)
+def test_a_fault_is_found_at_its_row(project, row, said):
+    sound = {"question": "Go.", "tools": [PAY], "calls": pay(amount=[1, 2], zip=None)}
+    suite = read_suite(project.write("suite.jsonl", [sound, sound | {"id": "b", "calls": []} | row]), confine=True)
+    [problem] = [*suite.problems, *whole_suite_problems(suite)]
+    assert problem.place.endswith("suite.jsonl:2") and said in problem.message and not problem.warning
+
+
+def test_given_calls_are_scored_by_field_and_compared(suite, project):
+    nested = {"type": "function", "function": {"name": "pay", "arguments": '{"amount": "$1.50", "zip": 2134}'}}
+    replies = [
+        {"id": "pay", "tool_calls": [nested]},
+        {"id": "wait", "tool_calls": []},
+        {"id": "form", "reply": "", "finish_reason": "content_filter"},
+    ]
+    done = project.otoscope("score", suite, project.write("replies.jsonl", replies), "--out", "out")
+    assert done.status == 0 and "Accuracy by field" in done.out and "wrong_value 1" in done.out
+    rows = project.rows()
+    assert [(row["outcome"], row.get("fields")) for row in rows] == [
+        ("wrong", {"amount": True, "zip": False}),
+        ("correct", None),
+        ("refused", {"caller": False, "amount": False, "note": False}),
+    ]
+    assert rows[0]["tool_calls"] == pay(amount="$1.50", zip=2134)
+    fields = project.summary()["conditions"]["audio"]["fields"]
+    assert [fields["amount"][key] for key in ("n", "accuracy", "errors")] == [2, 0.5, {"refused": 1}]
+    assert json.loads((project.folder / "out/metrics.json").read_text())["audio/fields/zip/accuracy"] == 0
+
+    # A run's own results are replies too. A failed call is in no field's figure.
+    rows = [rows[0] | {"tool_calls": pay(amount=1.5, zip="02134")}, rows[1], {"id": "form", "reply": None}]
+    project.otoscope("score", suite, project.write("mended.jsonl", rows), "--out", "mended")
+    assert [row["outcome"] for row in project.rows("mended")] == ["correct", "correct", "error"]
+    project.otoscope("compare", "out", "mended", "--out", "both")
+    compared = json.loads((project.folder / "both/comparison.json").read_text())["fields"]["audio"]
+    assert {
+        run: {name: (each["n"], each["accuracy"]) for name, each in own.items()} for run, own in compared.items()
+    } == {
+        "out": {"amount": (1, 1), "zip": (1, 0)},
+        "mended": {"amount": (1, 1), "zip": (1, 1)},
+    }
+
+
+def test_a_run_asks_for_a_form_by_its_names_and_exports_one_right_reply(project, serve):
+    form = {"answer": None, "fields": {"caller": ["Ann", "Anne"], "amount": None}}
+    project.write("suite.jsonl", [row | form for row in project.tone_rows(1)])
+    asked = []
+    server = serve(lambda call: asked.append(call.text) or "caller: Anne")
+    assert project.run(server, "--prompt", "bare").status == 0
+    assert '"caller", "amount"' in asked[0] and "Ann" not in asked[0]
+    assert project.rows()[0]["fields"] == {"caller": True, "amount": True}
+    project.otoscope("report", "out", "--export", "chat")
+    [row] = project.rows("out/export", "chat.jsonl")
+    assert json.loads(row["messages"][-1]["content"][0]["text"]) == {"caller": "Ann", "amount": None}
