@@ -188,7 +188,8 @@ class SuiteMode(ReviewMode):
     def _listed(self, key: str, item: Item) -> Json:
         group = _group(item.recording, self._folder)
         if key in self._blanks:
-            return {"key": key, "id": "", "group": group, "label": "", "state": "new", "open": not item.id}
+            label = f"{item.excerpt.start:g} s - {item.excerpt.end:g} s".removesuffix("inf s") if item.excerpt else ""
+            return {"key": key, "id": "", "group": group, "label": label, "state": "new", "open": not item.id}
         state = self._state(item)
         is_open = state in ("check", ReviewStatus.UNREVIEWED) or (
             state == ReviewStatus.DISPUTED and not self._has_voted(item)

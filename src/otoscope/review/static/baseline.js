@@ -15,7 +15,12 @@ export function baselineView(task, draft, app) {
     marks.draw();
   };
   const written = () => (task.fields ? formOf(task.fields, boxes) : (boxes[0]?.value ?? ""));
-  const submit = () => task.taken || app.decide({ version: task.version, ...form, text: written() });
+  const send = () => !task.taken && marks.settle() && app.decide({ version: task.version, ...form, text: written() });
+  // In a form, Enter goes on to the next field until the last.
+  const submit = ({ target, ctrlKey, metaKey }) => {
+    const next = boxes.includes(target) && !ctrlKey && !metaKey && boxes[boxes.indexOf(target) + 1];
+    return next ? next.focus() : send();
+  };
   const pick = (position) => {
     radios[position].checked = true;
     form.option = position;

@@ -14,16 +14,19 @@ export function evidenceList(evidence, app, hint) {
   function time(span, end) {
     const input = el("input", { name: end ? "end" : "start", ariaLabel: end ? say("End") : say("Start"), autocomplete: "off" });
     input.onchange = () => {
+      if (input.value === clock(span[end], 2)) return true;
       const [typed, most] = [seconds(input.value), stage.player?.seconds ?? 0];
       // A start beyond the end moves the interval, since the start is typed first.
       const ends = end ? [span[0], typed] : [typed, typed < span[1] ? span[1] : Math.min(most, typed + span[1] - span[0])];
       if (!(ends[0] < ends[1] && typed <= most + 0.01)) {
         input.value = clock(span[end], 2);
-        return app.notify(say("Write a time such as 1:23.5, up to {0}, with the end after the start.", clock(most)));
+        app.notify(say("Write a time such as 1:23.5, up to {0}, with the end after the start.", clock(most)));
+        return false;
       }
       app.notify(null);
       stage.waveform.change(() => span.splice(0, 2, ...ends.map((each) => Math.round(each * 1000) / 1000)));
       stage.waveform.goTo(span);
+      return true;
     };
     return input;
   }
@@ -64,5 +67,7 @@ export function evidenceList(evidence, app, hint) {
   }
 
   draw();
-  return { node, draw };
+  // A time that is still being typed counts in a decision, which a wrong one stops.
+  const settle = () => drawn.every(({ times }) => times.every((input) => input.onchange()));
+  return { node, draw, settle };
 }

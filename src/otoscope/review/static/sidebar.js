@@ -99,8 +99,8 @@ export class Sidebar {
     Object.assign(row, { look, text: plain([id, label, group, words].join(" ")) });
     Object.assign(row.node, { className: state, title: say(state) });
     fill(row.node,
-      el("small", {}, state === "new" ? `+ ${say("New item")}` : `#${number} ${id ?? ""}`, draft && el("em", {}, say("draft"))),
-      label && label !== id && el("span", {}, label));
+      el("small", {}, state === "new" ? `+ ${say("New item")} ${label}` : `#${number} ${id ?? ""}`, draft && el("em", {}, say("draft"))),
+      label && label !== id && state !== "new" && el("span", {}, label));
   }
 
   #narrow() {
@@ -119,7 +119,7 @@ export class Sidebar {
     const names = { all: say("All"), open: say("Left to do"), draft: say("Drafts") };
     const states = this.tasks.map((task) => task.state).filter((state) => !["new", "todo"].includes(state));
     fill(this.filter, [...new Set([...Object.keys(names), ...states, this.chosen])].map((value) => {
-      const count = this.tasks.filter((task) => passes(task, value) && (value !== "all" || task.state !== "new")).length;
+      const count = this.tasks.filter((task) => passes(task, value) && (value !== "all" || task.state !== "new" || task.open)).length;
       const name = names[value] ?? say(value).replace(/^./, (first) => first.toUpperCase());
       return el("option", { value, selected: value === this.chosen }, `${name} (${count})`);
     }));

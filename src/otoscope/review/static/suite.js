@@ -15,7 +15,7 @@ export function suiteView(task, draft, app) {
   const version = (task.new && (draft?.version ?? crypto.randomUUID())) || task.version;
   const remark = { note: draft?.note ?? "" };
   const dirty = () => !same(form, task.form);
-  const accept = () => app.decide({ version, action: "accept", form: dirty() ? form : null, ...remark });
+  const accept = () => marks.settle() && app.decide({ version, action: "accept", form: dirty() ? form : null, ...remark });
   const reject = () => task.new || app.decide({ version, action: "reject", ...remark });
   const write = () => app.open(task.new_key, { focus: true });
   const actions = el("div.actions");
@@ -68,7 +68,9 @@ export function suiteView(task, draft, app) {
     stale,
     guide: task.new
       ? say("Listen, drag on the waveform over the evidence, write a question and its answer, then save the item.")
-      : say("Press P to hear the evidence. If it gives this answer, accept the item. If not, edit or reject it."),
+      : task.media && !task.clips_only && !Object.values(task.form.evidence).flat().length
+        ? say("Play the recording, or drag over the evidence and press P. Then accept, edit or reject the item.")
+        : say("Press P to hear the evidence. If it gives this answer, accept the item. If not, edit or reject it."),
     focus,
     submit: accept,
     edited,

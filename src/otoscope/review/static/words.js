@@ -146,6 +146,8 @@ const CHINESE = {
     "按 P 收听证据。如果能得出这个答案，就通过；否则修改或剔除。",
   "Listen, drag on the waveform over the evidence, write a question and its answer, then save the item.":
     "收听录音，在波形上拖出证据，写下问题和答案，然后保存题目。",
+  "Play the recording, or drag over the evidence and press P. Then accept, edit or reject the item.":
+    "播放整段录音，或拖出证据后按 P 收听。然后通过、修改或剔除此题。",
   "Press Space to listen, give your answer, then press Enter.": "按空格键收听，作答后按 Enter 提交。",
   "Compare the model's reply with the reference, listen if you need to, and give your verdict.":
     "对照参考答案查看模型的回复，必要时收听录音，然后给出判定。",
