@@ -38,6 +38,7 @@ BOTH = pytest.mark.parametrize("kind", [RealtimeServer, LiveServer])
 def brisk(monkeypatch):
     monkeypatch.setattr("otoscope.models.gemini_live.session._LINGER", 0.01)
     monkeypatch.setattr("otoscope.models.realtime.vad_session._SETTLING", 0.25)
+    monkeypatch.setattr("otoscope.models.realtime.session._VAD_WAIT", 0)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
 
@@ -165,6 +166,13 @@ def test_a_server_with_vad_hears_every_turn_before_the_reply_that_counts(serve, 
     assert ("replied before the user had finished" in (reply.warning or "")) == eager
     # It holds the server's 0.2 s of silence, and neither the rest of the clip nor the client's wait after that.
     assert 0.15 <= reply.events.first_text <= reply.latency - 0.7 - 0.5
+
+
+def test_a_reply_that_the_servers_vad_cancels_shows_that_it_ignores_commits(serve, clip, monkeypatch):
+    monkeypatch.setattr("otoscope.models.realtime.vad_session._NO_SPEECH", 0)
+    scripts = iter([[done(status="cancelled", reason="turn_detected")], "yes"])
+    reply = ask(serve(lambda heard: next(scripts), kind=VadServer), about(clip(np.zeros(1600))))
+    assert (reply.text, reply.transport) == ("yes", "server-vad")
 
 
 def test_a_clip_in_which_the_server_hears_no_speech_is_flagged_and_not_timed(serve, clip, monkeypatch):

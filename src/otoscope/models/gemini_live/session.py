@@ -13,7 +13,7 @@ from otoscope.models.gemini.content import contents
 from otoscope.models.gemini_live.messages import ServerContent, ServerMessage
 from otoscope.models.http.endpoint import Refused
 from otoscope.models.tools import malformed_call
-from otoscope.models.websocket.session import FirstSeen, Json, Session
+from otoscope.models.websocket.session import Connection, FirstSeen, Json, Session
 
 _LINGER = 0.3
 """Seconds of quiet after which no more is expected. The transcript's end, and further calls, may come late."""
@@ -54,7 +54,10 @@ class _Streamed:
 class LiveSession(Session):
     rate = RATE
     _ready = False
-    _reply: _Streamed
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._reply = _Streamed()
 
     def sound_event(self, encoded: str) -> Json:
         return {"realtimeInput": {"audio": {"data": encoded, "mimeType": _PCM}}}
@@ -71,7 +74,6 @@ class LiveSession(Session):
             settings = settings | {"realtimeInputConfig": {"automaticActivityDetection": {"disabled": True}}}
         if history:
             settings = settings | {"historyConfig": {"initialHistoryInClientContent": True}}
-        self._reply = _Streamed()
         await self.send({"setup": settings})
         await self.listen(lambda: self._ready)
         if history:

@@ -1,18 +1,20 @@
 """`realtime:NAME`: OpenAI's Realtime API, or any server that speaks its protocol."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from yarl import URL
 
-from otoscope.core.errors import InputError, OtoscopeError, RateLimited, TransientFailure
+from otoscope.core.errors import InputError, OtoscopeError, RateLimited
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import Identity, ModelOptions
 from otoscope.models.http.endpoint import HttpResponse
 from otoscope.models.http.errors import failure
 from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, with_extra
 from otoscope.models.openai.hosted import OPENAI
-from otoscope.models.realtime.session import AudioItemsRefused, BufferSession, CommitIgnored, CommitSession
+from otoscope.models.realtime.session import CommitSession, Habits, StartAgain
 from otoscope.models.realtime.vad_session import TURN_DETECTION, VadSession
 from otoscope.models.tools import function_of
 from otoscope.models.websocket.model import SocketModel
@@ -47,25 +49,20 @@ class Realtime(SocketModel):
         own_detection = self.extra_body.get("audio", {}).get("input", {}).get("turn_detection")
         if not isinstance(own_detection, dict | None):
             raise InputError("--extra-body: write audio.input.turn_detection as an object")
-        self._detects_turns = own_detection is not None
-        self._committing = CommitSession
+        self._habits = Habits(commits=None if own_detection is None else False)
 
     def identity(self) -> Identity:
         return super().identity() | {"output": "speech" if self._speaks else "text", "instructions": _INSTRUCTIONS}
 
     async def ask(self, request: Request) -> Reply:
-        """What one session shows of the server's habits holds for all that follow."""
         while True:
-            vad = self._detects_turns and bool(request.audio)
-            kind, settings = VadSession if vad else self._committing, self._settings(request, vad)
-            try:
-                return await self.converse(kind, request, settings, real_time=vad or self.facts.real_time)
-            except CommitIgnored:
-                if not request.audio:
-                    raise TransientFailure("the server reported speech where none was sent") from None
-                self._detects_turns = True
-            except AudioItemsRefused:
-                self._committing = BufferSession
+            vad = self._habits.commits is False and bool(request.audio)
+            session, settings = (
+                partial(VadSession if vad else CommitSession, self._habits),
+                self._settings(request, vad),
+            )
+            with suppress(StartAgain):
+                return await self.converse(session, request, settings, real_time=vad or self.facts.real_time)
 
     def failure(self, response: HttpResponse) -> OtoscopeError:
         error = failure(response, self.service.key_variable)

@@ -11,7 +11,7 @@ from otoscope.core.request import Finish, Message, MessageRole, Reply, Request, 
 from otoscope.models.dialogue import text_of, turns_of
 from otoscope.models.http.endpoint import Refused
 from otoscope.models.realtime.events import Event, Fault, Item, Response, StatusDetails
-from otoscope.models.websocket.session import FirstSeen, Json, Session
+from otoscope.models.websocket.session import Connection, FirstSeen, Json, Session
 
 _TEXT_DELTAS = ("output_text", "output_audio_transcript", "text", "audio_transcript")
 _AUDIO_DELTAS = ("output_audio", "audio")
@@ -19,14 +19,22 @@ _AUDIO_DELTAS = ("output_audio", "audio")
 _INCOMPLETE = {"max_output_tokens": Finish.LENGTH, "content_filter": Finish.BLOCKED}
 _LONGEST_ITEM = 200
 """Seconds of sound that fit in one event."""
+_VAD_WAIT = 1.5
+"""Seconds that a new server has to show that its VAD is on, before it is put to work on a reply."""
 
 
-class CommitIgnored(Exception):
-    """The server ends turns by itself, whatever it is told."""
+@dataclass
+class Habits:
+    """What sessions have shown of a server. Its own account of its settings cannot be trusted."""
+
+    commits: bool | None = None
+    """Whether a commit ends a turn. If not, the server does so by itself."""
+    audio_items: bool = True
+    """Whether earlier clips can go as items of the conversation. The last always goes through the input buffer."""
 
 
-class AudioItemsRefused(Exception):
-    """The server takes sound only through its input buffer."""
+class StartAgain(Exception):
+    """The server's habits prove to need another kind of session."""
 
 
 @dataclass
@@ -58,13 +66,15 @@ class Streamed:
 
 class CommitSession(Session):
     rate = 24_000
-    audio_items = True
-    """Whether earlier clips go as items of the conversation. The last always goes through the input buffer."""
     response: Streamed | None = None
-    _ready = _sent_audio_item = False
+    _ready = _sent_sound = _sent_audio_item = False
     _unconfirmed = 0
     """Commits that the server has not confirmed."""
     _model: str | None = None
+
+    def __init__(self, habits: Habits, connection: Connection) -> None:
+        super().__init__(connection)
+        self._habits = habits
 
     def sound_event(self, encoded: str) -> Json:
         return {"type": "input_audio_buffer.append", "audio": encoded}
@@ -82,15 +92,16 @@ class CommitSession(Session):
     async def exchange(self, steps: Sequence[Audio | Json], ask: Json) -> Reply:
         """`steps` are the conversation's clips and its other items, in order."""
         last = max((at for at, step in enumerate(steps) if isinstance(step, Audio)), default=None)
-        ended = None
+        ended, self._sent_sound = None, last is not None
         for at, step in enumerate(steps):
             if not isinstance(step, Audio):
                 await self.add(step)
-            elif at != last and self.audio_items and step.seconds <= _LONGEST_ITEM:
+            elif at != last and self._habits.audio_items and step.seconds <= _LONGEST_ITEM:
                 self._sent_audio_item = True
                 await self.add(_message("user", {"type": "input_audio", "audio": await self.encoded(step)}))
             else:
                 await self.play(step)
+                await self.listen(lambda: self._habits.commits, seconds=_VAD_WAIT)
                 ended = await self.flush()
                 self._unconfirmed += 1
                 await self.send({"type": "input_audio_buffer.commit"})
@@ -98,8 +109,8 @@ class CommitSession(Session):
         await self.send(ask)
         await self.listen(lambda: self.response and self.response.done)
         reply = self.read(ended)
-        if self._unconfirmed > 0:
-            raise CommitIgnored
+        if last is not None:
+            self._learn(commits=self._unconfirmed <= 0)
         return replace(reply, transport=("real-time" if self.real_time else "stream") if last is not None else None)
 
     def steps(self, message: Message) -> list[Audio | Json]:
@@ -127,13 +138,14 @@ class CommitSession(Session):
             case "error":
                 fault = event.error or Fault()
                 if self._sent_audio_item and re.search(r"input_audio\b", fault.message or ""):
-                    raise AudioItemsRefused
+                    self._habits.audio_items = False
+                    raise StartAgain
                 raise self._refusal(fault, "the server reported an error")
             case "session.created" | "session.updated":
                 self._model = (event.session and event.session.model) or self._model
                 self._ready |= event.type == "session.updated"
             case "input_audio_buffer.speech_started":
-                raise CommitIgnored
+                self._learn(commits=False)
             case "input_audio_buffer.committed":
                 self._unconfirmed -= 1
             case "response.created":
@@ -141,6 +153,9 @@ class CommitSession(Session):
             case kind if kind.startswith("response."):
                 self.response = self.response or Streamed()
                 self.response.take(event, at)
+                details = self.response.done and self.response.done.status_details
+                if self._unconfirmed > 0 and details and details.reason == "turn_detected":
+                    self._learn(commits=False)
 
     def read(self, ended: float) -> Reply:
         """The finished response, timed from `ended`."""
@@ -165,13 +180,19 @@ class CommitSession(Session):
             events=self.response.first.since(ended),
         )
 
+    def _learn(self, *, commits: bool) -> None:
+        if commits:
+            self._habits.commits = self._habits.commits is not False
+        elif self._habits.commits or not self._sent_sound:
+            # To change now would mix two kinds of time in one run.
+            raise TransientFailure("the server did not leave it to Otoscope to end the turn")
+        else:
+            self._habits.commits = False
+            raise StartAgain
+
     def _refusal(self, fault: Fault, label: str) -> Refused:
         words = {"message": fault.message or fault.code or fault.type}
         return Refused(self.endpoint.reported(fault.status, fault.model_dump() | words, label))
-
-
-class BufferSession(CommitSession):
-    audio_items = False
 
 
 def _message(role: str, content: Json) -> Json:

@@ -5,6 +5,7 @@ import re
 import threading
 import time
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import ClassVar
@@ -17,7 +18,7 @@ from otoscope.models.http.endpoint import Endpoint, HttpResponse, Refused
 from otoscope.models.http.extra_body import stated
 from otoscope.models.http.service import Service
 from otoscope.models.tools import ToolNames
-from otoscope.models.websocket.session import Json, Session
+from otoscope.models.websocket.session import Connection, Json, Session
 
 
 class SocketModel(Model):
@@ -54,11 +55,13 @@ class SocketModel(Model):
         asked = asyncio.run_coroutine_threadsafe(self.ask(names.outgoing(request)), _socket_loop())
         return names.incoming(self._redacted(await asyncio.wrap_future(asked)))
 
-    async def converse(self, kind: type[Session], request: Request, settings: Json, *, real_time: bool) -> Reply:
+    async def converse(
+        self, session: Callable[[Connection], Session], request: Request, settings: Json, *, real_time: bool
+    ) -> Reply:
         started = time.monotonic()
         try:
             async with asyncio.timeout(self._timeout) as deadline, self.endpoint.websocket(self.url) as socket:
-                reply = await kind(socket, self.endpoint, deadline, real_time).run(request, settings)
+                reply = await session(Connection(socket, self.endpoint, deadline, real_time)).run(request, settings)
                 deadline.reschedule(None)
                 return replace(reply, latency=time.monotonic() - started)
         except Refused as refusal:

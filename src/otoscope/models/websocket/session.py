@@ -5,10 +5,10 @@ import json
 import time
 from abc import ABC, abstractmethod
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import aiohttp
 
@@ -45,17 +45,22 @@ class FirstSeen:
         return EventTimes(text, audio) if times and min(times) >= 0 else None
 
 
+class Connection(NamedTuple):
+    socket: aiohttp.ClientWebSocketResponse
+    endpoint: Endpoint
+    deadline: asyncio.Timeout
+    real_time: bool
+    """Whether sound is sent at the pace at which it was spoken."""
+
+
 class Session(ABC):
     """Events are read and timed as they arrive, and reach `handle` in their order while the session listens."""
 
     rate: ClassVar[int]
     """Samples a second in the sound that the server takes."""
 
-    def __init__(
-        self, socket: aiohttp.ClientWebSocketResponse, endpoint: Endpoint, deadline: asyncio.Timeout, real_time: bool
-    ) -> None:
-        self.endpoint, self.real_time = endpoint, real_time
-        self._socket, self._deadline = socket, deadline
+    def __init__(self, connection: Connection) -> None:
+        self._socket, self.endpoint, self._deadline, self.real_time = connection
         self._arrived = asyncio.Queue[tuple[aiohttp.WSMessage, float]]()
         self._pinged = False
 
@@ -124,7 +129,7 @@ class Session(ABC):
             await self.send(silence)
 
     def _pcm(self, clip: Audio) -> bytes:
-        blocks: Iterator[Any] = read_blocks(clip, 10 * RATE)
+        blocks = read_blocks(clip, 10 * RATE)
         pcm = b"".join(map(to_pcm, blocks if self.rate == RATE else resampled(blocks, RATE, self.rate)))
         return pcm.ljust(2 * round(_SHORTEST_CLIP * self.rate), b"\0")
 
