@@ -45,7 +45,7 @@ class Assessors:
 
     @property
     def opened(self) -> list[Model]:
-        others = (self.grading and self.grading.model, self.benchmark and self.benchmark.judge)
+        others = (self.grading.model if self.grading else None, self.benchmark.judge if self.benchmark else None)
         return [*self.models.values(), *filter(None, others)]
 
     def assess(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:

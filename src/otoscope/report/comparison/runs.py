@@ -36,9 +36,10 @@ def _warnings(comparison: Comparison) -> Iterator[str]:
         if ungraded := sum(result.outcome is Outcome.UNGRADED for result in run.results):
             yield say(
                 "{run} has no verdict on {results}, which earn nothing towards its rank. "
-                "Grade every run with the same model: otoscope report FOLDER --grader MODEL.",
+                "Give every run the same {flag} MODEL; that needs no new replies.",
                 run=name,
                 results=count(ungraded, "result"),
+                flag="--judge" if run.own_rules else "--grader",
             )
 
 
