@@ -118,11 +118,11 @@ def test_a_failed_grader_scores_nothing(project):
 
 
 def test_the_gate_sees_a_fall_and_passes_no_ungraded_run(project):
-    for name, reply, by in (("good", "both", grader), ("bad", "one", grader), ("unjudged", "both", "rules")):
+    for name, reply, by in (("good", "both", grader), ("bad", "one", grader), ("unjudged", "both", "local")):
         score(project, {f"q{n}": REPLIES[reply] for n in range(12)}, name, grader=by)
     assert project.otoscope("compare", "good", "bad", "--fail-on-regression").status == 1
     done = project.otoscope("compare", "good", "unjudged", "--fail-on-regression")
-    assert done.status == 3 and "--grader" in done.out
+    assert done.status == 3 and "otoscope report unjudged --grader" in done.out
 
 
 @pytest.mark.parametrize("by", [grader, "rules"])

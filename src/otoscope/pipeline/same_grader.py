@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from otoscope.analysis.mismatch import Mismatch
+from otoscope.core.target import Rubric
 from otoscope.runs.folder import Record
 from otoscope.scoring.official import OWN, find_rules
 
@@ -21,7 +22,11 @@ def graded_alike(
     official = first.rules and find_rules(first.rules) is not OWN and all(each.rules == first.rules for each in others)
     if official or all(each.grader == first.grader for each in others):
         return dict(records), []
-    wanted = next(each for each in reversed(manifests.values()) if each.grader)
+    graded = [each for each in reversed(manifests.values()) if each.grader]
+    if any(isinstance(item.target, Rubric) for record in records.values() for item in record.items):
+        # The local grader takes no rubric, and would only wipe the other's verdicts.
+        graded.sort(key=lambda each: each.grader_name == "local")
+    wanted = graded[0]
     commands = [
         shlex.join(["otoscope", "report", str(folders[name]), "--grader", wanted.grader_name])
         for name, manifest in manifests.items()

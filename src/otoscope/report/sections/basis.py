@@ -41,6 +41,10 @@ def _sentences(summary: Summary) -> Iterator[str]:
     found = {name: each for name, each in summary.own.per_condition(basis_figures).items() if each.unsure}
     if not found:
         return
+    rubrics = sum(each.open_replies for each in found.values())
+    if summary.own_rules and rubrics == sum(each.unsure for each in found.values()):
+        yield say("The diagnosis goes by Otoscope's rules, which need --grader MODEL for {n} open replies.", n=rubrics)
+        return
     name = lead if (lead := lead_condition(summary)) and lead in found else next(iter(found))
     sentence = say(
         "Under {condition} the scorer is unsure of {n} of {total} replies, so accuracy may be anywhere from {range}.",
@@ -66,7 +70,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
         sentence += say(
             " The grader's verdict on {n} could not be read: try another with --grader MODEL.", n=unreadable
         )
-    if rubrics := sum(each.open_replies for each in found.values()):
+    if rubrics:
         sentence += say(" Rubrics need --grader MODEL, which would settle {n}.", n=rubrics)
     if ungraded + foreign + unreadable + rubrics < found[name].unsure + others:
         sentence += say(" The grader failed on some: mend the cause, or name another with --grader.")
