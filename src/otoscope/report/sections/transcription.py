@@ -114,7 +114,8 @@ def _tables(summary: Summary) -> Iterator[Table]:
         found, estimate = summary.figures(transcript_figures)[name], rate.estimate
         cells = [f"{rate.metric.upper()} {percent(estimate)}", interval(estimate), str(len(found.heard))]
         cells.append(f"{rate.substitutions} / {rate.deletions} / {rate.insertions}")
-        others = [with_interval(each) if each else ABSENT for each in (found.entity_rate, found.cpwer)]
+        cpwer = found.cpwer if found.labelled else None
+        others = [with_interval(each) if each else ABSENT for each in (found.entity_rate, cpwer)]
         rows.append([name, *cells, *others, speed_text(found.speed)])
     header = [say("condition"), say("error rate"), say("95% interval"), say("recordings")]
     header += [say("replaced / left out / added"), say("names and numbers"), "cpWER", say("speed")]
@@ -183,7 +184,9 @@ def _charts(summary: Summary) -> Iterator[Chart]:
 
 def _notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
     found, outcomes = summary.figures(transcript_figures)[name], summary.per_condition(outcome_figures)[name]
-    if found.cpwer and (unlabelled := len(found.by_speaker) - found.labelled):
+    if found.cpwer and not found.labelled:
+        yield say("the model names no speakers. The cpWER in summary.json gives all its words to one.")
+    elif found.cpwer and (unlabelled := len(found.by_speaker) - found.labelled):
         yield say("{n} of the transcripts name no speakers, so cpWER gives all their words to one.", n=unlabelled)
     if refused := outcomes.counts.get(Outcome.REFUSED):
         yield say("{n} declined or blocked, and all their words count as left out.", n=refused)
