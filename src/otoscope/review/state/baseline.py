@@ -42,7 +42,7 @@ class Baseline:
         require_spared(out, path)
         self.person, self.folder, suite = person, RunFolder(out), read_suite(path)
         require_answers(suite, "a human baseline")
-        refuse_kinds(suite, "a human baseline", Kind.RUBRIC)
+        refuse_kinds(suite, "a human baseline", Kind.RUBRIC, Kind.TRANSCRIPTION)
         self._journal = Journal(self.folder.answers)
         if out.is_file() or (not self._journal.path.exists() and _holds_a_run(self.folder)):
             raise InputError(f"{out} holds something else; give --baseline a new folder")

@@ -13,6 +13,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Reply
 from otoscope.core.score import Basis
+from otoscope.core.target import wants_transcripts
 from otoscope.pipeline.outputs import republish
 from otoscope.pipeline.run import Run
 from otoscope.review.state.publishing import publishing
@@ -85,6 +86,11 @@ class Sample:
     def __init__(self, path: Path, reviewer: str, size: int, seed: int, conditions: Sequence[str]) -> None:
         self.folder, self.reviewer = RunFolder(path), reviewer
         (record := self.folder.read()).require_answers(self.folder.path, "a spot check")
+        if wants_transcripts(item.target for item in record.items):
+            raise InputError(
+                "a spot check does not take transcription, whose errors are counted; "
+                f"{path / 'report.html'} plays each recording beside its errors"
+            )
         self.cases = draw(record, size, seed, conditions)
         if not self.cases:
             raise InputError(f"{path} has no replies to check")

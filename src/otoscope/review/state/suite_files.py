@@ -13,6 +13,7 @@ from otoscope.core.item import Item
 from otoscope.pipeline.suite_checks import require_valid
 from otoscope.review.state.lines import Values, parse, spell
 from otoscope.storage.files import replacing, sync_folder
+from otoscope.suites.kinds import Kind, refuse_kinds
 from otoscope.suites.read import read_suite, suite_table
 from otoscope.suites.tables.rows import Row, TableRows, field_name
 from otoscope.suites.text import read_text
@@ -61,6 +62,7 @@ class SuiteFiles:
             suite = read_suite(self.suite, table, join_rows=False)
             require_valid(suite.problems)
             require_answers(suite, "a review")
+            refuse_kinds(suite, "the review page", Kind.TRANSCRIPTION)
             lines = {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
         self._shadowed = []
         for text in reversed(_texts(self.rejected)):
