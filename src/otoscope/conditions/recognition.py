@@ -1,6 +1,7 @@
 """Having a recogniser transcribe sound of any length, whole or channel by channel."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -19,6 +20,8 @@ T = TypeVar("T")
 
 _PAUSE = 0.8
 """Seconds of silence that end a turn, as the end of a sentence does."""
+_CONTEXT = 8
+"""Characters before a word by which its place in the transcript is found."""
 
 
 @dataclass(frozen=True)
@@ -57,20 +60,26 @@ async def _recognise_timed(recogniser: Recogniser, audio: Audio) -> list[Turn]:
         spoken = await asyncio.to_thread(utterances, audio, pause=_PAUSE)
         texts = await all_of(recognise(recogniser, utterance) for utterance in spoken)
         return [Turn(text, span=utterance.span) for text, utterance in zip(texts, spoken, strict=True)]
-    turns: list[Turn] = []
+    return [
+        Turn(words_of("".join(word.text for word in words)), span=Span(first.start, last.end))
+        for words in await recognise_sentences(recogniser, audio)
+        if (first := words[0].span) and (last := words[-1].span)
+    ]
+
+
+async def recognise_sentences(recogniser: Recogniser, audio: Audio) -> list[list[Turn]]:
+    """The timed words of each sentence, from a recogniser that gives times. A word brings any space before it."""
+    sentences: list[list[Turn]] = []
+    before, clock = "", -math.inf
     for window, reply in await _transcribe(recogniser, audio, timed=True):
         for word in reply.turns or read_recognised(reply.text):
             span = word.span.shift(window.span.start) if word.span else window.span
-            if (
-                turns
-                and (last := turns[-1].span)
-                and span.start - last.end < _PAUSE
-                and not _ends_sentence(turns[-1].text, word.text)
-            ):
-                turns[-1] = Turn(_joined(turns[-1].text, word.text, reply.text), span=Span(last.start, span.end))
-            else:
-                turns.append(Turn(word.text, span=span))
-    return [replace(turn, text=words_of(turn.text)) for turn in turns]
+            if span.start - clock >= _PAUSE or _ends_sentence(before, word.text):
+                sentences.append([])
+            text = _spaced(before, word.text, reply.text)
+            sentences[-1].append(Turn(text, span=span))
+            before, clock = (before + text)[-_CONTEXT:], span.end
+    return sentences
 
 
 async def recognise_channels(recogniser: Recogniser, channels: Sequence[Audio]) -> Transcript:
@@ -97,10 +106,10 @@ async def in_windows(step: Callable[[Audio], Awaitable[T]], audio: Audio, limit:
         return await in_windows(step, audio, shorter_window(error, max(part.seconds for part in parts)))
 
 
-def _joined(before: str, word: str, whole: str) -> str:
+def _spaced(before: str, word: str, whole: str) -> str:
     """Whisper's words bring their own spaces, and Chinese needs none; other recognisers' words come bare."""
-    glued = before[-1:].isspace() or word[:1].isspace() or before[-8:] + word in whole
-    return before + word if glued else f"{before} {word}"
+    glued = before[-1:].isspace() or word[:1].isspace() or before + word in whole
+    return word if glued else f" {word}"
 
 
 def _ends_sentence(before: str, word: str) -> bool:

@@ -23,6 +23,8 @@ class Role(StrEnum):
     """Transcribes for a cascade's reader, which has no listener."""
     RECOGNISER = "recogniser"
     """Transcribes for the `asr` conditions."""
+    DIARIZER = "diarizer"
+    """Says who speaks when."""
     JUDGE = "judge"
     """Says whether a reply means the same as the answer."""
     GRADER = "grader"

@@ -25,6 +25,10 @@ class Span:
         """The seconds that both spans cover."""
         return max(0, min(self.end, other.end) - max(self.start, other.start))
 
+    def distance(self, other: "Span") -> float:
+        """The seconds between the spans; less than 0 by what they overlap."""
+        return max(self.start, other.start) - min(self.end, other.end)
+
     def shift(self, seconds: float) -> "Span":
         return Span(self.start + seconds, self.end + seconds)
 

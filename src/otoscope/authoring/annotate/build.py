@@ -8,16 +8,18 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from otoscope.authoring.annotate.annotation import Annotation, Segment, has_speakers
+from otoscope.authoring.annotate.annotation import Annotation, Segment
 from otoscope.authoring.annotate.cutting import LENGTHS, clip_spans
+from otoscope.authoring.annotate.diarizing import diarize, spoken_turns
 from otoscope.authoring.annotate.listening import Listener
 from otoscope.authoring.annotate.recognising import transcribe
-from otoscope.authoring.annotate.sidecars import Sidecars
+from otoscope.authoring.annotate.sidecars import Given, Sidecars
 from otoscope.authoring.annotate.source import SourceRecording, open_sources
 from otoscope.authoring.annotate.speakers import assigned, channel_turns
 from otoscope.authoring.annotate.stored import ClipFiles, annotation_files, is_edited, store
 from otoscope.authoring.asking import Unusable, ask_all, model_options
 from otoscope.conditions.gather import all_of
+from otoscope.conditions.recognition import Recogniser, recognise_sentences
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Ask, Role
 from otoscope.core.span import Span
@@ -25,7 +27,8 @@ from otoscope.media.encode import encode
 from otoscope.media.mp4 import mp4_bytes
 from otoscope.media.speech import utterances
 from otoscope.media.wav import read_samples
-from otoscope.models.base import Model
+from otoscope.models.base import LocalModel, Model
+from otoscope.models.diarization.registry import open_diarizer
 from otoscope.models.registry import only_transcribes, open_model, open_recogniser, shares_address
 from otoscope.report.progress import Progress
 from otoscope.settings.authoring import AnnotateSettings
@@ -50,6 +53,8 @@ class Annotated:
 def annotate(settings: AnnotateSettings, progress: Progress) -> Annotated:
     if unknown := [kind for kind in settings.clips if kind not in (*LENGTHS, "none")]:
         raise InputError(f"--clips: '{unknown[0]}' is no length; choose from short, long and none")
+    if (settings.speakers or settings.diarizer) and not settings.diarize:
+        raise InputError(f"--{'speakers' if settings.speakers else 'diarizer'} is a setting of --diarize; add that too")
     if settings.out.exists() and not settings.out.is_dir():
         raise InputError(f"--out {settings.out} is a file; name a folder")
     sidecars = Sidecars(
@@ -98,7 +103,9 @@ def _needs_words(source: SourceRecording) -> bool:
 
 
 def _open_models(settings: AnnotateSettings, sources: Sequence[SourceRecording]) -> dict[Role, Model]:
-    models = {}
+    models: dict[Role, Model] = {}
+    if settings.diarize and not all(source.given.names_speakers for source in sources):
+        models[Role.DIARIZER] = open_diarizer(settings.diarizer, settings.speakers, settings.device)
     if lacking := [source for source in sources if _needs_words(source)]:
         if not settings.asr:
             remedy = "put one beside it, or name a recogniser, such as --asr whisper:openai/whisper-base"
@@ -128,16 +135,14 @@ class _Annotator:
 
     async def annotate(self, source: SourceRecording, ask: Ask) -> None:
         """Nothing of a recording is written until every call for it has succeeded."""
-        segments, words_by = await self._turns(source, ask)
-        spans = await asyncio.to_thread(self._spans, source, segments)
+        source = replace(source, given=await self._completed(source, ask))
+        spans = await asyncio.to_thread(self._spans, source, source.given.segments or ())
         earlier = [each for each in self._stored.values() if _same_file(each.source, source.path)]
         # By name too: a clip whose recording has moved names a source that is no longer this one.
         out, names = self._settings.out, {*spans, *(each.name for each in earlier)}
         kept = {name for name in names if is_edited(out, name)}
         clips = [
-            await asyncio.to_thread(self._clip, source, name, span, segments, words_by)
-            for name, span in spans.items()
-            if name not in kept
+            await asyncio.to_thread(self._clip, source, name, span) for name, span in spans.items() if name not in kept
         ]
         labelled = await all_of(self._labelled(clip, source, ask) for clip in clips)
         # Again: somebody may have corrected a clip while the model listened.
@@ -152,20 +157,32 @@ class _Annotator:
                 each.remove()
                 self.done.removed += 1
 
-    async def _turns(self, source: SourceRecording, ask: Ask) -> tuple[Sequence[Segment], str | None]:
+    async def _completed(self, source: SourceRecording, ask: Ask) -> Given:
+        """The user's labels, with the words and speakers that they lack."""
         given, recording = source.given, source.recording
-        named = given.speakers or has_speakers(given.segments or ())
+        if not recording or (given.segments is None and not _needs_words(source)):
+            return given
         by_channel = []
-        if recording and recording.channels and not named:
+        if recording.channels and not given.names_speakers:
             by_channel = await asyncio.to_thread(channel_turns, recording.channels)
             if not by_channel:
                 self._progress.say(f"{source.path}: its channels do not hold one speaker each, and are mixed")
+        who, speakers = None, given.speakers or by_channel
+        if self._settings.diarize and (by_channel or given.names_speakers):
+            known = "its channels hold a speaker each" if by_channel else "your files name its speakers"
+            self._progress.say(f"{source.path}: {known}, so it is not diarized")
+        elif isinstance(diarizer := self._models.get(Role.DIARIZER), LocalModel):
+            who = await diarize(ask, recording.audio)
+            given, speakers = replace(given, speakers_by=diarizer.name), who.turns
         if given.segments is not None:
-            return assigned(given.segments, by_channel) if by_channel else given.segments, given.words_by
-        if not (recording and _needs_words(source)):
-            return (), None
-        accepts, speakers = self._models[Role.RECOGNISER].accepts, given.speakers or by_channel
-        return await transcribe(ask, accepts, recording, speakers, by_channel=bool(by_channel)), self._settings.asr
+            segments = assigned(given.segments, speakers) if who or by_channel else given.segments
+        else:
+            given, accepts = replace(given, words_by=self._settings.asr), self._models[Role.RECOGNISER].accepts
+            if who and accepts.gives_times:
+                sentences = await recognise_sentences(Recogniser(ask, Role.RECOGNISER, accepts), recording.audio)
+                return replace(given, segments=tuple(await asyncio.to_thread(spoken_turns, sentences, who)))
+            segments = await transcribe(ask, accepts, recording, speakers, by_channel=bool(by_channel))
+        return replace(given, segments=tuple(map(who.marked, segments) if who else segments))
 
     def _spans(self, source: SourceRecording, segments: Sequence[Segment]) -> dict[str, Span]:
         whole, kinds = Span(0, source.seconds), [kind for kind in self._settings.clips if kind != "none"]
@@ -180,9 +197,8 @@ class _Annotator:
             for span in spans
         }
 
-    def _clip(
-        self, source: SourceRecording, name: str, span: Span, segments: Sequence[Segment], by: str | None
-    ) -> Annotation:
+    def _clip(self, source: SourceRecording, name: str, span: Span) -> Annotation:
+        segments, by = source.given.segments or (), source.given.words_by
         if span == Span(0, source.seconds):
             return source.clip(name, source.path, span, segments, by)
         sound = source.recording.audio.cut(span) if source.recording else None

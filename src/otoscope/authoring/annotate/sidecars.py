@@ -27,6 +27,10 @@ class Given:
     speakers_by: str | None = None
     notes: tuple[str, ...] = ()
 
+    @property
+    def names_speakers(self) -> bool:
+        return bool(self.speakers) or has_speakers(self.segments or ())
+
 
 def require_folder(folder: Path) -> None:
     if not folder.is_dir():
