@@ -8,17 +8,17 @@ import pytest
 from otoscope import Reply
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.assessment import Assessment, Assessor
-from otoscope.core.item import Clip, Evidence, Item, Key
+from otoscope.core.item import Clip, EarlierTurn, Evidence, Item, Key
 from otoscope.core.manifest import Manifest
-from otoscope.core.request import EventTimes, ToolCall, Usage
+from otoscope.core.request import EventTimes, MessageRole, Tool, ToolCall, Usage
 from otoscope.core.result import Attempt, Purpose
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Decoy
-from otoscope.core.transcript import Transcript, Turn
+from otoscope.core.transcript import Origin, Transcript, Turn
 from otoscope.core.trial import Experiment, Trial
 from otoscope.runs.folder import Record, RunFolder
 
-SAID = Transcript((Turn("yes", "agent", Span(0, 1.5)), Turn("no")))
+SAID = Transcript((Turn("yes", "agent", Span(0, 1.5)), Turn("no")), Origin.CHECKED)
 ITEM = Item(
     id="a",
     excerpt=Span(1, 9),
@@ -26,6 +26,9 @@ ITEM = Item(
     target=Choice("Ann", ("Ann", "Bo"), ("correct", "wrong_speaker"), aliases=("Annie",), decoys=(Decoy("Cy", "x"),)),
     audio=Path("a.wav"),
     video=Path("a.mp4"),
+    history=(EarlierTurn(MessageRole.USER, "hello"),),
+    system="Be brief.",
+    tools=(Tool("f", "Pays.", "{}"),),
     transcript=SAID,
     asr_transcript=Transcript(()),
     cluster="c",
@@ -64,6 +67,7 @@ ATTEMPT = Attempt(
     prompt="Who?",
     key="k",
     heard="",
+    heard_earlier=("hello",),
     windows=2,
     cites=True,
     prediction=True,
@@ -90,6 +94,7 @@ def test_the_example_sets_every_field(example):
     defaults = {
         each.name: each.default if each.default_factory is MISSING else each.default_factory()
         for each in fields(example)
+        if each.name != "corrections"  # A run has them applied to the transcript.
     }
     assert [name for name, default in defaults.items() if getattr(example, name) == default] == []
 
@@ -97,4 +102,5 @@ def test_the_example_sets_every_field(example):
 def test_a_record_reads_back_as_it_was_written(tmp_path):
     record = Record(Manifest(suite="s.jsonl", conditions=("av@noise:5",), stopped="interrupted"), [ITEM], [ATTEMPT])
     RunFolder(tmp_path).write(record)
-    assert RunFolder(tmp_path).read() == record
+    assert (read := RunFolder(tmp_path).read()) == record
+    assert read.items[0].transcript.origin is Origin.CHECKED

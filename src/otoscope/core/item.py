@@ -34,6 +34,15 @@ class Key:
 
 
 @dataclass(frozen=True, slots=True)
+class CorrectionsLink:
+    """The file in which people correct a transcript."""
+
+    path: Path
+    revision: int = 0
+    """How many steps it had when the question was written."""
+
+
+@dataclass(frozen=True, slots=True)
 class EarlierTurn:
     """A turn of a dialogue, before the one that is scored."""
 
@@ -71,6 +80,8 @@ class Item:
     tools: tuple[Tool, ...] = ()
     transcript: Transcript | None = None
     asr_transcript: Transcript | None = None
+    corrections: CorrectionsLink | None = None
+    """Only in a row as it is written. For a run they have been applied to `transcript`."""
     cluster: str = ""
     independent: bool = field(default=False, compare=False)
     """Its row gives its id as its cluster. That is also the default without a recording, but then says nothing."""

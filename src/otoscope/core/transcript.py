@@ -1,7 +1,8 @@
 """What was said, by whom and when."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 from otoscope.core.span import Span
 
@@ -21,11 +22,25 @@ class Turn:
     text: str
     speaker: str | None = None
     span: Span | None = None
+    doubtful: bool = field(default=False, compare=False)
+    """A diariser may have given it to the wrong speaker, and nobody has confirmed it."""
+
+
+class Origin(StrEnum):
+    """Whose words a transcript is."""
+
+    GIVEN = "given"
+    MACHINE = "machine"
+    CORRECTED = "corrected"
+    """Given, and changed in places by a reviewer."""
+    CHECKED = "checked"
+    """A person has heard the recording, and found the transcript right."""
 
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
     turns: tuple[Turn, ...]
+    origin: Origin = field(default=Origin.GIVEN, compare=False)
 
     @property
     def timed(self) -> bool:

@@ -106,6 +106,7 @@ class Fields(FieldGroup):
     history: Any = None
     transcript: Any = None
     asr_transcript: Any = None
+    transcript_corrections: Text | None = None
     cluster: Text | None = None
     pair: Text | None = None
     text_sufficient: Flag = True

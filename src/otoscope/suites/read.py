@@ -23,6 +23,7 @@ from otoscope.storage.files import digest_of
 from otoscope.suites.cells import as_span, as_text, complaints, is_blank, keyword
 from otoscope.suites.columns import ColumnMap, MapSpelling
 from otoscope.suites.condition_rows import ItemRow, group_rows, joined_items
+from otoscope.suites.corrections import CorrectionsReader, link_of
 from otoscope.suites.evidence import gather_evidence
 from otoscope.suites.excerpts import cut_to_excerpt, excerpt_of, require_times
 from otoscope.suites.fields import QUESTION_COLUMNS, Fields, field_names, own_name, sort_columns
@@ -67,14 +68,14 @@ def read_suite(
 ) -> Suite:
     """The sound rows of the file; the others are in `Suite.problems`. Embedded recordings go to the cache.
 
-    Without `join_rows` every row is an item of its own, as an editor of the file needs.
+    Without `join_rows` every row is an item of its own and no transcript is corrected, as an editor of the file needs.
     """
     columns, folder = ColumnMap.of(map), Folder.of(path.absolute().parent, confine=confine)
     try:
         folder.require_inside(folder.path / re.sub(r"(?i)(\.xls[xm])#.*", r"\1", path.name))
     except ValueError as error:
         raise bad_file(path, str(error)) from None
-    reader = _RowReader(folder, ignore, review_copy=bool(_REVIEW_COPY.search(path.name)))
+    reader = _RowReader(folder, ignore, review_copy=bool(_REVIEW_COPY.search(path.name)), corrects=join_rows)
     with decoding(encoding) as encodings:
         table = table or suite_table(path, columns, embedded=Cache.default().folder(Shelf.MEDIA) / "embedded")
         marked, hints = mark_withheld(columns.on_suite(table, path), path)
@@ -128,11 +129,12 @@ class _Recording:
 
 
 class _RowReader:
-    def __init__(self, folder: Folder, ignore: Collection[str], *, review_copy: bool) -> None:
+    def __init__(self, folder: Folder, ignore: Collection[str], *, review_copy: bool, corrects: bool) -> None:
         self.problems: list[Problem] = []
         self.transcripts: dict[tuple[str, str], TranscriptSource] = {}
         self._folder, self._ignore, self._review_copy = folder, ignore, review_copy
         self._transcripts = TranscriptReader(folder)
+        self._corrections = CorrectionsReader(self._warn_once) if corrects else None
         self._json_files = JsonFiles(folder)
         self._history = HistoryReader(folder, self._transcripts, self._warn_once)
         self._recordings: dict[str, _Recording] = {}
@@ -266,6 +268,7 @@ class _RowReader:
             excerpt=excerpt_of(fields.audio_start, fields.audio_end),
             transcript=self._transcript(item_id, "transcript", fields.transcript, recording),
             asr_transcript=self._transcript(item_id, "asr_transcript", fields.asr_transcript, recording),
+            corrections=link_of(link, self._folder) if (link := fields.transcript_corrections) else None,
             cluster=fields.cluster or first or (recording.cluster if recording else item_id),
             independent=fields.cluster == item_id,
             pair=fields.pair,
@@ -289,7 +292,10 @@ class _RowReader:
         for typed, transcript in ((fields.transcript, item.transcript), (fields.asr_transcript, item.asr_transcript)):
             if recording and transcript and item.excerpt:
                 require_times(transcript, typed, recording.named)
-        return cut_to_excerpt(item, self._warn_once)
+        item = cut_to_excerpt(item, self._warn_once)
+        if item.corrections and self._corrections:
+            return self._corrections.applied(item, recording.named if recording else None)
+        return item
 
     def _identify(self, fields: Fields, target: TargetFields, media: list[str]) -> str:
         if fields.id:

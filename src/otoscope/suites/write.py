@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from otoscope.core.item import Item
-from otoscope.core.transcript import Transcript
+from otoscope.core.item import CorrectionsLink, Item
+from otoscope.core.transcript import Origin, Transcript
 from otoscope.storage.files import digest_of, replacing, to_json
 from otoscope.suites.excerpts import excerpt_fields, in_file_time
 from otoscope.suites.history import history_row
@@ -33,11 +33,11 @@ def write_suite(path: Path, items: Sequence[Item]) -> None:
 def _write_shared(suite: Path, transcripts: Sequence[Transcript]) -> dict[int, str]:
     """The file of each that is used more than once, by identity: hashing a transcript reads all its turns."""
     uses = Counter(map(id, transcripts))
-    alike: dict[Transcript, list[int]] = {}
+    alike: dict[tuple[Transcript, Origin], list[int]] = {}
     for key, transcript in {id(each): each for each in transcripts}.items():
-        alike.setdefault(transcript, []).append(key)
+        alike.setdefault((transcript, transcript.origin), []).append(key)
     files: dict[int, str] = {}
-    for transcript, keys in alike.items():
+    for (transcript, _), keys in alike.items():
         if sum(uses[key] for key in keys) > 1:
             files |= dict.fromkeys(keys, _write_transcript(suite, transcript))
     return files
@@ -49,16 +49,17 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
     evidence = {"audio": item.evidence.audio, "video": item.evidence.video}
     row = {
         "id": item.id,
-        "audio": item.audio and _relative(item.audio, folder),
-        "video": item.video and _relative(item.video, folder),
+        "audio": item.audio and relative_path(item.audio, folder),
+        "video": item.video and relative_path(item.video, folder),
         **excerpt_fields(item.excerpt),
         "question": item.question,
-        "history": history_row(item, lambda path: _relative(path, folder)),
+        "history": history_row(item, lambda path: relative_path(path, folder)),
         "tools": tools_row(item.tools),
         **target_row(item.target),
         # An empty list would read as an empty cell, and a silent recording has a transcript all the same.
         "transcript": item.transcript and (_turns(item.transcript) or "[]"),
         "asr_transcript": item.asr_transcript and (_turns(item.asr_transcript) or "[]"),
+        "transcript_corrections": item.corrections and typed_link(item.corrections, folder),
         "cluster": item.cluster,
         "pair": item.pair,
         "text_sufficient": None if item.text_sufficient else False,
@@ -74,11 +75,17 @@ def as_row(item: Item, folder: Path) -> dict[str, Any]:
     return {name: value for name, value in row.items() if value not in (None, "", [], {}) or name == "calls"}
 
 
+def typed_link(link: CorrectionsLink, folder: Path) -> str:
+    return relative_path(link.path, folder) + f"#{link.revision}" * bool(link.revision)
+
+
 def _turns(transcript: Transcript) -> list[dict[str, Any]]:
     return [
         ({"speaker": turn.speaker} if turn.speaker else {})
         | ({"start_time": turn.span.start, "end_time": turn.span.end} if turn.span else {})
         | {"words": turn.text}
+        | ({"doubtful": True} if turn.doubtful else {})
+        | ({} if transcript.origin is Origin.GIVEN else {"transcript_origin": transcript.origin})
         for turn in transcript.turns
     ]
 
@@ -90,10 +97,10 @@ def _write_transcript(suite: Path, transcript: Transcript) -> str:
     path = suite.with_suffix(".transcripts") / f"{session}.json"
     with replacing(path) as file:
         file.write(to_json([{"session_id": session} | turn for turn in turns], indent=1))
-    return _relative(path, suite.parent)
+    return relative_path(path, suite.parent)
 
 
-def _relative(path: Path, folder: Path) -> str:
+def relative_path(path: Path, folder: Path) -> str:
     # The file's own name is kept, link or not: a hub cache's targets are bare hashes.
     real = Path(os.path.realpath(path.parent), path.name)
     try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from otoscope.core.span import Span
-from otoscope.core.transcript import Transcript, Turn, without_tags
+from otoscope.core.transcript import Origin, Transcript, Turn, without_tags
 
 SPEAKER_LABELS = ("name", "role", "gender", "age", "accent")
 TURN_LABELS = ("emotion", "dialogue_act", "sound_events", "paralinguistics")
@@ -63,13 +63,17 @@ class Annotation:
     """The model behind each kind of label that is not the user's."""
     rating: Rating | None = None
     flags: tuple[str, ...] = ()
+    checked: bool = False
+    corrections: Path | None = field(default=None, compare=False)
+    """Where the review page keeps its corrections of a clip in a folder of annotations."""
 
     @property
     def seconds(self) -> float:
         return self.span.duration
 
     def transcript(self, *, speakers: bool = True) -> Transcript:
-        return Transcript(tuple(Turn(s.text, s.speaker if speakers else None, s.span) for s in self.segments))
+        turns = tuple(Turn(s.text, s.speaker if speakers else None, s.span) for s in self.segments)
+        return Transcript(turns, Origin.CHECKED if self.checked else Origin.GIVEN)
 
 
 def has_speakers(segments: Sequence[Segment]) -> bool:

@@ -15,6 +15,7 @@ from otoscope.core.errors import InputError
 from otoscope.core.span import Span
 from otoscope.storage.files import digest_of, file_digest, replacing, to_json
 from otoscope.suites.cells import complaints
+from otoscope.suites.corrections import FOLDER, read_corrections
 from otoscope.suites.text import bad_file, read_text
 from otoscope.suites.transcripts import read_transcript
 
@@ -59,9 +60,13 @@ class ClipFiles:
             Path(os.path.normpath(Path(os.path.realpath(path.parent), name)))
             for name in (self._record.recording, self._record.source, self._record.transcript)
         )
+        self.corrections = path.parent / FOLDER / f"{self.name}-{self._record.recording_sha256[:8]}.json"
 
     @property
     def edited(self) -> bool:
+        """By hand, or in review: a clip that was cut anew would lose its corrections."""
+        if self.corrections.exists() and read_corrections(self.corrections).touched:
+            return True
         return self.transcript.exists() and self._record.digest(self.transcript.read_bytes()) != self._record.written
 
     def read(self) -> Annotation:
@@ -91,6 +96,8 @@ class ClipFiles:
             labels_by={} if record.checked else record.labels_by,
             rating=record.rating,
             flags=record.flags,
+            checked=record.checked,
+            corrections=self.corrections,
         )
 
     def remove(self) -> None:

@@ -9,6 +9,7 @@ from random import Random
 from otoscope.authoring.annotate.annotation import NO_SOUND
 from otoscope.authoring.asking import ask_all, model_options
 from otoscope.authoring.questions.conversation import Conversation
+from otoscope.authoring.questions.corrected import CorrectedTalks
 from otoscope.authoring.questions.draft import Draft, as_items
 from otoscope.authoring.questions.merge import ExistingSuite, Merged, work_folder
 from otoscope.authoring.questions.rules import BY_RULE, derive
@@ -54,7 +55,8 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     talks, left_out = read_folders(settings.folders, machine_made=settings.machine_made, progress=progress)
     model = _open_writer(settings)
     built = QuestionsReport(left_out=left_out)
-    talks = [talk for talk in talks if _usable(talk, settings, built, progress)]
+    corrected = CorrectedTalks(talks, settings.out, progress.say)
+    talks = [talk for talk in corrected.talks if _usable(talk, settings, built, progress)]
     groups = {
         language: [talk for talk in talks if language in (settings.language or [talk.language])]
         for language in WORDINGS
@@ -78,7 +80,8 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
             progress.say(f"{talk.annotation.recording}: gave no question")
     if built.drafts:
         # Opened again: somebody may have reviewed items while the model wrote.
-        built.merged = ExistingSuite(settings.out).write(as_items(built.drafts, Random(settings.seed)))
+        items = [corrected.linked(item) for item in as_items(built.drafts, Random(settings.seed))]
+        built.merged = ExistingSuite(settings.out).write(items)
     return built
 
 

@@ -10,7 +10,7 @@ from pkgutil import iter_modules
 
 from otoscope.report.sections.base import Section
 
-_OF_TRANSCRIPTS = ("run_setup", "transcription", "usage")
+_OF_TRANSCRIPTS = ("run_setup", "transcript_origins", "transcription", "usage")
 """A transcription run has these alone. The others are about right and wrong answers."""
 
 

@@ -10,7 +10,7 @@ from otoscope.core.language import language_code
 from otoscope.core.request import MessageRole, Tool, ToolCall
 from otoscope.core.span import Span
 from otoscope.core.target import Choice, Decoy, Target, TextTarget, Withheld, text_target
-from otoscope.core.transcript import Transcript, Turn
+from otoscope.core.transcript import Origin, Transcript, Turn
 from otoscope.core.video import Media
 from otoscope.storage.files import digest_of
 from otoscope.suites.excerpts import excerpt_fields, excerpt_of
@@ -52,8 +52,8 @@ class _StoredTranscript:
     def of(cls, transcript: Transcript) -> Self:
         return cls(tuple(map(StoredTurn.of, transcript.turns)))
 
-    def load(self) -> Transcript:
-        return Transcript(tuple(turn.load() for turn in self.turns))
+    def load(self, origin: Origin = Origin.GIVEN) -> Transcript:
+        return Transcript(tuple(turn.load() for turn in self.turns), origin)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +125,7 @@ class StoredItem:
     option_kinds: tuple[str, ...] = ()
     decoys: tuple[_StoredDecoy, ...] = ()
     transcript: _StoredTranscript | None = None
+    transcript_origin: Origin = Origin.GIVEN
     asr_transcript: _StoredTranscript | None = None
     cluster: str = ""
     pair: str | None = None
@@ -160,6 +161,7 @@ class StoredItem:
             options=item.options,
             option_kinds=target.option_kinds if isinstance(target, Choice) else (),
             transcript=_StoredTranscript.of(item.transcript) if item.transcript else None,
+            transcript_origin=item.transcript.origin if item.transcript else Origin.GIVEN,
             asr_transcript=_StoredTranscript.of(item.asr_transcript) if item.asr_transcript else None,
             cluster=item.cluster,
             independent=item.independent,
@@ -194,7 +196,7 @@ class StoredItem:
             audio=self.audio,
             video=self.video,
             excerpt=excerpt_of(self.audio_start, self.audio_end),
-            transcript=self.transcript.load() if self.transcript else None,
+            transcript=self.transcript.load(self.transcript_origin) if self.transcript else None,
             asr_transcript=self.asr_transcript.load() if self.asr_transcript else None,
             cluster=self.cluster,
             independent=self.independent,
@@ -238,7 +240,7 @@ def suite_digest(items: Iterable[Item], media: Mapping[str, Media]) -> str:
             "video": None,
         }
         fields["history"] = [turn | {"audio": bool(turn["audio"])} for turn in fields["history"]]
-        del fields["independent"]  # It changes no request and no score.
+        del fields["independent"], fields["transcript_origin"]  # They change no request and no score.
         return {name: value for name, value in fields.items() if value or name not in _HASHED_ONLY_WHERE_SET}
 
     return digest_of([digest_of(content(item)) for item in items])

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Protocol
 
 from otoscope.core.span import Span
-from otoscope.core.transcript import Turn
+from otoscope.core.transcript import Origin, Turn
 from otoscope.suites.cells import as_seconds
 
 _NAMES_SHOWN = 8
@@ -31,6 +31,8 @@ class Reading:
     """The tool or layout, where the file's suffix does not tell it."""
     machine: bool = False
     """The form is a recogniser's own."""
+    origin: Origin = Origin.GIVEN
+    """As its turns state it."""
 
 
 class Contents(Protocol):

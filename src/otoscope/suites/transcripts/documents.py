@@ -7,7 +7,7 @@ from typing import Any
 
 from otoscope.core.language import HAN
 from otoscope.core.span import Span
-from otoscope.core.transcript import Turn
+from otoscope.core.transcript import Origin, Turn
 from otoscope.suites.transcripts import unread
 from otoscope.suites.transcripts.contents import Contents, Corpus, Reading, WithRecognised, at
 from otoscope.suites.transcripts.entries import Entry, entry_of, has_text, read_turn, read_turns, states_unit
@@ -172,7 +172,16 @@ def _reading(entries: Sequence[Entry], form: Form, milliseconds: bool, labels: S
         reading = replace(reading, turns=[_closed_up(turn) for turn in reading.turns])
     wordless = not form.machine and all(turn.speaker and turn.span and not turn.text for turn in turns)
     warnings += reading.warnings
+    reading = replace(reading, origin=_origin(entries))
     return replace(reading, form=form.name, machine=form.machine, wordless=wordless, warnings=warnings)
+
+
+def _origin(entries: Sequence[Entry]) -> Origin:
+    """`build annotate` writes `words_by` on each turn, and `write_suite` `transcript_origin`."""
+    stated = {"machine" if e.values.get("words_by") else str(e.values.get("transcript_origin")) for e in entries}
+    if Origin.MACHINE in stated:
+        return Origin.MACHINE
+    return next((origin for origin in Origin if stated == {origin}), Origin.GIVEN)
 
 
 def _spoken(entry: Entry, turn: Turn, milliseconds: bool) -> Turn:

@@ -112,7 +112,8 @@ def read_turn(entry: Entry) -> Turn:
     if start is not None and end is None:
         end = NO_END if duration is None else round(start + duration, 6)
     text, speaker = (as_text(first_of(entry.values, keys)) or "" for keys in (TEXT_KEYS, _SPEAKER_KEYS))
-    return Turn(text, as_speaker(speaker), None if start is None or end is None else Span(start, end))
+    span = None if start is None or end is None else Span(start, end)
+    return Turn(text, as_speaker(speaker), span, str(entry.values.get("doubtful")).lower() in ("true", "1"))
 
 
 def _time(values: Mapping[str, Any], keys: Sequence[str]) -> float | None:

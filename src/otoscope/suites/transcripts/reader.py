@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from otoscope.core.errors import BadFile, InputError
-from otoscope.core.transcript import Transcript, TranscriptSource, Turn
+from otoscope.core.transcript import Origin, Transcript, TranscriptSource, Turn
 from otoscope.media.container import WINDOWS_PATH
 from otoscope.suites.cells import unpack
 from otoscope.suites.paths import Folder
+from otoscope.suites.recording_folder import named_as_machine
 from otoscope.suites.transcripts.contents import Contents, Corpus, Reading, WithRecognised, in_order
 from otoscope.suites.transcripts.documents import read_value
 from otoscope.suites.transcripts.formats import READERS, read_as, read_file
@@ -131,6 +132,8 @@ class TranscriptReader:
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         reading = replace(reading, form=reading.form or form)
+        if named_as_machine(path, path.name.partition(".")[0]):
+            reading = replace(reading, machine=True)
         if not (reading.wordless or any(turn.text for turn in reading.turns)):
             return replace(reading, warnings=("holds no words; export it again, unless nothing is said",))
         return reading
@@ -166,7 +169,9 @@ class TranscriptReader:
                 raise ValueError(f"{' with '.join(readings)} {error}") from None
         for name, reading in readings.items():
             self._warnings += [f"{name} {warning}".lstrip() for warning in reading.warnings]
-        return TranscriptSource(files, form, Transcript(tuple(joined.turns)))
+        origins = {Origin.MACHINE if each.machine else each.origin for each in spoken.values()}
+        origin = Origin.MACHINE if Origin.MACHINE in origins else origins.pop() if len(origins) == 1 else Origin.GIVEN
+        return TranscriptSource(files, form, Transcript(tuple(joined.turns), origin))
 
 
 def _side(contents: Contents, recognised: bool) -> Contents:
