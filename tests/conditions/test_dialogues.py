@@ -104,6 +104,15 @@ def test_accuracy_is_given_by_depth_of_turn(project, rows):
     assert "Accuracy by depth of turn" in project.otoscope("report", "out").out and project.rows() == list(done.results)
 
 
+def test_the_error_rate_counts_each_turn_once(project, rows):
+    early = rows[0] | {"id": "early", "history": rows[0]["history"][:2]} | rows[0]["history"][2]
+    del early["role"]
+    project.write("suite.jsonl", [early, rows[0]])
+    teller.reset({"zip": "sip"})
+    rate = run("audio", CASCADE).summary["conditions"]["audio"]["error_rate"]
+    assert (rate["substitutions"], rate["reference_units"]) == (1, 11)
+
+
 def test_oracle_skips_a_dialogue_with_a_turn_that_has_no_transcript(project, rows):
     del rows[0]["history"][0]["transcript"]
     project.write("suite.jsonl", rows)

@@ -1,6 +1,6 @@
 """A recogniser's error rate, pooled over recordings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from otoscope.analysis.intervals import Estimate
@@ -8,7 +8,7 @@ from otoscope.analysis.rates import Tally, pooled
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 from otoscope.core.target import Transcription
-from otoscope.core.transcript import Transcript
+from otoscope.core.transcript import Transcript, Turn
 from otoscope.scoring.error_rate import Alignment, align, find_normaliser
 from otoscope.scoring.text.loops import loops
 from otoscope.scoring.text.recognised import as_spoken, words_of
@@ -67,17 +67,28 @@ def recordings_heard(summary: Summary) -> dict[str, list[Heard]]:
 
 
 def _heard(results: Iterable[Result], normaliser: str | None, mean_over: str | None = None) -> list[Heard]:
-    """Each recording counts once, as it was heard for the first of its questions."""
+    """Each recording, and each turn of a dialogue, counts once, as it was heard for the first of its questions."""
     found: dict[object, Heard] = {}
     for result in results:
         item = result.item
-        sound = item.id if isinstance(item.target, Transcription) else item.recording or item.asr_transcript
-        if not item.transcript or result.attempt.skipped or (key := (sound, item.excerpt, item.transcript)) in found:
-            continue
-        if (words := heard_in(result)) is not None:
-            aligned = align(item.transcript.words, words, item.language, normaliser)
-            found[key] = Heard(result, item.transcript, words, aligned, item.tags.get(mean_over or ""))
+        for sound, reference, words in () if result.attempt.skipped else _transcribed(result):
+            if (key := (sound, reference.words if item.history else reference)) not in found:
+                aligned = align(reference.words, words, item.language, normaliser)
+                found[key] = Heard(result, reference, words, aligned, item.tags.get(mean_over or ""))
     return list(found.values())
+
+
+def _transcribed(result: Result) -> Iterator[tuple[object, Transcript, str]]:
+    """What tells each of its sounds from others, with the reference and the recogniser's text."""
+    item = result.item
+    if (words := heard_in(result)) is None:
+        return
+    for turn, heard in zip(item.spoken_turns, result.attempt.heard_earlier, strict=False):
+        if turn.text is not None:
+            yield (turn.audio, turn.excerpt), Transcript((Turn(turn.text),)), heard
+    if item.transcript:
+        sound = item.id if isinstance(item.target, Transcription) else item.recording or item.asr_transcript
+        yield (sound, item.excerpt), item.transcript, words
 
 
 def error_rates(summary: Summary) -> dict[str, ErrorRate]:

@@ -108,7 +108,7 @@ def _fell(gate: Gate, candidate: Candidate) -> str:
 def _incomplete(gate: Gate, candidate: Candidate) -> str:
     run, calls = next(iter(candidate.failed_calls.items()))
     return say(
-        "The gate cannot pass while {run} is incomplete, with no reply for {results}; resume it.",
+        "The gate cannot pass while {run} is incomplete, with no reply or no verdict for {results}; resume it.",
         run=run,
         results=count(calls, "result"),
     )

@@ -8,6 +8,7 @@ from otoscope.analysis.breakdowns import reported_tags
 from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.proofs import Proofs, proofs
 from otoscope.analysis.recognition import heard_in
+from otoscope.analysis.rubrics import verdicts as criteria_verdicts
 from otoscope.analysis.summary import Summary
 from otoscope.analysis.transcription import transcript_figures
 from otoscope.core.assessment import Assessor
@@ -147,6 +148,7 @@ class _Packer:
             grader=self.texts(words) if (words := _grader_words(ours)) else None,
             extracted=None if counts else score.extracted,
             kind=score.error_kind,
+            criteria=_criteria(ours),
             wrong=[wrong_field_json(result.item, each) for each in score.wrong_fields],
             reply=self.texts(attempt.said) if reply else None,
             thinking=self.texts(reply.thinking) if reply and reply.thinking else None,
@@ -179,7 +181,20 @@ def _rate(counts: ErrorCounts) -> str:
 
 
 def _grader_words(result: Result) -> str | None:
-    return next((each.text or each.error for each in result.attempt.assessed_by(Assessor.GRADER)), None)
+    assessments = result.attempt.assessed_by(Assessor.GRADER)
+    return next(
+        (each.text or each.error or "\n\n".join(part.text for part in each.parts) for each in assessments), None
+    )
+
+
+def _criteria(result: Result) -> list[list[str]]:
+    """Each with the outcome whose colour it takes, and its verdict in words."""
+    marks = {
+        True: [Outcome.CORRECT, say("met")],
+        False: [Outcome.WRONG, say("not met")],
+        None: [Outcome.UNREADABLE, say("unreadable verdict")],
+    }
+    return [[criterion, *marks[met]] for criterion, met in criteria_verdicts(result)]
 
 
 def _cited(result: Result) -> Evidence:

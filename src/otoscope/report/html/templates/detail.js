@@ -60,6 +60,8 @@ function resultRow(item, result, player, dialogue) {
       {},
       reply && make("pre", { className: "reply" }, reply),
       remarks.length > 0 && quiet(remarks.join(" · ")),
+      result.criteria &&
+        make("ul", { className: "fields" }, result.criteria.map(([text, outcome, verdict]) => make("li", {}, make("span", { className: `mark ${outcome}` }, verdict), " ", text))),
       wrongFields(result, player, dialogue),
       result.sound !== undefined && changedSound(item, result),
       result.grader !== undefined && folded(say("grader"), data.texts[result.grader]),
