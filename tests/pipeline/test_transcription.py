@@ -198,6 +198,20 @@ def test_transcripts_made_elsewhere_are_scored_in_any_form(project, calls, form)
     assert (audio(run)["wer"], audio(run)["n"], audio(run)["speed"]) == (pytest.approx(1 / 3), 8, None)
 
 
+def test_equal_utterances_without_recordings_each_count(project):
+    project.write("a.jsonl", [{"text": "okay", "pred_text": heard} for heard in ("okay", "okay", "okay", "no")])
+    done = project.otoscope("score", "a.jsonl", "--task", "transcribe", "--out", "out")
+    assert (project.summary()["conditions"]["audio"]["wer"], "warning" in done.err) == (0.25, False)
+
+
+def test_an_export_of_the_wrong_transcripts_runs_again_without_the_flag(project, calls):
+    transcribe("calls", lambda request: WRONG if pitch(read_samples(request.audio[0])) < 220 else RIGHT)
+    assert project.otoscope("report", "out", "--export", "jsonl,chat", "--where", "outcome=wrong").status == 0
+    again = otoscope.run("out/export/suite.jsonl", lambda request: WRONG, out="again", progress=False)
+    assert (audio(again)["n"], audio(again)["wer"]) == (2, pytest.approx(1 / 3))
+    assert SAID in json.dumps(project.rows("out/export", "chat.jsonl")[0]["messages"][-1])
+
+
 def test_several_models_are_ranked_by_error_rate(project, calls):
     models = [
         {"model": lambda request: WRONG, "name": "bad"},
@@ -251,7 +265,8 @@ def test_what_does_not_apply_is_refused_before_any_request(calls, settings, mess
         transcribe("calls", **{"model": lambda request: 1 / 0} | settings)
 
 
-def test_commands_for_questions_refuse_transcription_by_name(project, calls):
+def test_commands_for_questions_refuse_transcription_by_name(project, calls, monkeypatch):
+    monkeypatch.setenv("OTOSCOPE_PASSPHRASE", "a long enough passphrase")
     project.write("a.jsonl", [{"audio": "calls/c0.wav", "transcript": SAID, "expects_transcript": True}])
     scored(project, "out", [RIGHT] * 8)
     commands = [

@@ -138,6 +138,8 @@ def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Atte
         # A benchmark's authors count every row, and so must a figure that is set beside theirs.
         return scored(rules, scored(OWN))
     whole = scored(OWN)
+    if whole.transcribes:  # Many utterances are "yes", and every one counts.
+        return whole
     return replace(whole, copies=find_copies(items, (*whole.all_results, *whole.all_variants)))
 
 

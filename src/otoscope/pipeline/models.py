@@ -164,11 +164,9 @@ def open_models(
     named = {"cascade": recogniser(front)} if front else {}
     tested = name.with_stated_revision() if revisions and isinstance(name, LiveModel) else name
     own = replace(options, given_audio=hears and not front, extra_body=settings.extra_body)
-    if transcribes and _is_sent_sound_alone(name, settings):
-        hearing = replace(options, language=settings.language, hotwords=settings.hotwords)
-        named["model"] = opened("recogniser", tested, settings.base_url, hearing)
-    else:
-        named["model"] = opened("model", tested, settings.base_url, own)
+    own = replace(own, language=settings.language, hotwords=settings.hotwords) if transcribes else own
+    use = "recogniser" if transcribes and _is_sent_sound_alone(name, settings) else "model"
+    named["model"] = opened(use, tested, settings.base_url, own)
     for live in live_among([tested, asr, text_model]):
         if live.warning:
             say(live.warning)

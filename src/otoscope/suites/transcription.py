@@ -15,7 +15,7 @@ from otoscope.core.transcript import Transcript, Turn
 from otoscope.storage.cache import Cache, Shelf
 from otoscope.suites.cells import is_blank
 from otoscope.suites.columns import ColumnMap, MapSpelling
-from otoscope.suites.fields import QUESTION_COLUMNS, own_name
+from otoscope.suites.fields import QUESTION_COLUMNS, own_name, sort_columns
 from otoscope.suites.read import REPLY_COLUMNS, read_suite
 from otoscope.suites.recording_folder import RecordingFolder, named_as_machine
 from otoscope.suites.tables.read import Row, TableRows, read_table
@@ -69,10 +69,19 @@ def read_transcriptions(
 ) -> Suite:
     """`language` is that of the rows that state none."""
     rows = tuple(replace(row, values=_marked(row.values, language)) for row in table.rows)
+    with_ids = any(own_name(name) == "id" and not is_blank(cell) for row in rows for name, cell in row.values.items())
+    if not (with_ids or any(map(_names_recording, rows))):
+        rows = tuple(replace(row, values=row.values | {"id": str(number)}) for number, row in enumerate(rows, 1))
     file = path / "recordings" if path.is_dir() else path
     suite = read_suite(file, replace(table, rows=rows), ignore=ignore, encoding=encoding, confine=confine)
-    with_ids = any(own_name(name) == "id" and not is_blank(cell) for row in rows for name, cell in row.values.items())
     return as_transcriptions(replace(suite, path=path.resolve() if not path.name else path), keep_ids=with_ids)
+
+
+def _names_recording(row: Row) -> bool:
+    try:
+        return not {"audio", "video"}.isdisjoint(sort_columns(row.values, ())[0])
+    except ValueError:  # The reader reports it.
+        return True
 
 
 def _marked(values: dict[str, Any], language: str | None) -> dict[str, Any]:
@@ -157,8 +166,8 @@ def transcription_problems(suite: Suite) -> Iterator[Problem]:
 def _folder_rows(path: Path, needs_sound: bool) -> TableRows:
     folder = RecordingFolder(path)
     if not folder.recordings and folder.unmatched and not needs_sound:
-        files = ({"id": file.name.rsplit(".", 1)[0], "transcript": [f"./{file.name}"]} for file in folder.unmatched)
-        return TableRows(tuple(Row(str(path / row["transcript"][0]), row) for row in files), ())
+        alone = ({"id": file.name.rsplit(".", 1)[0], "transcript": [f"./{file.name}"]} for file in folder.unmatched)
+        return TableRows(tuple(Row(str(path / row["transcript"][0]), row) for row in alone), ())
     if not folder.recordings:
         below = some_of([each.name for each in folder.subfolders])
         raise bad_file(path, f"holds no recordings; name {f'a subfolder: {below}' if below else 'a folder that does'}")

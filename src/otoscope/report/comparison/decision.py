@@ -79,7 +79,9 @@ def _cost(comparison: Comparison, leader: str, runner_up: str) -> str:
     if comparison.transcribes:
         speeds = [comparison.runs[run].figures(transcript_figures)[condition].speed for run in (leader, runner_up)]
         if speeds[0]:
-            return say("it works at {speed} real time", speed=beside([each and each.rtfx for each in speeds], "x"))
+            return say(
+                "it works at {speed} real time", speed=beside([each.rtfx if each else None for each in speeds], "x")
+            )
     elif time[0] is not None:
         return say("a question costs it {time}", time=beside(time, " s"))
     return say("its cost is unknown, since the run holds no times or token counts")

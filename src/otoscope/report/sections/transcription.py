@@ -210,8 +210,13 @@ SECTION = Section(
     run_keys={10: _run_json},
     condition_keys={10: _outcomes_json, 20: _rates_json, 50: reasons_json},
     result_keys={10: _result_json},
-    tables={10: _tables, 20: by_own_rules(_tables), 30: _difference_tables, 40: partial(_tag_tables, asked=True)}
-    | {50: _confusion_tables},
+    tables={
+        10: _tables,
+        20: by_own_rules(_tables),
+        30: _difference_tables,
+        40: partial(_tag_tables, asked=True),
+        50: _confusion_tables,
+    },
     page_tables={10: partial(_tag_tables, asked=False)},
     sentences={10: _sentences},
     terminal_sentences={10: _sentences},
