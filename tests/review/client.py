@@ -22,11 +22,11 @@ class Notices(list):
 
 
 class InProcess:
-    def __init__(self, target, reviewer, clock=None, **options):
+    def __init__(self, target, reviewer, clock=None, port=0, **options):
         self.notices = Notices()
         self.mode = open_mode(target, reviewer, progress=self.notices, **options)
         self.mode.listening.clock = clock or itertools.count(step=60).__next__
-        self._loop, listener = asyncio.new_event_loop(), listen(0)
+        self._loop, listener = asyncio.new_event_loop(), listen(port)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         self._thread = threading.Thread(target=self._loop.run_forever)
         self._thread.start()

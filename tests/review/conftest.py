@@ -26,6 +26,24 @@ def rows(project):
 
 
 @pytest.fixture
+def agent_rows(rows):
+    """A dialogue that ends in a call, a form and a rubric. Each is named after the field that states its target."""
+    earlier = {"role": "user", "audio": "call.wav", "audio_start": 0, "audio_end": 1, "transcript": "five dollars"}
+    properties = {"amount": {"type": "number"}, "to": {"type": "string"}}
+    return [
+        {
+            "id": "calls",
+            "history": [{"role": "assistant", "text": "How much?"}, earlier, {"role": "assistant", "text": "To whom?"}],
+            **{"audio": "call.wav", "audio_start": 2, "audio_end": 3, "transcript": "to Ann"},
+            "tools": [{"name": "pay", "parameters": {"type": "object", "properties": properties}}],
+            "calls": [{"name": "pay", "arguments": {"amount": 5, "to": "Ann"}}],
+        },
+        {"id": "fields", "audio": "call.wav", "question": "Fill in.", "fields": {"caller": "Ann", "amount": 5}},
+        {"id": "rubric", "audio": "call.wav", "question": "Reply.", "rubric": ["Is polite", "Names the sum"]},
+    ]
+
+
+@pytest.fixture
 def review(project):
     """Starts the app in this process, with a clock on which all listening has had its time."""
     servers = []

@@ -45,6 +45,14 @@ def test_a_baseline_is_a_row_beside_a_run_that_heard_the_recordings(project, row
     assert [(own["1"]["n"], own["1"]["accuracy"]) for own in table.values()] == [(3, 1 / 3), (3, 2 / 3)]
 
 
+def test_an_answer_rewrites_no_record(project, rows, sit):
+    project.write("suite.jsonl", rows)
+    page, record = sit(), project.folder / "people/record/attempts.jsonl"
+    before = record.read_bytes()
+    answer(page, 0, text="tangerine")
+    assert record.read_bytes() == before and otoscope.rescore("people").results[0]["outcome"] == "correct"
+
+
 def test_nothing_that_gives_the_answer_away_reaches_the_page(project, rows, sit):
     (project.folder / "call.wav").rename(project.folder / "tangerine.wav")
     telling = {"audio": "tangerine.wav", "evidence": {"audio": [[1.234, 2]]}, "tags": {"fruit": "tangerine"}}

@@ -2,8 +2,10 @@
 
 import html
 import json
+import signal
 
 import pytest
+from review.client import Client
 from support.project import hears_pitch
 
 import otoscope
@@ -33,6 +35,22 @@ def judge(page, verdicts):
         if task["reply"] in verdicts:
             assert page.decide(task, **verdicts[task["reply"]]).status == 200
     return page.server.finish()
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="no SIGHUP")
+def test_closing_the_terminal_brings_the_report_up_to_date(project, score):
+    score(audio=["red", "blue"])
+    usual = "signal.signal(signal.SIGHUP, signal.SIG_DFL)"
+    with project.start("review", "out", "--port", 0, first=usual) as process:
+        try:
+            page = Client(process.stdout.readline().strip())
+            page.decide(page.tasks()[0], **RIGHT)
+            process.stdout.close()
+            process.stderr.close()
+        finally:
+            for _ in range(2):
+                process.send_signal(signal.SIGHUP)
+    assert (process.returncode, project.summary("out")["conditions"]["audio"]["accuracy"]) == (0, 0.5)
 
 
 def test_verdicts_correct_the_headline_and_measure_the_scorer(project, score, review):

@@ -29,6 +29,31 @@ def test_an_item_stays_unreviewed_until_its_evidence_was_heard(suite, review):
     assert page.decide(page.item("q3"), action="accept").status == 403, "without evidence, all must be heard"
 
 
+def test_rejecting_needs_no_listening_and_new_evidence_spares_hearing_the_whole(suite, review):
+    page = review()
+    assert page.decide(page.item("q1"), action="reject").status == 200
+    page.listen((task := page.item("q3"))["media"], [[3, 4]])
+    assert page.decide(task, action="accept", form=task["form"] | {"evidence": {"audio": [[3, 4]]}}).status == 200
+
+
+def test_what_a_reviewer_heard_outlasts_a_restart_but_not_a_new_recording(project, suite, review):
+    page = review()
+    page.listen((task := page.item("q1"))["media"])
+    assert review(reviewer="reviewer-2").decide(task, action="accept").status == 403
+    assert review().decide(task, action="accept").status == 200
+    write_wav(project.folder / "call.wav", tone(300, 5))
+    assert review().decide(page.item("q2"), action="accept").status == 403
+
+
+def test_drafts_are_marked_and_counted_and_the_next_command_comes_last(project, suite, review):
+    page = review()
+    for name in ("q1", "q2"):
+        page.post(f"drafts/{page.item(name)['key']}", {"revision": 0, "draft": {"note": "unsure"}})
+    assert [task["id"] for task in page.vote("q1").json["tasks"] if task["draft"]] == ["q2"]
+    *_, drafts, command = page.server.mode.closing_words()
+    assert "1 draft is not in the suite" in drafts and command.startswith(f"Next: otoscope diagnose {suite} --model")
+
+
 def test_moving_the_evidence_does_not_spare_hearing_the_old(suite, review):
     page = review()
     task = page.item("q1")
@@ -89,6 +114,7 @@ def test_saving_without_a_change_is_accepting(suite, review):
 def test_an_edit_that_would_break_the_suite_is_refused(suite, review, change, complaint):
     before, refusal = suite.read_bytes(), review().vote("q1", **change)
     assert refusal.status == 400 and complaint in refusal.json["message"] and suite.read_bytes() == before
+    assert "--" not in refusal.json["message"]
 
 
 def test_a_rejected_item_leaves_the_suite_and_can_come_back(project, suite, review):
@@ -137,6 +163,23 @@ def test_a_folder_of_recordings_gets_a_suite(project, review):
     (item,) = otoscope.load_suite(project.folder / "calls/suite.jsonl")
     assert (item.id, item.answer, item.tags["made_by"]) == ("a-q1", "九点", "human:reviewer-1")
     assert otoscope.check(project.folder / "calls/suite.jsonl") == ()
+
+
+def test_items_written_in_a_folder_get_the_transcripts_beside_their_recordings(project, review):
+    (folder := project.folder / "calls/may").mkdir(parents=True)
+    for name in "abc":
+        write_wav(folder / f"{name}.wav", tone(300, 2))
+    texts = {"a.txt": "at nine", "a.whisper.txt": "at night", "b.json": "{broken"}
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    page = review("calls")
+    for at, task in enumerate(tasks := page.tasks()):
+        page.listen(task["media"])
+        page.decide(task, version=f"token-{at}", action="accept", form={"question": "When?", "answer": "nine"})
+    first, *others = otoscope.load_suite(project.folder / "calls/suite.jsonl")
+    assert (tasks[0]["turns"][0]["text"], first.transcript.words) == ("at nine", "at nine")
+    assert first.asr_transcript.words == "at night" and [item.transcript for item in others] == [None, None]
+    assert ["b.wav get no transcript" in notice for notice in page.server.notices] == [True]
 
 
 def test_a_new_item_takes_the_transcript_of_its_recording(suite, review):

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import getpass
 import os
 import re
@@ -122,6 +123,8 @@ def serve(mode: ReviewMode, listener: socket.socket, ready: Callable[[str], None
         finally:
             await runner.cleanup()
 
+    # A run has millions of objects, and a pass of the collector over them would stall a decision.
+    gc.freeze()
     with suppress(KeyboardInterrupt):
         asyncio.run(until_interrupted())
 

@@ -168,6 +168,12 @@ class RunFolder:
             return self.read()
         return None
 
+    def manifest(self) -> Manifest:
+        """Without reading the items, which may take seconds."""
+        self.require_results()
+        with (path := self._attempts).open("rb") as file:
+            return self._parse(path, _MANIFEST, self._header(path, file.readline()).get("manifest")).load()
+
     def read(self) -> Record:
         self.require_results()
         path = self._attempts

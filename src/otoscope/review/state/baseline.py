@@ -72,7 +72,10 @@ class Baseline:
         # The questions are recorded now, so that an answer is only a line in the journal.
         with publishing(self.folder):
             self._journal.path.touch()
-            self._write()
+            stored = self.folder.manifest() if _holds_a_run(self.folder) else None
+            own = self._manifest
+            if not stored or (stored.suite_digest, stored.conditions) != (own.suite_digest, own.conditions):
+                self._write()
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -132,7 +135,7 @@ class Baseline:
         with self.folder.locked():
             if self.folder.has_replies:
                 raise InputError(f"{self.folder.path} now holds a model's run; the answers are in {self._journal.path}")
-            chosen = self.folder.read().manifest if _holds_a_run(self.folder) else self._manifest
+            chosen = self.folder.manifest() if _holds_a_run(self.folder) else self._manifest
             manifest = replace(self._manifest, rules=chosen.rules, by=chosen.by, weights=chosen.weights)
             self.folder.write(Record(manifest, items, attempts))
 

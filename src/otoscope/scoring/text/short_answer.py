@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from otoscope.core.score import Doubt
 from otoscope.core.target import ShortAnswer, Target
@@ -46,9 +47,15 @@ def mentions_answer(target: Target, text: str) -> bool:
 
 def places_of_answer(target: Target, text: str) -> tuple[str, list[tuple[int, int]]]:
     """The text as it was read, and where in it the answer starts and ends."""
-    passage = Passage(without_tags(text), read_question(""))
+    passage = _read_transcript(text)
     accepted = [read_wording(answer, passage.question) for answer in target.accepted]
     return passage.text, [(each.start, each.end) for each in find_mentions(accepted, (), passage, rivals=False)]
+
+
+@lru_cache(maxsize=8)
+def _read_transcript(text: str) -> Passage:
+    """Once for all the items on a recording."""
+    return Passage(without_tags(text), read_question(""))
 
 
 def check_short_answer(target: ShortAnswer, passage: Passage, *, spoken: bool = False) -> AnswerCheck:
