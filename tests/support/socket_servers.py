@@ -292,7 +292,10 @@ class LiveServer(SocketServer):
         self.types()[0].model_validate_json(json.dumps(event))
         ((kind, body),) = event.items()
         demand((kind == "setup") != bool(heard.settings), "one setup comes first")
-        demand((kind == "clientContent") == heard.awaits_history, "history comes next, and only if it was announced")
+        if "gemini-2" in heard.settings.get("model", ""):
+            demand("historyConfig" not in heard.settings and not body.get("turnComplete"), "it would reply now")
+        else:
+            demand((kind == "clientContent") == heard.awaits_history, "history comes next, if it was announced")
         if kind == "setup":
             heard.settings, heard.awaits_history = body, "historyConfig" in body
             demand(body["generationConfig"]["responseModalities"] == ["AUDIO"], "it only speaks")

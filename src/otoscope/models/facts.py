@@ -39,6 +39,8 @@ class Facts(BaseModel):
     """The field of a chat request that asks for text alone. Without it, vllm-omni speaks its reply too."""
     real_time: bool = False
     """Sound is streamed to it at the pace at which it was spoken."""
+    takes_history_config: bool = True
+    """Gemini Live is told that earlier turns will come first."""
 
     takes_video: bool = True
     hears_video_track: bool = False

@@ -246,6 +246,13 @@ def test_a_reply_is_read_to_its_end(serve, kind, script, text, finish):
     assert (reply.text, reply.finish) == (text, finish)
 
 
+def test_an_older_gemini_gets_the_question_as_a_turn_that_is_left_open(serve, clip):
+    server = serve(kind=LiveServer)
+    model = open_model("gemini-live:gemini-2.5-flash-native-audio", ModelOptions(base_url=server.url))
+    assert asyncio.run(model.reply(about(clip(tone(200, 0.2))))).text == "yes"
+    assert (server.sessions[0].text, pitches(server.sessions[0])) == ("Which pitch?", [200])
+
+
 def test_gemini_running_out_of_tokens_is_told_from_its_count(serve):
     reply = ask(serve(kind=LiveServer), replace(ASKED, max_tokens=2))
     assert (reply.finish, reply.usage) == (Finish.LENGTH, Usage(30, 2, 10))
@@ -255,6 +262,8 @@ def test_a_server_that_stays_silent_or_is_down_fails_the_call(serve):
     server = serve(lambda heard: [], kind=RealtimeServer)
     with pytest.raises(TransientFailure, match="see --timeout"):
         ask(server, timeout=0.1)
+    with pytest.raises(RunStopped, match="no secure connection"):
+        ask(server, base_url=server.url.replace("http", "wss"))
     gone = RealtimeServer()
     gone.close()
     with pytest.raises(Unreachable):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from otoscope.core.errors import OtoscopeError
 from otoscope.core.request import Reply, Request
@@ -53,7 +54,8 @@ class GeminiLive(SocketModel):
         if request.tools:
             settings["tools"] = declarations(request.tools)
         settings = with_extra(settings, self.extra_body)
-        return await self.converse(LiveSession, request, settings, real_time=self.facts.real_time)
+        session = partial(LiveSession, self.facts.takes_history_config)
+        return await self.converse(session, request, settings, real_time=self.facts.real_time)
 
     def failure(self, response: HttpResponse) -> OtoscopeError:
         meant = (status for words, status in _STATUSES.items() if re.search(words, describe(response), re.I))

@@ -55,9 +55,9 @@ class LiveSession(Session):
     rate = RATE
     _ready = False
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, announces_history: bool, connection: Connection) -> None:
         super().__init__(connection)
-        self._reply = _Streamed()
+        self._announces_history, self._reply = announces_history, _Streamed()
 
     def sound_event(self, encoded: str) -> Json:
         return {"realtimeInput": {"audio": {"data": encoded, "mimeType": _PCM}}}
@@ -72,7 +72,7 @@ class LiveSession(Session):
             beside = tuple(part for at, part in enumerate(last.parts) if at != max(clips))
             history += [replace(last, parts=beside)] if beside else []
             settings = settings | {"realtimeInputConfig": {"automaticActivityDetection": {"disabled": True}}}
-        if history:
+        if history and self._announces_history:
             settings = settings | {"historyConfig": {"initialHistoryInClientContent": True}}
         await self.send({"setup": settings})
         await self.listen(lambda: self._ready)
@@ -86,7 +86,9 @@ class LiveSession(Session):
                     return {"inlineData": {"mimeType": _PCM, "data": sounds[part]}}
                 return {"text": part}
 
-            await self.send({"clientContent": {"turns": contents(history, part_of), "turnComplete": True}})
+            # A history that was not announced would be answered if it were complete.
+            turns = {"turns": contents(history, part_of), "turnComplete": self._announces_history}
+            await self.send({"clientContent": turns})
         if clips:
             await self.send({"realtimeInput": {"activityStart": {}}})
             await self.play(clips[max(clips)])

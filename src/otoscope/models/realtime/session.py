@@ -19,7 +19,7 @@ _AUDIO_DELTAS = ("output_audio", "audio")
 _INCOMPLETE = {"max_output_tokens": Finish.LENGTH, "content_filter": Finish.BLOCKED}
 _LONGEST_ITEM = 200
 """Seconds of sound that fit in one event."""
-_VAD_WAIT = 1.5
+_VAD_WAIT = 1.0
 """Seconds that a new server has to show that its VAD is on, before it is put to work on a reply."""
 
 
@@ -101,7 +101,7 @@ class CommitSession(Session):
                 await self.add(_message("user", {"type": "input_audio", "audio": await self.encoded(step)}))
             else:
                 await self.play(step)
-                await self.listen(lambda: self._habits.commits, seconds=_VAD_WAIT)
+                await self.pause(0 if self._habits.commits else _VAD_WAIT)
                 ended = await self.flush()
                 self._unconfirmed += 1
                 await self.send({"type": "input_audio_buffer.commit"})
@@ -148,6 +148,9 @@ class CommitSession(Session):
                 self._learn(commits=False)
             case "input_audio_buffer.committed":
                 self._unconfirmed -= 1
+            case "conversation.item.input_audio_transcription.failed":
+                # Where a recogniser is the server's only ear, the reply would be to no sound at all.
+                raise self._refusal(event.error or Fault(), "the server could not transcribe a turn")
             case "response.created":
                 self.response = Streamed()
             case kind if kind.startswith("response."):

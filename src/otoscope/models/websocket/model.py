@@ -61,9 +61,11 @@ class SocketModel(Model):
         started = time.monotonic()
         try:
             async with asyncio.timeout(self._timeout) as deadline, self.endpoint.websocket(self.url) as socket:
-                reply = await session(Connection(socket, self.endpoint, deadline, real_time)).run(request, settings)
+                reply = await session(Connection(socket, self.endpoint, deadline, real_time)).run(
+                    request, settings, started
+                )
                 deadline.reschedule(None)
-                return replace(reply, latency=time.monotonic() - started)
+                return reply
         except Refused as refusal:
             raise self.failure(refusal.response) from None
         except TimeoutError:

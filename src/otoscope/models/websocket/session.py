@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 import aiohttp
@@ -62,7 +62,7 @@ class Session(ABC):
     def __init__(self, connection: Connection) -> None:
         self._socket, self.endpoint, self._deadline, self.real_time = connection
         self._arrived = asyncio.Queue[tuple[aiohttp.WSMessage, float]]()
-        self._pinged = False
+        self._pinged, self._paused, self._last_event = False, 0.0, 0.0
 
     @abstractmethod
     async def converse(self, request: Request, settings: Json) -> Reply:
@@ -76,10 +76,11 @@ class Session(ABC):
     def sound_event(self, encoded: str) -> Json:
         """What carries some samples, which are in base64."""
 
-    async def run(self, request: Request, settings: Json) -> Reply:
+    async def run(self, request: Request, settings: Json, started: float) -> Reply:
         reader = asyncio.create_task(self._read())
         try:
-            return await self.converse(request, settings)
+            reply = await self.converse(request, settings)
+            return replace(reply, latency=self._last_event - started - self._paused)
         finally:
             reader.cancel()
             await asyncio.gather(reader, return_exceptions=True)
@@ -96,6 +97,12 @@ class Session(ABC):
                 while not until():
                     self._take(*await self._arrived.get())
 
+    async def pause(self, seconds: float) -> None:
+        """Listen for that long, which is this client's delay and not the server's."""
+        self._allow(seconds)
+        await self.listen(seconds=seconds)
+        self._paused += seconds
+
     async def flush(self) -> float:
         """Wait until the server has been handed all that was sent, and return the time. A clock that started sooner
         would count the upload as the model's delay."""
@@ -111,8 +118,7 @@ class Session(ABC):
     async def play(self, clip: Audio) -> float:
         """Returns the time at which it began."""
         pcm = await asyncio.to_thread(self._pcm, clip)
-        if self.real_time and (deadline := self._deadline.when()):
-            self._deadline.reschedule(deadline + clip.seconds)
+        self._allow(clip.seconds if self.real_time else 0)
         started, size = time.monotonic(), 2 * round(self.rate * (STEP if self.real_time else 1))
         for first in range(0, len(pcm), size):
             # As from a microphone, a piece leaves once its last sample has been spoken.
@@ -127,6 +133,10 @@ class Session(ABC):
         while not until():
             await self.listen(until, seconds=(due := due + STEP) - time.monotonic())
             await self.send(silence)
+
+    def _allow(self, seconds: float) -> None:
+        if (due := self._deadline.when()) and not self._deadline.expired():
+            self._deadline.reschedule(due + seconds)
 
     def _pcm(self, clip: Audio) -> bytes:
         blocks = read_blocks(clip, 10 * RATE)
@@ -149,6 +159,7 @@ class Session(ABC):
             case aiohttp.WSMsgType.PONG:
                 self._pinged = False
             case aiohttp.WSMsgType.TEXT | aiohttp.WSMsgType.BINARY:
+                self._last_event = at
                 try:
                     self.handle(from_json(message.data if isinstance(message.data, str) else message.data.decode()), at)
                 except ValueError:
