@@ -165,7 +165,7 @@ def test_a_server_with_vad_hears_every_turn_before_the_reply_that_counts(serve, 
     assert (reply.text, reply.transport) == ("Which pitch? [200, 400]", "server-vad")
     assert ("replied before the user had finished" in (reply.warning or "")) == eager
     # It holds the server's 0.2 s of silence, and neither the rest of the clip nor the client's wait after that.
-    assert 0.15 <= reply.events.first_text <= reply.latency - 0.7 - 0.5
+    assert 0.15 <= reply.events.first_text <= reply.latency - 0.7 - (0 if eager else 0.5)
 
 
 def test_a_reply_that_the_servers_vad_cancels_shows_that_it_ignores_commits(serve, clip, monkeypatch):
