@@ -28,5 +28,6 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Otoscope needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[local,ray,dev]'
+	$(BIN)/python -m pip install --quiet --no-deps resemblyzer==0.1.4
 	$(BIN)/python -m compileall -q src
 	touch $@

@@ -19,7 +19,7 @@ class AnnotateSettings(Settings):
     asr: str | None = option("MODEL", "Transcribes what has no transcript: whisper:openai/whisper-base.")
     diarize: bool = switch("Tell speakers apart by their voices, where nothing else says who speaks.")
     speakers: int | None = option("N", "How many people speak in each recording. [default: found out]", ge=1)
-    diarizer: str | None = option("NAME", "The model for --diarize. [default: one that needs no account]")
+    diarizer: str | None = option("NAME", "resemblyzer or pyannote, with :REPO_OR_FOLDER for its weights.")
     model: str | None = option("MODEL", "An audio model, for speakers, attributes and ratings.")
     transcripts: OptionalPath = option("FILE", "One transcript file for all the recordings.")
     rttm: OptionalPath = option("FILE", "One RTTM file for all the recordings.")

@@ -1,8 +1,9 @@
 """Giving a diarizer's speakers to words by their times, and marking the turns that it may have wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from otoscope.authoring.annotate.annotation import Segment
 from otoscope.authoring.annotate.speakers import with_unheard
@@ -32,11 +33,14 @@ class Diarization:
     @classmethod
     def of(cls, turns: Sequence[Turn]) -> "Diarization":
         """From a diarizer's reply. Speakers are numbered in the order in which they are first heard."""
-        spans = {
-            name: support(t.span for t in turns if t.span and t.speaker == name) for name in {t.speaker for t in turns}
-        }
-        unsure = spans.pop(None, ())
-        return cls({f"speaker{n}": own for n, own in enumerate(sorted(filter(None, spans.values())), 1)}, unsure)
+        timed = sorted(
+            ((turn.span, turn.speaker) for turn in turns if turn.span and turn.span.duration > 0), key=itemgetter(0)
+        )
+
+        def spans(speaker: str | None) -> tuple[Span, ...]:
+            return support(span for span, name in timed if name == speaker)
+
+        return cls({new: spans(old) for old, new in _numbered(name for _, name in timed).items()}, spans(None))
 
     @property
     def turns(self) -> list[Turn]:
@@ -71,11 +75,16 @@ def spoken_turns(sentences: Sequence[Sequence[Turn]], who: Diarization) -> list[
             joined.append(part)
     said = [replace(segment, text=words_of(segment.text)) for segment in joined]
     # A voice that says no word at all is as likely a noise as a person.
-    names = {segment.speaker for segment in said}
+    names = _numbered(segment.speaker for segment in said)
+    turns = (each if each.spoken else who.marked(each) for each in with_unheard(said, who.turns))
     return [
-        each if each.spoken else who.marked(each if each.speaker in names else replace(each, speaker=None))
-        for each in with_unheard(said, who.turns)
+        replace(turn, speaker=names.get(turn.speaker), doubtful=turn.doubtful or turn.speaker not in names)
+        for turn in turns
     ]
+
+
+def _numbered(speakers: Iterable[str | None]) -> dict[str | None, str]:
+    return {name: f"speaker{number}" for number, name in enumerate(dict.fromkeys(filter(None, speakers)), 1)}
 
 
 def _continues(last: Segment, part: Segment) -> bool:
@@ -121,6 +130,9 @@ def _fitted(parts: Sequence[Segment], who: Diarization) -> Iterator[Segment]:
         latest = max(end, parts[at + 1].span.start) if at + 1 < len(parts) else end + _EDGE
         room = Span(max(earliest, start - _EDGE), min(latest, end + _EDGE))
         own = crop((span for span in who.speech.get(part.speaker or "", ()) if span.overlap(part.span)), room)
-        span = Span(own[0].start, own[-1].end) if covered(own) > _HEARD * part.span.duration else part.span
+        # It shrinks over silence, but not over its own words where they lie in another's time.
+        inner = who.within(Span(start + _EDGE, end - _EDGE)).speech.values()
+        speech = support([*own, *(span for spans in inner for span in spans)])
+        span = Span(speech[0].start, speech[-1].end) if covered(own) > _HEARD * part.span.duration else part.span
         earliest = span.end
         yield replace(part, span=span)

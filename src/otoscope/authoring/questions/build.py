@@ -110,7 +110,7 @@ def _usable(talk: Conversation, settings: QuestionSettings, built: QuestionsRepo
         built.passed_over["all", "the recording is rated below --min-rating"] += 1
     else:
         if not talk.speakers:
-            progress.say(f"{annotation.recording}: no speaker is labelled; annotate it with an RTTM or --model")
+            progress.say(f"{annotation.recording}: no speaker is labelled; run otoscope build annotate with --diarize")
         return True
     return False
 

@@ -4,6 +4,7 @@ import logging
 
 from otoscope.core.errors import InputError, MissingExtra
 from otoscope.models.base import LocalModel
+from otoscope.models.diarization.pyannote import PyannoteDiarizer
 from otoscope.models.diarization.resemblyzer import ResemblyzerDiarizer
 
 SEGMENTATION = "onnx-community/pyannote-segmentation-3.0"
@@ -23,4 +24,6 @@ def open_diarizer(name: str | None, speakers: int | None, device: str) -> LocalM
     scheme, _, weights = name.partition(":")
     if scheme == "resemblyzer":
         return ResemblyzerDiarizer(weights, speakers)
-    raise InputError(f"--diarizer: '{name}' is not known; name resemblyzer or resemblyzer:REPO_OR_FOLDER")
+    if scheme == "pyannote":
+        return PyannoteDiarizer(weights, speakers, device)
+    raise InputError(f"--diarizer: '{name}' is not known; name resemblyzer or pyannote, either with :REPO_OR_FOLDER")
