@@ -46,6 +46,8 @@ def test_a_speaker_who_says_only_a_latin_word_is_counted_in_the_units_of_the_rec
         ("the brown dog ate the bill", "the round dog ate the pill", "en", 0, []),
         ("ask john miller or mr smith", "ask Joan Miller or Mr Smyth", "en", 3, ["john", "smith"]),
         ("Please ask Rose. Then go.", "please ask rows than go", "en", 1, ["rose"]),
+        ("come in um eight fifteen a m okay", "come in? I'm 8.15 AM. Okay.", "en", 1, []),
+        ("from five to seven", "from 7 to 5", "en", 2, ["5", "7"]),
         ("oh thanks david", "thanks", "en", 1, ["david"]),
         ("it costs twenty dollars", "it costs $20 for 7 people", "en", 1, []),
         ("Das Haus hat zwölf Zimmer", "Die Maus hat elf Zimmer", "de", 1, ["zwölf"]),

@@ -81,7 +81,7 @@ def _figures(recordings: Sequence[Heard], normaliser: str | None) -> TranscriptF
         pooled([heard[key].tally(own.errors, own.reference_units) for key, own in by_speaker.items()]),
         sum(any(turn.speaker for turn in own.turns) for own in written.values()),
         _speed(recordings),
-        _confusions(heard),
+        _confusions(heard, {word for each in entities.values() for word in each.wrong}),
     )
 
 
@@ -91,14 +91,17 @@ def _speed(recordings: Sequence[Heard]) -> Speed | None:
     return Speed(len(timed), sum(length for length, _ in timed), sum(busy for _, busy in timed)) if timed else None
 
 
-def _confusions(heard: dict[str, Heard]) -> list[Confusion]:
+def _confusions(heard: dict[str, Heard], entities: set[str]) -> list[Confusion]:
     places: dict[tuple[str | None, str | None], Counter[str]] = defaultdict(Counter)
     for key, each in heard.items():
         for edit in each.aligned.edits:
             places[edit.said, edit.written][key] += 1
     found = [Confusion(said, written, own.total(), tuple(own)) for (said, written), own in places.items()]
     # One that recurs over recordings says more than a loop in one.
-    return sorted(found, key=lambda each: (-len(each.ids), -each.times, not (each.said and each.written)))
+    return sorted(
+        found,
+        key=lambda each: (-len(each.ids), -each.times, each.said not in entities, not (each.said and each.written)),
+    )
 
 
 def rates_by(figures: TranscriptFigures, tag: str) -> dict[str, Estimate]:

@@ -18,6 +18,7 @@ from otoscope.scoring.text.passage import FUNCTION_WORDS
 
 _CAPITALISED = regex.compile(r"(?<=[\p{Ll}\d,;] |\p{Lu}\p{Ll}+ )\p{Lu}\p{Ll}+")
 """Within a sentence."""
+_NEARBY = range(-3, 4)
 _TITLES = {"mister", "missus", "miss", "ms", "doctor", "professor"}
 _CHINESE_NUMBER = re.compile("[零一二三四五六七八九十百千万亿]{2,}(?:点[零一二三四五六七八九]+)?|[二三四五六七八九十]")
 """Alone, 一 is mostly an article or part of another word."""
@@ -34,11 +35,17 @@ class EntityErrors:
 
 def entity_errors(reference: str, aligned: Alignment) -> EntityErrors:
     """`reference` is the text as it was written, since its capitals are lost in `aligned`."""
+    spans = _entities(reference, aligned.said, aligned)
     changed = {edit.at for edit in aligned.edits if edit.said}
+    if aligned.metric == "wer":
+        # Among other errors, a word that is right may be aligned with a neighbour. Two that swap are still wrong.
+        places = {span.start for span in spans}
+        strays = {(edit.at, edit.written) for edit in aligned.edits if not (edit.said and edit.at in places)}
+        changed = {at for at in changed if all((at + step, aligned.said[at]) not in strays for step in _NEARBY)}
     parted = {edit.at for edit in aligned.edits if not edit.said}
     wrong = [
         "".join(aligned.said[span.start : span.stop])
-        for span in _entities(reference, aligned.said, aligned)
+        for span in spans
         if changed.intersection(span) or parted.intersection(span[1:])
     ]
     total = len(_entities(reference, aligned.reference, aligned))
