@@ -1,0 +1,1 @@
+"""Questions from a team's own records: `build questions --labels`."""

@@ -1,0 +1,21 @@
+"""What became of each fact, on the terminal."""
+
+from collections import Counter
+
+from otoscope.authoring.records.items import FromRecords
+from otoscope.report.tables import Table
+
+_LISTED = 20
+
+
+def record_tables(made: FromRecords) -> list[Table]:
+    counts = Counter((fact.column, bool(fact.finding.why)) for fact in made.facts)
+    columns = dict.fromkeys(fact.column for fact in made.facts)
+    facts = [[column, str(counts[column, False]), str(counts[column, True])] for column in columns]
+    unsaid = sorted((fact for fact in made.facts if fact.finding.why), key=lambda fact: -fact.finding.likeness)
+    rows = [[f.finding.talk.name, f.column, f.recorded, str(f.finding.why), f.finding.nearest] for f in unsaid]
+    title = "Facts that need a listener" + f": {_LISTED} of {len(rows)}" * (len(rows) > _LISTED)
+    return [
+        Table("Facts from the records", ["column", "said", "set aside"], facts),
+        Table(title, ["recording", "column", "value", "why", "nearest words"], rows[:_LISTED]),
+    ]
