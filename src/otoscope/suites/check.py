@@ -21,6 +21,7 @@ from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
 from otoscope.suites.cells import keyword
 from otoscope.suites.schemas import schema_problems
+from otoscope.suites.set_aside import set_aside_problems
 from otoscope.suites.transcription import transcription_problems
 from otoscope.suites.withheld import partly_withheld
 
@@ -148,6 +149,7 @@ def whole_suite_problems(suite: Suite) -> Iterator[Problem]:
         elif weights.setdefault(item.tags["dimension"], item.dimension_weight) != item.dimension_weight:
             yield Problem(suite.place(item), f"weights {item.tags['dimension']} unlike an earlier row; use one weight")
     yield from partly_withheld(suite)
+    yield from set_aside_problems(suite)
     yield from schema_problems(suite)
     yield from transcription_problems(suite)
     yield from _alike_tags(suite)

@@ -11,6 +11,7 @@ from pathlib import Path
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.storage.files import digest_of, from_json, replacing, to_json
+from otoscope.suites.set_aside import is_set_aside, set_aside_path
 from otoscope.suites.text import bad_file, read_text
 from otoscope.suites.write import write_suite
 
@@ -26,6 +27,8 @@ class Merged:
     """Questions that somebody took out, and that were not put back."""
     removed: int
     """Untouched rows that this command no longer makes."""
+    set_aside: int
+    """Rows that wait for review in a file of their own. They are not among `items`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class _Row:
     digest: str
     line: str
     """As it was typed: parsed and written again, the answer 3.10 would become 3.1."""
+    set_aside: bool
 
 
 def work_folder(suite: Path) -> Path:
@@ -47,7 +51,8 @@ class ExistingSuite:
         if path.suffix.lower() != ".jsonl" or path.is_dir():
             raise InputError(f"--out {path} must be a .jsonl file, such as suite.jsonl")
         self._path, self._hashes = path, work_folder(path) / "questions.json"
-        self._rows = _rows(path) if path.exists() else []
+        self._aside = set_aside_path(path)
+        self._rows = [row for file in (path, self._aside) if path.exists() and file.exists() for row in _rows(file)]
         self._written = self._read_hashes() if path.exists() and self._hashes.exists() else {}
 
     def _read_hashes(self) -> dict[str, str]:
@@ -74,14 +79,17 @@ class ExistingSuite:
         in_place = {row.id: row for row in theirs}
         rows = [in_place.get(name, row) for name, row in fresh.items() if name not in deleted]
         rows += [row for row in theirs if row.id not in fresh or in_place[row.id] is not row]
-        with replacing(self._path) as file:
-            file.writelines(f"{row.line}\n".encode("utf-8", "replace") for row in rows)
+        with replacing(self._path) as asked, replacing(self._aside) as aside:
+            for row in rows:
+                (aside if row.set_aside else asked).write(f"{row.line}\n".encode("utf-8", "replace"))
+        if not (waiting := sum(row.set_aside for row in rows)):
+            self._aside.unlink()
         # After the suite: were it first, a crash between the two would make every new row look deleted.
         with replacing(self._hashes) as file:
             remembered = {name: self._written[name] for name in sorted(deleted)}
             file.write(to_json({"format": FORMAT, "rows": remembered | hashes}, indent=0))
         removed = present - fresh.keys() - in_place.keys()
-        return Merged(len(rows), len(theirs), len(deleted & fresh.keys()), len(removed))
+        return Merged(len(rows) - waiting, len(theirs), len(deleted & fresh.keys()), len(removed), waiting)
 
 
 def _rows(path: Path) -> list[_Row]:
@@ -90,7 +98,8 @@ def _rows(path: Path) -> list[_Row]:
         if line.strip():
             try:
                 values = dict(**from_json(line))
-                rows.append(_Row(str(values.get("id", "")), digest_of(values), line.strip()))
+                aside = is_set_aside(values | (values["tags"] if isinstance(values.get("tags"), dict) else {}))
+                rows.append(_Row(str(values.get("id", "")), digest_of(values), line.strip(), aside))
             except (ValueError, TypeError):
                 raise bad_file(f"{path}:{number}", "is not a JSON object; mend it, or name another --out") from None
     return rows

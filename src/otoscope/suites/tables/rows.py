@@ -85,4 +85,6 @@ def no_header(place: object, key_columns: Collection[str]) -> Exception:
     key = next(iter(key_columns))
     flag = {"question": "question", "id": "reply_id"}.get(key)
     advice = f"add one, or name it with --map {flag}=COLUMN" if flag else "check the name in --map"
+    if key == "recording" and len(key_columns) > 1:
+        advice = "add one that holds each recording's file name, beside a column for each fact"
     return bad_file(place, f"has no header row with a column named {key}; {advice}")
