@@ -240,3 +240,16 @@ def test_neither_the_suite_nor_an_edited_copy_is_replaced(overlap, project):
     overlap("c.txt")
     Path("marked.jsonl").write_text("mine")
     assert overlap("c.txt").status == 2 and Path("marked.jsonl").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("share", "status", "verdict"), [(0, 1, "found"), (0.5, 1, "found"), (0.51, 0, "clean")])
+def test_a_text_is_found_from_the_share_of_its_runs_that_is_named(overlap, share, status, verdict):
+    write_corpus("c.txt", [FILLER, " ".join(ENGLISH.split()[:13])])
+    done, match = overlap("c.txt", "--min-share", share), record()["en"]["transcript"]
+    assert (done.status, match["state"], match["found"], match["grams"]) == (status, verdict, 1, 2)
+    assert ("Below --min-share 0.51" in done.out) == (verdict == "clean") and "1 of 2" in done.out
+
+
+def test_a_share_in_percent_is_refused(overlap):
+    done = overlap("c.txt", "--min-share", 70)
+    assert done.status == 2 and "0.7 for 70%" in done.err

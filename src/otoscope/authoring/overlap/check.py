@@ -51,6 +51,7 @@ class Match:
 @dataclass(frozen=True)
 class Overlap:
     size: int
+    min_share: float
     items: Mapping[str, Mapping[str, Match]]
     """By id, and then by part."""
     files: int
@@ -77,11 +78,15 @@ def check_overlap(
     *,
     out: Path | None = None,
     size: int = SIZE,
+    min_share: float = 0,
     format: str | None = None,
     fields: Sequence[str] = (),
     jobs: int = 1,
     progress: bool = True,
 ) -> Overlap:
+    """A text is found if the corpora hold `min_share` of its n-grams, and at least one."""
+    if not 0 <= min_share <= 1:
+        raise InputError(f"--min-share {min_share:g} is no share; write a number from 0 to 1, such as 0.7 for 70%")
     shown, suite = Progress(shown=progress), read_suite(suite_path)
     require_valid(suite.problems, shown)
     copy = out and MarkedCopy(out, "overlap", ("overlap_check", *(f"overlap_{part}" for part in PARTS)))
@@ -120,7 +125,7 @@ def check_overlap(
     if not (seen or hashed):
         raise InputError(f"the corpus has no document of {size} words; check its files, --format and --field")
 
-    matches = {text: _match(own, grams, places) for text, own in grams.texts.items()}
+    matches = {text: _match(own, grams, places, min_share) for text, own in grams.texts.items()}
     items = {
         item_id: {part: Match(State.ABSENT) if text is None else matches[text] for part, text in own.items()}
         for item_id, own in texts.items()
@@ -128,7 +133,7 @@ def check_overlap(
     for position, place in exported.items():
         item = suite.items[position]
         items[item.id]["question"] = Match(State.FOUND, example=item.question, place=place)
-    result = Overlap(size, items, len(sources), characters, seen, garbled, copy.record if copy else None)
+    result = Overlap(size, min_share, items, len(sources), characters, seen, garbled, copy.record if copy else None)
     if copy:
         marks = {
             item_id: {"overlap_check": result.verdict(item_id)}
@@ -141,7 +146,7 @@ def check_overlap(
             {"id": item_id, "verdict": result.verdict(item_id)} | {part: asdict(match) for part, match in own.items()}
             for item_id, own in items.items()
         ]
-        copy.write(suite, marks, {"size": size, "corpus": corpus | counts, "items": rows})
+        copy.write(suite, marks, {"size": size, "min_share": min_share, "corpus": corpus | counts, "items": rows})
     return result
 
 
@@ -165,9 +170,10 @@ def _texts(item: Item) -> dict[str, str | None]:
     return {"question": item.question or words, "transcript": words}
 
 
-def _match(text: Text, grams: Grams, places: Mapping[int, str]) -> Match:
+def _match(text: Text, grams: Grams, places: Mapping[int, str], min_share: float) -> Match:
     found = [number for number in range(text.first, text.first + text.count) if number in places]
     if not found:
         return Match(State.CLEAN if text.count else State.TOO_SHORT, text.count)
     example = _SPACE_IN_CHINESE.sub("", " ".join(grams.words(found[0])))
-    return Match(State.FOUND, text.count, len(found), example, places[found[0]])
+    state = State.FOUND if len(found) / text.count >= min_share else State.CLEAN
+    return Match(state, text.count, len(found), example, places[found[0]])

@@ -19,13 +19,13 @@ def print_overlap(result: Overlap) -> None:
     tables = [Table(f"Items by {result.size}-gram overlap", header, rows)]
     hits = [(key, part, match) for key, own in result.items.items() for part, match in own.items() if match.place]
     hits.sort(key=lambda hit: -hit[2].found / hit[2].grams if hit[2].grams else -2)
-    if hits:
-        title = (
-            "Found" if len(hits) <= _LISTED else f"Found: the {_LISTED} most complete of {len(hits)}; --out keeps all"
-        )
+    for state, name in ((State.FOUND, "Found"), (State.CLEAN, f"Below --min-share {result.min_share:g}")):
+        if not (own := [hit for hit in hits if hit[2].state is state]):
+            continue
+        title = name if len(own) <= _LISTED else f"{name}: the {_LISTED} most complete of {len(own)}; --out keeps all"
         rows = [
             [key, part, f"{m.found} of {m.grams}" if m.grams else _EXPORTED, m.place or "", m.example or ""]
-            for key, part, m in hits
+            for key, part, m in own
         ]
         tables.append(Table(title, ["item", "text", "n-grams", "first in", "example"], rows[:_LISTED]))
     print_tables(console, tables)
