@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from otoscope.analysis.accuracy import accuracy, accuracy_interval, accuracy_range, grouped, weighted_total
@@ -11,6 +11,7 @@ from otoscope.analysis.evidence import EvidenceFigures, evidence_figures
 from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.summary import Summary
 from otoscope.core.dimensions import layer_of
+from otoscope.core.item import Item
 from otoscope.core.language import HAN
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome
@@ -111,13 +112,17 @@ def widest_gap(
 
 def reported_tags(summary: Summary) -> list[str]:
     """Those that name a few categories, and those that the user asked for."""
+    tags = category_tags(summary.items)
+    return list(dict.fromkeys([*tags, *["tier/scheme"] * ({"tier", "scheme"} <= set(tags)), *summary.manifest.by]))
+
+
+def category_tags(items: Iterable[Item]) -> list[str]:
     values: dict[str, list[str]] = defaultdict(list)
-    for item in summary.items:
+    for item in items:
         for tag, value in item.tags.items():
             values[tag].append(value)
     few = {tag: own for tag, own in values.items() if len(set(own)) <= MOST_TAG_VALUES}
-    tags = [tag for tag, own in few.items() if tag in _STANDARD_TAGS or not _is_free_text(own)]
-    return list(dict.fromkeys([*tags, *["tier/scheme"] * ({"tier", "scheme"} <= set(tags)), *summary.manifest.by]))
+    return [tag for tag, own in few.items() if tag in _STANDARD_TAGS or not _is_free_text(own)]
 
 
 def impersonal_tags(summary: Summary) -> list[str]:

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Literal
 
+from otoscope.analysis.suite_profile import profile
 from otoscope.conditions.catalogue import find_procedure
-from otoscope.core.errors import Problem
+from otoscope.core.errors import InputError, Problem
 from otoscope.core.suite import Suite
 from otoscope.pipeline.suite_checks import check_for, require_valid
 from otoscope.report.progress import Progress
+from otoscope.report.suite_profile import page_path, write_profile
 from otoscope.storage.files import user_path
 from otoscope.suites.columns import MapSpelling
 from otoscope.suites.transcription import as_transcriptions, read_items
@@ -39,11 +41,24 @@ def check(
     map: MapSpelling = None,
     encoding: str | None = None,
     confine: bool = False,
+    report: bool | str | Path = False,
+    lang: Literal["en", "zh"] = "en",
     progress: bool = False,
 ) -> tuple[Problem, ...]:
-    """Every fault and warning of a suite and its recordings."""
+    """Every fault and warning of a suite and its recordings.
+
+    `report` also writes a page in `lang`, and JSON, of its durations and evidence: beside the suite, or where it names.
+    """
+    if lang not in ("en", "zh"):
+        raise InputError(f"lang is '{lang}'; choose from en and zh")
+    path = suite.path if isinstance(suite, Suite) else user_path(suite)
+    page = page_path(path, None if report is True else user_path(report)) if report else None
     if isinstance(suite, Suite):
         found = as_transcriptions(suite) if task else suite
     else:
-        found = read_items(user_path(suite), task, map=map, encoding=encoding, confine=confine)
-    return check_for(found, [find_procedure("av")], Progress(shown=progress)).problems
+        found = read_items(path, task, map=map, encoding=encoding, confine=confine)
+    checked = check_for(found, [find_procedure("av")], Progress(shown=progress))
+    if page:
+        faults = sum(not problem.warning for problem in checked.problems)
+        write_profile(page, found.path.name, profile(found.items, checked.media), faults=faults, language=lang)
+    return checked.problems

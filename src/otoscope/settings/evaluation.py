@@ -241,11 +241,18 @@ class RescoreSettings(Settings):
 
 class CheckSettings(Settings):
     suite: OnePath = required(ScoreSettings.suite)
+    page: OptionalPath = argument("Where --report writes: an .html file or a folder. [default: beside SUITE]")
     _: KW_ONLY
+    report: bool = switch("Also write a page, and JSON, of its durations and evidence by level and tag.")
+    lang: Literal["en", "zh"] = like(RunSettings.lang, help="The language of that page. [default: {}]", default="en")
     task: Literal["transcribe"] | None = like(RunSettings.task, help="Check it as recordings to transcribe.")
     map: Columns = RunSettings.map
     encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine
+
+    def check(self) -> None:
+        if self.page and not self.report:
+            raise InputError(f"check takes one suite; to write a page to {self.page}, add --report")
 
 
 AssessSettings = RunSettings | ScoreSettings
