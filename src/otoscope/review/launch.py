@@ -15,8 +15,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from otoscope.core.errors import InputError
-from otoscope.media.container import is_media
+from otoscope.core.errors import InputError, OtoscopeError
+from otoscope.media.container import Undecodable, is_media
 from otoscope.report.progress import Progress
 from otoscope.review.modes.base import ReviewMode
 from otoscope.review.modes.baseline import BaselineMode
@@ -114,6 +114,7 @@ def serve(mode: ReviewMode, listener: socket.socket, ready: Callable[[str], None
     async def until_interrupted() -> None:
         runner = web.AppRunner(make_app(mode, say), access_log=None, shutdown_timeout=1)
         await runner.setup()
+        _prepare_first(mode)
         closed = asyncio.Event()
         _when_the_terminal_closes(partial(asyncio.get_running_loop().call_soon_threadsafe, closed.set))
         try:
@@ -127,6 +128,18 @@ def serve(mode: ReviewMode, listener: socket.socket, ready: Callable[[str], None
     gc.freeze()
     with suppress(KeyboardInterrupt):
         asyncio.run(until_interrupted())
+
+
+def _prepare_first(mode: ReviewMode) -> None:
+    """The first recording is decoded while the reviewer opens the page, which reports any fault in it."""
+
+    def prepare(media: str) -> None:
+        with suppress(OtoscopeError, Undecodable, OSError):
+            mode.library.open(media)
+
+    first = next((task for task in mode.overview()["tasks"] if task["open"]), None)
+    if first and (media := mode.task(first["key"]).get("media")):
+        asyncio.get_running_loop().run_in_executor(None, prepare, media)
 
 
 def _when_the_terminal_closes(stop: Callable[[], object]) -> None:

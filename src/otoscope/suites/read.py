@@ -194,7 +194,7 @@ class _RowReader:
             return {}
         if "asr_transcript" not in given:
             # A transcript of no turns: error rates count it as silence, and `oracle` skips it, as it may be missing.
-            return {} if row.in_cells else {"transcript": "[]"}
+            return {} if row.in_cells or self._review_copy else {"transcript": "[]"}
         if row.in_cells:
             self._warn_once(
                 f"an empty {empty[-1]} counts as not given; where nothing was said or heard, write [silence]"
