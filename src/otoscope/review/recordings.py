@@ -11,6 +11,7 @@ import numpy as np
 from otoscope.core.audio import RATE, Audio
 from otoscope.core.item import Item
 from otoscope.core.span import Span
+from otoscope.core.target import ShortAnswer
 from otoscope.media import wav
 from otoscope.media.container import CHECKS, Soundless, Undecodable, open_container, picture_stream
 from otoscope.media.decode import decode
@@ -117,6 +118,12 @@ class Library:
         suffix, write = for_a_browser(film, excerpt, self._cache, picture=True)
         recipe = [media_digest(film), repr(excerpt), CHECKS, "for a browser"]
         return Track(cached_file(self._cache, recipe, f".{suffix}", write), f"video/{suffix}")
+
+
+def blank_item(path: Path) -> Item:
+    """One that only stands for its recording."""
+    film = has_picture(path)
+    return Item(id="", question="", target=ShortAnswer(""), audio=None if film else path, video=path if film else None)
 
 
 def has_picture(path: Path) -> bool:

@@ -12,19 +12,20 @@ from otoscope.core.dimensions import LAYERS
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.span import covered
-from otoscope.core.target import ShortAnswer
 from otoscope.media.container import Undecodable
 from otoscope.report.figures import with_interval
+from otoscope.review.modes import transcripts
 from otoscope.review.modes.base import Json, NoSuchItem, ReviewMode, clips_of, turns_of
-from otoscope.review.recordings import MediaFiles, has_picture
+from otoscope.review.recordings import MediaFiles, blank_item
 from otoscope.review.state.form import Form, PageInput, Text, stated_as
 from otoscope.review.state.listening import to_hear
 from otoscope.review.state.sidecars import Sidecars
-from otoscope.review.state.suite import SuiteReview
+from otoscope.review.state.suite import BEFORE, SuiteReview
 from otoscope.review.state.suite_files import SuiteFiles
+from otoscope.review.state.transcripts import OpenTranscript
 from otoscope.review.state.votes import Action, ReviewStatus
 
-_VERDICT_TAGS = ("review", "reviewed_by")
+_VERDICT_TAGS = ("review", "reviewed_by", BEFORE)
 """Those that would tell a cross-checker the first verdict."""
 _NOT_SHOWN = (*_VERDICT_TAGS, "dimension", "task")
 """The form has fields for the last two."""
@@ -45,7 +46,9 @@ class SuiteMode(ReviewMode):
     ) -> None:
         super().__init__(files.suite.name, reviewer, files.folder / "drafts.jsonl")
         self.review = SuiteReview(files, reviewer, say)
-        self._recordings = {self._new_key(blank): blank for blank in (_blank(path.resolve()) for path in recordings)}
+        self._recordings = {
+            self._new_key(blank): blank for blank in (blank_item(path.resolve()) for path in recordings)
+        }
         for blank in self._recordings.values():
             self.library.add(MediaFiles.of(blank))
         self._sidecars = Sidecars(files, recordings, say)
@@ -55,6 +58,8 @@ class SuiteMode(ReviewMode):
         self._items: dict[str, Item] = {}
         self._blanks: dict[str, Item] = {}
         """For each recording, an item that lends its files and transcript to a new one."""
+        self._transcripts: dict[str, OpenTranscript] = {}
+        self._transcript_keys: dict[Path, str] = {}
 
     def overview(self) -> Json:
         with self.review.current():
@@ -63,7 +68,7 @@ class SuiteMode(ReviewMode):
             tasks.sort(key=lambda task: (_natural(task["group"]), task["state"] == "new", _natural(task["id"])))
             values = {tag: {item.tags.get(tag, "") for item in self._items.values()} for tag in ("dimension", "task")}
             return {
-                "tasks": tasks,
+                "tasks": [*self._listed_transcripts(), *tasks],
                 "agreement": asdict(self.review.agreement()),
                 "dimensions": sorted((values["dimension"] | LAYERS.keys()) - {""}),
                 "task_types": sorted(values["task"] - {""}),
@@ -72,8 +77,11 @@ class SuiteMode(ReviewMode):
     def task(self, key: str) -> Json:
         with self.review.current():
             item = self._find(key)
-            source = MediaFiles.of(item)
-            shared = {"media": self.library.add(source), "turns": turns_of(item), "new_key": self._new_key(item)}
+            shared: Json = {"media": self.library.add(MediaFiles.of(item))}
+            if transcript := self._transcripts.get(key):
+                shared |= {"id": self._name(item), "version": transcript.version, "clips": []}
+                return shared | transcripts.shown(transcript)
+            shared |= {"turns": turns_of(item), "new_key": self._new_key(item)} | self._transcript_of(item, key)
             if key in self._blanks:
                 shared["turns"] = shared["turns"] or turns_of(self._sidecars.of(item)[1])
                 return shared | {"new": True, "version": "", "form": Form().model_dump(), "clips": []}
@@ -100,21 +108,15 @@ class SuiteMode(ReviewMode):
             )
 
     def decide(self, key: str, body: Json) -> None:
-        decision = _Decision.model_validate(body)
-        reject = decision.action == "reject"
-        form = None if reject else decision.form
         with self.review.current():
             item = self._find(key)
-            if key not in self._blanks:
-                line = self.review.require(item.id, decision.version)
-                heard = self._heard(item, item, form, reject=reject)
-                self.review.decide(line, form, reject=reject, note=decision.note, heard=heard)
-            elif form and decision.version:
-                heard = self._heard(item, None, form, reject=False)
-                given, _ = self._sidecars.of(item)
-                self.review.write(item, form, given, token=decision.version, note=decision.note, heard=heard)
+            if transcript := self._transcripts.get(key):
+                transcripts.correct(
+                    transcript, body, self.reviewer, lambda: self._heard(item, None, None, reject=False)
+                )
+                self.review.follow_transcripts()
             else:
-                raise InputError("write a question and its answer first")
+                self._decide(key, item, _Decision.model_validate(body))
 
     def undo(self) -> str | None:
         with self.review.current():
@@ -140,10 +142,53 @@ class SuiteMode(ReviewMode):
             words.append(f"Cross-check: agreement {with_interval(share)}, n = {share.n}; kappa {told}")
         if upheld := agreement.upheld:
             words.append(f"Written items that the next reviewer accepted: {with_interval(upheld)}, n = {upheld.n}")
+        outdated = sum(self.review.outdated_since(item_id) is not None for item_id in self.review.lines)
+        words += transcripts.closing_words(list(self.review.transcripts.all.values()), outdated)
         words += self.unsent_drafts("not in the suite")
         if sum(counts.values()) > counts[ReviewStatus.REJECTED]:
             words.append(f"Next: otoscope diagnose {shlex.quote(str(files.suite))} --model MODEL --out diagnosis")
         return words
+
+    def _decide(self, key: str, item: Item, decision: _Decision) -> None:
+        reject = decision.action == "reject"
+        form = None if reject else decision.form
+        if key not in self._blanks:
+            line = self.review.require(item.id, decision.version)
+            heard = self._heard(item, item, form, reject=reject)
+            self.review.decide(line, form, reject=reject, note=decision.note, heard=heard)
+        elif form and decision.version:
+            heard = self._heard(item, None, form, reject=False)
+            given, _ = self._sidecars.of(item)
+            self.review.write(item, form, given, token=decision.version, note=decision.note, heard=heard)
+        else:
+            raise InputError("write a question and its answer first")
+
+    def _transcript_of(self, item: Item, key: str) -> Json:
+        """As it is corrected by now, with the way to its own task, and with what in it has changed under the item."""
+        if not (transcript := self.review.transcripts.of(item.id)):
+            return {}
+        about = transcripts.shown(transcript)
+        found: Json = {
+            "turns": about.pop("turns"),
+            "transcript": about | {"key": self._transcript_keys[transcript.path]},
+        }
+        if key not in self._blanks and (since := self.review.outdated_since(item.id)) is not None:
+            found["outdated"] = transcripts.why_again(transcript, item, since)
+        return found
+
+    def _listed_transcripts(self) -> list[Json]:
+        """Before the items, and those with doubtful turns first."""
+        own = [
+            (key, each, self._name(each.media))
+            for key, each in self._transcripts.items()
+            if transcripts.is_listed(each)
+        ]
+        own.sort(key=lambda entry: (not transcripts.had_doubts(entry[1]), _natural(entry[2])))
+        return [{"key": key, "id": name} | transcripts.listed(each) for key, each, name in own]
+
+    def _name(self, media: Item) -> str:
+        name = media.recording.name if media.recording else media.id
+        return name + (f" @{media.excerpt.start:g} s" if media.excerpt else "")
 
     def _edit_in(self, entry: Json) -> Json:
         form = self.review.form_after(entry) if entry["action"] == Action.EDIT else None
@@ -165,6 +210,8 @@ class SuiteMode(ReviewMode):
 
     def _find(self, key: str) -> Item:
         self._index()
+        if key in self._transcripts:
+            return self._transcripts[key].media
         if item := self._items.get(key) or self._blanks.get(key):
             return item
         raise NoSuchItem
@@ -178,6 +225,11 @@ class SuiteMode(ReviewMode):
                 self.context_of(item)
         indexed = [self._indexed[item.id] for item in items]
         self._items = {key: item for item, key, _ in indexed}
+        for path, transcript in self.review.transcripts.all.items():
+            if path not in self._transcript_keys:
+                self._transcript_keys[path] = self.key("transcript", str(path))
+                self.library.add(MediaFiles.of(transcript.media))
+        self._transcripts = {self._transcript_keys[path]: each for path, each in self.review.transcripts.all.items()}
         used = {path for item in items for path in (item.audio, item.video)}
         self._blanks = {key: blank for key, blank in self._recordings.items() if blank.recording not in used}
         self._blanks |= {new_key: item for item, _, new_key in reversed(indexed) if item.recording}
@@ -191,7 +243,7 @@ class SuiteMode(ReviewMode):
             label = f"{item.excerpt.start:g} s - {item.excerpt.end:g} s".removesuffix("inf s") if item.excerpt else ""
             return {"key": key, "id": "", "group": group, "label": label, "state": "new", "open": not item.id}
         state = self._state(item)
-        is_open = state in ("check", ReviewStatus.UNREVIEWED) or (
+        is_open = state in ("check", "outdated", ReviewStatus.UNREVIEWED) or (
             state == ReviewStatus.DISPUTED and not self._has_voted(item)
         )
         tags = [tag for name, tag in item.tags.items() if name not in _VERDICT_TAGS]
@@ -203,14 +255,11 @@ class SuiteMode(ReviewMode):
 
     def _state(self, item: Item) -> str:
         """The status, except to a cross-checker, who is told the first verdict only after giving the second."""
+        if self.review.outdated_since(item.id) is not None:
+            return "outdated"
         if len({vote.voter for vote in self.review.votes_on(item.id)}) == 1 and not self._has_voted(item):
             return "check"
         return self.review.status(item.id)
-
-
-def _blank(path: Path) -> Item:
-    film = has_picture(path)
-    return Item(id="", question="", target=ShortAnswer(""), audio=None if film else path, video=path if film else None)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -2,22 +2,24 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from otoscope.core.errors import InputError
-from otoscope.core.item import Item
+from otoscope.core.item import CorrectionsLink, Item
 from otoscope.core.suite import Suite
 from otoscope.core.target import ShortAnswer
 from otoscope.review.state import votes
 from otoscope.review.state.form import Form, filled, text_of
-from otoscope.review.state.lines import Values, parse, with_field, with_tags
+from otoscope.review.state.lines import Values, parse, spell, with_field, with_tags
 from otoscope.review.state.suite_files import SuiteFiles, SuiteLine, for_the_page
+from otoscope.review.state.transcripts import Transcripts
 from otoscope.review.state.votes import Action, Agreement, ReviewStatus, Vote
 from otoscope.storage.journal import Conflict, Entry, Journal, standing
+from otoscope.suites.corrections import FIELD
 from otoscope.suites.excerpts import excerpt_fields
 from otoscope.suites.schemas import schema_problems
 from otoscope.suites.tables.rows import field_name
@@ -31,12 +33,15 @@ _CHANGED = "changed"
 """An entry for a reviewed item that was edited elsewhere, which voids the votes on it."""
 _UNDO = "undo"
 """An entry that withdraws an item's last vote. The item is `gone` if that vote wrote it."""
+BEFORE = "review_before"
+"""A tag that keeps a verdict which no journal holds, while a changed transcript voids it."""
 
 
 class SuiteReview:
     def __init__(self, files: SuiteFiles, reviewer: str, say: Callable[[str], None]) -> None:
         self.files, self.reviewer, self._say = files, reviewer, say
         self.lines: dict[str, SuiteLine] = {}
+        self.transcripts = Transcripts(files.suite)
         self._journal = Journal(files.journal)
         self._history: dict[str, list[Entry]] = {}
         self._seen: object = None
@@ -50,10 +55,34 @@ class SuiteReview:
         with self._journal.locked():
             if self._seen != (self.files.stamp, len(self._journal.entries)):
                 self._reconcile()
+            elif self.transcripts.refresh():
+                self.follow_transcripts()
             yield
 
     def votes_on(self, item_id: str) -> list[Vote]:
-        return _votes(self.history(item_id))
+        """A change to a turn that the item rests on voids them, until it is undone."""
+        given = _votes(self.history(item_id))
+        return [] if given and self.outdated_since(item_id) is not None else given
+
+    def outdated_since(self, item_id: str) -> int | None:
+        """The transcript's revision at the last vote, or at the writing, if the item rests on a change since then."""
+        line, transcript = self.lines.get(item_id), self.transcripts.of(item_id)
+        if not (line and transcript and transcript.revision):
+            return None
+        since, rejected = line.item.corrections.revision if line.item.corrections else 0, line.rejected
+        if item_id in self._history:
+            history = self.history(item_id)
+            since = max([since, *(entry.get("revision", 0) for entry in history)])
+            rejected = votes.status(_votes(history)) is ReviewStatus.REJECTED
+        return since if not rejected and transcript.reasons(line.item, since) else None
+
+    def follow_transcripts(self) -> None:
+        """Bring the rows up to date with the corrections, which are on the disk already."""
+        self._seen, seen = None, self._seen
+        if self._follow(self.lines):
+            self._save()
+        else:
+            self._seen = seen
 
     def status(self, item_id: str) -> ReviewStatus:
         if item_id in self._history:
@@ -75,7 +104,8 @@ class SuiteReview:
     def version(self, item_id: str) -> str:
         """Moves with the item's text and this reviewer's votes. Another's vote alone overwrites nothing."""
         own = list(filter(self._is_own, self._history.get(item_id, [])))
-        return f"{text_of(self.lines[item_id].item)}-{len(own)}"
+        outdated = "" if self.outdated_since(item_id) is None else "-outdated"
+        return f"{text_of(self.lines[item_id].item)}-{len(own)}{outdated}"
 
     def counts(self) -> dict[ReviewStatus, int]:
         found = Counter(map(self.status, self.lines))
@@ -116,7 +146,9 @@ class SuiteReview:
             line = self.files.line(parse(vote["was"])) if line.text == vote["row"] else self._as_in(line, vote["was"])
         fields = {"action": _UNDO, "undoes": vote["seq"], "reviewer": self.reviewer, "before": text_of(item)}
         self._seen = None
-        self._record(self._marked(line, self.votes_on(item.id)[:-1]), **fields, gone=vote["action"] == Action.WRITE)
+        line = self._marked(line, _votes(self.history(item.id)[:-1]))
+        self._record(line, **fields, gone=vote["action"] == Action.WRITE)
+        self._follow({item.id} & self.lines.keys())
         self._save()
         return item, vote
 
@@ -135,6 +167,7 @@ class SuiteReview:
         blank = Item(id=item_id, question="", target=ShortAnswer(""), excerpt=media.excerpt)
         values = filled({"id": item_id} | given | self._about(media), blank, form)
         line = self.files.line(with_tags(values, {"made_by": PERSON + self.reviewer}))
+        self.transcripts.index([*(each.item for each in self.lines.values()), line.item])
         self._vote(line, Action.WRITE, token=token, form=form.model_dump(), note=note, heard=heard)
         return item_id
 
@@ -161,10 +194,13 @@ class SuiteReview:
 
     def _vote(self, line: SuiteLine, action: Action, **more: object) -> None:
         item_id, text = line.item.id, text_of(line.item)
+        if (transcript := self.transcripts.of(item_id)) and transcript.revision:
+            more |= {"revision": transcript.revision, "anew": self.outdated_since(item_id) is not None}
         line = self._marked(line, [*self.votes_on(item_id), Vote(self.reviewer, action, text)])
         # Until the files are written too, what is in memory is not to be trusted.
         self._seen = None
         self._record(line, action=action, reviewer=self.reviewer, **more)
+        self._follow([item_id])
         self._save()
 
     def _record(self, line: SuiteLine, **fields: object) -> None:
@@ -181,10 +217,29 @@ class SuiteReview:
         names: dict[str, str] = {}
         for name in (*names_in(line.item.tags.get("reviewed_by", "")), *earlier, *(vote.reviewer for vote in given)):
             names.setdefault(name.casefold(), name)
-        tags = {"review": str(status), "reviewed_by": ", ".join(names.values())}
-        if any(line.item.tags.get(name) != tag for name, tag in tags.items()):
-            line = self.files.line(with_tags(with_field(line.values, "id", line.item.id), tags), like=line)
-        return replace(line, rejected=status is ReviewStatus.REJECTED)
+        line = _tagged(line, {"review": str(status), "reviewed_by": ", ".join(names.values()), BEFORE: ""})
+        rejected = status is ReviewStatus.REJECTED
+        return line if line.rejected == rejected else replace(line, rejected=rejected)
+
+    def _follow(self, item_ids: Iterable[str]) -> bool:
+        """Name each row's corrections, and void or restore its verdict. Returns whether a row has changed."""
+        changed = False
+        for item_id in item_ids:
+            if not (transcript := self.transcripts.of(item_id)) or not transcript.stamp:
+                continue
+            line = before = self.lines[item_id]
+            tags, outdated = line.item.tags, self.outdated_since(item_id) is not None
+            if item_id in self._history:
+                if outdated != (tags.get("review") == ReviewStatus.UNREVIEWED):
+                    line = self._marked(line, self.votes_on(item_id))
+            elif outdated and self.status(item_id) is not ReviewStatus.UNREVIEWED:
+                line = _tagged(line, {"review": str(ReviewStatus.UNREVIEWED), BEFORE: tags["review"]})
+            elif BEFORE in tags and not outdated:
+                line = _tagged(line, {"review": tags[BEFORE], BEFORE: ""})
+            if not line.item.corrections:
+                line = _linked(line, self.transcripts.link(transcript), transcript.path)
+            self.lines[item_id], changed = line, changed or line is not before
+        return changed
 
     def _save(self) -> None:
         self.files.save(self.lines.values())
@@ -204,6 +259,8 @@ class SuiteReview:
         unsaved = {entry["id"] for entry in entries[saved:]}
         for item_id in self._history:
             self._follow_journal(item_id, unsaved=item_id in unsaved)
+        self.transcripts.index(line.item for line in self.lines.values())
+        self._follow(self.lines)
         if unsaved or self.lines != loaded:
             self._save()
         else:
@@ -211,6 +268,7 @@ class SuiteReview:
 
     def _follow_journal(self, item_id: str, *, unsaved: bool) -> None:
         line, entries = self.lines.get(item_id), self._history[item_id]
+        voted = bool(_votes(self.history(item_id)))
         if entries[-1].get("gone") and unsaved:
             self.lines.pop(item_id, None)
         if entries[-1].get("gone") or (line is None and not unsaved):
@@ -220,16 +278,16 @@ class SuiteReview:
         elif (text := text_of(line.item)) != entries[-1]["text"]:
             earlier = text in {entry.get("before") for entry in entries}
             unmarked = line.item.tags.get("review", ReviewStatus.UNREVIEWED) == ReviewStatus.UNREVIEWED
-            if earlier and (unsaved or (unmarked and self.votes_on(item_id))):
+            if earlier and (unsaved or (unmarked and voted)):
                 # A crash came before the files were written, or the suite was generated anew.
                 self._say(f"Restored the review's edit of '{item_id}' from {self.files.journal}")
                 line = self._as_in(line, entries[-1]["row"])
             else:
-                if self.votes_on(item_id):
+                if voted:
                     self._say(f"warning: '{item_id}' was changed in the file, and is unreviewed again")
                 line = self._marked(line, [])
                 self._record(line, action=_CHANGED)
-        self.lines[item_id] = self._marked(line, self.votes_on(item_id))
+        self.lines[item_id] = self._marked(line, _votes(self.history(item_id)))
 
     def _as_in(self, line: SuiteLine, row: str) -> SuiteLine:
         """The text of the journal's `row` on the file's row, which may have gained tags since."""
@@ -244,8 +302,31 @@ class SuiteReview:
 
 
 def _votes(entries: list[Entry]) -> list[Vote]:
-    first = max((at + 1 for at, entry in enumerate(entries) if entry["action"] == _CHANGED), default=0)
+    """Since the item was last changed in the file, or last voted on `anew` after a change to its transcript."""
+    starts = (at + (entry["action"] == _CHANGED) for at, entry in enumerate(entries) if _starts_over(entry))
+    first = max(starts, default=0)
     return [Vote(entry["reviewer"], Action(entry["action"]), entry["text"]) for entry in entries[first:]]
+
+
+def _starts_over(entry: Entry) -> bool:
+    return bool(entry["action"] == _CHANGED or entry.get("anew"))
+
+
+def _tagged(line: SuiteLine, tags: dict[str, str]) -> SuiteLine:
+    """The row is not read again, since one correction may change the tags of a thousand."""
+    if all(line.item.tags.get(name, "") == tag for name, tag in tags.items()):
+        return line
+    values = with_tags(with_field(line.values, "id", line.item.id), tags)
+    kept = {name: tag for name, tag in {**line.item.tags, **tags}.items() if tag}
+    return SuiteLine(spell(values), replace(line.item, tags=kept), line.rejected)
+
+
+def _linked(line: SuiteLine, typed: str, path: Path) -> SuiteLine:
+    if FIELD in line.text:
+        text = spell(with_field(line.values, FIELD, typed))
+    else:
+        text = f'{line.text.rstrip()[:-1]}, "{FIELD}": {spell(typed)}}}'
+    return SuiteLine(text, replace(line.item, corrections=CorrectionsLink(path)), line.rejected)
 
 
 def _as_first_given(entries: list[Entry]) -> list[Entry]:

@@ -88,7 +88,8 @@ class SuiteFiles:
             earlier = like.values
             kept = [name for name in _TRANSCRIPTS if name in cells and cells[name] == earlier.get(name)]
             lent = {name: getattr(like.item, name) for name in kept}
-        suite = read_suite(self.suite, TableRows((Row("", {n: v for n, v in cells.items() if n not in lent}),), ()))
+        row = Row("", {name: cell for name, cell in cells.items() if name not in lent})
+        suite = read_suite(self.suite, TableRows((row,), ()), join_rows=False)
         if faults := [problem.message for problem in suite.problems if not problem.warning]:
             raise InputError("; ".join(map(for_the_page, faults)))
         return SuiteLine(text, replace(suite.items[0], **lent), rejected)

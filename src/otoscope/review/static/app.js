@@ -4,6 +4,7 @@ import { get, post } from "./api.js";
 import { baselineView } from "./baseline.js";
 import { byId, el, fill } from "./dom.js";
 import { Draft } from "./draft.js";
+import { Editor } from "./editor.js";
 import { bindKeys, showHelp } from "./keys.js";
 import { isRepeat, noteDecision } from "./repeats.js";
 import { sampleView } from "./sample.js";
@@ -66,7 +67,8 @@ const exclusive = (step) => async (...given) => {
 };
 
 async function show(key, { focus = false, renew = false } = {}) {
-  await draft?.flush();
+  await Promise.all([draft?.flush(), app.view?.leave?.()]);
+  const before = task;
   task = await get(`tasks/${key}`);
   if (renew && task.new && task.draft) task.draft.version = crypto.randomUUID();
   draft = new Draft(task, (state) => {
@@ -74,7 +76,8 @@ async function show(key, { focus = false, renew = false } = {}) {
     showSaving(state);
     if (state !== "saving") app.sidebar.markDraft(key, state === "drafted");
   });
-  app.view = VIEWS[app.overview.mode](task, task.draft, app);
+  app.view = task.origin ? new Editor(task, app, before) : VIEWS[app.overview.mode](task, task.draft, app);
+  fill(byId("undo"), task.origin ? say("Undo edit") : say("Undo decision"), el("kbd", {}, "Ctrl+Z"));
   fill(byId("work"), app.view.nodes);
   fill(byId("guide"), app.view.guide);
   notify(app.view.stale && say("This changed elsewhere since your draft. Compare the two before you save."));
@@ -131,6 +134,9 @@ const app = {
   stage: new Stage(),
   sidebar: new Sidebar((...given) => app.open(...given)),
   notify,
+  explain,
+  list,
+  showSaving,
   open: exclusive(show),
   step: exclusive((sign) => show((app.sidebar.beside(task.key, sign) ?? task).key)),
 
@@ -180,10 +186,10 @@ await exclusive(async () => {
     await draft?.flush();
     switchLanguage();
   });
-  fill(byId("show-help"), say("Keys"), el("kbd", {}, "?")).onclick = () => showHelp(mode);
-  fill(byId("undo"), say("Undo decision"), el("kbd", {}, "Ctrl+Z")).onclick = () => app.undo();
+  fill(byId("show-help"), say("Keys"), el("kbd", {}, "?")).onclick = () => showHelp(app);
+  byId("undo").onclick = () => (app.view?.undo ?? app.undo)();
   bindKeys(app);
-  addEventListener("beforeunload", (event) => draft?.unsaved && event.preventDefault());
+  addEventListener("beforeunload", (event) => (draft?.unsaved || app.view?.unsaved) && event.preventDefault());
   const first = addressed() ?? app.sidebar.nextOpen() ?? tasks[0];
   if (first) await show(first.key);
 })();

@@ -4,7 +4,7 @@ import { byId, el, fill } from "./dom.js";
 import { say } from "./words.js";
 
 // These may be held down. A decision must not run on into the next item.
-const REPEATING = new Set(["arrowleft", "arrowright", "j", "k"]);
+const REPEATING = new Set(["arrowleft", "arrowright", "arrowup", "arrowdown", "j", "k"]);
 const FIELD = "textarea, select, input:not([type=radio])";
 // After a letter that does nothing, further letters within this many milliseconds are typing that missed its field.
 const TYPING = 1000;
@@ -39,10 +39,10 @@ export function bindKeys(app) {
     j: () => app.step(1),
     k: () => app.step(-1),
     g: () => app.nextOpen(),
-    "?": () => showHelp(app.overview.mode),
+    "?": () => showHelp(app),
   };
 
-  const undo = () => waveform.undo() || app.undo();
+  const undo = () => waveform.undo() || (app.view.undo ?? app.undo)();
   let strayAt = -Infinity;
 
   // A click on the player or on a turn leaves the focus in its field, or the next letter typed would be a command.
@@ -83,7 +83,8 @@ export function bindKeys(app) {
   });
 }
 
-export function showHelp(mode) {
+export function showHelp({ overview, view }) {
+  const mode = view?.leave ? "transcript" : overview.mode;
   const marking = [
     ["I O", say("Start, end evidence at the playhead")],
     ["[ ]", say("Select the previous, next evidence; I and O then move its ends")],
@@ -98,22 +99,39 @@ export function showHelp(mode) {
       ["A Ctrl+Enter", say("Accept, with any changes")],
       ["R", say("Reject")],
       ["N", say("Write a new item on this recording")],
+      ["W", say("Correct the transcript")],
       ...marking,
+    ],
+    transcript: [
+      ["↑ ↓", say("Previous, next turn")],
+      ["Enter E", say("Edit the words; then Shift+Enter splits at the cursor, and Tab plays or pauses")],
+      ["1…9 S", say("Give the turn to a speaker; type another speaker")],
+      ["R", say("Rename its speaker everywhere")],
+      ["D Y", say("Play the next doubtful turn; confirm it")],
+      ["M", say("Join with next")],
+      ["N Delete", say("Add a turn at the playhead; remove the turn")],
+      ["I O", say("Start, end the turn at the playhead")],
+      ["A", say("Mark as checked")],
+      ["W", say("Back to the item")],
+      ["Ctrl+Z", say("Undo edit")],
+      ["P", say("Play turn")],
     ],
     baseline: [["1…9", say("Pick an option")], ["Enter", say("Submit")], ...marking],
     sample: [["1…4", say("Give a verdict")]],
   };
   const rows = [
     ...own[mode],
-    ["Ctrl+Z", say("Undo the last change of evidence, or else the last decision")],
+    ...(mode === "transcript" ? [] : [
+      ["Ctrl+Z", say("Undo the last change of evidence, or else the last decision")],
+      ["P", say("Play evidence")],
+      ["C", say("Play the next voice sample")],
+      ...(mode === "baseline" ? [] : [["T", say("Show or hide the transcript")]]),
+    ]),
     ["Space", say("Play or pause")],
-    ["P", say("Play evidence")],
     ["← →", say("Back or forward 2 s; with Shift, 10 s")],
     ["0", say("Back to the start")],
     ["− +", say("Slower, faster")],
     ["Z X", say("Zoom in, out")],
-    ["C", say("Play the next voice sample")],
-    ...(mode === "baseline" ? [] : [["T", say("Show or hide the transcript")]]),
     ["F", say("Larger or smaller picture")],
     ["J K", say("Next, previous; in a field, Alt+↓ and Alt+↑")],
     ["/", say("Search")],

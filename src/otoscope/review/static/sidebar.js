@@ -4,6 +4,7 @@ import { byId, el, fill } from "./dom.js";
 import { say } from "./words.js";
 
 const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+const counts = (task) => task.open || !(task.state === "new" || task.transcript);
 const passes = (task, filter) => ({ all: true, open: task.open, draft: task.draft })[filter] ?? task.state === filter;
 
 export class Sidebar {
@@ -35,16 +36,16 @@ export class Sidebar {
     const known = this.tasks.length === tasks.length && tasks.every((task, at) => task.key === this.tasks[at].key);
     this.tasks = tasks;
     let number = 0;
-    for (const task of tasks) this.#draw(Object.assign(task, { number: task.state === "new" ? null : ++number }));
+    for (const task of tasks) this.#draw(Object.assign(task, { number: task.state === "new" || task.transcript ? null : ++number }));
     if (!known) {
       const groups = [];
       for (const task of tasks) {
         if (!groups.length || groups.at(-1).name !== task.group) groups.push({ name: task.group, rows: [] });
         groups.at(-1).rows.push(this.#rows.get(task.key).node);
       }
-      fill(byId("tasks"), groups.map(({ name, rows }) => el("div", {}, name && el("h3", { title: name }, name), rows)));
+      fill(byId("tasks"), groups.map(({ name, rows }) => el("div", {}, name && el("h3", { title: name }, name === "Transcripts" ? say(name) : name), rows)));
     }
-    const counted = tasks.filter((task) => task.state !== "new" || task.open);
+    const counted = tasks.filter(counts);
     const left = counted.filter((task) => task.open).length;
     fill(byId("progress"),
       say("{0} left of {1}", left, counted.length),
@@ -84,7 +85,7 @@ export class Sidebar {
   #listed = (task) => !this.#rows.get(task.key).node.hidden;
 
   #draw(task) {
-    const { key, id, label, state, draft, number, group, words } = task;
+    const { key, id, label, state, draft, number, group, words, doubts } = task;
     if (!this.#rows.has(key)) {
       const onclick = (event) => {
         if (event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -94,12 +95,13 @@ export class Sidebar {
       this.#rows.set(key, { node: el("a", { href: `#${key}`, tabIndex: -1, onclick }) });
     }
     const row = this.#rows.get(key);
-    const look = JSON.stringify([label, state, draft, number, words]);
+    const look = JSON.stringify([label, state, draft, number, words, doubts]);
     if (look === row.look) return;
     Object.assign(row, { look, text: plain([id, label, group, words].join(" ")) });
     Object.assign(row.node, { className: state, title: say(state) });
     fill(row.node,
-      el("small", {}, state === "new" ? `+ ${say("New item")} ${label}` : `#${number} ${id ?? ""}`, draft && el("em", {}, say("draft"))),
+      el("small", {}, state === "new" ? `+ ${say("New item")} ${label}` : `${number ? `#${number} ` : ""}${id ?? ""}`,
+        draft && el("em", {}, say("draft")), doubts > 0 && el("em", {}, say("{0} doubtful", doubts))),
       label && label !== id && state !== "new" && el("span", {}, label));
   }
 
@@ -119,7 +121,7 @@ export class Sidebar {
     const names = { all: say("All"), open: say("Left to do"), draft: say("Drafts") };
     const states = this.tasks.map((task) => task.state).filter((state) => !["new", "todo"].includes(state));
     fill(this.filter, [...new Set([...Object.keys(names), ...states, this.chosen])].map((value) => {
-      const count = this.tasks.filter((task) => passes(task, value) && (value !== "all" || task.state !== "new" || task.open)).length;
+      const count = this.tasks.filter((task) => passes(task, value) && (value !== "all" || counts(task))).length;
       const name = names[value] ?? say(value).replace(/^./, (first) => first.toUpperCase());
       return el("option", { value, selected: value === this.chosen }, `${name} (${count})`);
     }));

@@ -46,7 +46,7 @@ export class Stage {
     if (!player?.element) return;
     if (player.unplayable) fill(byId("fault"), say("This browser cannot play the recording.")).hidden = false;
     this.waveform.follow();
-    if (player.playing) followTranscript(player.time);
+    if (player.playing) (this.view.follow ?? followTranscript)(player.time);
     controls.play.firstChild.data = player.playing ? say("Pause") : say("Play");
     controls.speed.firstChild.data = say("Speed {0}×", player.speed);
     controls.time.textContent = `${clock(player.time)} / ${clock(player.seconds)}`;
@@ -111,14 +111,14 @@ export class Stage {
     fill(byId("screen"), player?.picture).hidden = !player?.picture;
     byId("waveform").hidden = !player?.element;
     this.controls = {
-      play: button(" ", "Space", () => player.toggle(), "button.play"),
+      play: button(" ", "Space", this.view.keys[" "] ?? (() => player.toggle()), "button.play"),
       time: el("span.time"),
       speed: button(" ", "− +", () => player.changeSpeed(1, { round: true })),
       heard: el("span", { id: "heard" }),
     };
     const { play, time, speed, heard } = this.controls;
     const clips = this.task.clips.map((clip, at) => button(`▶ ${clip.label}`, "C", () => this.playClip(at)));
-    const evidence = (this.view.wanted || Object.values(this.view.evidence ?? {}).flat().length > 0) && button(say("Play evidence"), "P", () => this.playEvidence());
+    const evidence = (this.view.wanted || Object.values(this.view.evidence ?? {}).flat().length > 0) && button(this.view.playLabel ?? say("Play evidence"), "P", this.view.play ?? (() => this.playEvidence()));
     const zoom = [button(say("Zoom in"), "Z", () => waveform.zoom(2)), button(say("Zoom out"), "X", () => waveform.zoom(0.5))];
     const size = player?.picture && button(say("Picture size"), "F", () => this.enlarge());
     fill(byId("transport"), player?.element ? [play, time, evidence, clips, speed, zoom, size, heard] : clips);

@@ -2,6 +2,7 @@
 
 import { context } from "./context.js";
 import { button, clock, el, fill, letter, same } from "./dom.js";
+import { originName, whyAgain } from "./editor.js";
 import { evidenceList } from "./evidence.js";
 import { transcript } from "./turns.js";
 import { say } from "./words.js";
@@ -18,6 +19,7 @@ export function suiteView(task, draft, app) {
   const accept = () => marks.settle() && app.decide({ version, action: "accept", form: dirty() ? form : null, ...remark });
   const reject = () => task.new || app.decide({ version, action: "reject", ...remark });
   const write = () => app.open(task.new_key, { focus: true });
+  const correct = () => task.transcript && app.open(task.transcript.key);
   const actions = el("div.actions");
   const marks = evidenceList(form.evidence, app, say("where the answer is heard. Drag on the waveform to mark it."));
 
@@ -81,7 +83,7 @@ export function suiteView(task, draft, app) {
       const clips = task.clips.map((clip) => clip.span);
       return [...clips, ...(old.length || marked.length || task.clips_only ? old : [[0, seconds]]), ...marked];
     },
-    keys: { a: accept, r: reject, e: focus, n: () => task.media && write(), u: app.discard },
+    keys: { a: accept, r: reject, e: focus, n: () => task.media && write(), u: app.discard, w: correct },
     nodes: [
       el("div.card", {},
         el("div.heading", {},
@@ -97,10 +99,14 @@ export function suiteView(task, draft, app) {
           field(say("Note for other reviewers"), remark, "note", { tag: "input" })),
         actions),
       el("div.beside", {},
+        task.outdated && whyAgain(task.outdated),
         stale && el("div.card.standing", {}, el("h3", {}, say("As it now stands")), spelt(task.form)),
         task.history?.length > 0 && el("div.card", { id: "history" }, el("h3", {}, say("History")), task.history.map(step)),
         context(task, app.stage),
-        transcript(task.turns, app.stage, form.evidence)),
+        transcript(task.turns, app.stage, form.evidence),
+        task.transcript && el("div.heading", {},
+          button(say("Correct the transcript"), "W", correct),
+          el(`span.chip.${task.transcript.origin}`, {}, originName(task.transcript.origin)))),
     ],
   };
 }

@@ -1,0 +1,149 @@
+"""What differs between two states of a transcript, and which items rest on it."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property, lru_cache
+
+from otoscope.core.item import Item
+from otoscope.core.language import HAN
+from otoscope.core.span import Span, support
+from otoscope.suites.corrections import StoredTurn, Turns
+
+_TOUCH = 0.1
+"""Seconds that a stretch may share with a turn, and still only lie beside it."""
+_QUOTATION = 4
+"""Words from which an answer or an option counts as a quotation without the marks."""
+_WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
+_QUOTED = re.compile(r"[\"“「『‘](.+?)[\"”」』]|(?<!\w)['‘](.+?)['’](?!\w)")
+_ORDER = re.compile(
+    r"\b(first|second|third|[a-z]+th|last) (person|speaker|voice)|\b(speaks?|spoke|talks?) (first|second|last)\b"
+    r"|第.{1,2}[个位](开口|说话|发言|人)|[先后](开口|说话|发言)",
+    re.I,
+)
+_COUNT = re.compile(
+    r"\b(how many|number of)( \w+)? (people|persons|speakers|voices)|(几|多少)[个位名]?(人|说话|发言)", re.I
+)
+
+
+class Reason(StrEnum):
+    EVIDENCE = "evidence"
+    QUOTATION = "quotation"
+    ANSWER = "answer"
+    SAMPLE = "sample"
+    ORDER = "order"
+    COUNT = "count"
+    NAME = "name"
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """All of an item that a transcript bears on. Its words are plain."""
+
+    evidence: tuple[Span, ...]
+    samples: tuple[Span, ...]
+    quotations: tuple[str, ...]
+    answers: tuple[str, ...]
+    text: str
+    order: bool
+    count: bool
+
+    @classmethod
+    def of(cls, item: Item) -> "Grounds":
+        quoted = [plain(match[1] or match[2]) for match in _QUOTED.finditer(item.question)]
+        stated = [plain(text) for text in (item.target.answer, *item.options)]
+        return cls(
+            evidence=item.evidence.audio,
+            samples=tuple(clip.span for clip in item.clips),
+            quotations=(*filter(str.strip, quoted), *(text for text in stated if text.count(" ") > _QUOTATION)),
+            answers=tuple(filter(str.strip, [stated[0], *map(plain, getattr(item.target, "aliases", ()))])),
+            text="".join([plain(item.question), *stated]),
+            order=item.tags.get("scheme") == "speaker_index"
+            or bool(_ORDER.search(" ".join([item.question, *item.options]))),
+            count=item.tags.get("task") == "SC" or bool(_COUNT.search(item.question)),
+        )
+
+
+@lru_cache(maxsize=1 << 15)
+def plain(text: str) -> str:
+    """Between spaces, so that `in` finds whole words. Nobody hears case or punctuation."""
+    return f" {' '.join(_WORD.findall(text.casefold()))} "
+
+
+class Changes:
+    """A speaker who only has another name is no change to their turns."""
+
+    def __init__(self, before: Turns, after: Turns) -> None:
+        self._before, self._after = before, after
+        self._names = _same_speakers(before, after)
+        old = [(turn.span, plain(turn.text), self._names.get(turn.speaker, (turn.speaker,))) for turn in before]
+        new = [(turn.span, plain(turn.text), turn.speaker) for turn in after]
+        gone, come = Counter(old) - Counter(new), Counter(new) - Counter(old)
+        self.removed = [turn for turn, key in zip(before, old, strict=True) if key in gone]
+        self.added = [turn for turn, key in zip(after, new, strict=True) if key in come]
+        changed = [*self.removed, *self.added]
+        self._spans = support(Span(*turn.span) for turn in changed if turn.span)
+        self._ends = [span.end for span in self._spans]
+        self._timed = all(turn.span for turn in changed)
+        self._words = "|".join(plain(turn.text) for turn in changed)
+        orders = [list(dict.fromkeys(key[2] for key in keys if key[2] not in (None, (None,)))) for keys in (old, new)]
+        self._order, self._count = orders[0] != orders[1], len(orders[0]) != len(orders[1])
+        # A name of one letter or digit is also an ordinary word.
+        gone_names = {turn.speaker for turn in before if self._names.get(turn.speaker) != turn.speaker}
+        self._renamed = [plain(name if name[1:] else f"speaker {name}") for name in gone_names if name]
+
+    def reasons(self, grounds: Grounds) -> tuple[Reason, ...]:
+        """Why an item must be reviewed again, if it must."""
+        placed = bool(grounds.evidence) and self._timed
+        holds = {
+            Reason.EVIDENCE: any(map(self._touches, grounds.evidence)),
+            Reason.QUOTATION: any(map(self._says, grounds.quotations)),
+            Reason.ANSWER: not placed and any(map(self._says, grounds.answers)),
+            Reason.SAMPLE: any(map(self._touches, grounds.samples)),
+            Reason.ORDER: grounds.order and self._order,
+            Reason.COUNT: grounds.count and self._count,
+            Reason.NAME: any(name in grounds.text for name in self._renamed if name.strip()),
+        }
+        return tuple(reason for reason, found in holds.items() if found)
+
+    def under(self, turns: list[StoredTurn], grounds: Grounds) -> list[StoredTurn]:
+        """Those of `removed` or `added` that an item rests on."""
+        stretches, words = (*grounds.evidence, *grounds.samples), grounds.quotations
+        words += () if grounds.evidence and self._timed else grounds.answers
+        return [
+            turn
+            for turn in turns
+            if any(each in plain(turn.text) for each in words)
+            or (turn.span and any(_share(Span(*turn.span), each) for each in stretches))
+        ]
+
+    def _touches(self, stretch: Span) -> bool:
+        at = bisect_right(self._ends, stretch.start)
+        return any(_share(span, stretch) for span in self._spans[at : at + 2])
+
+    def _says(self, words: str) -> bool:
+        """In a changed turn, or across one and its neighbour."""
+        return bool(self._words) and (words in self._words or (words in self._said[0]) != (words in self._said[1]))
+
+    @cached_property
+    def _said(self) -> list[str]:
+        return ["".join(plain(turn.text)[:-1] for turn in turns) + " " for turns in (self._before, self._after)]
+
+
+def _share(one: Span, other: Span) -> bool:
+    return one.overlap(other) > min(_TOUCH, one.duration / 2, other.duration / 2)
+
+
+def _same_speakers(before: Turns, after: Turns) -> dict[str | None, str | None]:
+    """What each speaker is called now: their own name while a turn keeps it, else one that nobody else has."""
+    now = {(turn.span, turn.text): turn.speaker for turn in after}
+    pairs = Counter((turn.speaker, now.get((turn.span, turn.text), turn.speaker)) for turn in before)
+    old, new = ({turn.speaker for turn in turns} for turns in (before, after))
+    kept = {name for name in old & new if pairs[name, name]}
+    names: dict[str | None, str | None] = {name: name for name in {None, *kept}}
+    for (was, name), _ in pairs.most_common():
+        if was not in names and name not in names.values():
+            names[was] = name
+    return names

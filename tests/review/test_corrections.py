@@ -1,0 +1,237 @@
+"""Corrected transcripts: from the page to the suite, and from there to runs, reports and new questions."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from review.client import lines
+from support.sound import tone, write_wav
+
+import otoscope
+from otoscope.authoring.annotate.annotation import Annotation, Segment
+from otoscope.authoring.annotate.stored import is_edited, store
+from otoscope.core.span import Span
+from otoscope.core.transcript import Origin
+from otoscope.suites.read import read_suite
+from otoscope.suites.transcription import read_items
+from otoscope.suites.write import write_suite
+
+TURNS = [
+    {"speaker": "a", "start": 0, "end": 1, "text": "hello there"},
+    {"speaker": "b", "start": 1, "end": 2, "text": "the code is tambourine", "doubtful": True},
+    {"speaker": "a", "start": 3, "end": 4, "text": "thank you"},
+]
+RIGHT = "the code is tangerine"
+
+
+@pytest.fixture
+def make(project):
+    write_wav(project.folder / "call.wav", tone(300, 4))
+
+    def suite(**fields):
+        asked = [("q1", "What is the code?", "tangerine", [1, 2]), ("q2", "How does it end?", "thanks", [3, 4])]
+        rows = [{"id": i, "question": q, "answer": a, "evidence": {"audio": [e]}} for i, q, a, e in asked]
+        return project.write("suite.jsonl", [row | {"audio": "call.wav"} | fields for row in rows])
+
+    return suite
+
+
+def opened(page, item="q1"):
+    return page.get(f"tasks/{page.item(item)['transcript']['key']}")
+
+
+def correct(page, action, item="q1", **edit):
+    done = page.decide(opened(page, item), edit={"action": action} | edit)
+    assert done.status == 200, done.body
+
+
+def check(page, item="q1"):
+    page.listen(opened(page, item)["media"])
+    correct(page, "check", item)
+
+
+def states(page):
+    return {task["id"]: task["state"] for task in page.overview()["tasks"] if task["id"]}
+
+
+def test_a_machines_words_are_a_reference_only_once_checked_and_are_scored_against_it(project, make, review):
+    suite, page, shown = make(asr_transcript=TURNS), review(), []
+
+    def run(out):
+        shown.clear()
+        model = lambda request: shown.append(str(request)) or "tangerine"  # noqa: E731
+        return otoscope.run(suite, model=model, conditions=["oracle", "asr"], out=out, grader="rules").summary
+
+    correct(page, "words", at=1, text=RIGHT)
+    assert "partly corrected" in read_suite(suite).problems[0].message
+    summary = run("partly")
+    assert not any("tangerine" in text for text in shown)
+    assert summary["transcripts"]["machine"] == 1 and "wer" not in summary["conditions"]["asr"]
+    assert page.decide(opened(page), edit={"action": "check"}).json["code"] == "listen"
+    check(page)
+    summary = run("checked")
+    assert [sum(word in text for text in shown) for word in (RIGHT, "tambourine")] == [2, 2]
+    assert summary["conditions"]["asr"]["wer"] == pytest.approx(1 / 8)
+    assert summary["transcripts"] == {"given": 0, "corrected": 0, "checked": 1, "machine": 0, "machine_as_reference": 0}
+    assert "A person has checked the transcript of 1 recording" in project.otoscope("report", "checked").out
+    assert "A person has checked" in (project.folder / "checked/report.html").read_text("utf-8")
+    assert read_items(suite, "transcribe").items[0].transcript.words == f"hello there {RIGHT} thank you"
+    assert lines(suite)["q1"]["asr_transcript"] == TURNS
+    write_suite(copy := project.folder / "export/suite.jsonl", read_suite(suite).items)
+    assert read_suite(copy).items[0].transcript.origin is Origin.CHECKED
+    correct(page, "uncheck")
+    assert read_suite(suite).items[0].transcript is None
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("call.whisper.txt", "hello"),
+        ("call.json", json.dumps({"text": "hello", "segments": [{"start": 0, "end": 1, "text": "hello"}]})),
+        ("call.json", json.dumps([{"start": 0, "end": 1, "text": "hello", "words_by": "whisper"}])),
+    ],
+)
+def test_a_machines_file_that_is_given_as_the_reference_stays_a_machines(project, make, review, name, content):
+    (project.folder / name).write_text(content)
+    suite = make(transcript=name)
+    assert read_suite(suite).items[0].transcript.origin is Origin.MACHINE
+    correct(review(), "words", at=0, text="hullo")
+    transcript = read_suite(suite).items[0].transcript
+    assert (transcript.words, transcript.origin) == ("hullo", Origin.MACHINE)
+    assert (project.folder / name).read_text() == content
+
+
+def test_only_items_on_a_changed_turn_go_back_and_undo_restores_them_after_a_restart(make, review):
+    suite, page = make(transcript=TURNS), review()
+    page.vote("q1"), page.vote("q2")
+    assert list(states(page).items()) == [("call.wav", "doubtful"), ("q1", "accepted"), ("q2", "accepted")]
+    stale = page.item("q1")
+    correct(page, "words", at=1, text=RIGHT)
+    assert page.decide(stale, action="accept").status == 409
+    page.server.close()
+    page = review()
+    assert [row["tags"]["review"] for row in lines(suite).values()] == ["unreviewed", "accepted"]
+    why = page.item("q1")["outdated"]
+    assert (why["reasons"], why["was"][0]["text"], why["now"][0]["text"]) == (["evidence"], TURNS[1]["text"], RIGHT)
+    correct(page, "undo")
+    assert lines(suite)["q1"]["tags"]["review"] == "accepted"
+    assert read_suite(suite).items[0].transcript.origin is Origin.GIVEN
+
+
+def test_a_new_vote_starts_over_and_a_rejected_item_stays_out(make, review):
+    suite, page, other = make(transcript=TURNS), review(), review(reviewer="reviewer-2")
+    page.vote("q1"), page.vote("q2", "reject")
+    correct(page, "words", at=1, text=RIGHT), correct(page, "words", at=2, text="bye")
+    assert other.vote("q1", answer="a tangerine").status == 200
+    assert states(other) == {"call.wav": "doubtful", "q1": "edited", "q2": "check"}
+    assert list(lines(suite)) == ["q1"]
+    assert "reviewer-1's" in other.decide(opened(other), edit={"action": "undo"}).json["message"]
+    other.post("undo", {})
+    assert (states(other)["q1"], lines(suite)["q1"]["tags"]["review"]) == ("outdated", "unreviewed")
+
+
+def test_a_verdict_that_only_a_tag_holds_lapses_and_returns(make, review):
+    suite, page = make(transcript=TURNS, tags={"review": "accepted"}), review()
+    correct(page, "speaker", at=1, speaker="a")
+    assert [row["tags"]["review"] for row in lines(suite).values()] == ["unreviewed", "accepted"]
+    correct(page, "undo")
+    assert lines(suite)["q1"]["tags"] == {"review": "accepted"}
+
+
+def test_a_second_tab_overwrites_nothing(make, review):
+    make(transcript=TURNS)
+    page, other = review(), review()
+    stale = opened(other)
+    correct(page, "join", at=0)
+    assert other.decide(stale, edit={"action": "words", "at": 1, "text": "lost"}).status == 409
+    assert [turn["text"] for turn in opened(other)["turns"]] == ["hello there the code is tambourine", "thank you"]
+
+
+def test_plain_text_in_a_csv_suite_is_corrected_in_its_copy(project, make, review):
+    source = project.folder / "sheet.csv"
+    content = "id,audio,question,answer,transcript\nq1,call.wav,Code?,tangerine,the code is tambourine\n"
+    source.write_text(content)
+    correct(review("sheet.csv"), "words", at=0, text=RIGHT)
+    assert review("sheet.csv").item("q1")["outdated"]["reasons"] == ["answer"]
+    transcript = read_suite(project.folder / "sheet.reviewed.jsonl").items[0].transcript
+    assert (transcript.words, transcript.origin, source.read_text()) == (RIGHT, Origin.CORRECTED, content)
+
+
+def test_a_stretch_is_corrected_and_checked_alone(project, make, review):
+    first, second = lines(make(asr_transcript=TURNS)).values()
+    suite = project.write("suite.jsonl", [first | {"audio_start": 1, "audio_end": 2.5}, second])
+    correct(page := review(), "words", at=0, text=RIGHT)
+    check(page)
+    part, whole = read_suite(suite).items
+    assert ([(turn.text, turn.span) for turn in part.transcript.turns], whole.transcript) == (
+        [(RIGHT, Span(0, 1))],
+        None,
+    )
+    suite.write_text(suite.read_text().replace('"audio_end": 2.5', '"audio_end": 4'))
+    assert "made for another audio_start and audio_end" in read_suite(suite).problems[0].message
+
+
+def test_an_item_written_later_and_a_suite_generated_anew_get_the_corrections(make, review):
+    suite, page = make(transcript=TURNS), review()
+    correct(page, "words", at=1, text=RIGHT)
+    new = page.get(f"tasks/{page.item('q1')['new_key']}")
+    page.listen(new["media"])
+    page.decide(new, version="token", action="accept", form={"question": "Which?", "answer": "tangerine"})
+    assert states(page)["call-q1"] == "accepted"
+    assert [RIGHT in item.transcript.words for item in read_suite(suite)] == [True] * 3
+    make(transcript=TURNS), review()
+    assert [RIGHT in item.transcript.words for item in read_suite(suite)] == [True] * 2
+
+
+def test_new_questions_rest_on_confirmed_and_corrected_turns(project, review):
+    said = [
+        "shall we move the launch to march",
+        "i would rather wait until testing ends",
+        "our budget is only three thousand hounds",
+        "somebody should ring the printers this afternoon",
+        "the green folder went missing on friday",
+        "nobody told me about any new deadline",
+    ]
+    for name, doubts in (("a", {2}), ("b", range(6))):
+        write_wav(path := project.folder / f"{name}.wav", tone(300, 25))
+        turns = [Segment(Span(4 * n + 1, 4 * n + 4), t, "xy"[n % 2], doubtful=n in doubts) for n, t in enumerate(said)]
+        clip = Annotation(
+            name=name, recording=path, source=path, span=Span(0, 25), segments=tuple(turns), words_by="asr"
+        )
+        store(clip, project.folder / "notes")
+    original = (project.folder / "notes/transcripts/a.seglst.json").read_bytes()
+
+    def build(out):
+        assert project.otoscope("build", "questions", "notes", "--out", out, "--unbalanced").status == 0
+        return read_suite(project.folder / out).items
+
+    assert not any(span.overlap(Span(9, 12)) for item in build("suite.jsonl") for span in item.evidence.audio)
+    page = review()
+    listed = page.overview()["tasks"]
+    assert [(task["id"], task["doubts"]) for task in listed[:2]] == [("a.wav", 1), ("b.wav", 6)]
+    correct(page, "words", listed[2]["id"], at=2, text="our budget is only three thousand pounds")
+    correct(page, "confirm", listed[2]["id"], at=2)
+    items = build("suite.jsonl")
+    assert any(Span(9, 12) in item.evidence.audio for item in items)
+    assert not any("hounds" in item.question + str(item.options) or item.transcript for item in items)
+    assert "outdated" not in states(page).values()
+    check(page, items[0].id)
+    item = build("other.jsonl")[0]
+    assert "pounds" in item.transcript.words and "hounds" in item.asr_transcript.words
+    assert is_edited(project.folder / "notes", "a") and not is_edited(project.folder / "notes", "b")
+    assert (project.folder / "notes/transcripts/a.seglst.json").read_bytes() == original
+
+
+def test_stored_corrections_are_read_and_can_be_undone(project, review):
+    shutil.copytree(Path(__file__).parents[1] / "stored/v1/corrected", project.folder, dirs_exist_ok=True)
+    transcript = read_suite(suite := project.folder / "suite.jsonl").items[0].transcript
+    assert (transcript.turns[1].text, transcript.turns[1].speaker, transcript.origin) == (RIGHT, "caller", "checked")
+    page = review()
+    assert states(page) == {"call.flac": "checked", "q1": "outdated", "q2": "accepted"}
+    for _ in range(3):
+        correct(page, "undo")
+    assert states(page) == {"call.flac": "doubtful", "q1": "accepted", "q2": "accepted"}
+    (path,) = project.folder.glob("suite.transcripts/*.json")
+    path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
+    assert "upgrade Otoscope" in read_suite(suite).problems[0].message
