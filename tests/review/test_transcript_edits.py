@@ -7,9 +7,9 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Clip, Evidence, Item
 from otoscope.core.span import Span
 from otoscope.core.target import ShortAnswer, text_target
-from otoscope.review.state.turn_changes import Changes, Grounds
 from otoscope.review.state.turn_edits import TurnEdit
 from otoscope.suites.corrections import StoredTurn
+from otoscope.suites.turn_changes import Changes, Grounds
 
 SAID = [
     ("ann", (0, 2), "good morning this is the bank"),

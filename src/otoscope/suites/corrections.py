@@ -19,6 +19,7 @@ from otoscope.storage.locks import locked
 from otoscope.suites.cells import complaints
 from otoscope.suites.paths import Folder
 from otoscope.suites.text import bad_file
+from otoscope.suites.turn_changes import Changes, Grounds
 
 FIELD = "transcript_corrections"
 FOLDER = "corrections"
@@ -91,6 +92,13 @@ class Corrections(_Stored):
             return Origin.CHECKED if self.checked_by else Origin.MACHINE
         return Origin.CORRECTED if self.touched else Origin.GIVEN
 
+    def changes(self, since: int) -> Changes:
+        """From the turns as they were after that many steps."""
+        turns = self.turns
+        for step in reversed(self.steps[since:] if since else ()):
+            turns = step.before(turns)
+        return Changes(turns if since else self.original, self.turns)
+
     def transcript(self) -> Transcript:
         turns = [turn.load() for turn in self.turns]
         if self.speakers_by and not (self.words_by or self.checked_by):
@@ -142,12 +150,14 @@ class CorrectionsReader:
     def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn
         self._read: dict[Path, tuple[Corrections, Transcript | None]] = {}
+        self._changes: dict[CorrectionsLink, Changes] = {}
         self._compared: dict[tuple[Path, int], Transcript] = {}
 
     def applied(self, item: Item, named: Path | None) -> Item:
         """`item` with its corrected reference. `asr_transcript` stays the machine's own. Raises `ValueError`."""
-        assert item.corrections
-        if (path := item.corrections.path) not in self._read:
+        link = item.corrections
+        assert link
+        if (path := link.path) not in self._read:
             try:
                 found = read_corrections(path)
             except BadFile as error:
@@ -161,6 +171,11 @@ class CorrectionsReader:
             raise ValueError(f"{path} was made for another audio_start and audio_end; restore them, or remove {FIELD}")
         if corrected is None:
             return item
+        if item.tags.get("review") not in ("accepted", "edited") and link.revision < len(found.steps):
+            if link not in self._changes:
+                self._changes[link] = found.changes(link.revision)
+            if self._changes[link].reasons(Grounds.of(item)):
+                self._warn(f"rests on a turn that was corrected since, as may others that name {path}; review them")
         if item.transcript is None and not found.checked_by:
             self._warn(f"{path} is partly corrected, and is no reference until it is marked as checked in review")
             return item

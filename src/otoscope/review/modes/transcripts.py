@@ -10,9 +10,9 @@ from otoscope.core.transcript import Origin
 from otoscope.review.modes.base import Json
 from otoscope.review.state.form import PageInput
 from otoscope.review.state.transcripts import OpenTranscript
-from otoscope.review.state.turn_changes import Grounds
 from otoscope.review.state.turn_edits import TurnEdit
 from otoscope.suites.corrections import FOLDER, StoredTurn
+from otoscope.suites.turn_changes import Grounds
 
 _SHOWN = 4
 """Changed turns that are shown beside an item."""

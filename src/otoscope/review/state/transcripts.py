@@ -11,7 +11,6 @@ from otoscope.core.span import Span
 from otoscope.core.target import Target
 from otoscope.core.transcript import Origin
 from otoscope.review.recordings import blank_item
-from otoscope.review.state.turn_changes import Changes, Grounds, Reason
 from otoscope.storage.files import digest_of
 from otoscope.storage.journal import Conflict
 from otoscope.suites.corrections import (
@@ -26,6 +25,7 @@ from otoscope.suites.corrections import (
     writing,
 )
 from otoscope.suites.paths import real
+from otoscope.suites.turn_changes import Changes, Grounds, Reason
 from otoscope.suites.write import relative_path
 
 _RECOGNISER = "a recogniser"
@@ -95,10 +95,7 @@ class OpenTranscript:
 
     def changes(self, since: int) -> Changes:
         if since not in self._changes:
-            turns = self.corrections.turns
-            for step in reversed(self.corrections.steps[since:] if since else ()):
-                turns = step.before(turns)
-            self._changes[since] = Changes(turns if since else self.corrections.original, self.corrections.turns)
+            self._changes[since] = self.corrections.changes(since)
         return self._changes[since]
 
     def reasons(self, item: Item, since: int) -> tuple[Reason, ...]:

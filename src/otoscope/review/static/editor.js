@@ -12,6 +12,7 @@ export const originName = (origin) => ({
 
 export class Editor {
   playLabel = say("Play turn");
+  heardLabel = (percent) => say("Heard: {0}%", percent);
   guide = say("Listen, and correct the words and the speakers. When all of it is right, mark it as checked.");
   evidence = { audio: [] };
   #list = el("div", { id: "turns" });
@@ -31,6 +32,10 @@ export class Editor {
     const pick = (number) => onRow((row) => this.#speakers[number] && this.#assign(row, this.#speakers[number]));
     this.keys = {
       ...Object.fromEntries([..."123456789"].map((key, number) => [key, pick(number)])),
+      // Without a meaning here, these count as typing that missed its field.
+      t: false,
+      c: false,
+      v: false,
       arrowdown: () => this.#step(1),
       arrowup: () => this.#step(-1),
       " ": () => this.#toggle(),
@@ -57,7 +62,7 @@ export class Editor {
   }
 
   get unsaved() {
-    return this.#pending > 0 || Boolean(this.field?.isConnected && this.field.value !== this.field.defaultValue);
+    return this.#pending > 0 || Boolean(this.field?.isConnected && this.field.value !== (this.field.was ?? ""));
   }
 
   /** Before another task is opened. */
@@ -129,17 +134,17 @@ export class Editor {
   }
 
   #editWords(row, word = null) {
-    const field = el("textarea", { defaultValue: row.turn.text, rows: 1, name: "words", ariaLabel: say("Words") });
+    const field = el("textarea.own", { value: row.turn.text, was: row.turn.text, rows: 1, name: "words", ariaLabel: say("Words") });
     const split = async () => {
       const [first, second] = [field.value.slice(0, field.selectionStart), field.value.slice(field.selectionStart)];
       if (await this.#send(row, { action: "split", first, second })) return this.#step(1), true;
     };
-    this.#type(row, field, () => field.value === row.turn.text || this.#send(row, { action: "words", text: field.value }), split);
+    this.#type(row, field, () => field.value === field.was || this.#send(row, { action: "words", text: field.value }), split);
     field.setSelectionRange(...(word ?? [field.value.length, field.value.length]));
   }
 
   #askName(row, placeholder, save) {
-    const field = el("input", { defaultValue: "", name: "speaker", placeholder, ariaLabel: placeholder, maxLength: 80, autocomplete: "off" });
+    const field = el("input", { name: "speaker", placeholder, ariaLabel: placeholder, maxLength: 80, autocomplete: "off" });
     this.#type(row, field, () => !field.value.trim() || save(field.value.trim()));
   }
 

@@ -54,9 +54,10 @@ export class Stage {
     const needs = wanted.map(([start, end]) => ENOUGH * (end - start));
     const has = wanted.reduce((sum, span, at) => sum + Math.min(needs[at], player.heardOf(span)), 0);
     const share = has / needs.reduce((sum, each) => sum + each, 0);
+    const percent = Math.floor(100 * share);
     controls.heard.hidden = !wanted.length;
     controls.heard.className = share >= 1 ? "chip accepted" : "chip check";
-    controls.heard.textContent = share >= 1 ? say("Heard") : say("Listen first: {0}%", Math.floor(100 * share));
+    controls.heard.textContent = share >= 1 ? say("Heard") : this.view.heardLabel?.(percent) ?? say("Listen first: {0}%", percent);
   }
 
   /** Whatever must still be heard, or else the evidence. */

@@ -169,6 +169,7 @@ const CHINESE = {
     "要调用工具，请点击它旁边的“使用”并填入参数。如果不该调用，就用文字回复。",
   "Use": "使用",
   // Correcting a transcript.
+  "Heard: {0}%": "已听 {0}%",
   "Transcripts": "转写",
   "doubtful": "存疑",
   "machine": "机器转写",

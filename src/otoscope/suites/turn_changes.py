@@ -1,16 +1,21 @@
 """What differs between two states of a transcript, and which items rest on it."""
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
 from otoscope.core.span import Span, support
-from otoscope.suites.corrections import StoredTurn, Turns
+
+if TYPE_CHECKING:
+    from otoscope.suites.corrections import StoredTurn, Turns
 
 _TOUCH = 0.1
 """Seconds that a stretch may share with a turn, and still only lie beside it."""
@@ -51,7 +56,7 @@ class Grounds:
     count: bool
 
     @classmethod
-    def of(cls, item: Item) -> "Grounds":
+    def of(cls, item: Item) -> Grounds:
         quoted = [plain(match[1] or match[2]) for match in _QUOTED.finditer(item.question)]
         stated = [plain(text) for text in (item.target.answer, *item.options)]
         return cls(
