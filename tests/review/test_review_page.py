@@ -3,10 +3,12 @@
 import re
 import shutil
 from importlib.resources import files
+from urllib.parse import urlsplit
 
 import pytest
 from review.client import lines
 from support.films import write_film
+from support.sound import tone, write_wav
 
 import otoscope
 
@@ -134,6 +136,8 @@ def test_an_item_on_a_video_is_written_in_chinese(project, review, visit):
     for position, text in enumerate(["右边", "左边"]):
         page.locator("[name=option]").nth(position).fill(text)
     page.locator("[name=right]").nth(1).check()
+    press(page, "Escape", "f")
+    assert page.locator("video").bounding_box()["width"] > 800
     press(page, "Control+Enter")
     (item,) = otoscope.load_suite(project.folder / "films/suite.jsonl")
     assert (item.id, item.answer, item.options, item.video.name) == ("门口-q1", "左边", ("右边", "左边"), "门口.mp4")
@@ -164,9 +168,59 @@ def test_a_baseline_is_taken_and_spot_checked_by_keyboard(project, rows, review,
     assert person.server.finish().summary["conditions"]["audio"]["accuracy"] == 0.5
     checker = review("people")
     page = visit(checker)
-    press(page, "1", "2")
+    page.get_by_role("button", name="Right, satisfying").dblclick(delay=100)
+    expect(page.locator("#progress")).to_have_text("1 left of 2")
+    expect(page.locator(".span")).to_have_count(1)
+    press(page, "2")
     audio = checker.server.finish().summary["conditions"]["audio"]
     assert (audio["accuracy"], audio["spot_check"]["satisfaction"]["value"]) == (1, 0.5)
+
+
+def test_a_review_of_a_long_recording_goes_on_across_a_restart(project, rows, review, visit):
+    write_wav(project.folder / "call.wav", tone(300, 120))
+    turns = [{"start": at, "end": at + 2, "text": f"turn {at}"} for at in range(0, 120, 2)]
+    late = rows[0] | {"transcript": turns, "evidence": {"audio": [[100, 100.3]]}}
+    suite = project.write("suite.jsonl", [late, late | {"id": "q2", "question": "Who’s late?"}, late | {"id": "q3"}])
+    client = review()
+    page = visit(client, refusal="ERR_CONNECTION")
+    expect(page.locator(".time")).to_contain_text("1:40.0")
+    press(page, "t")
+    expect(page.locator(".turn.cited")).to_be_in_viewport()
+    hear(page)
+    client.server.close()
+    review(port=urlsplit(client.url).port)
+    press(page, "a", "/")
+    page.keyboard.type("who's")
+    expect(page.locator("nav a:visible")).to_have_count(1)
+    press(page, "Enter", "e")
+    drag(page, 0.2, 0.6)
+    page.keyboard.type("ar")
+    expect(page.locator("[name=question]")).to_have_value(re.compile("ar"))
+    expect(page.locator("nav a:visible")).to_contain_text("draft")
+    press(page, "Escape", "Control+z", "w", "r")
+    expect(page.locator("#notice")).to_contain_text("To type")
+    page.locator("[name=end]").fill("1:40.25")
+    press(page, "Control+Enter")
+    assert lines(suite)["q2"]["evidence"] == {"audio": [[100, 100.25]]}
+    page.go_back()
+    expect(page.locator("#history del").first).to_have_text("Who’s late?")
+    expect(page.locator("#history ins").first).to_have_text(lines(suite)["q2"]["question"])
+    press(page, "Control+z")
+    assert [row["tags"]["review"] for row in lines(suite).values()] == ["accepted", "unreviewed", "unreviewed"]
+
+
+def test_a_call_and_a_form_are_given_in_a_baseline(project, agent_rows, review, visit):
+    project.write("suite.jsonl", agent_rows[:2])
+    person = review(baseline=project.folder / "people")
+    page = visit(person)
+    with page.expect_request("**/sound"):
+        page.locator("#dialogue button").click()
+    for task in person.tasks():
+        person.listen(task["media"])
+    page.get_by_role("button", name="Use").click()
+    page.keyboard.type("5")
+    press(page, "End", "ArrowLeft", "ArrowLeft", "A", "n", "n", "Enter", "A", "n", "n", "Enter", "5", "Enter")
+    assert [row["outcome"] for row in person.server.finish().results] == ["correct", "correct"]
 
 
 def test_every_message_has_a_chinese_wording():

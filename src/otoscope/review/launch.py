@@ -16,7 +16,7 @@ from pathlib import Path
 from aiohttp import web
 
 from otoscope.core.errors import InputError, OtoscopeError
-from otoscope.media.container import Undecodable, is_media
+from otoscope.media.container import is_media
 from otoscope.report.progress import Progress
 from otoscope.review.modes.base import ReviewMode
 from otoscope.review.modes.baseline import BaselineMode
@@ -134,7 +134,7 @@ def _prepare_first(mode: ReviewMode) -> None:
     """The first recording is decoded while the reviewer opens the page, which reports any fault in it."""
 
     def prepare(media: str) -> None:
-        with suppress(OtoscopeError, Undecodable, OSError):
+        with suppress(OtoscopeError, OSError):
             mode.library.open(media)
 
     first = next((task for task in mode.overview()["tasks"] if task["open"]), None)

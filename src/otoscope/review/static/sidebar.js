@@ -21,7 +21,7 @@ export class Sidebar {
     this.search.value = sessionStorage.getItem("search") ?? "";
     this.chosen = sessionStorage.getItem("filter") ?? "all";
     this.search.oninput = () => this.#narrow(sessionStorage.setItem("search", this.search.value));
-    this.search.onkeydown = (event) => event.key === "Enter" && !event.isComposing && this.#jump();
+    this.search.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && this.#jump());
     this.filter.onchange = () => {
       sessionStorage.setItem("filter", (this.chosen = this.filter.value));
       this.filter.blur();
