@@ -118,8 +118,8 @@ def _charts(found: SuiteProfile) -> list[Chart]:
 
 
 def _varied(found: SuiteProfile) -> dict[str, Mapping[str, Group]]:
-    """A tag that is the same for every item would only repeat the whole."""
-    return {tag: own for tag, own in found.by.items() if [group.items for group in own.values()] != [found.all.items]}
+    """A tag with one value has nothing to compare."""
+    return {tag: own for tag, own in found.by.items() if len(own) > 1}
 
 
 def _translated(by_value: Mapping[str, T]) -> Mapping[str, T]:

@@ -15,7 +15,8 @@ def record_tables(made: FromRecords) -> list[Table]:
     unsaid = sorted((fact for fact in made.facts if fact.finding.why), key=lambda fact: -fact.finding.likeness)
     rows = [[f.finding.talk.name, f.column, f.recorded, str(f.finding.why), f.finding.nearest] for f in unsaid]
     title = "Facts that need a listener" + f": {_LISTED} of {len(rows)}" * (len(rows) > _LISTED)
-    return [
+    found = [
         Table("Facts from the records", ["column", "said", "set aside"], facts),
         Table(title, ["recording", "column", "value", "why", "nearest words"], rows[:_LISTED]),
     ]
+    return [table for table in found if table.rows]

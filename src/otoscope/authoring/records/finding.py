@@ -138,7 +138,7 @@ class Search:
 
 def _is_short(value: str) -> bool:
     """Yes, no, a digit or a letter, which any conversation has."""
-    return polarity(value) is not None or bool(re.fullmatch(r"[A-Za-z]|[0-9](?:\.0+)?", value))
+    return polarity(value) is not None or bool(re.fullmatch(r"[A-Za-z]|[0-9](?:\.00)?", value))
 
 
 def _spelling(token: Token) -> str:
@@ -172,7 +172,7 @@ def _readings(values: Sequence[str]) -> Iterator[tuple[str, ...]]:
 
 def _repairs(value: str) -> Iterator[tuple[str, ...]]:
     """What may have been typed where a spreadsheet now has a whole number."""
-    if match := re.fullmatch(r"([0-9]{1,15})(?:\.0)?", value):
-        yield from (("0" * zeros + match[1],) for zeros in range(1, _MOST_ZEROS + 1))
-        if int(match[1]) in _DAY_NUMBERS:
-            yield from _readings([str(datetime.date(1899, 12, 30) + datetime.timedelta(int(match[1])))])
+    if re.fullmatch(r"[0-9]{1,15}", value):
+        yield from (("0" * zeros + value,) for zeros in range(1, _MOST_ZEROS + 1))
+        if int(value) in _DAY_NUMBERS:
+            yield from _readings([str(datetime.date(1899, 12, 30) + datetime.timedelta(int(value)))])

@@ -86,7 +86,7 @@ def from_records(
 def _spell_yes_and_no(column: str, records: Mapping[Path, Record]) -> None:
     """In a column of 0 and 1, or of Y and N."""
     filled = [record for record in records.values() if column in record]
-    if {record[column][0].lower().removesuffix(".0") for record in filled} in ({"0", "1"}, {"y", "n"}):
+    if {record[column][0].lower() for record in filled} in ({"0", "1"}, {"y", "n"}):
         for record in filled:
             record[column] = ("yes" if record[column][0][0] in "1yY" else "no",)
 

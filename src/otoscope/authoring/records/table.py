@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import takewhile
 from pathlib import Path
 
@@ -23,6 +24,8 @@ _SUFFIX = re.compile(r"\.(?:[a-z][a-z0-9]{1,3}|3gp)$")
 _ROW_NUMBERS = re.compile(r"unnamed:_\d+|__index_level_\d+__")
 """What pandas calls a column that has no heading."""
 
+_NO_VALUE = ("NaN", "nan", "NaT", "\\N")
+"""As pandas and databases write it."""
 _MOST_NAMED = 50
 
 Record = dict[str, tuple[str, ...]]
@@ -113,7 +116,7 @@ class RecordTable:
     def _values(self, row: Row, say: Callable[[str], None]) -> Iterator[tuple[str, tuple[str, ...]]]:
         cells = self._cells(row)
         for name, column in self.columns.items():
-            if says_nothing(cell := cells.get(name)):
+            if says_nothing(cell := cells.get(name)) or cell in _NO_VALUE:
                 continue
             try:
                 if damaged := [each for each in doubts(cell) if not each.usable]:
@@ -124,8 +127,18 @@ class RecordTable:
             except ValueError as error:
                 say(f"{row.place}: {column} {error}. It is not asked")
                 continue
-            if values := [(row.in_cells and with_decimal_point(value)) or value for value in values if value]:
+            if values := [_as_said(value, in_cell=row.in_cells) for value in values if value]:
                 yield column, tuple(values)
+
+
+def _as_said(value: str, *, in_cell: bool) -> str:
+    """
+    >>> [_as_said(value, in_cell=True) for value in ("12,50", "1.35E+02", "135.0", "12E34")]
+    ['12.50', '135', '135', '12E34']
+    """
+    if re.fullmatch(r"-?[1-9]\.[0-9]+[eE][-+][0-9]{1,2}", value):
+        return f"{Decimal(value):f}"
+    return (in_cell and with_decimal_point(value)) or re.sub(r"^([0-9]+)\.0$", r"\1", value)
 
 
 def _parts(path: str) -> list[str]:
