@@ -175,6 +175,13 @@ def test_a_reply_that_the_servers_vad_cancels_shows_that_it_ignores_commits(serv
     assert (reply.text, reply.transport) == ("yes", "server-vad")
 
 
+def test_a_cascade_that_heard_speech_is_not_deaf_for_counting_no_audio_tokens(serve, clip):
+    finished = done("yes")
+    finished["response"]["usage"]["input_token_details"]["audio_tokens"] = 0
+    reply = ask(serve(lambda heard: [finished], kind=VadServer), about(clip(tone(200, 0.1))))
+    assert reply.usage == Usage(30, 2, None)
+
+
 def test_a_clip_in_which_the_server_hears_no_speech_is_flagged_and_not_timed(serve, clip, monkeypatch):
     monkeypatch.setattr("otoscope.models.realtime.vad_session._NO_SPEECH", 0.05)
     reply = ask(serve(kind=VadServer), about(clip(np.zeros(1600))))

@@ -67,6 +67,8 @@ class Streamed:
 class CommitSession(Session):
     rate = 24_000
     response: Streamed | None = None
+    heard = False
+    """The server showed that speech reached it. A cascade does, though it counts no audio tokens."""
     _ready = _sent_sound = _sent_audio_item = False
     _unconfirmed = 0
     """Commits that the server has not confirmed."""
@@ -148,6 +150,8 @@ class CommitSession(Session):
                 self._learn(commits=False)
             case "input_audio_buffer.committed":
                 self._unconfirmed -= 1
+            case "conversation.item.input_audio_transcription.completed":
+                self.heard = True
             case "conversation.item.input_audio_transcription.failed":
                 # Where a recogniser is the server's only ear, the reply would be to no sound at all.
                 raise self._refusal(event.error or Fault(), "the server could not transcribe a turn")
@@ -171,10 +175,11 @@ class CommitSession(Session):
         if done.status != "completed" and not finish:
             ending = self.endpoint.redact(" ".join(filter(None, (done.status or "no status", details.reason))))
             raise TransientFailure(f"the response did not finish ({ending[:80]})")
+        usage = done.counted()
         return Reply(
             "\n".join(filter(None, (item.text for item in items))) or self.response.text,
             finish or Finish.STOP,
-            usage=done.counted(),
+            usage=replace(usage, audio_tokens=usage.audio_tokens or None) if self.heard else usage,
             tool_calls=tuple(
                 ToolCall(item.name or "", item.arguments or "{}", item.call_id)
                 for item in items

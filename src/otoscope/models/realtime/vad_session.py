@@ -18,7 +18,7 @@ from otoscope.models.realtime.session import CommitSession, Streamed
 from otoscope.models.websocket.session import Json
 
 TURN_DETECTION = {"type": "server_vad", "silence_duration_ms": 900, "create_response": False}
-_SETTLING, _NO_SPEECH = 1.0, 4.0
+_SETTLING, _NO_SPEECH = 1.0, 10.0
 """Seconds of silence after a clip, in which the server may yet announce a turn: a further one, or its first."""
 _TURN_ENDS = (
     "input_audio_buffer.speech_stopped",
@@ -67,7 +67,7 @@ class VadSession(CommitSession):
     def note(self, event: Event, at: float) -> None:
         fault = event.error
         if event.type == "input_audio_buffer.speech_started":
-            self._speaking, self._turns = True, self._turns + 1
+            self._speaking, self._turns, self.heard = True, self._turns + 1, True
             self._outdate()
         elif event.type in _TURN_ENDS:
             self._speaking &= event.type not in _TURN_ENDS[:2]

@@ -26,7 +26,7 @@ STEP = 0.04
 """Seconds of sound in one event, when it is sent in real time. Otherwise an event holds a second."""
 _SHORTEST_CLIP = 0.1
 """Seconds. OpenAI refuses less, so silence makes up the rest."""
-_PONG_WAIT = 5.0
+_PONG_WAIT, _MOST_SILENCE = 5.0, 10.0
 _CLOSE_STATUSES = {1003: 400, 1007: 400, 1008: 400, 1009: 413, 1013: 429}
 """The HTTP status that means the same as a close code. Any other may pass."""
 
@@ -128,11 +128,13 @@ class Session(ABC):
         return started
 
     async def play_silence(self, until: Callable[[], object]) -> None:
-        """In real time."""
+        """In real time. More than any VAD waits for would only queue up in a busy server, ahead of the next clip."""
         silence, due = self.sound_event(b64encode(bytes(2 * round(self.rate * STEP))).decode()), time.monotonic()
+        last = due + _MOST_SILENCE
         while not until():
             await self.listen(until, seconds=(due := due + STEP) - time.monotonic())
-            await self.send(silence)
+            if due <= last:
+                await self.send(silence)
 
     def _allow(self, seconds: float) -> None:
         if (due := self._deadline.when()) and not self._deadline.expired():
