@@ -1,5 +1,6 @@
 """No question rests on a turn that a diariser doubts, until somebody confirms it."""
 
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -37,7 +38,7 @@ def annotation(doubtful, path=Path("a.wav")):
 def test_no_rule_quotes_plays_or_counts_a_doubtful_turn(doubtful):
     clip = annotation(doubtful)
     balance = derive([Conversation(clip, "a")], BY_RULE, WORDINGS["en"], 0)
-    drafts, turn = balance.taken + balance.spare, clip.segments[doubtful]
+    drafts, turn = [*chain(*balance.blocks), *balance.spare], clip.segments[doubtful]
     assert drafts
     for draft in drafts:
         assert not any(turn.text in text for text in (draft.question, *draft.answerable))

@@ -75,7 +75,7 @@ class Checker:
         if task == "SV":
             one, other = question.split(" the same person as ")
             return "correct" if (self.who(one) == self.who(other)) == (option == "Yes") else "wrong_speaker"
-        if task == "RSR" and not has(" ".join(turn["words"] for turn in self.turns), option):
+        if task == "RSR" and option.startswith('"') and not has(" ".join(turn["words"] for turn in self.turns), option):
             return "hallucination"
         if task in ("SR", "RSR"):
             assert self.turn(question) is not self.turn(option) or "person to speak" in question + option
@@ -155,9 +155,10 @@ def real(shared, tmp_path_factory):
 
 
 def test_real_recordings_give_hundreds_of_items_that_pass_the_check(real):
-    assert len(real.items) >= 200
+    sizes = Counter(row["audio"] for row in real.items if "bank-calls" in row["audio"])
+    assert len(sizes) == 12 and 20 <= min(sizes.values()) <= max(sizes.values()) <= 24
     assert real.checked.status == 0 and "0 problems, 0 warnings" in real.checked.out
-    for task in ("SC", "SV", "SR", "RSR"):
+    for task in ("SV", "SR", "RSR"):
         assert {row["tags"].get("scheme") for row in real.items if row["tags"]["task"] == task} >= SCHEMES
     assert {(row["tags"]["made_by"], row["tags"]["review"], row["tags"]["annotations"]) for row in real.items} == {
         ("rules", "unreviewed", "given")
@@ -174,6 +175,22 @@ def test_guessing_without_the_recording_stays_within_ten_points_of_chance(real, 
     assert {name: gain for name, gain in found.items() if abs(gain) > 0.1} == {}
 
 
+def assert_twins(rows):
+    """Whatever is answered to one wording, it is right on one in so many as there are options."""
+    alike = defaultdict(list)
+    for row in rows:
+        alike[row["question"], *row["options"]].append(row)
+    for twins in alike.values():
+        times = len(twins) // len(options := answerable(twins[0]))
+        assert Counter(row["answer"] for row in twins) == dict.fromkeys(options, times), twins
+
+
+def test_every_item_has_twins_that_read_alike_and_have_the_other_answers(real):
+    assert_twins(real.items)
+    assert sum("clips" not in row for row in real.items) > len(real.items) / 5
+    assert any(row["tags"]["task"] == "RSR" and "hallucination" in row["option_kinds"] for row in real.items)
+
+
 def test_no_question_holds_a_speakers_id_or_a_strangers_name(real):
     for row in real.items:
         checker, shown = Checker(row, real.folder), " ".join([row["question"], *row["options"]])
@@ -186,10 +203,10 @@ def test_a_pair_is_one_fact_under_different_schemes(real):
     pairs = defaultdict(list)
     for row in real.items:
         pairs[row.get("pair") or row["id"]].append(row)
-    assert any(len(rows) == 5 for rows in pairs.values())
+    assert any(len(rows) > 1 for rows in pairs.values())
     for rows in pairs.values():
         assert len({row["tags"].get("scheme") for row in rows}) == len(rows)
-        assert len({(row["audio"], row["question" if row["tags"]["task"] == "SR" else "answer"]) for row in rows}) == 1
+        assert len({(row["audio"], row["tags"]["task"]) for row in rows}) == 1
 
 
 def sentence(draw):
@@ -233,6 +250,30 @@ def test_answers_hold_amid_overlap_murmurs_repeats_and_cut_turns(project, seed):
     rows = build(project, "--unbalanced", "--seed", seed)
     assert len(rows) > 50
     assert_proved(rows, project.folder)
+    if seed == 0:
+        assert_twins(rows := build(project, "--per-recording", 7))
+        assert set(Counter(row["audio"] for row in rows).values()) <= {6, 7}
+
+
+def test_one_call_in_which_a_speaker_has_a_single_usable_turn_gives_twenty_items(project):
+    draw = random.Random(0)
+    turns = [turn(speaker, 4 * at, 4 * at + 3, sentence(draw)) for at, speaker in enumerate("xyxx")]
+    write_talk(project, "a", [*turns, turn("x", 5.6, 5.7, "[noise]"), turn("y", 16, 16.4, "bye")])
+    rows = build(project)
+    assert len(rows) >= 20
+    assert_proved(rows, project.folder), assert_twins(rows)
+
+
+def test_turns_that_either_party_could_say_are_asked_about_first(project):
+    draw = random.Random(0)
+    stock = {0: "thanks for ringing the helpline today", 1: "my parcel has not arrived yet"}
+    for name in "abcd":
+        turns = [turn("xy"[at % 2], 3 * at, 3 * at + 2.5, stock.get(at) or sentence(draw)) for at in range(16)]
+        write_talk(project, name, turns)
+    rows = build(project, "--tasks", "SV", "--per-recording", 10)
+    rows = [row for row in rows if "clips" in row]
+    assert len(rows) >= 16 and not any(start < 6 for row in rows for start in (c["start"] for c in row["clips"]))
+    assert not any(phrase in row["question"] for row in rows for phrase in stock.values())
 
 
 def test_order_is_not_used_when_a_murmur_comes_first(project):
@@ -268,7 +309,8 @@ def labelled(project):
 
 def test_whatever_is_labelled_is_asked_about(project):
     labelled(project)
-    rows = build(project)
+    rows = build(project, "--per-recording", 100)
+    assert_twins([row for row in rows if row["tags"]["task"] in ("RII", "DAR")])
     assert {row["tags"]["task"] for row in rows} == {"SC", "SV", "SR", "RSR", "GI", "AI", "SP", "RII", "ER", "DAR"}
     assert_proved(rows, project.folder)
     assert {
@@ -308,13 +350,14 @@ def test_chinese_recordings_get_chinese_questions_and_both_languages_can_be_aske
         *("仓库那边说今晚可以发货", "那就麻烦你再催一催他们", "运费我们这边会全部承担"),
     ]
     write_talk(project, "a", [turn("甲乙"[at % 2], 3 * at, 3 * at + 2.5, text) for at, text in enumerate(lines)])
-    rows = build(project, "--tasks", "SR")
+    rows = build(project, "--tasks", "SR", "--unbalanced")
+    assert "声音样本中的话是谁说的？" in {row["question"] for row in rows}
     assert {row["language"] for row in rows} == {"zh"} and all("无法判断" in row["options"] for row in rows)
     ordered = {row["question"]: row["answer"] for row in rows if row["tags"]["scheme"] == "speaker_index"}
     assert ordered["“仓库那边说今晚可以发货”是谁说的？"] == "第二个开口的人"
     assert Counter(row["language"] for row in build(project, "--tasks", "SR", "--language", "en,zh")) == {
-        "en": len(rows),
-        "zh": len(rows),
+        "en": 24,
+        "zh": 24,
     }
 
 
@@ -418,14 +461,3 @@ def test_bad_usage_says_what_to_do(project, arguments, message):
     (project.folder / "notes.jsonl").write_text("my notes\n")
     done = project.otoscope("build", "questions", *arguments)
     assert done.status == 2 and message in done.err
-
-
-def test_a_cap_for_each_recording_keeps_whole_facts(project, shared):
-    def made(out, *more):
-        project.otoscope("build", "questions", shared / "data/bank-calls", "--tasks", "RSR", "--out", out, *more)
-        return project.rows(".", out)
-
-    every, few = made("all.jsonl"), made("few.jsonl", "--per-recording", 6)
-    assert 3 <= max(Counter(row["audio"] for row in few).values()) <= 6
-    pairs = [Counter(row["pair"] for row in rows if "pair" in row) for rows in (every, few)]
-    assert pairs[1] and all(pairs[0][pair] == count for pair, count in pairs[1].items())

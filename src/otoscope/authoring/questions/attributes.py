@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from otoscope.authoring.annotate.annotation import Segment
-from otoscope.authoring.questions.balance import Balance, Fact
+from otoscope.authoring.questions.balance import Balance, Fact, exclusive
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER, Draft
-from otoscope.authoring.questions.references import Anchor, draw_anchor
+from otoscope.authoring.questions.references import Anchor, Reference, draw_anchor
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import QuestionPhrases, capitalised
 from otoscope.authoring.questions.words import holds, plain, tokens
@@ -38,8 +38,7 @@ def attributes(code: str, talks: Sequence[Conversation], wording: QuestionPhrase
             elif schemes := _schemes(anchor, label, value):
                 held = [name for name in _PROFILE if _held(talk, anchor.speaker, name)] if code == "SP" else [label]
                 parts[value] = dict(zip(held, value.split(","), strict=True))
-                ask = partial(_drafts, code, anchor, value, schemes, wording)
-                facts.append(Fact(value, (schemes, *held), ask))
+                facts += _facts(code, anchor, value, schemes, held, wording)
             else:
                 balance.passed_over[code, "nothing picks out the speaker or the turn"] += 1
 
@@ -48,7 +47,25 @@ def attributes(code: str, talks: Sequence[Conversation], wording: QuestionPhrase
         ours, theirs = parts[one], parts[other]
         return ours.keys() == theirs.keys() and any(_differ(name, ours[name], theirs[name]) for name in ours)
 
-    balance.take_evenly(code, facts, lambda value: [each for each in sorted(parts) if excludes(value, each)], excludes)
+    for fact in balance.add_evenly(facts, excludes):
+        if wrong := exclusive([fact.value, *sorted(parts)], excludes)[1:]:
+            balance.spare += fact.ask(wrong)
+        else:
+            balance.passed_over[code, "no other value is labelled, so there is no wrong option"] += 1
+
+
+def _facts(
+    code: str, anchor: Anchor, value: str, schemes: Sequence[str], held: Sequence[str], wording: QuestionPhrases
+) -> list[Fact]:
+    ask = partial(_drafts, code, anchor, value)
+    if TASKS[code].hears:
+        return [Fact(value, (schemes, *held), partial(ask, schemes, wording))]
+    # Words, order and time all hint at a role or a dialogue act, so these are asked only in twins.
+    return [Fact(value, _reference(code, anchor, s, wording).text, partial(ask, [s], wording)) for s in schemes]
+
+
+def _reference(code: str, anchor: Anchor, scheme: str, wording: QuestionPhrases) -> Reference:
+    return (anchor.to_turn if LABEL_OF[code] in _OF_TURNS else anchor.to_speaker)(scheme, wording)
 
 
 def _differ(label: str, one: str, other: str) -> bool:
@@ -97,7 +114,9 @@ def _of_speakers(talk: Conversation, label: str, balance: Balance) -> Iterator[t
         value = _profile(talk, speaker) if label == "profile" else _held(talk, speaker, label)
         if value or _values(talk, speaker, label):
             telling = [line for line in talk.lines_of(speaker) if value and _tells(line.segment, value)]
-            yield draw_anchor(talk, speaker, balance.random, avoid=telling), value
+            # A name tells a gender, and often an age or an accent.
+            telling += [line for line in talk.lines if talk.names.intersection(tokens(line.quotation or ""))]
+            yield draw_anchor(talk, speaker, balance.random(label, talk.name, speaker), avoid=telling), value
 
 
 def _of_turns(talk: Conversation, label: str) -> Iterator[tuple[Anchor, str | None]]:
@@ -134,7 +153,7 @@ def _drafts(
 
     drafts = []
     for scheme in schemes:
-        reference = (anchor.to_turn if label in _OF_TURNS else anchor.to_speaker)(scheme, wording)
+        reference = _reference(code, anchor, scheme, wording)
         draft = Draft(
             talk=talk,
             task=TASKS[code],

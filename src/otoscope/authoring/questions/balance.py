@@ -1,32 +1,23 @@
-"""Choosing questions so that nothing but the recording tells the answer.
+"""Questions in blocks, within which every option is right once.
 
-Questions are taken in blocks, within which every option is right equally often, so no preference for an
-option can beat chance. Of the blocks that could be made, the one taken best cancels what length and shared
-words have given away so far.
+The questions of a block about speakers are twins: they read exactly alike, and differ only in the voice sample that is
+played or in the recording. Whoever does not listen must answer them all alike, and so is right on exactly one,
+whatever they know of who usually says what.
 """
 
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from random import Random
 
-from otoscope.authoring.questions.conversation import KnownTurn
 from otoscope.authoring.questions.draft import Draft
-from otoscope.authoring.questions.shortcuts import gains
 
 ANSWERABLE = 3
 """Options that could be the answer, where the annotations offer as many. "Unknown" makes four."""
-TRIES = 16
 
-
-@dataclass(frozen=True)
-class Block:
-    drafts: Sequence[Draft]
-    lines: Sequence[KnownTurn] = ()
-    """Those that it asks about, and uses up."""
-    cues: Mapping[str, float] = field(default_factory=dict)
-    """What further ways of guessing gain on it, in questions."""
+Block = Sequence[Draft]
+"""Of one task and scheme. It is asked whole or not at all."""
 
 
 @dataclass(frozen=True)
@@ -41,68 +32,50 @@ class Fact:
 
 
 class Balance:
-    def __init__(self, random: Random) -> None:
-        self.random = random
-        self.taken: list[Draft] = []
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self.blocks: list[Block] = []
         self.spare: list[Draft] = []
         """Proved, but with no counterweight."""
         self.passed_over: Counter[tuple[str, str]] = Counter()
         """Facts that gave no question, by task and reason."""
-        self._tilt: dict[tuple[str, str], float] = defaultdict(float)
 
-    def take_best(self, candidates: Iterable[Block]) -> Block | None:
-        blocks = [block for block in candidates if block.drafts]
-        if not blocks:
-            return None
-        # Those that cover clearly fewer schemes are a last resort.
-        enough = 0.75 * max(len(block.drafts) for block in blocks)
-        weighed = [(block, _tilt(block)) for block in blocks if len(block.drafts) >= enough]
-        best, tilt = min(
-            weighed, key=lambda pair: sum((self._tilt[key] + gain) ** 2 - self._tilt[key] ** 2 for key, gain in pair[1])
-        )
-        for key, gain in tilt:
-            self._tilt[key] += gain
-        self.taken += best.drafts
-        return best
+    def random(self, *names: str) -> Random:
+        """One for each task and recording, so that correcting a transcript leaves the others' questions alone."""
+        return Random(repr((self._seed, names)))
 
-    def take_evenly(
-        self,
-        task: str,
-        facts: Sequence[Fact],
-        rivals: Callable[[str], Sequence[str]],
-        excludes: Callable[[str, str], bool] = operator.ne,
-    ) -> None:
-        """`rivals` gives the wrong values for a fact that is left over; `excludes`, that two cannot both be true."""
+    def add(self, drafts: Iterable[Draft]) -> None:
+        """Those of each scheme make a block."""
+        schemes: dict[str | None, list[Draft]] = defaultdict(list)
+        for draft in drafts:
+            schemes[draft.scheme].append(draft)
+        for block in schemes.values():
+            name = " ".join(draft.id for draft in block)
+            self.blocks.append([replace(draft, block=name) for draft in block])
+
+    def add_evenly(self, facts: Iterable[Fact], excludes: Callable[[str, str], bool] = operator.ne) -> list[Fact]:
+        """Returns those that are left over. `excludes` says that two values cannot both be true."""
         strata: dict[Hashable, dict[str, list[Fact]]] = defaultdict(lambda: defaultdict(list))
-        for fact in self.random.sample(facts, len(facts)):
+        for fact in facts:
             strata[fact.stratum][fact.value].append(fact)
-        for pools in strata.values():
-            while len(values := _exclusive(fullest(pools, len(pools)), excludes)) > 1:
-                for value in values:
-                    self.taken += pools[value].pop().ask([other for other in values if other != value])
-            for fact in (fact for pool in pools.values() for fact in pool):
-                if wrong := rivals(fact.value)[: ANSWERABLE - 1]:
-                    self.spare += fact.ask(wrong)
-                else:
-                    self.passed_over[task, "no other value is labelled, so there is no wrong option"] += 1
+        for stratum, pools in strata.items():
+            for pool in pools.values() if len(pools) > 1 else ():
+                self.random(repr(stratum)).shuffle(pool)
+            while len(values := exclusive(_fullest(pools), excludes)) > 1:
+                asked = (pools[value].pop().ask([other for other in values if other != value]) for value in values)
+                self.add(draft for drafts in asked for draft in drafts)
+        return [fact for pools in strata.values() for pool in pools.values() for fact in pool]
 
 
-def fullest(pools: Mapping[str, Sequence[object]], most: int = ANSWERABLE) -> list[str]:
-    """The keys of the largest pools that are not empty: drawing from those leaves the least over."""
-    return sorted((key for key, pool in pools.items() if pool), key=lambda key: -len(pools[key]))[:most]
+def _fullest(pools: Mapping[str, Sequence[object]]) -> list[str]:
+    """The keys of the pools that are not empty, the largest first: drawing from those leaves the least over."""
+    return sorted((key for key, pool in pools.items() if pool), key=lambda key: -len(pools[key]))
 
 
-def _exclusive(values: Sequence[str], excludes: Callable[[str, str], bool]) -> list[str]:
+def exclusive(values: Sequence[str], excludes: Callable[[str, str], bool]) -> list[str]:
+    """The first few of which no two can both be true."""
     chosen: list[str] = []
     for value in values:
         if len(chosen) < ANSWERABLE and all(excludes(value, other) for other in chosen):
             chosen.append(value)
     return chosen
-
-
-def _tilt(block: Block) -> list[tuple[tuple[str, str], float]]:
-    total: dict[str, float] = defaultdict(float, block.cues)
-    for draft in block.drafts:
-        for name, gain in gains(draft).items():
-            total[name] += gain
-    return [((block.drafts[0].task.code, name), gain) for name, gain in total.items()]

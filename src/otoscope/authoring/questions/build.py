@@ -8,11 +8,13 @@ from random import Random
 
 from otoscope.authoring.annotate.annotation import NO_SOUND
 from otoscope.authoring.asking import ask_all, model_options
+from otoscope.authoring.questions.balance import Block
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.corrected import CorrectedTalks
 from otoscope.authoring.questions.draft import Draft, as_items
 from otoscope.authoring.questions.merge import ExistingSuite, Merged, work_folder
 from otoscope.authoring.questions.rules import BY_RULE, derive
+from otoscope.authoring.questions.selection import PER_RECORDING, choose
 from otoscope.authoring.questions.sources import read_folders
 from otoscope.authoring.questions.tasks import QuestionType, find_tasks
 from otoscope.authoring.questions.wording import WORDINGS
@@ -25,7 +27,7 @@ from otoscope.report.progress import Progress
 from otoscope.settings.authoring import QuestionSettings
 from otoscope.storage.files import replacing, to_json
 
-UNBALANCED = "proved, but it would tilt the answers; --unbalanced keeps it"
+UNBALANCED = "proved, but it could be guessed without listening; --unbalanced keeps it"
 
 
 @dataclass
@@ -61,20 +63,27 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
         language: [talk for talk in talks if language in (settings.language or [talk.language])]
         for language in WORDINGS
     }
+    blocks: list[Block] = []
+    most = settings.per_recording or PER_RECORDING
     for language, group in groups.items():
-        balance = derive(group, [task.code for task in tasks], WORDINGS[language], settings.seed)
-        built.drafts += balance.taken + balance.spare * settings.unbalanced
+        balance = derive(group, [task.code for task in tasks], WORDINGS[language], settings.seed, most)
+        blocks += choose(balance.blocks, most, settings.seed)
+        built.drafts += balance.spare * settings.unbalanced
         built.passed_over += balance.passed_over
         if not settings.unbalanced:
             spare = {(draft.task.code, draft.talk.name, draft.fact) for draft in balance.spare}
             built.passed_over.update((code, UNBALANCED) for code, _, _ in spare)
     if model:
         _have_written(model, groups, tasks, settings, built, progress)
+    blocks += _by_fact(built.drafts)
+    if settings.per_recording:
+        offered, blocks = blocks, choose(blocks, settings.per_recording, settings.seed)
+        kept = set(map(id, blocks))
+        built.passed_over.update((b[0].task.code, "beyond --per-recording") for b in offered if id(b) not in kept)
     # A recording's items stand together, and in an order that says nothing of their answers.
     order = {talk: position for position, talk in enumerate(talks)}
-    built.drafts = sorted({draft.id: draft for draft in built.drafts}.values(), key=lambda d: (order[d.talk], d.id))
-    if settings.per_recording:
-        built.drafts = _at_most(settings.per_recording, built, Random(settings.seed))
+    drafts = {draft.id: draft for block in reversed(blocks) for draft in block}
+    built.drafts = sorted(drafts.values(), key=lambda draft: (order[draft.talk], draft.id))
     for talk in talks if built.drafts else ():
         if not any(draft.talk is talk for draft in built.drafts):
             progress.say(f"{talk.annotation.recording}: gave no question")
@@ -85,20 +94,12 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     return built
 
 
-def _at_most(most: int, built: QuestionsReport, random: Random) -> list[Draft]:
-    """Facts are drawn blind to their answers, and each keeps all its schemes, so that they can still be compared."""
+def _by_fact(drafts: Sequence[Draft]) -> list[Block]:
+    """Each fact keeps all its schemes, so that they can still be compared."""
     facts: dict[tuple[Conversation, str, str, str], list[Draft]] = {}
-    for draft in built.drafts:
+    for draft in drafts:
         facts.setdefault((draft.talk, draft.task.code, draft.language, draft.fact), []).append(draft)
-    kept: set[str] = set()
-    taken: Counter[Conversation] = Counter()
-    for (talk, code, _, _), drafts in random.sample(list(facts.items()), len(facts)):
-        if taken[talk] + len(drafts) <= most:
-            taken[talk] += len(drafts)
-            kept |= {draft.id for draft in drafts}
-        else:
-            built.passed_over[code, "beyond --per-recording"] += 1
-    return [draft for draft in built.drafts if draft.id in kept]
+    return list(facts.values())
 
 
 def _usable(talk: Conversation, settings: QuestionSettings, built: QuestionsReport, progress: Progress) -> bool:

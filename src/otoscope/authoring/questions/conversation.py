@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +10,7 @@ from functools import cached_property
 from otoscope.authoring.annotate.annotation import Annotation, Segment
 from otoscope.authoring.questions.words import holds, plain, real_words, resembles, tokens
 from otoscope.core.language import HAN, detect_language
-from otoscope.core.span import Span, covered, crop
+from otoscope.core.span import Span, covered, crop, gaps
 from otoscope.core.transcript import Transcript
 
 MARGIN = 0.3
@@ -19,6 +19,8 @@ MARGIN = 0.3
 _GUARD = 0.1
 """Seconds kept between a span that names a speaker and anybody else's turn."""
 _SHORTEST_SPAN, _SAMPLE_SECONDS = 1.0, (1.5, 20.0)
+_LEAST_PLAYED = 0.4
+"""The share of a turn that a sample must be, so that it is not just a pause."""
 _MOST_OVERLAP = 0.25
 """The share of a turn that others may talk over, for its words still to be heard."""
 _QUOTATION_WORDS, _QUOTATION_CHARACTERS = (4, 20), (6, 30)
@@ -41,11 +43,8 @@ class KnownTurn:
     """Words of it that no other turn has, or nearly has."""
     alone: Span | None
     """Its time, in tenths of a second, if nobody else is heard in it."""
-
-    @property
-    def sample(self) -> Span | None:
-        shortest, longest = _SAMPLE_SECONDS
-        return self.alone if self.alone and shortest <= self.alone.duration <= longest else None
+    sample: Span | None
+    """What can be played of it: its longest stretch in which nobody else is heard."""
 
 
 class Conversation:
@@ -73,12 +72,16 @@ class Conversation:
 
     @cached_property
     def lines(self) -> list[KnownTurn]:
-        lines = (
-            KnownTurn(segment, segment.speaker, self._quotation(at), self._alone(segment))
+        lines = [
+            KnownTurn(segment, segment.speaker, self._quotation(at), self._alone(segment), self._sample(segment))
             for at, segment in enumerate(self.spoken)
             if segment.speaker and not segment.cut and real_words(segment.text)
-        )
-        return [line for line in lines if line.quotation or line.alone]
+        ]
+        # A short sample serves only for a speaker who lacks two longer ones.
+        short = [line for line in lines if line.sample and line.sample.duration < _SAMPLE_SECONDS[0]]
+        longer = Counter(line.speaker for line in lines if line.sample and line not in short)
+        lines = [replace(line, sample=None) if line in short and longer[line.speaker] > 1 else line for line in lines]
+        return [line for line in lines if line.quotation or line.alone or line.sample]
 
     def lines_of(self, speaker: str) -> list[KnownTurn]:
         return [line for line in self.lines if line.speaker == speaker]
@@ -146,13 +149,21 @@ class Conversation:
         return [other.span for other in among if other.speaker != segment.speaker]
 
     def _alone(self, segment: Segment) -> Span | None:
-        start, end = segment.span.start, min(segment.span.end, self.annotation.seconds)
-        others = self._others(segment, self.segments)
-        if any(other.overlap(segment.span) for other in others):
+        overlapped = any(other.overlap(segment.span) for other in self._others(segment, self.segments))
+        return None if overlapped else self._longest_alone(segment)
+
+    def _sample(self, segment: Segment) -> Span | None:
+        span = self._longest_alone(segment)
+        if span is None or span.duration < _LEAST_PLAYED * segment.span.duration:
             return None
-        start = max([start, *(other.end + _GUARD for other in others if other.end <= start)])
-        end = min([end, *(other.start - _GUARD for other in others if other.start >= end)])
-        span = Span(math.ceil(round(start * 10, 6)) / 10, math.floor(round(end * 10, 6)) / 10)
+        return Span(span.start, min(span.end, round(span.start + _SAMPLE_SECONDS[1], 1)))
+
+    def _longest_alone(self, segment: Segment) -> Span | None:
+        others = [Span(other.start - _GUARD, other.end + _GUARD) for other in self._others(segment, self.segments)]
+        free = gaps([*others, Span(self.annotation.seconds, math.inf)], segment.span)
+        if not (longest := max(free, key=lambda span: span.duration, default=None)):
+            return None
+        span = Span(math.ceil(round(longest.start * 10, 6)) / 10, math.floor(round(longest.end * 10, 6)) / 10)
         return span if span.duration >= _SHORTEST_SPAN else None
 
     def _quotation(self, at: int) -> str | None:

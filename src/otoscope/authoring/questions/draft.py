@@ -1,8 +1,9 @@
 """A question before its options have an order, and the item that it becomes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 from random import Random
 
@@ -39,13 +40,15 @@ class Draft:
     labels: tuple[str, ...] = ()
     """The kinds of label that the answer rests on."""
     made_by: str = RULES
+    block: str | None = None
+    """Equal for the drafts that balance each other, whose options must stand in one order."""
 
     @property
     def answerable(self) -> tuple[str, ...]:
         """The answer comes first."""
         return (self.answer, *(distractor.text for distractor in self.distractors))
 
-    @property
+    @cached_property
     def id(self) -> str:
         """By content, so that a stored reply or a review never meets another question."""
         clips = [[clip.span.start, clip.span.end] for clip in self.clips]
@@ -56,28 +59,32 @@ class Draft:
 def as_items(drafts: Sequence[Draft], random: Random) -> list[Item]:
     """Each task's answers are spread evenly over the positions."""
     used: Counter[object] = Counter()
-    options = {draft: _ordered(draft, used, random) for draft in random.sample(drafts, len(drafts))}
+    blocks: dict[str, list[Draft]] = defaultdict(list)
+    for draft in random.sample(drafts, len(drafts)):
+        blocks[draft.block or draft.id].append(draft)
+    orders = {name: _order(block, used, random) for name, block in blocks.items()}
     facts = Counter(map(_fact, drafts))
-    return [_item(draft, options[draft], _fact(draft) if facts[_fact(draft)] > 1 else None) for draft in drafts]
+    return [_item(d, orders[d.block or d.id], _fact(d) if facts[_fact(d)] > 1 else None) for d in drafts]
 
 
 def _fact(draft: Draft) -> str:
     return digest_of([draft.talk.name, draft.task.code, draft.language, draft.made_by, draft.fact])[:12]
 
 
-def _ordered(draft: Draft, used: Counter[object], random: Random) -> tuple[Decoy, ...]:
-    if draft.task.short_answer:
+def _order(block: Sequence[Draft], used: Counter[object], random: Random) -> tuple[str, ...]:
+    task, unknown = block[0].task, WORDINGS[block[0].language].unknown
+    if task.short_answer:
         return ()
-    right, unknown = Decoy(draft.answer, CORRECT), Decoy(WORDINGS[draft.language].unknown, UNKNOWN)
-    options = [right, *draft.distractors, *[unknown] * draft.task.offers_unknown]
+    options = [*block[0].answerable, *[unknown] * task.offers_unknown]
 
-    def places(order: Sequence[Decoy]) -> Iterator[object]:
+    def places(order: Sequence[str]) -> Iterator[object]:
         # A guesser may count positions with or without the option that is never right, or take the one after it.
-        answerable = [option for option in order if option is not unknown]
-        yield draft.task.code, len(order), "letter", order.index(right)
-        yield draft.task.code, len(order), "answerable", answerable.index(right)
-        if draft.task.offers_unknown:
-            yield draft.task.code, len(order), "after", (order.index(right) - order.index(unknown)) % len(order)
+        answerable = [option for option in order if option in block[0].answerable]
+        for right in (draft.answer for draft in block):
+            yield task.code, len(order), "letter", order.index(right)
+            yield task.code, len(order), "answerable", answerable.index(right)
+            if task.offers_unknown:
+                yield task.code, len(order), "after", (order.index(right) - order.index(unknown)) % len(order)
 
     orders = list(permutations(options))
     random.shuffle(orders)
@@ -86,7 +93,8 @@ def _ordered(draft: Draft, used: Counter[object], random: Random) -> tuple[Decoy
     return best
 
 
-def _item(draft: Draft, options: Sequence[Decoy], pair: str | None) -> Item:
+def _item(draft: Draft, options: tuple[str, ...], pair: str | None) -> Item:
+    kinds = {each.text: each.kind for each in draft.distractors} | {draft.answer: CORRECT}
     annotation = draft.talk.annotation
     machine_words = annotation.words_by is not None
     whole = Span(0, annotation.seconds)
@@ -95,8 +103,8 @@ def _item(draft: Draft, options: Sequence[Decoy], pair: str | None) -> Item:
         question=draft.question,
         target=text_target(
             draft.answer,
-            tuple(option.text for option in options),
-            tuple(option.kind for option in options),
+            options,
+            tuple(kinds.get(option, UNKNOWN) for option in options),
             aliases=draft.aliases,
             decoys=() if options else draft.distractors,
         ),

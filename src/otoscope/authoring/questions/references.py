@@ -21,7 +21,7 @@ class Reference:
     clips: tuple[Clip, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Anchor:
     """A speaker, and the line of theirs by which they are known."""
 
@@ -48,6 +48,10 @@ class Anchor:
     def to_turn(self, scheme: str, wording: QuestionPhrases) -> Reference:
         return self._reference(wording.turn, scheme, wording, None)
 
+    def to_words(self, scheme: str, wording: QuestionPhrases, number: int | None = None) -> Reference:
+        """Played under `no_index`, and quoted under `transcript_index`."""
+        return self._reference(wording.words, scheme, wording, number)
+
     def _reference(
         self, forms: Mapping[str, str], scheme: str, wording: QuestionPhrases, number: int | None
     ) -> Reference:
@@ -73,7 +77,9 @@ def sample_names(wording: QuestionPhrases, number: int | None = None) -> tuple[s
     return label, f"the {label.lower()}" if wording.language == "en" and not number else label.lower()
 
 
-def draw_anchor(talk: Conversation, speaker: str, random: Random, *, avoid: Collection[KnownTurn] = ()) -> Anchor:
+def draw_anchor(
+    talk: Conversation, speaker: str, random: Random, *, avoid: Collection[KnownTurn | None] = ()
+) -> Anchor:
     """One of those that serve the most schemes."""
     for anchors in _anchors(talk, speaker):
         if usable := [anchor for anchor in anchors if anchor.line not in avoid]:

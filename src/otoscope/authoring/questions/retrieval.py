@@ -2,78 +2,51 @@
 
 from collections.abc import Sequence
 
-from otoscope.authoring.questions.balance import ANSWERABLE, TRIES, Balance, Block, fullest
-from otoscope.authoring.questions.conversation import Conversation, KnownTurn
+from otoscope.authoring.questions.balance import ANSWERABLE, Balance
 from otoscope.authoring.questions.draft import WRONG_SPEAKER, Draft
-from otoscope.authoring.questions.references import Anchor, draw_anchor, shared_schemes
-from otoscope.authoring.questions.statements import Statements
+from otoscope.authoring.questions.pool import Pool
+from otoscope.authoring.questions.references import Anchor, shared_schemes
 from otoscope.authoring.questions.tasks import TASKS
 from otoscope.authoring.questions.wording import QuestionPhrases, capitalised
 from otoscope.core.target import Decoy
 
-NO_REFERENCE = "nothing else picks out the speaker, or a second one"
+
+def retrieval(pools: Sequence[Pool], wording: QuestionPhrases, balance: Balance) -> None:
+    """Either the words are quoted and the speakers are played, or the words are played and the speakers described."""
+    for pool in pools:
+        random = balance.random("SR", pool.talk.name)
+        for said in pool.quoted():
+            balance.add(_draft(said, voices, "no_index", wording) for voices in pool.in_each_place(said, random))
+            others = {anchor.speaker: anchor for anchor in pool.anchors if anchor.speaker != said.speaker}
+            anchors = [pool.anchor(said, random), *others.values()][:ANSWERABLE]
+            balance.spare += [_draft(said, anchors, scheme, wording) for scheme in _written(anchors) if others]
+        for said in pool.anchors:
+            # Not always three, since a third speaker may be one whom nothing else picks out.
+            played = pool.samples(said.speaker, random)[: random.randint(2, ANSWERABLE)]
+            anchors = [pool.anchor(each, random) for each in played]
+            balance.add(_draft(each, anchors, s, wording, played=True) for each in played for s in _written(anchors))
 
 
-def retrieval(
-    talks: Sequence[Conversation], statements: Statements, wording: QuestionPhrases, balance: Balance
-) -> None:
-    for talk in talks:
-        pools = statements.of(talk)
-        while len(speakers := fullest(pools)) > 1:
-            draws = ([balance.random.choice(pools[speaker]) for speaker in speakers] for _ in range(TRIES))
-            if block := balance.take_best(_block(talk, lines, speakers, wording, balance) for lines in draws):
-                for line in block.lines:
-                    pools[line.speaker].remove(line)
-            else:
-                # The speaker with the fewest lines is the one who cannot be pointed at.
-                _spare(talk, pools.pop(min(speakers, key=lambda each: len(talk.lines_of(each)))), wording, balance)
-        _spare(talk, [line for pool in pools.values() for line in pool], wording, balance)
-
-
-def _spare(talk: Conversation, lines: Sequence[KnownTurn], wording: QuestionPhrases, balance: Balance) -> None:
-    for line in lines:
-        others = [other for other in talk.speakers if other != line.speaker and talk.lines_of(other)]
-        drafts = _block(talk, [line], [line.speaker, *others[: ANSWERABLE - 1]], wording, balance).drafts
-        if others and drafts:
-            balance.spare += drafts
-        else:
-            balance.passed_over["SR", NO_REFERENCE] += 1
-
-
-def _block(
-    talk: Conversation, lines: Sequence[KnownTurn], speakers: Sequence[str], wording: QuestionPhrases, balance: Balance
-) -> Block:
-    """The same options for a line of each speaker."""
-    order = balance.random.sample(speakers, len(speakers))
-    anchors = [draw_anchor(talk, speaker, balance.random, avoid=lines) for speaker in order]
-    schemes = shared_schemes(anchors)
-    nearest = sum(_nearest(line, anchors) for line in lines) * len(schemes)
-    drafts = [_draft(talk, line, anchors, scheme, wording) for line in lines for scheme in schemes]
-    return Block(drafts, lines, {"nearest in time": nearest})
-
-
-def _nearest(line: KnownTurn, anchors: Sequence[Anchor]) -> float:
-    """Whether the option that is nearest in the talk is the answer, less chance."""
-    gaps = {a.speaker: abs(a.line.segment.span.start - line.segment.span.start) for a in anchors if a.line}
-    return (min(gaps, key=gaps.__getitem__) == line.speaker) - 1 / len(anchors) if len(gaps) == len(anchors) else 0
+def _written(anchors: Sequence[Anchor]) -> list[str]:
+    return [scheme for scheme in shared_schemes(anchors) if scheme != "no_index"]
 
 
 def _draft(
-    talk: Conversation, line: KnownTurn, anchors: Sequence[Anchor], scheme: str, wording: QuestionPhrases
+    said: Anchor, anchors: Sequence[Anchor], scheme: str, wording: QuestionPhrases, *, played: bool = False
 ) -> Draft:
-    assert line.quotation
+    words = said.to_words("no_index" if played else "transcript_index", wording)
     named = {a.speaker: a.to_speaker(scheme, wording, number) for number, a in enumerate(anchors, 1)}
     return Draft(
-        talk=talk,
+        talk=said.talk,
         task=TASKS["SR"],
         language=wording.language,
-        fact=line.quotation,
+        fact=repr((words.evidence, played, [a.line and a.line.segment.span for a in anchors])),
         scheme=scheme,
-        question=wording.ask("SR", quotation=wording.quote(line.quotation)),
-        answer=capitalised(named[line.speaker].text),
+        question=wording.ask("SR", quotation=words.text),
+        answer=capitalised(named[said.speaker].text),
         distractors=tuple(
-            Decoy(capitalised(other.text), WRONG_SPEAKER) for speaker, other in named.items() if speaker != line.speaker
+            Decoy(capitalised(other.text), WRONG_SPEAKER) for speaker, other in named.items() if speaker != said.speaker
         ),
-        evidence=(line.segment.span, named[line.speaker].evidence),
-        clips=tuple(clip for reference in named.values() for clip in reference.clips),
+        evidence=(words.evidence, named[said.speaker].evidence),
+        clips=tuple(clip for reference in (words, *named.values()) for clip in reference.clips),
     )

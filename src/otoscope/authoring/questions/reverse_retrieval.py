@@ -1,79 +1,51 @@
-"""RSR: which of these does that speaker say?
+"""RSR: which of these does that speaker say?"""
 
-Two recordings lend each other a line of two speakers. Each of the four lines is then the answer once, another
-speaker's once, and once a hallucination, which so sounds as real as the rest.
-"""
+from collections.abc import Sequence
+from random import Random
 
-from collections.abc import Iterable, Sequence
-
-from otoscope.authoring.questions.balance import ANSWERABLE, TRIES, Balance, Block, fullest
-from otoscope.authoring.questions.conversation import Conversation, KnownTurn
+from otoscope.authoring.questions.balance import ANSWERABLE, Balance
+from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER, Draft
-from otoscope.authoring.questions.references import draw_anchor, shared_schemes
-from otoscope.authoring.questions.retrieval import NO_REFERENCE
-from otoscope.authoring.questions.statements import Statements
+from otoscope.authoring.questions.pool import Pool
+from otoscope.authoring.questions.references import Anchor
 from otoscope.authoring.questions.tasks import TASKS
-from otoscope.authoring.questions.wording import QuestionPhrases
+from otoscope.authoring.questions.wording import QuestionPhrases, capitalised
 from otoscope.authoring.questions.words import holds, tokens
 from otoscope.core.target import Decoy
 
-_Question = tuple[Conversation, KnownTurn, Sequence[KnownTurn]]
-"""A recording, the answer, and the lines that are wrong."""
-
-_DRAWS = 10 * TRIES
+_LENDERS = 4
+"""Recordings that are asked for a line before a question goes without a hallucination."""
 
 
-def reverse_retrieval(
-    talks: Sequence[Conversation], statements: Statements, wording: QuestionPhrases, balance: Balance
-) -> None:
-    random = balance.random
-    pools = {talk: statements.of(talk) for talk in talks}
-    owners = {line: talk for talk in talks for line in talk.lines}
+def reverse_retrieval(pools: Sequence[Pool], wording: QuestionPhrases, balance: Balance) -> None:
+    """Either the options are quoted and the speaker is played, or the options are played and the speaker described."""
+    for pool in pools:
+        random = balance.random("RSR", pool.talk.name)
+        lenders = [other for other in pools if _akin(pool.talk, other.talk)]
+        for anchor in pool.anchors:
+            orders, schemes = pool.in_each_place(anchor, random), [s for s in anchor.schemes if s != "no_index"]
+            balance.add(_draft(anchor, s, options, wording, played=True) for options in orders for s in schemes)
+        for said in (quoted := pool.quoted()):
+            others = {each.speaker: each for each in random.sample(quoted, len(quoted)) if each.speaker != said.speaker}
+            options, who = [said, *others.values()][:ANSWERABLE], pool.anchor(said, random)
+            balance.spare += [_draft(who, s, options, wording) for s in who.schemes if others and s != "no_index"]
+            voices = [random.choice(own) for each in options if (own := pool.voices(each.speaker, [each]))]
+            if others and len(voices) == len(options):
+                balance.add(_draft(voice, "no_index", options, wording) for voice in voices)
+                if len(options) < ANSWERABLE and (loan := _borrow(options, lenders, random)):
+                    # It is the answer in its own recording, and so looks as likely as the rest.
+                    line, voice = loan
+                    balance.add(_draft(each, "no_index", [*options, line], wording) for each in (*voices, voice))
 
-    def draw(talk: Conversation, most: int = 2) -> list[KnownTurn]:
-        return random.sample(lines := [random.choice(pools[talk][s]) for s in fullest(pools[talk], most)], len(lines))
 
-    def lent(talk: Conversation, partners: Sequence[Conversation]) -> list[Block]:
-        blocks: list[Block] = []
-        for _ in range(_DRAWS if partners else 0):
-            other = random.choice(partners)
-            ours, theirs = draw(talk), draw(other)
-            sides = ((talk, ours, other, theirs), (other, theirs, talk, ours))
-            if all(_foreign(line, source, host) for host, _, source, lines in sides for line in lines):
-                asked = [(host, own[at], [own[1 - at], loan[at]]) for host, own, _, loan in sides for at in (0, 1)]
-                blocks.append(_block(asked, wording, balance))
-                if len(blocks) == TRIES:
-                    break
-        return blocks
-
-    def unaided(talk: Conversation) -> Block:
-        lines = draw(talk, ANSWERABLE)
-        return _block([(talk, line, [each for each in lines if each is not line]) for line in lines], wording, balance)
-
-    def take(blocks: Iterable[Block]) -> bool:
-        block = balance.take_best(blocks)
-        for line in block.lines if block else ():
-            pools[owners[line]][line.speaker].remove(line)
-        return block is not None
-
-    for talk in talks:
-        partners = [other for other in talks if _akin(talk, other)]
-        while len(fullest(pools[talk])) > 1:
-            if not take(lent(talk, partners := [other for other in partners if len(fullest(pools[other])) > 1])):
-                break
-    # Only now, so that no line is used up without a hallucination while another recording could borrow it.
-    for talk in talks:
-        while len(fullest(pools[talk])) > 1:
-            if not take(unaided(talk) for _ in range(TRIES)):
-                break
-    for talk in talks:
-        for line in (line for pool in pools[talk].values() for line in pool):
-            others = [other for other in talk.lines if other.quotation and other.speaker != line.speaker]
-            wrong = random.sample(others, min(len(others), ANSWERABLE - 1))
-            if wrong and (drafts := _block([(talk, line, wrong)], wording, balance).drafts):
-                balance.spare += drafts
-            else:
-                balance.passed_over["RSR", NO_REFERENCE] += 1
+def _borrow(options: Sequence[Anchor], lenders: Sequence[Pool], random: Random) -> tuple[Anchor, Anchor] | None:
+    """A line of another recording, and a sample of its speaker."""
+    for lender in random.sample(lenders, min(len(lenders), _LENDERS)):
+        if all(_foreign(option, lender.talk) for option in options):
+            for line in random.sample(quoted := lender.quoted(), len(quoted)):
+                if (voices := lender.voices(line.speaker, [line])) and _foreign(line, options[0].talk):
+                    return line, random.choice(voices)
+    return None
 
 
 def _akin(talk: Conversation, other: Conversation) -> bool:
@@ -82,38 +54,40 @@ def _akin(talk: Conversation, other: Conversation) -> bool:
     return ours == theirs and talk.cluster != other.cluster
 
 
-def _foreign(line: KnownTurn, source: Conversation, host: Conversation) -> bool:
+def _foreign(said: Anchor, host: Conversation) -> bool:
     """Whether `host` certainly does not say the line, and the line brings no stranger's name into it."""
-    assert line.quotation
-    names = source.names.intersection(tokens(line.quotation))
+    assert said.line and said.line.quotation
+    quotation = said.line.quotation
+    names = said.talk.names.intersection(tokens(quotation))
     return (
         all(holds(host.said, name) for name in names)
-        and not host.betrayed_by(line.quotation)
-        and host.says_nothing_like(line.quotation)
+        and not host.betrayed_by(quotation)
+        and host.says_nothing_like(quotation)
     )
 
 
-def _block(asked: Sequence[_Question], wording: QuestionPhrases, balance: Balance) -> Block:
-    anchors = [draw_anchor(talk, line.speaker, balance.random, avoid=[line, *wrong]) for talk, line, wrong in asked]
-    drafts = []
-    for (talk, line, wrong), anchor in zip(asked, anchors, strict=True):
-        distractors = tuple(
-            Decoy(wording.quote(other.quotation or ""), WRONG_SPEAKER if other in talk.lines else HALLUCINATION)
-            for other in wrong
-        )
-        for scheme in shared_schemes(anchors):
-            who = anchor.to_speaker(scheme, wording)
-            draft = Draft(
-                talk=talk,
-                task=TASKS["RSR"],
-                language=wording.language,
-                fact=line.quotation or "",
-                scheme=scheme,
-                question=wording.ask("RSR", who=who.text),
-                answer=wording.quote(line.quotation or ""),
-                distractors=distractors,
-                evidence=(line.segment.span, who.evidence),
-                clips=who.clips,
-            )
-            drafts.append(draft)
-    return Block(drafts, [line for _, line, _ in asked])
+def _draft(
+    anchor: Anchor, scheme: str, options: Sequence[Anchor], wording: QuestionPhrases, *, played: bool = False
+) -> Draft:
+    who = anchor.to_speaker(scheme, wording)
+    words = {
+        (each.talk, each.speaker): each.to_words("no_index" if played else "transcript_index", wording, number)
+        for number, each in enumerate(options, 1)
+    }
+    right = words[anchor.talk, anchor.speaker]
+    return Draft(
+        talk=anchor.talk,
+        task=TASKS["RSR"],
+        language=wording.language,
+        fact=repr((anchor.line and anchor.line.segment.span, played, [each.evidence for each in words.values()])),
+        scheme=scheme,
+        question=wording.ask("RSR", who=who.text),
+        answer=capitalised(right.text),
+        distractors=tuple(
+            Decoy(capitalised(each.text), WRONG_SPEAKER if talk is anchor.talk else HALLUCINATION)
+            for (talk, _), each in words.items()
+            if each is not right
+        ),
+        evidence=(right.evidence, who.evidence),
+        clips=tuple(clip for reference in (who, *words.values()) for clip in reference.clips),
+    )

@@ -1,37 +1,46 @@
-"""Every question whose answer the annotations prove."""
+"""Questions whose answers the annotations prove."""
 
 from collections.abc import Collection, Sequence
-from random import Random
 
 from otoscope.authoring.questions.attributes import LABEL_OF, attributes
 from otoscope.authoring.questions.balance import Balance
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.counting import counting
+from otoscope.authoring.questions.pool import Pool, Telling
 from otoscope.authoring.questions.retrieval import retrieval
 from otoscope.authoring.questions.reverse_retrieval import reverse_retrieval
-from otoscope.authoring.questions.statements import Statements
+from otoscope.authoring.questions.selection import PER_RECORDING
 from otoscope.authoring.questions.verification import verification
 from otoscope.authoring.questions.wording import QuestionPhrases
 
-BY_RULE = ("SC", "SV", "SR", "RSR", *LABEL_OF)
+_ITEMS_A_TURN = 4
+_COMPARING = {"SV": verification, "SR": retrieval, "RSR": reverse_retrieval}
+BY_RULE = ("SC", *_COMPARING, *LABEL_OF)
 
 
-def derive(talks: Sequence[Conversation], codes: Collection[str], wording: QuestionPhrases, seed: int) -> Balance:
-    balance, statements = Balance(Random()), Statements(talks)
+def derive(
+    talks: Sequence[Conversation],
+    codes: Collection[str],
+    wording: QuestionPhrases,
+    seed: int,
+    most: int = PER_RECORDING,
+) -> Balance:
+    """Enough to choose `most` items a recording from."""
+    balance, telling = Balance(seed), Telling(talks)
+    pools = [
+        Pool.of(talk, telling, max(most, PER_RECORDING) // _ITEMS_A_TURN, balance.random(talk.name)) for talk in talks
+    ]
     for code in (code for code in BY_RULE if code in codes):
-        # Seeded by task, so that asking for fewer tasks leaves the others' questions as they were.
-        balance.random.seed(f"{seed} {code}")
         if code == "SC":
             counting(talks, wording, balance)
-        elif code == "SV":
-            verification(talks, wording, balance)
         elif code in LABEL_OF:
             attributes(code, talks, wording, balance)
         else:
-            (retrieval if code == "SR" else reverse_retrieval)(talks, statements, wording, balance)
-            quoted = sum(bool(line.quotation) for talk in talks for line in talk.lines)
-            balance.passed_over[code, "a stock phrase of these recordings"] += len(statements.stock)
-            balance.passed_over[code, "a turn that is short, cut, talked over, unlabelled or said twice"] += (
-                sum(len(talk.spoken) for talk in talks) - quoted
+            _COMPARING[code](pools, wording, balance)
+            balance.passed_over[code, "a turn that is short, cut, talked over, doubtful or unlabelled"] += sum(
+                len(talk.spoken) - len(talk.lines) for talk in talks
+            )
+            balance.passed_over[code, "a recording in which fewer than two voices are heard alone for 1 s"] += sum(
+                len({line.speaker for line in talk.lines if line.sample}) < 2 for talk in talks
             )
     return balance

@@ -21,6 +21,8 @@ class QuestionPhrases:
     """A speaker, under each scheme."""
     turn: Mapping[str, str]
     """A turn, under each scheme."""
+    words: Mapping[str, str]
+    """What a turn says, played or quoted."""
     questions: Mapping[str, str]
     values: Mapping[str, str]
     """Labels as options give them, where that is not as they are annotated."""
@@ -63,6 +65,7 @@ _ENGLISH = QuestionPhrases(
         "speaker_index": "in the opening words of the {ordinal} person to speak",
         "complex_index": "in the words {quotation}, heard {time}",
     },
+    words={"no_index": "the words in {sample}", "transcript_index": "{quotation}"},
     questions={
         "SR": "Who says {quotation}?",
         "RSR": "Which of these is said by {who}?",
@@ -117,6 +120,7 @@ _CHINESE = QuestionPhrases(
         "speaker_index": "在第{ordinal}个开口的人最初的发言中",
         "complex_index": "在{time}的{quotation}这句话中",
     },
+    words={"no_index": "{sample}中的话", "transcript_index": "{quotation}"},
     questions={
         "SR": "{quotation}是谁说的？",
         "RSR": "下列哪句话出自{who}？",
