@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from otoscope.authoring.screen.length import FEWEST
+from otoscope.authoring.screen import giveaways, length
 from otoscope.authoring.screen.screening import STATES, Screening
 from otoscope.authoring.screen.verdicts import DIFFICULTIES
 from otoscope.report.figures import ABSENT, count
@@ -17,7 +17,9 @@ _SHOWN = {"blind": "text alone", "audio": "audio alone", "video": "video alone",
 def print_screening(found: Screening) -> None:
     console = plain_console()
     tables = [_shortcuts(found), _difficulty(found)] if found.models else []
-    print_tables(console, [table for table in (*tables, _leaks(found), _repairs(found)) if table.rows])
+    print_tables(
+        console, [table for table in (*tables, _leaks(found), _giveaways(found), _repairs(found)) if table.rows]
+    )
     states = Counter(found.state(item.id) for item in found.suite)
     counts = ", ".join(f"{states[state]} {state.replace('_', ' ')}" for state in STATES)
     console.print(f"\n{count(len(found.suite), 'item')}: {counts}", style="bold")
@@ -35,7 +37,8 @@ def _shortcuts(found: Screening) -> Table:
         shortcuts = sum(condition in found.verdicts[item.id].shortcuts for item in items)
         models = sum((model, condition) in found.trials.folders for model in found.models)
         # A model mostly repeats its own guess, so only the models count as separate tries.
-        luck = [chance**models for item in decided if (chance := item.target.chance) is not None]
+        lucky = [item for item in decided if condition != "blind" or item.id not in found.wording.twins]
+        luck = [chance**models for item in lucky if (chance := item.target.chance) is not None]
         counts = (len(items), models, shortcuts, f"{sum(luck):.1f}" if luck else ABSENT, len(items) - len(decided))
         rows += [[name, *map(str, counts)]] * bool(items)
     header = ["shown", "items", "models", "every run right", "expected by luck", "undecided"]
@@ -55,13 +58,22 @@ def _leaks(found: Screening) -> Table:
     return Table("Answers that length gives away", ["among", "sign", "n", "p"], rows)
 
 
+def _giveaways(found: Screening) -> Table:
+    rows = [
+        [leak.family, leak.guesser, str(leak.items), f"{leak.accuracy:.0%}", f"{leak.chance:.0%}", f"{leak.p:.1g}"]
+        for leak in found.wording.leaks
+    ]
+    return Table("Answers that wording gives away", ["among", "guessed from", "items", "right", "chance", "p"], rows)
+
+
 def _repairs(found: Screening) -> Table:
     rows = []
     for item_id, reasons in found.reasons.items():
         like = found.duplicates.get(item_id)
-        rows += [[item_id, ", ".join(reasons), f"{like.of}: {like.why}" if like else ""]] * bool(reasons)
+        why = filter(None, (like and f"like {like.of}: {like.why}", found.wording.hints.get(item_id)))
+        rows += [[item_id, ", ".join(reasons), "; ".join(why)]] * bool(reasons)
     title = "For repair" if len(rows) <= _LISTED else f"For repair: the first {_LISTED} of {len(rows)}; --out keeps all"
-    return Table(title, ["item", "reasons", "like"], rows[:_LISTED])
+    return Table(title, ["item", "reasons", "why"], rows[:_LISTED])
 
 
 def _notes(found: Screening) -> Iterator[str]:
@@ -77,5 +89,10 @@ def _notes(found: Screening) -> Iterator[str]:
     if unsolved := sum(verdict.difficulty == "none_right" for verdict in found.verdicts.values()):
         yield f"No run was right on {count(unsolved, 'item')}; check the answer of each."
     tested, total = len(found.lengths.tested), len(found.suite)
-    untested = f"; the rest lack {FEWEST} independent recordings with a like question and varied answers"
+    untested = f"; the rest lack {length.FEWEST} independent recordings with a like question and varied answers"
     yield f"Length was tested for {tested} of {count(total, 'item')}{untested * (tested < total)}."
+    tested = len(found.wording.tested)
+    untested = f"; the rest have open answers, or lack {giveaways.FEWEST} independent recordings with like questions"
+    yield f"Wording was tested for {tested} of {count(total, 'item')}{untested * (tested < total)}."
+    if twins := len(found.wording.twins):
+        yield f"Wording cannot help on {count(twins, 'item')}: others read exactly alike and have the other answers."

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from otoscope.authoring.screen.duplicates import Duplicate, find_duplicates
+from otoscope.authoring.screen.giveaways import WordingCheck, check_wording
 from otoscope.authoring.screen.length import LengthCheck, check_lengths
 from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.authoring.screen.needs import Needs, needs_of
@@ -23,7 +24,7 @@ from otoscope.suites.read import read_suite
 from otoscope.suites.withheld import require_answers
 
 STATES = ("repair", "too_easy", "unchecked", "passed")
-_TAGS = ("screen", "screen_reasons", "screen_difficulty", "screen_like")
+_TAGS = ("screen", "screen_reasons", "screen_difficulty", "screen_like", "screen_hint")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Screening:
     verdicts: Mapping[str, ItemScreening]
     duplicates: Mapping[str, Duplicate]
     lengths: LengthCheck
+    wording: WordingCheck
     record: Path | None
 
     @cached_property
@@ -45,6 +47,7 @@ class Screening:
             item_id: [f"shortcut:{condition}" for condition in verdict.shortcuts]
             + ([self.duplicates[item_id].kind] if item_id in self.duplicates else [])
             + ["length"] * (item_id in given_away)
+            + ["wording"] * (item_id in self.wording.hints)
             for item_id, verdict in self.verdicts.items()
         }
 
@@ -60,7 +63,7 @@ class Screening:
 
 
 def screen(settings: ScreenSettings, progress: Progress) -> Screening:
-    """Without a model, only duplicates and lengths are checked."""
+    """Without a model, only duplicates, lengths and wording are checked."""
     by_model, out = run_settings_by_model(settings), settings.out
     if by_model and out is None:
         raise InputError("--out is missing; name a .jsonl file for the marked suite, beside which the runs are kept")
@@ -74,14 +77,16 @@ def screen(settings: ScreenSettings, progress: Progress) -> Screening:
 
     needs = {item.id: needs_of(item, checked.media[item.id]) for item in suite}
     trials = hold_trials(suite, needs, by_model, out.with_suffix(".runs"), progress) if out else Trials()
+    wording = check_wording(suite.items)
     found = Screening(
         suite,
         tuple(by_model),
         needs,
         trials,
-        {item_id: judge(item_id, own, trials) for item_id, own in needs.items()},
+        {item_id: judge(item_id, own, trials, twin=item_id in wording.twins) for item_id, own in needs.items()},
         {each.id: each for each in find_duplicates(suite.items, checked.media)},
         check_lengths(suite.items, checked.media),
+        wording,
         copy.record if copy else None,
     )
     if copy:
@@ -96,6 +101,7 @@ def _marks(found: Screening, item_id: str) -> dict[str, str]:
         ", ".join(found.reasons[item_id]),
         found.verdicts[item_id].difficulty,
         like.of if like else None,
+        found.wording.hints.get(item_id),
     )
     return {tag: value for tag, value in zip(_TAGS, values, strict=True) if value}
 
@@ -109,6 +115,8 @@ def _findings(found: Screening) -> dict[str, object]:
             "difficulty": found.verdicts[item_id].difficulty,
             "undecided": found.verdicts[item_id].undecided,
             "length_tested": item_id in found.lengths.tested,
+            "wording_tested": item_id in found.wording.tested,
+            "hint": found.wording.hints.get(item_id),
             "outcomes": {each: found.trials.outcomes.get((item_id, each), {}) for each in (own.whole, *own.lesser)},
         }
         for item_id, own in found.needs.items()
@@ -119,5 +127,6 @@ def _findings(found: Screening) -> dict[str, object]:
         "left_out": [dict(zip(("model", "condition", "why"), each, strict=True)) for each in found.trials.left_out],
         "duplicates": [asdict(each) for each in found.duplicates.values()],
         "length": {"tests": found.lengths.tests, "leaks": [asdict(leak) for leak in found.lengths.leaks]},
+        "wording": {"leaks": [asdict(leak) for leak in found.wording.leaks]},
         "items": items,
     }

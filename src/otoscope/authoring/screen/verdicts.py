@@ -20,8 +20,11 @@ class ItemScreening:
     """The conditions that no model could take, or that failed calls left open."""
 
 
-def judge(item_id: str, needs: Needs, trials: Trials) -> ItemScreening:
+def judge(item_id: str, needs: Needs, trials: Trials, *, twin: bool) -> ItemScreening:
+    """`twin` says that items with the same words have the other answers, so a right one under `blind` is luck."""
     always = {condition: always_right(trials.of(item_id, condition)) for condition in needs.lesser}
+    if twin and always.get("blind"):
+        always["blind"] = False
     difficulty = _difficulty(trials.of(item_id, needs.whole))
     undecided = [condition for condition, right in always.items() if right is None]
     undecided += [needs.whole] * (difficulty is None)

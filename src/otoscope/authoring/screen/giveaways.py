@@ -1,0 +1,137 @@
+"""Whether the wording gives the answer away, as when a quotation is what only an agent would say.
+
+A guesser meets the recordings one after another, and answers each knowing only the earlier ones' answers. Where wording
+tells nothing, it therefore gains nothing on average, however it learns. Its gains are tested across recordings.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from scipy import stats
+
+from otoscope.authoring.roles import Parties
+from otoscope.authoring.screen.guessers import Guess, Guesser, RoleGuesser, WordGuesser
+from otoscope.authoring.screen.length import ALPHA
+from otoscope.authoring.screen.templates import Case, cases_of
+from otoscope.core.item import Item
+from otoscope.storage.files import digest_of
+
+FEWEST = 8
+"""With fewer independent recordings, luck alone may make a guesser right on them all."""
+_LEAST_GAIN = 0.1
+
+
+@dataclass(frozen=True)
+class Giveaway:
+    family: str
+    guesser: str
+    items: int
+    accuracy: float
+    """Of the guesser, when it has learnt from all the other recordings."""
+    chance: float
+    p: float
+    """After Bonferroni's correction."""
+
+
+@dataclass(frozen=True)
+class WordingCheck:
+    leaks: list[Giveaway]
+    hints: Mapping[str, str]
+    """What gives the answer away, for each item of a leak that the guesser gets right."""
+    tested: frozenset[str]
+    twins: frozenset[str]
+    """The items that read exactly like others, among which every option is right equally often."""
+
+
+def check_wording(items: Sequence[Item]) -> WordingCheck:
+    cases = cases_of(items)
+    clusters = _grouped(sorted(cases, key=lambda case: digest_of(case.item.cluster)), lambda case: case.item.cluster)
+    transcripts = {(item.cluster, item.transcript or item.asr_transcript): None for item in items}
+    parties = Parties((cluster, transcript) for cluster, transcript in transcripts if transcript)
+    guessers = (RoleGuesser(parties), WordGuesser())
+    # A broad family finds what is spread over many wordings, and a template what hides among sound items.
+    levels = [
+        {name: own for name, own in _grouped(cases, key).items() if len({c.item.cluster for c in own}) >= FEWEST}
+        for key in (_kind, lambda case: case.template)
+    ]
+    twins, leaks = _twins(cases), []
+    hints: dict[str, str] = {}
+    guessed = [(guesser, _in_turn(guesser, clusters)) for guesser in guessers]
+    explained: set[Case] = set()
+    for families in levels:
+        tests = len(levels) * len(guessers) * len(families)
+        for guesser, guesses in guessed:
+            found = {name: p for name, own in families.items() if (p := tests * _p(own, guesses)) < ALPHA}
+            gains, told = _from_the_rest(guesser, clusters) if found else ({}, {})
+            for name, p in found.items():
+                own = families[name]
+                gain, chance = fmean(gains[case] for case in own), fmean(1 / len(case.options) for case in own)
+                if gain >= _LEAST_GAIN and not explained.issuperset(own):
+                    explained.update(own)
+                    leaks.append(Giveaway(name, guesser.name, len(own), chance + gain, chance, p))
+                    hints |= {c.item.id: told[c] for c in _given_away(own, gains) if c.item.id not in twins}
+    tested = frozenset(case.item.id for families in levels for own in families.values() for case in own)
+    return WordingCheck(leaks, hints, tested, twins)
+
+
+def _grouped(cases: Sequence[Case], key: Callable[[Case], str]) -> dict[str, list[Case]]:
+    groups = defaultdict(list)
+    for case in cases:
+        groups[key(case)].append(case)
+    return groups
+
+
+def _kind(case: Case) -> str:
+    quoted = ("no quotation", "one quotation", "several quotations")[min(len(case.question.quotations), 2)]
+    return f"questions with {quoted}{', and quoted options' * any(option.quotations for option in case.options)}"
+
+
+def _in_turn(guesser: Guesser, clusters: Mapping[str, Sequence[Case]]) -> dict[Case, Guess]:
+    guesses = {}
+    for cases in clusters.values():
+        guesses |= {case: guesser.guess(case) for case in cases}
+        guesser.learn(cases)
+    return guesses
+
+
+def _from_the_rest(
+    guesser: Guesser, clusters: Mapping[str, Sequence[Case]]
+) -> tuple[dict[Case, float], dict[Case, str]]:
+    """Gains and hints of a guesser that has learnt everything. They describe a leak, but are too entangled to test."""
+    gains, hints = {}, {}
+    for cases in clusters.values():
+        guesser.learn(cases, -1)
+        gains |= {case: guesser.guess(case).gain for case in cases}
+        hints |= {case: guesser.hint(case) for case in cases}
+        guesser.learn(cases)
+    return gains, hints
+
+
+def _p(cases: Sequence[Case], guesses: Mapping[Case, Guess]) -> float:
+    """The larger of two: by a t-test across clusters, and as if every item were drawn by itself."""
+    clusters = _grouped([case for case in cases if guesses[case].variance], lambda case: case.item.cluster).values()
+    if len(clusters) < FEWEST - 1:
+        return 1
+    total, count = sum(guesses[case].gain for case in cases), sum(map(len, clusters))
+    spread = sum((sum(guesses[case].gain for case in own) - total * len(own) / count) ** 2 for own in clusters)
+    t = total / math.sqrt(max(spread, 1e-12) * len(clusters) / (len(clusters) - 1))
+    z = total / math.sqrt(sum(guesses[case].variance for case in cases))
+    return float(max(stats.t.sf(t, len(clusters) - 1), stats.norm.sf(z)))
+
+
+def _given_away(cases: Sequence[Case], gains: Mapping[Case, float]) -> Iterator[Case]:
+    for alike in _grouped(cases, lambda case: case.template).values():
+        if fmean(gains[case] for case in alike) >= _LEAST_GAIN:
+            yield from (case for case in alike if gains[case] > 0)
+
+
+def _twins(cases: Sequence[Case]) -> frozenset[str]:
+    found: set[str] = set()
+    for alike in _grouped(cases, lambda case: repr((case.item.question, sorted(case.item.options)))).values():
+        answers = Counter(case.item.answer for case in alike)
+        if len(answers) == len(alike[0].options) and len(set(answers.values())) == 1:
+            found.update(case.item.id for case in alike)
+    return frozenset(found)
