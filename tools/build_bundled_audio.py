@@ -1,4 +1,4 @@
-"""Voice the starter suite and the hearing test's material into the package. Needs the extra `synth`."""
+"""Voice the starter suite, the hearing test and the example calls into the package. Needs the extra `synth`."""
 
 import argparse
 import shutil
@@ -10,7 +10,7 @@ from pathlib import Path
 from otoscope.authoring.synth.build import synthesise
 from otoscope.authoring.synth.dialogue import lay_out
 from otoscope.authoring.synth.output_files import OutputFiles
-from otoscope.authoring.synth.script import ScriptLine
+from otoscope.authoring.synth.script import ScriptLine, read_scripts
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
 from otoscope.core.errors import OtoscopeError
 from otoscope.media.encode import encode
@@ -44,7 +44,16 @@ def build_probe(folder: Path) -> None:
     (folder / "probe.json").write_bytes(to_json(index, indent=1))
 
 
-BUILDERS = {"starter": build_starter, "probe": build_probe}
+def build_example(folder: Path) -> None:
+    book, piper = read_scripts(TOOLS / "calls.toml"), Piper("", ModelOptions())
+    synthesis = SpeechSynthesis(piper, {name: piper.voice(voice) for name, voice in book.voices.items()})
+    for script in book.scripts:
+        with replacing(folder / "calls" / f"{script.name}.opus") as file:
+            file.write(encode(lay_out(synthesis.say(script.lines)).samples, "opus"))
+    shutil.copy(TOOLS / "calls.csv", folder / "labels.csv")
+
+
+BUILDERS = {"starter": build_starter, "probe": build_probe, "example": build_example}
 
 
 def main() -> None:

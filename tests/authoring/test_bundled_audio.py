@@ -1,5 +1,6 @@
 """The sound that ships in the package keeps its promises, and matches the scripts that it was built from."""
 
+import csv
 import json
 import re
 import tomllib
@@ -10,6 +11,7 @@ import av
 import pytest
 
 import otoscope
+from otoscope.analysis.spoken_values import says
 from otoscope.authoring.synth.dialogue import PAUSE_SECONDS
 from otoscope.authoring.synth.script import ScriptQuestion, read_scripts
 
@@ -152,3 +154,29 @@ def test_filler_is_varied_and_gives_no_code_word_away():
     texts = {clip["text"].lower() for clip in INDEX["filler"]}
     assert len(texts) == len(INDEX["filler"]) == 24
     assert not [(word, text) for word in (*INDEX["words"], "code", "word") for text in texts if word in text]
+
+
+def test_the_example_is_short_bare_calls_that_say_every_label_but_one(project):
+    done = project.otoscope("build", "example")
+    assert done.out.endswith(
+        "Next: otoscope build annotate calls --asr whisper:openai/whisper-base --diarize --out notes\n"
+    )
+    scripts = {script.name: script for script in read_scripts(TOOLS / "calls.toml").scripts}
+    assert set(sizes(Path("calls"))) == {f"{name}.opus" for name in scripts}
+    assert all(15 < seconds(path) < 30 for path in Path("calls").iterdir())
+    rows = list(csv.DictReader(Path("labels.csv").read_text("utf-8").splitlines()))
+    assert rows == list(csv.DictReader((TOOLS / "calls.csv").read_text("utf-8").splitlines()))
+    said = {name: " ".join(line.text for line in script.lines) for name, script in scripts.items()}
+    facts = [(row.pop("recording"), row) for row in rows]
+    assert [(name, value) for name, row in facts for value in row.values() if not says(value, said[name])] == [
+        ("call-04", "$52")
+    ]
+    assert project.otoscope("build", "example").status == 0
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "calls/call-01.opus", "calls/mine.wav"])
+def test_the_example_is_never_written_over_or_among_other_files(project, name):
+    Path("work/calls").mkdir(parents=True)
+    Path("work", name).write_text("mine")
+    done = project.otoscope("build", "example", "--out", "work")
+    assert done.status == 2 and Path(name).name in done.err and sizes(Path("work")) == {name: 4}
