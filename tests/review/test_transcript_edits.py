@@ -125,4 +125,4 @@ ITEMS = {
 )
 def test_only_the_items_that_rest_on_a_change_go_back(edits, back):
     changes = Changes(TURNS, edited(*edits))
-    assert {name for name, each in ITEMS.items() if changes.reasons(Grounds.of(each))} == back
+    assert {name for name, each in ITEMS.items() if changes.bears_on(Grounds.of(each))} == back

@@ -174,7 +174,7 @@ class CorrectionsReader:
         if item.tags.get("review") not in ("accepted", "edited") and link.revision < len(found.steps):
             if link not in self._changes:
                 self._changes[link] = found.changes(link.revision)
-            if self._changes[link].reasons(Grounds.of(item)):
+            if self._changes[link].bears_on(Grounds.of(item)):
                 self._warn(f"rests on a turn that was corrected since, as may others that name {path}; review them")
         if item.transcript is None and not found.checked_by:
             self._warn(f"{path} is partly corrected, and is no reference until it is marked as checked in review")

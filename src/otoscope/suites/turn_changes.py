@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -92,26 +93,34 @@ class Changes:
         self._spans = support(Span(*turn.span) for turn in changed if turn.span)
         self._ends = [span.end for span in self._spans]
         self._timed = all(turn.span for turn in changed)
-        self._words = "|".join(plain(turn.text) for turn in changed)
+        self._words = "|".join({plain(turn.text) for turn in changed})
+        self._vocabulary, self._found = set(self._words.split()), dict[str, bool]()
         orders = [list(dict.fromkeys(key[2] for key in keys if key[2] not in (None, (None,)))) for keys in (old, new)]
         self._order, self._count = orders[0] != orders[1], len(orders[0]) != len(orders[1])
         # A name of one letter or digit is also an ordinary word.
         gone_names = {turn.speaker for turn in before if self._names.get(turn.speaker) != turn.speaker}
-        self._renamed = [plain(name if name[1:] else f"speaker {name}") for name in gone_names if name]
+        spelt = (plain(name if name[1:] else f"speaker {name}") for name in gone_names if name)
+        self._renamed = list(filter(str.strip, spelt))
 
-    def reasons(self, grounds: Grounds) -> tuple[Reason, ...]:
-        """Why an item must be reviewed again, if it must."""
-        placed = bool(grounds.evidence) and self._timed
-        holds = {
-            Reason.EVIDENCE: any(map(self._touches, grounds.evidence)),
-            Reason.QUOTATION: any(map(self._says, grounds.quotations)),
-            Reason.ANSWER: not placed and any(map(self._says, grounds.answers)),
-            Reason.SAMPLE: any(map(self._touches, grounds.samples)),
-            Reason.ORDER: grounds.order and self._order,
-            Reason.COUNT: grounds.count and self._count,
-            Reason.NAME: any(name in grounds.text for name in self._renamed if name.strip()),
-        }
-        return tuple(reason for reason, found in holds.items() if found)
+    def reasons(self, grounds: Grounds) -> Iterator[Reason]:
+        """Why an item must be reviewed again, if it must. The cheapest tests come first."""
+        if self._spans and any(map(self._touches, grounds.evidence)):
+            yield Reason.EVIDENCE
+        if self._spans and any(map(self._touches, grounds.samples)):
+            yield Reason.SAMPLE
+        if self._order and grounds.order:
+            yield Reason.ORDER
+        if self._count and grounds.count:
+            yield Reason.COUNT
+        if any(name in grounds.text for name in self._renamed):
+            yield Reason.NAME
+        if any(map(self._says, grounds.quotations)):
+            yield Reason.QUOTATION
+        if not (grounds.evidence and self._timed) and any(map(self._says, grounds.answers)):
+            yield Reason.ANSWER
+
+    def bears_on(self, grounds: Grounds) -> bool:
+        return any(self.reasons(grounds))
 
     def under(self, turns: list[StoredTurn], grounds: Grounds) -> list[StoredTurn]:
         """Those of `removed` or `added` that an item rests on."""
@@ -130,11 +139,30 @@ class Changes:
 
     def _says(self, words: str) -> bool:
         """In a changed turn, or across one and its neighbour."""
-        return bool(self._words) and (words in self._words or (words in self._said[0]) != (words in self._said[1]))
+        if words not in self._found:
+            near = not self._vocabulary.isdisjoint(words.split())
+            self._found[words] = near and (
+                words in self._words or (words in self._around and (words in self._said[0]) != (words in self._said[1]))
+            )
+        return self._found[words]
 
     @cached_property
     def _said(self) -> list[str]:
-        return ["".join(plain(turn.text)[:-1] for turn in turns) + " " for turns in (self._before, self._after)]
+        return [_run_together(turns) for turns in (self._before, self._after)]
+
+    @cached_property
+    def _around(self) -> str:
+        """The changed turns with their neighbours, which are quicker to search than all."""
+        kept = []
+        for turns, changed in ((self._before, self.removed), (self._after, self.added)):
+            own = set(map(id, changed))
+            places = {at + step for at, turn in enumerate(turns) if id(turn) in own for step in (-1, 0, 1)}
+            kept += [turn for at, turn in enumerate(turns) if at in places]
+        return _run_together(kept)
+
+
+def _run_together(turns: Iterable[StoredTurn]) -> str:
+    return "".join(plain(turn.text)[:-1] for turn in turns) + " "
 
 
 def _share(one: Span, other: Span) -> bool:

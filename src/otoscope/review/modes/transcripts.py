@@ -84,7 +84,7 @@ def shown(transcript: OpenTranscript) -> Json:
 def why_again(transcript: OpenTranscript, item: Item, since: int) -> Json:
     changes, grounds = transcript.changes(since), Grounds.of(item)
     was, now = (changes.under(turns, grounds)[:_SHOWN] for turns in (changes.removed, changes.added))
-    return {"reasons": transcript.reasons(item, since), "was": list(map(_turn, was)), "now": list(map(_turn, now))}
+    return {"reasons": list(changes.reasons(grounds)), "was": list(map(_turn, was)), "now": list(map(_turn, now))}
 
 
 def closing_words(transcripts: Sequence[OpenTranscript], outdated: int) -> list[str]:

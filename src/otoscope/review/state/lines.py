@@ -10,6 +10,8 @@ from otoscope.suites.tables.rows import field_name
 
 Values = dict[str, Any]
 
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
 
 class _Decimal(str):
     """A number as it was typed: as a float, the answer 1.50 would become 1.5."""
@@ -24,10 +26,10 @@ def spell(value: object) -> str:
     if isinstance(value, _Decimal):
         return str(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{spell(str(name))}: {spell(each)}" for name, each in value.items()) + "}"
+        return "{" + ", ".join(f"{_encode(str(name))}: {spell(each)}" for name, each in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(spell, value)) + "]"
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    return _encode(value)
 
 
 def with_field(values: Values, name: str, value: object, also: Collection[str] = ()) -> Values:

@@ -74,7 +74,7 @@ class SuiteReview:
             history = self.history(item_id)
             since = max([since, *(entry.get("revision", 0) for entry in history)])
             rejected = votes.status(_votes(history)) is ReviewStatus.REJECTED
-        return since if not rejected and transcript.reasons(line.item, since) else None
+        return since if not rejected and transcript.has_changed_under(line.item, since) else None
 
     def follow_transcripts(self) -> None:
         """Bring the rows up to date with the corrections, which are on the disk already."""
@@ -316,7 +316,8 @@ def _tagged(line: SuiteLine, tags: dict[str, str]) -> SuiteLine:
     """The row is not read again, since one correction may change the tags of a thousand."""
     if all(line.item.tags.get(name, "") == tag for name, tag in tags.items()):
         return line
-    values = with_tags(with_field(line.values, "id", line.item.id), tags)
+    values = line.values
+    values = with_tags(values if values.get("id") == line.item.id else with_field(values, "id", line.item.id), tags)
     kept = {name: tag for name, tag in {**line.item.tags, **tags}.items() if tag}
     return SuiteLine(spell(values), replace(line.item, tags=kept), line.rejected)
 

@@ -25,7 +25,7 @@ from otoscope.suites.corrections import (
     writing,
 )
 from otoscope.suites.paths import real
-from otoscope.suites.turn_changes import Changes, Grounds, Reason
+from otoscope.suites.turn_changes import Changes, Grounds
 from otoscope.suites.write import relative_path
 
 _RECOGNISER = "a recogniser"
@@ -39,7 +39,8 @@ class OpenTranscript:
         self.stamp: object = None
         self._corrections: Corrections | None = None
         self._changes: dict[int, Changes] = {}
-        self._reasons: dict[tuple[str, int], tuple[Target, Grounds, tuple[Reason, ...]]] = {}
+        self._grounds: dict[str, tuple[Target, Grounds]] = {}
+        self._outdated: dict[str, tuple[int, bool]] = {}
 
     @property
     def corrections(self) -> Corrections:
@@ -76,7 +77,7 @@ class OpenTranscript:
         if (stamp := self._stat()) == self.stamp:
             return False
         self._take(read_corrections(self.path) if stamp else None, stamp)
-        self._reasons = {}
+        self._outdated = {}
         return True
 
     def change(self, version: str, reviewer: str, action: str, turns: Turns, checked_by: str | None) -> None:
@@ -98,14 +99,21 @@ class OpenTranscript:
             self._changes[since] = self.corrections.changes(since)
         return self._changes[since]
 
-    def reasons(self, item: Item, since: int) -> tuple[Reason, ...]:
-        """Why what was decided on `item` after `since` steps no longer holds."""
+    def grounds(self, item: Item) -> Grounds:
+        """An item that was edited, or read anew, has another target object; one that was only tagged has not."""
+        if (known := self._grounds.get(item.id)) is None or known[0] is not item.target:
+            known = self._grounds[item.id] = item.target, Grounds.of(item)
+            self._outdated.pop(item.id, None)
+        return known[1]
+
+    def has_changed_under(self, item: Item, since: int) -> bool:
+        """Whether what was decided on `item` after `since` steps no longer holds."""
         if since >= self.revision:
-            return ()
-        if (known := self._reasons.get((item.id, since))) is None or known[0] is not item.target:
-            grounds = Grounds.of(item)
-            known = self._reasons[item.id, since] = item.target, grounds, self.changes(since).reasons(grounds)
-        return known[2]
+            return False
+        grounds = self.grounds(item)
+        if (known := self._outdated.get(item.id)) is None or known[0] != since:
+            known = self._outdated[item.id] = since, self.changes(since).bears_on(grounds)
+        return known[1]
 
     def _write(
         self, version: str, reviewer: str, action: str, turns: Turns, checked_by: str | None, undoes: int | None
@@ -133,7 +141,7 @@ class OpenTranscript:
             self._take(after, self._stat())
         # Only the items that this step bears on need to be looked at again.
         last = Changes(now.turns, turns)
-        self._reasons = {key: known for key, known in self._reasons.items() if not last.reasons(known[1])}
+        self._outdated = {key: each for key, each in self._outdated.items() if not last.bears_on(self._grounds[key][1])}
 
     def _take(self, corrections: Corrections | None, stamp: object) -> None:
         self._corrections, self.stamp, self._changes = corrections, stamp, {}
@@ -192,6 +200,7 @@ class Transcripts:
                 self._paths[key] = path
                 found = self.all.setdefault(path, earlier.get(path) or OpenTranscript(path, item))
             self._of[item.id] = alike[key] = found
+            found.grounds(item)  # Now, so that the first correction is as quick as the rest.
         for folder in {path.parent for path in self.all if path.parent.name == FOLDER}:
             for path in sorted(set(folder.glob("[!.]*.json")) - self.all.keys()):
                 if found := earlier.get(path) or _without_items(path):
