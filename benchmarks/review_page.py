@@ -29,7 +29,10 @@ TIMER = """addEventListener("keydown", ({ timeStamp }) => {
   const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   window.timed = (async () => {
     await new Promise((resolve) => setTimeout(resolve));
-    while (document.body.ariaBusy === "true" || !document.querySelector("button.play")) await frame();
+    const busy = "[aria-busy=true], body:has(.editor) .saving";
+    while (document.querySelector(busy) || !document.querySelector("button.play")) {
+      await frame();
+    }
     await frame();
     return (performance.now() - timeStamp) / 1000;
   })();
@@ -130,6 +133,30 @@ def check_items(work: Session) -> None:
         work.press("Backspace", "search")
 
 
+def correct_turns(work: Session) -> None:
+    work.press("Escape")
+    work.press("w", "open a transcript")
+    for number in range(ROUNDS):
+        work.press("ArrowUp", "select a turn")
+        work.press("Enter")
+        work.page.keyboard.type(" more")
+        work.press("Enter", "correct words")
+        work.press("Enter")
+        work.page.keyboard.press("Control+ArrowLeft")
+        work.page.keyboard.down("Shift")
+        work.press("Enter", "split")
+        work.page.keyboard.up("Shift")
+        work.press("ArrowUp")
+        work.press("m", "join")
+        work.press("s")
+        work.page.keyboard.type("C")
+        work.press("Enter", "change a speaker")
+        work.press("Control+z", "undo a correction")
+        work.press("r")
+        work.page.keyboard.type(f"speaker {number}")
+        work.press("Enter", "rename a speaker")
+
+
 if __name__ == "__main__":
     with scratch() as folder, sync_playwright() as playwright:
         os.environ["OTOSCOPE_CACHE"] = str(folder / "cache")
@@ -137,6 +164,7 @@ if __name__ == "__main__":
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         with session(browser, folder, "suite.jsonl", "--reviewer", "reviewer") as work:
             check_items(work)
+            correct_turns(work)
         with session(browser, folder, "unseen.jsonl", "--baseline", "people") as work:
             work.press("Space")
             for _ in range(ROUNDS):

@@ -272,7 +272,6 @@ def test_commands_for_questions_refuse_transcription_by_name(project, calls, mon
     commands = [
         ["diagnose", "calls", "--model", "openai:x", "--out", "why"],
         ["review", "out"],
-        ["review", "a.jsonl"],
         ["review", "a.jsonl", "--baseline", "people"],
         ["build", "screen", "a.jsonl"],
         ["build", "seal", "a.jsonl", "--out", "a.sealed"],

@@ -140,6 +140,32 @@ def test_a_verdict_that_only_a_tag_holds_lapses_and_returns(make, review):
     assert lines(suite)["q1"]["tags"] == {"review": "accepted"}
 
 
+def test_an_item_that_names_a_speaker_follows_the_name(make, review):
+    make(transcript=[TURNS[0] | {"speaker": "Ann"}], question="What does Ann say?")
+    (page := review()).vote("q1")
+    correct(page, "rename", old="Ann", new="Agent")
+    assert page.item("q1")["outdated"]["reasons"] == ["name"]
+    correct(page, "undo")
+    assert states(page)["q1"] == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "written"),
+    [
+        ("nemo.jsonl", '{"audio_filepath": "call.wav", "text": "a tambourine"}\n', "nemo.jsonl"),
+        ("clips.csv", "audio,sentence\ncall.wav,a tambourine\n", "clips.reviewed.jsonl"),
+    ],
+)
+def test_a_suite_without_questions_has_its_references_corrected(project, make, review, name, content, written):
+    (project.folder / name).write_text(content)
+    (task,) = (page := review(name)).tasks()
+    assert page.decide(task, edit={"action": "words", "at": 0, "text": "a tangerine"}).status == 200
+    assert "--task transcribe" in page.server.mode.closing_words()[-1]
+    run = otoscope.run(written, task="transcribe", model=lambda request: "a tambourine", out="out")
+    assert (run.summary["conditions"]["audio"]["wer"], run.summary["transcripts"]["corrected"]) == (0.5, 1)
+    assert list(project.results()) == [("call", "audio")]
+
+
 def test_a_second_tab_overwrites_nothing(make, review):
     make(transcript=TURNS)
     page, other = review(), review()

@@ -39,7 +39,7 @@ class StoredTurn(_Stored):
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
-        span = turn.span and (turn.span.start, turn.span.end)
+        span = (turn.span.start, turn.span.end) if turn.span else None
         return cls(speaker=turn.speaker, span=span, text=turn.text, doubtful=turn.doubtful)
 
     def load(self) -> Turn:
@@ -111,7 +111,7 @@ def stored_turns(turns: Iterable[Turn]) -> Turns:
 
 
 def stored_excerpt(excerpt: Span | None) -> tuple[float, float | None] | None:
-    return excerpt and (excerpt.start, excerpt.end if math.isfinite(excerpt.end) else None)
+    return (excerpt.start, excerpt.end if math.isfinite(excerpt.end) else None) if excerpt else None
 
 
 def read_corrections(path: Path) -> Corrections:

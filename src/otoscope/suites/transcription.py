@@ -84,6 +84,15 @@ def _names_recording(row: Row) -> bool:
         return True
 
 
+def marked_if_transcripts(table: TableRows) -> TableRows:
+    """For a command without `--task`: rows that have transcripts, and neither questions nor answers."""
+    names = {own_name(name) for row in table.rows for name in row.values}
+    asks = names & {"question", "tools", *(form.key for form in FORMS)}
+    if asks or not names & {*_TRANSCRIPT_COLUMNS, "asr_transcript", "pred_text"}:
+        return table
+    return replace(table, rows=tuple(replace(row, values=_marked(row.values, None)) for row in table.rows))
+
+
 def _marked(values: dict[str, Any], language: str | None) -> dict[str, Any]:
     """A row that asks a question is read as it is. Any other is a recording to transcribe."""
     typed = {own_name(name): name for name in values}

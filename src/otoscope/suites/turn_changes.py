@@ -84,7 +84,8 @@ class Changes:
     def __init__(self, before: Turns, after: Turns) -> None:
         self._before, self._after = before, after
         self._names = _same_speakers(before, after)
-        old = [(turn.span, plain(turn.text), self._names.get(turn.speaker, (turn.speaker,))) for turn in before]
+        # A speaker who is gone gets a name that nobody can have.
+        old = [(turn.span, plain(turn.text), self._names.get(turn.speaker, f"\n{turn.speaker}")) for turn in before]
         new = [(turn.span, plain(turn.text), turn.speaker) for turn in after]
         gone, come = Counter(old) - Counter(new), Counter(new) - Counter(old)
         self.removed = [turn for turn, key in zip(before, old, strict=True) if key in gone]
@@ -95,12 +96,12 @@ class Changes:
         self._timed = all(turn.span for turn in changed)
         self._words = "|".join({plain(turn.text) for turn in changed})
         self._vocabulary, self._found = set(self._words.split()), dict[str, bool]()
-        orders = [list(dict.fromkeys(key[2] for key in keys if key[2] not in (None, (None,)))) for keys in (old, new)]
+        orders = [list(dict.fromkeys(key[2] for key in keys if key[2])) for keys in (old, new)]
         self._order, self._count = orders[0] != orders[1], len(orders[0]) != len(orders[1])
         # A name of one letter or digit is also an ordinary word.
         gone_names = {turn.speaker for turn in before if self._names.get(turn.speaker) != turn.speaker}
         spelt = (plain(name if name[1:] else f"speaker {name}") for name in gone_names if name)
-        self._renamed = list(filter(str.strip, spelt))
+        self.renamed = list(filter(str.strip, spelt))
 
     def reasons(self, grounds: Grounds) -> Iterator[Reason]:
         """Why an item must be reviewed again, if it must. The cheapest tests come first."""
@@ -112,7 +113,7 @@ class Changes:
             yield Reason.ORDER
         if self._count and grounds.count:
             yield Reason.COUNT
-        if any(name in grounds.text for name in self._renamed):
+        if any(name in grounds.text for name in self.renamed):
             yield Reason.NAME
         if any(map(self._says, grounds.quotations)):
             yield Reason.QUOTATION

@@ -12,6 +12,7 @@ from otoscope.core.dimensions import LAYERS
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.span import covered
+from otoscope.core.target import Transcription, wants_transcripts
 from otoscope.media.container import Undecodable
 from otoscope.report.figures import with_interval
 from otoscope.review.modes import transcripts
@@ -133,6 +134,10 @@ class SuiteMode(ReviewMode):
     def closing_words(self) -> list[str]:
         with self.review.current():
             counts, agreement, files = self.review.counts(), self.review.agreement(), self.review.files
+        own, suite = list(self.review.transcripts.all.values()), shlex.quote(str(files.suite))
+        if wants_transcripts(line.item.target for line in self.review.lines.values()):
+            command = f"otoscope run {suite} --task transcribe --model MODEL --out run"
+            return [*transcripts.closing_words(own, 0), f"Next: {command}"]
         words = [f"{files.suite}: " + ", ".join(f"{count} {status}" for status, count in counts.items())]
         if counts[ReviewStatus.REJECTED]:
             words.append(f"Rejected items are in {files.rejected}")
@@ -143,10 +148,10 @@ class SuiteMode(ReviewMode):
         if upheld := agreement.upheld:
             words.append(f"Written items that the next reviewer accepted: {with_interval(upheld)}, n = {upheld.n}")
         outdated = sum(self.review.outdated_since(item_id) is not None for item_id in self.review.lines)
-        words += transcripts.closing_words(list(self.review.transcripts.all.values()), outdated)
+        words += transcripts.closing_words(own, outdated)
         words += self.unsent_drafts("not in the suite")
         if sum(counts.values()) > counts[ReviewStatus.REJECTED]:
-            words.append(f"Next: otoscope diagnose {shlex.quote(str(files.suite))} --model MODEL --out diagnosis")
+            words.append(f"Next: otoscope diagnose {suite} --model MODEL --out diagnosis")
         return words
 
     def _decide(self, key: str, item: Item, decision: _Decision) -> None:
@@ -217,7 +222,7 @@ class SuiteMode(ReviewMode):
         raise NoSuchItem
 
     def _index(self) -> None:
-        items = [line.item for line in self.review.lines.values()]
+        items = [line.item for line in self.review.lines.values() if not isinstance(line.item.target, Transcription)]
         for item in items:
             if (known := self._indexed.get(item.id)) is None or known[0] is not item:
                 self._indexed[item.id] = item, self.key("item", item.id), self._new_key(item)

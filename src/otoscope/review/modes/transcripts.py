@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from otoscope.core.item import Item
+from otoscope.core.target import Transcription
 from otoscope.core.transcript import Origin
 from otoscope.review.modes.base import Json
 from otoscope.review.state.form import PageInput
@@ -50,7 +51,9 @@ def doubts_in(transcript: OpenTranscript) -> int:
 def is_listed(transcript: OpenTranscript) -> bool:
     """A person's transcript that nobody has touched is reached from its items."""
     given = transcript.media.transcript
-    return bool(transcript.stamp or not given or given.origin is Origin.MACHINE or any(t.doubtful for t in given.turns))
+    return _is_the_work(transcript) or bool(
+        transcript.stamp or not given or given.origin is Origin.MACHINE or any(t.doubtful for t in given.turns)
+    )
 
 
 def listed(transcript: OpenTranscript) -> Json:
@@ -61,7 +64,7 @@ def listed(transcript: OpenTranscript) -> Json:
         "transcript": True,
         "doubts": doubts,
         "state": "doubtful" if doubts else transcript.origin,
-        "open": doubts > 0,
+        "open": doubts > 0 or (_is_the_work(transcript) and transcript.origin is not Origin.CHECKED),
     }
 
 
@@ -97,7 +100,7 @@ def closing_words(transcripts: Sequence[OpenTranscript], outdated: int) -> list[
     }
     words = ["Transcripts: " + ", ".join(f"{n} {name}" for name, n in counts.items() if n)] * any(counts.values())
     if partly := sum(each.corrections.touched and not each.media.transcript for each in machine):
-        words.append(f"warning: {partly} of them are partly corrected, and give no oracle until marked as checked")
+        words.append(f"warning: partly corrected, and no reference until marked as checked: {partly}")
     if doubts := sum(map(doubts_in, own)):
         words.append(f"Doubtful turns left: {doubts}")
     if outdated:
@@ -105,6 +108,11 @@ def closing_words(transcripts: Sequence[OpenTranscript], outdated: int) -> list[
     if any(each.path.parent.name == FOLDER and each.corrections.touched for each in own):
         words.append("Run otoscope build questions again to ask about the corrected turns; reviewed items stay")
     return words
+
+
+def _is_the_work(transcript: OpenTranscript) -> bool:
+    """In a suite of recordings to transcribe."""
+    return isinstance(transcript.media.target, Transcription)
 
 
 def _turn(turn: StoredTurn) -> Json:

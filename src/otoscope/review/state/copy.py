@@ -12,17 +12,17 @@ from pydantic import BaseModel, ValidationError
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.media.container import is_media
-from otoscope.pipeline.suite_checks import require_valid
 from otoscope.review.state.form import text_of
 from otoscope.review.state.lines import parse, spell, with_field
-from otoscope.review.state.suite_files import SuiteFiles, SuiteLine
+from otoscope.review.state.suite_files import SuiteFiles, SuiteLine, as_written
 from otoscope.storage.files import replacing
 from otoscope.storage.journal import Journal
-from otoscope.suites.read import read_suite, suite_table
+from otoscope.suites.columns import ColumnMap
+from otoscope.suites.read import suite_table
 from otoscope.suites.tables.rows import field_name
 from otoscope.suites.text import read_start
+from otoscope.suites.transcription import transcription_table
 from otoscope.suites.transcripts.contents import some_of
-from otoscope.suites.withheld import require_answers
 
 
 class _Row(BaseModel):
@@ -131,9 +131,14 @@ def _merged(
 
 
 def _read(source: Path) -> dict[str, SuiteLine]:
-    table = suite_table(source)
-    require_valid((suite := read_suite(source, table, join_rows=False)).problems)
-    require_answers(suite, "a review")
+    try:
+        table = suite_table(source)
+    except InputError as error:
+        try:
+            table = transcription_table(source, ColumnMap.of(None), None)
+        except InputError:
+            raise error from None
+    suite = as_written(source, table)
     try:
         texts = [spell(row.values) for row in table.rows]
     except (TypeError, ValueError):

@@ -10,13 +10,15 @@ from typing import Any
 
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
+from otoscope.core.suite import Suite
+from otoscope.core.target import Transcription
 from otoscope.pipeline.suite_checks import require_valid
 from otoscope.review.state.lines import Values, parse, spell
 from otoscope.storage.files import replacing, sync_folder
-from otoscope.suites.kinds import Kind, refuse_kinds
 from otoscope.suites.read import read_suite, suite_table
 from otoscope.suites.tables.rows import Row, TableRows, field_name
 from otoscope.suites.text import read_text
+from otoscope.suites.transcription import marked_if_transcripts
 from otoscope.suites.withheld import require_answers
 
 _TRANSCRIPTS = ("transcript", "asr_transcript")
@@ -58,11 +60,7 @@ class SuiteFiles:
         """By id. A fault in the suite is raised, as writing it back would lose the row."""
         lines = {}
         if texts := _texts(self.suite):
-            table = suite_table(self.suite)
-            suite = read_suite(self.suite, table, join_rows=False)
-            require_valid(suite.problems)
-            require_answers(suite, "a review")
-            refuse_kinds(suite, "the review page", Kind.TRANSCRIPTION)
+            suite = as_written(self.suite, suite_table(self.suite))
             lines = {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
         self._shadowed = []
         for text in reversed(_texts(self.rejected)):
@@ -102,6 +100,14 @@ class SuiteFiles:
         _replace(self.suite, [_named(line) for line in lines if not line.rejected])
 
 
+def as_written(path: Path, table: TableRows) -> Suite:
+    """An item for each row. A suite of recordings to transcribe has only its transcripts to review."""
+    suite = read_suite(path, marked_if_transcripts(table), join_rows=False)
+    require_valid(suite.problems)
+    require_answers(suite, "a review")
+    return suite
+
+
 def for_the_page(fault: str) -> str:
     """Without the item, which is on the screen, and without advice on a command's flags."""
     return re.sub(r"^item '.*?': |,? or [^,;]* --map \S+", "", fault)
@@ -119,7 +125,7 @@ def _gist(item: Item) -> object:
 def _named(line: SuiteLine) -> str:
     """With its id written out: one that is derived from the content would change with an edit."""
     start = f'{{"id": {spell(line.item.id)},'
-    if line.text.startswith(start):
+    if line.text.startswith(start) or isinstance(line.item.target, Transcription):
         return line.text
     values = line.values
     if any(field_name(name) == "id" and str(value).strip() == line.item.id for name, value in values.items()):

@@ -50,7 +50,7 @@ class OpenTranscript:
             turns = stored_turns(original.turns if original else ())
             self._corrections = Corrections(
                 format=1,
-                recording=self.media.recording and relative_path(self.media.recording, self.path.parent),
+                recording=relative_path(self.media.recording, self.path.parent) if self.media.recording else None,
                 excerpt=stored_excerpt(self.media.excerpt),
                 words_by=_RECOGNISER if given is None or given.origin is Origin.MACHINE else None,
                 turns=turns,
@@ -139,9 +139,13 @@ class OpenTranscript:
             after = now.model_copy(update={"turns": turns, "checked_by": checked_by, "steps": (*now.steps, step)})
             write_corrections(self.path, after)
             self._take(after, self._stat())
-        # Only the items that this step bears on need to be looked at again.
+        # Only the items that this step bears on need to be looked at again; and all, as a name may have come back.
         last = Changes(now.turns, turns)
-        self._outdated = {key: each for key, each in self._outdated.items() if not last.bears_on(self._grounds[key][1])}
+        self._outdated = {
+            key: (since, outdated)
+            for key, (since, outdated) in self._outdated.items()
+            if not ((outdated and last.renamed) or last.bears_on(self._grounds[key][1]))
+        }
 
     def _take(self, corrections: Corrections | None, stamp: object) -> None:
         self._corrections, self.stamp, self._changes = corrections, stamp, {}
