@@ -3,7 +3,7 @@
     python benchmarks/review_page.py
 
 It needs chromium, playwright and Linux. An action is timed in the browser, from the key to the frame that shows its
-result. The CPU time is the server's and the page's together, and so is what an idle machine would need at most.
+result. CPU time is given for the server and for the page's process, which on a busy machine also draws while it waits.
 Half of the items are decided beforehand, so that the journal is not empty. The baseline and the spot check have the
 same items without the transcript.
 """
