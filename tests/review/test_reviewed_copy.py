@@ -6,6 +6,8 @@ import shutil
 import pytest
 from review.client import lines
 
+import otoscope
+
 
 @pytest.fixture
 def sheet(project, rows):
@@ -74,8 +76,23 @@ def test_the_copy_follows_changed_and_removed_rows_and_keeps_reviewers_work(proj
     assert "has changed c, and so has the review" in notices and "no longer has d," in notices
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("x.csv", "audio;question;answer;transcript;asr_transcript\ncall.wav;Price?;3,5;;\ncall.wav;Who?;Ann;hi;"),
+        ("x.csv", "audio;question;options;answer\ncall.wav;Price?;3.5|4.5;3,5"),
+        ("x.json", '[{"audio": "call.wav", "question": "Who?", "answer": "Ann", "transcript": ""}]'),
+    ],
+)
+def test_the_copy_reads_as_its_source_does(project, rows, review, name, text):
+    (project.folder / name).write_text(text)
+    review(name)
+    assert otoscope.load_suite("x.reviewed.jsonl").items == otoscope.load_suite(name).items
+
+
 def test_a_released_copy_opens_though_its_sheet_is_refused_now(project, sheet, review):
     row = {"id": "a", "audio": "call.wav", "question": "Who?", "answer": "Ann", "start": "1", "end": "2"}
-    (project.folder / "x.reviewed.jsonl").write_text(json.dumps(row))
+    (project.folder / "x.reviewed.jsonl").write_text(json.dumps(row | {"transcript": ""}))
+    assert otoscope.load_suite("x.reviewed.jsonl")[0].transcript is None
     page = review(sheet("x.csv", "a,Who?,Ann,1,2", head="id,question,answer,start,end"))
     assert page.item("a")["form"]["evidence"]["audio"] == [[1, 2]] and "no new row" in page.server.notices[-1]

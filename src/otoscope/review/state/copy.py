@@ -13,13 +13,16 @@ from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.media.container import is_media
 from otoscope.review.state.form import text_of
-from otoscope.review.state.lines import parse, spell, with_field
+from otoscope.review.state.lines import Values, parse, spell, with_field
 from otoscope.review.state.suite_files import SuiteFiles, SuiteLine, as_written
 from otoscope.storage.files import replacing
 from otoscope.storage.journal import Journal
+from otoscope.suites.cells import is_blank
 from otoscope.suites.columns import ColumnMap
+from otoscope.suites.fields import own_name
 from otoscope.suites.read import suite_table
-from otoscope.suites.tables.rows import field_name
+from otoscope.suites.tables.rows import Row, field_name
+from otoscope.suites.targets import target_row
 from otoscope.suites.text import read_start
 from otoscope.suites.transcription import transcription_table
 from otoscope.suites.transcripts.contents import some_of
@@ -140,10 +143,24 @@ def _read(source: Path) -> dict[str, SuiteLine]:
             raise error from None
     suite = as_written(source, table)
     try:
-        texts = [spell(row.values) for row in table.rows]
+        texts = [spell(_as_json(row, item)) for row, item in zip(table.rows, suite.items, strict=True)]
     except (TypeError, ValueError):
         raise InputError(f"{source} has cells that JSON cannot hold; save it as JSON Lines first") from None
     return {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
+
+
+def _as_json(row: Row, item: Item) -> Values:
+    """With the cells spelt out that JSON Lines would read in another way: empty transcripts and decimal commas."""
+    values, cells = row.values, {own_name(name): cell for name, cell in row.values.items()}
+    for name, transcript in (("transcript", item.transcript), ("asr_transcript", item.asr_transcript)):
+        if name in cells and is_blank(cells[name]):
+            spelt = [typed for typed in map(field_name, values) if own_name(typed) == name]
+            values = with_field(values, name, transcript and ("[silence]" if transcript.turns else "[]"), spelt)
+    if row.delimiter and re.search(r"\d,\d", f"{cells.get('answer')} {cells.get('aliases')}"):
+        stated = target_row(item.target)
+        for name in stated.keys() & {"answer", "aliases"}:
+            values = with_field(values, name, stated[name], [n for n in map(field_name, values) if own_name(n) == name])
+    return values
 
 
 def _last_copied(files: SuiteFiles) -> _Copied | None:

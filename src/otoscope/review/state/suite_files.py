@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -63,17 +64,28 @@ class SuiteFiles:
             suite = as_written(self.suite, suite_table(self.suite))
             lines = {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
         self._shadowed = []
-        for text in reversed(_texts(self.rejected)):
-            try:
-                line = self.line(parse(text), rejected=True)
-            except (InputError, ValueError, TypeError):
-                line = None
+        for text, line in reversed(self._rejected_lines()):
             if line and line.item.id not in lines:
                 lines[line.item.id] = line
             elif not line or _gist(line.item) != _gist(lines[line.item.id].item):
                 # Unreadable, or its id has gone to another question. It is kept all the same.
                 self._shadowed.insert(0, text)
         return lines
+
+    def _rejected_lines(self) -> list[tuple[str, SuiteLine | None]]:
+        """Together, so that a transcript is read once; or if a row is faulty, one by one."""
+        texts = _texts(self.rejected)
+        with suppress(InputError, ValueError, TypeError):
+            rows = tuple(Row("", parse(text)) for text in texts)
+            suite = read_suite(self.suite, TableRows(rows, ()), join_rows=False)
+            if all(each.warning for each in suite.problems) and all("id" in row.values for row in rows):
+                return [(text, SuiteLine(text, item, True)) for text, item in zip(texts, suite.items, strict=True)]
+        return [(text, self._rejected_line(text)) for text in texts]
+
+    def _rejected_line(self, text: str) -> SuiteLine | None:
+        with suppress(InputError, ValueError, TypeError):
+            return self.line(parse(text), rejected=True)
+        return None
 
     def line(self, values: Values, *, rejected: bool = False, like: SuiteLine | None = None) -> SuiteLine:
         """Read as a run would read it. Raises `InputError` with what is wrong.
