@@ -94,6 +94,7 @@ def der(paths: list[Path], options: argparse.Namespace) -> None:
     """Overlap is scored, over the whole file. pyannote's collar of 0.5 s is 0.25 s on each side of an edge."""
     from pyannote.core import Annotation, Segment, Timeline
     from pyannote.metrics.diarization import DiarizationErrorRate
+    from pyannote.metrics.identification import IdentificationErrorRate
 
     def annotation(turns) -> Annotation:
         found = Annotation()
@@ -102,15 +103,21 @@ def der(paths: list[Path], options: argparse.Namespace) -> None:
         return found.support()
 
     metrics = [DiarizationErrorRate(collar=collar) for collar in (0, 0.5)]
+    doubtful = IdentificationErrorRate()
     for path, (who, seconds) in zip(paths, hear(paths, options), strict=True):
         truth, found = annotation(reference(path)), annotation(who.turns)
         rates = [f"{metric(truth, found, uem=Timeline([Segment(0, seconds)])):.1%}" for metric in metrics]
+        if who.unsure:
+            named = found.rename_labels(metrics[0].optimal_mapping(truth, found))
+            doubtful(truth, named, uem=Timeline([Segment(span.start, span.end) for span in who.unsure]))
         print(path.stem, f"{len(found.labels())} of {len(truth.labels())} speakers", *rates)
     for metric in metrics:
         parts = {
             name: f"{metric[name] / metric['total']:.1%}" for name in ("missed detection", "false alarm", "confusion")
         }
         print(f"DER {abs(metric):.1%} with a collar of {metric.collar} s", parts)
+    shares = {name: f"{doubtful[name] / (metrics[0][name] or 1):.1%}" for name in ("total", "confusion")}
+    print("In doubtful time:", shares)
 
 
 def hour(paths: list[Path], options: argparse.Namespace) -> None:
