@@ -48,6 +48,17 @@ NOISY = SCRIPTS.replace('name = "call"', 'name = "call"\nnoise = { kind = "pink"
 FIRST = SCRIPTS.replace('name = "call"', 'name = "call"\npair = "order"')
 TWIN = FIRST[FIRST.index("[[scripts]]") :].replace('"call"', '"twin"').replace('"9"', '"21"')
 PAIR = FIRST + TWIN.replace("nine", "twenty one")
+TONES = "".join(
+    f"""
+[[scripts]]
+name = "{name}"
+pair = "fine"
+lines = [["zoe", "It is late."], {{ voice = "abe", text = "Oh, fine.", instructions = "Sound {name}." }}]
+questions = [{{ question = "Is it meant?", answer = "{answer}", evidence = ["fine"], text_sufficient = false }}]
+"""
+    for name, answer in (("warm", "yes"), ("dry", "no"))
+)
+NUMBERS = ["swapped_number", "self_correction", "decoy", "overlap", "mixed_accents", "buried"]
 PITCHES = {"zoe": 300, "abe": 500, "eve": 700, "alloy": 300, "onyx": 500, "nova": 700}
 ACCENTS = ("--voice", "zoe@en-GB,abe@en-US,eve@en-US")
 
@@ -76,17 +87,19 @@ class SpeechServer(Loopback):
         super().__init__()
         self.calls, self.keys, self.trouble = [], set(), lambda body: None
         self.seconds = lambda text: len(text.split()) / 2
+        self.lift = lambda instructions: zlib.crc32(instructions.encode()) % 97
 
     def handle(self, method, path, headers, body):
         demand((method, path) == ("POST", "/v1/audio/speech"), f"no route {method} {path}")
         demand(headers["Content-Type"] == "application/json", "not JSON")
         body = json.loads(body)
-        demand(set(body) == {"model", "input", "voice", "response_format"}, "other fields")
+        demand(set(body) - {"instructions"} == {"model", "input", "voice", "response_format"}, "other fields")
         demand(body["model"] == "tts" and body["response_format"] == "wav", "other model or format")
         demand(0 < len(body["input"]) <= 4096, "too much or no input")
         self.calls.append(body)
         self.keys.add(headers["Authorization"])
-        hum = tone(PITCHES[body["voice"]], self.seconds(body["input"]), 24000) / (8 if body["voice"] == "abe" else 1)
+        hertz = PITCHES[body["voice"]] + self.lift(body.get("instructions", ""))
+        hum = tone(hertz, self.seconds(body["input"]), 24000) / (8 if body["voice"] == "abe" else 1)
         return self.trouble(body) or wav(np.pad(hum, 6000), streamed=True)
 
 
@@ -199,8 +212,8 @@ def test_a_pair_that_cannot_be_evened_out_is_refused(synth):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_each_template_pair_differs_in_one_line_that_states_its_answer(language):
     voices, spell = {name: Voice(name, f"{language}-{name}") for name in "XY"}, phrasebook(language).spell
-    book = template_book(voices, list(VARIANTS), pairs=24, language=language, seed=1)
-    assert len(book.takes) == 24 * len(VARIANTS)
+    book = template_book(voices, NUMBERS, pairs=24, language=language, seed=1)
+    assert len(book.takes) == 24 * len(NUMBERS)
     for first, second in book.takes:
         assert sum(one != other for one, other in zip(first.lines, second.lines, strict=True)) == 1
         assert first.questions[0].answer == second.questions[0].answer[::-1]
@@ -225,14 +238,18 @@ def test_the_templates_need_no_script_and_give_every_variant(synth, server, lang
     server.seconds = lambda text: 3 + zlib.crc32(text.encode()) % 9 / 10
     voices = ACCENTS[1].replace("en-", f"{language}-")
     variants = [name for name in VARIANTS if name != "buried"]
-    done = synth(None, "--voice", voices, "--pairs", 1, "--language", language, "--variants", ",".join(variants))
-    assert "10 items, 5 pairs" in done.out and otoscope.check("out/suite.jsonl") == ()
+    flags = ("--language", language, "--variants", ",".join(variants), "--follows-instructions")
+    done = synth(None, "--voice", voices, "--pairs", 1, *flags)
+    assert "20 items, 10 pairs" in done.out and done.out.endswith(f"Next: otoscope review {Path('out/suite.jsonl')}\n")
+    assert otoscope.check("out/suite.jsonl") == () and "warning" not in done.err
     made = defaultdict(list)
     for item in items():
         made[item.tags["variant"]].append(item)
         assert (item.language, item.tags["labels"], item.tags["review"]) == (language, "by rule", "unreviewed")
         assert ("+" in item.tags["accents"]) == (item.tags["variant"] == "mixed_accents")
-        assert score_reply(item, Reply(phrasebook(language).spell(int(item.answer)))).correct
+        assert item.text_sufficient == (item.tags["variant"] not in ("sarcasm", "emotion"))
+        said = phrasebook(language).spell(int(item.answer)) if item.tags["variant"] in NUMBERS else item.answer
+        assert score_reply(item, Reply(said)).correct
     for first, second in made.values():
         assert first.pair == second.pair and first.cluster == second.cluster and spans(first) == spans(second)
     talked_over = made["overlap"][0]
@@ -259,9 +276,48 @@ def test_reports_give_the_share_of_pairs_with_both_right(synth, watcher):
 
 def test_mixed_accents_are_never_claimed_for_unknown_voices(synth, monkeypatch):
     assert "two known accents" in synth(None, "--variants", "mixed_accents").err and not Path("out").exists()
-    monkeypatch.delitem(VARIANTS, "buried")
-    assert "a variant is left out: mixed_accents" in synth(None, "--pairs", 1).err
-    assert not any("accents" in item.tags for item in items())
+    for name in VARIANTS.keys() - {"swapped_number", "mixed_accents", "sarcasm"}:
+        monkeypatch.delitem(VARIANTS, name)
+    assert re.findall(r"a variant is left out: (\w+)", synth(None, "--pairs", 1).err) == ["sarcasm", "mixed_accents"]
+    assert not any("accents" in item.tags for item in items()) and len(items()) == 2
+
+
+def test_a_pair_in_two_tones_has_the_same_words_and_each_tone_is_cached_apart(synth, server):
+    assert "3 voiced now" in synth(TONES, "--follows-instructions").err
+    sent = {(call["input"], call.get("instructions")) for call in server.calls}
+    assert sent == {("It is late.", None), ("Oh, fine.", "Sound warm."), ("Oh, fine.", "Sound dry.")}
+    warm, dry = items()
+    assert warm.transcript.turns == dry.transcript.turns and not (warm.text_sufficient or dry.text_sufficient)
+    for item, instructions in ((warm, "Sound warm."), (dry, "Sound dry.")):
+        assert pitch(samples(item, spans(item)[1])) == 500 + server.lift(instructions)
+    assert "1 voiced now, 2 cached" in synth(TONES.replace("Sound dry", "Be dry"), "--follows-instructions").err
+
+
+def test_a_server_that_proves_to_ignore_instructions_gives_no_suite(synth, server):
+    server.lift = lambda instructions: 0
+    done = synth(TONES, "--follows-instructions")
+    assert done.status == 2 and "the server ignores them" in done.err and not Path("out").exists()
+
+
+def test_a_question_on_a_feeling_that_no_line_names_needs_the_sound(synth):
+    scripts = TONES[: TONES.rindex("[[scripts]]")].replace('pair = "fine"', "").replace(", text_sufficient = false", "")
+    synth(scripts.replace("Is it meant?", "Is he sincere?"), "--follows-instructions")
+    assert not items()[0].text_sufficient
+
+
+@pytest.mark.parametrize("scripts", [None, TONES], ids=["templates", "script"])
+def test_piper_is_refused_tone_before_a_voice_is_loaded(project, monkeypatch, scripts):
+    monkeypatch.setitem(sys.modules, "piper", None)
+    Path("scripts.toml").write_text(scripts or "")
+    asked = ["scripts.toml"] if scripts else ["--variants", "emotion"]
+    done = project.otoscope("build", "synth", *asked, "--out", "out")
+    assert done.status == 2 and "piper takes no instructions, so its voices cannot carry tone" in done.err
+
+
+def test_chinese_in_a_voice_of_unknown_language_is_warned_of(synth, server):
+    server.seconds = lambda text: 1
+    done = synth(None, "--language", "zh", "--voice", "zoe@zh,abe", "--variants", "decoy", "--pairs", 1)
+    assert done.status == 0 and "nothing says that abe can speak Mandarin" in done.err
 
 
 def test_a_seed_gives_the_same_bytes_and_another_seed_other_items(synth, server, monkeypatch):
@@ -313,6 +369,15 @@ def test_a_file_that_the_user_edited_is_never_replaced(synth, name):
     [
         (SCRIPTS.replace("Thanks.", "谢谢。"), ["--voice", "zoe=zoe@en"], "script 1 (call): line 3 is Chinese"),
         (None, ["--language", "zh", *ACCENTS], "the templates need voices for zh"),
+        (None, ["--language", "zh", "--voice", "zf_xiaobei,af_bella"], "af_bella is by its name a voice for en"),
+        (SCRIPTS.replace("Thanks.", "谢谢。"), ["--voice", "zoe=zoe@ja"], "choose a Chinese voice"),
+        (SCRIPTS, ["--voice", "abe=zh-CN-YunxiNeural"], "line 2 is not Chinese"),
+        (None, ["--variants", "sarcasm"], "not known to follow instructions"),
+        (None, ["--variants", "emotion", "--tts", "openai:tts-1-hd"], "cannot carry tone"),
+        (TONES, [], "script 2 (dry): question 1 is about sarcasm, emotion or tone, but openai:tts is not known"),
+        (TONES, ["--tts", "openai:tts-1", "--follows-instructions"], "leave out --follows-instructions"),
+        (TONES.replace('["fine"]', '["late"]'), ["--follows-instructions"], "no line of its evidence has instr"),
+        (SCRIPTS.replace('["zoe", "Thanks."]', '["zoe", "Thanks.", 0, "Whisper."]'), [], "line 3 has instructions"),
         (SCRIPTS, ["--voice", "zoe=abe"], "two speakers have one voice"),
         (SCRIPTS, ["--voice", "bob=abe"], "NAME is one of zoe, abe"),
         (SCRIPTS, ["--pairs", "2"], "--pairs is for the built-in templates"),
@@ -342,6 +407,12 @@ def test_bad_usage_is_refused_before_any_line_is_voiced(synth, server, scripts, 
         (SCRIPTS, "[[scripts]]", '[[scripts]]\nname = "Call"\nlines = [["zoe", "Hi."]]\n[[scripts]]', "2 scripts"),
         (SCRIPTS, "[[scripts]]", "[[scripts", "line 4"),
         (SCRIPTS, "tags = { l", "format = 2\ntags = { l", "format"),
+        (SCRIPTS, 'answer = "9"', "fields = { count = 9 }", "question 1: has `fields`, but build synth writes only"),
+        (SCRIPTS, 'answer = "9"', 'calls = []\ntools = "t.json"', "question 1: has `calls` and `tools`"),
+        (SCRIPTS, 'answer = "9"', 'rubric = ["Says nine"]', "question 1: has `rubric`"),
+        (SCRIPTS, 'name = "call"', 'name = "call"\nhistory = []', r"script 1 \(call\): has `history`"),
+        (TONES, "instructions =", "tone =", "line 2, tone: is not a field"),
+        (TONES, ", text_sufficient = false", "", "has the same words twice"),
         (FIRST, "", "", "needs two scripts and has 1"),
         (FIRST + TWIN, "", "", "the same lines twice"),
         (PAIR, '"21"', '"9"', "accepts the same answer"),

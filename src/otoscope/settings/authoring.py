@@ -9,7 +9,10 @@ from otoscope.settings.values import Names, OnePath, OptionalPath, Paths, String
 
 Codec = Literal["opus", "flac"]
 MOST_PAIRS = 500
-_VARIANTS = "swapped_number, self_correction, decoy, overlap, mixed_accents, buried"
+_VARIANTS = (
+    "swapped_number, self_correction, decoy, overlap, mixed_accents, buried, "
+    "corrected_name, ordered_steps, calculation, sarcasm, emotion"
+)
 
 
 class AnnotateSettings(Settings):
@@ -100,6 +103,7 @@ class SynthSettings(Settings):
     out: OnePath = required(option("SUITE", "The .jsonl file to write, with its recordings beside it, or a folder."))
     tts: str = option("NAME", "piper, or openai:MODEL for a speech endpoint. [default: {}]", default="piper")
     voice: Names = option("VOICE", "A voice for the templates, or NAME=VOICE for scripts.", default=())
+    follows_instructions: bool = switch("The endpoint's model speaks in the tone that it is asked for.")
     variants: Names = option("A,B", f"Among {_VARIANTS}. [default: all]", default=())
     pairs: int = option("N", "Counterfactual pairs of each variant. [default: {}]", default=3, ge=1, le=MOST_PAIRS)
     language: Literal["en", "zh"] = option("CODE", "The templates' language: en or zh. [default: {}]", default="en")

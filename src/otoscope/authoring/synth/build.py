@@ -6,9 +6,10 @@ from pathlib import Path
 from otoscope.authoring.synth.output_files import OutputFiles
 from otoscope.authoring.synth.script import ScriptBook, read_scripts
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
+from otoscope.authoring.synth.tone import require_tone, why_no_tone
 from otoscope.authoring.synth.variants import VARIANTS, duos, template_book
 from otoscope.authoring.synth.voiced_suite import Voiced, voice_take
-from otoscope.authoring.synth.voices import script_voices, template_voices
+from otoscope.authoring.synth.voices import script_voices, template_voices, unproven_in_chinese
 from otoscope.core.errors import CallFailed, InputError, RunStopped
 from otoscope.models.base import ModelOptions
 from otoscope.models.registry import open_synthesiser
@@ -32,6 +33,11 @@ def synthesise(settings: SynthSettings, progress: Progress) -> SynthReport:
     scripts, out = settings.scripts, settings.out
     synthesiser = open_synthesiser(settings.tts, ModelOptions(base_url=settings.base_url, timeout=settings.timeout))
     book, voices = _own(scripts, synthesiser, settings) if scripts else _templates(synthesiser, settings, progress)
+    if unproven := unproven_in_chinese(synthesiser, book, voices):
+        progress.say(
+            f"warning: nothing says that {' and '.join(unproven)} can speak Mandarin, and a voice that cannot makes "
+            f"gibberish. Listen to a recording, then state the language, as in {unproven[0]}@zh"
+        )
     if out.suffix != ".jsonl" and out.is_file():
         raise InputError(f"--out {out} is a file; name a folder or a .jsonl suite")
     output = OutputFiles(out if out.suffix == ".jsonl" else out / "suite.jsonl")
@@ -69,6 +75,7 @@ def _own(path: Path, synthesiser: Synthesiser, settings: SynthSettings) -> tuple
     book = read_scripts(path)
     if mute := [script.name for script in book.scripts if not script.questions]:
         raise InputError(f"{path}, script {mute[0]}: has no questions; add a [[scripts.questions]] table")
+    require_tone(book, why_no_tone(synthesiser, settings), path)
     return book, script_voices(synthesiser, book, settings.voice, path)
 
 
@@ -79,10 +86,14 @@ def _templates(
     if unknown := [name for name in variants if name not in VARIANTS]:
         raise InputError(f"--variants {unknown[0]}: choose among {', '.join(VARIANTS)}")
     voices = template_voices(synthesiser, settings.voice, settings.language)
+    why_not = why_no_tone(synthesiser, settings)
+    toneless = [name for name in variants if why_not and VARIANTS[name].needs_tone]
+    lacks = {name: f"{name} needs tone of voice, but {why_not}" for name in toneless}
     if "mixed_accents" in variants and not duos(voices, "mixed_accents"):
-        lack = "mixed_accents needs voices of two known accents; state each as in --voice NAME@en-GB"
+        lacks["mixed_accents"] = "mixed_accents needs voices of two known accents; state each as in --voice NAME@en-GB"
+    for name, lack in lacks.items():
         if settings.variants:
             raise InputError(lack)
         progress.say(f"warning: a variant is left out: {lack}")
-        variants.remove("mixed_accents")
+        variants.remove(name)
     return template_book(voices, variants, pairs=settings.pairs, language=settings.language, seed=settings.seed), voices

@@ -55,12 +55,19 @@ def tidy(samples: Samples) -> Samples:
 def even_out(first: SpokenLine, second: SpokenLine) -> tuple[SpokenLine, SpokenLine]:
     """A pair's two forms of a line, equally long. Padding the shorter would let its silence give the answer away."""
     shorter, longer = sorted((len(first.samples), len(second.samples)))
+    only_tone = first.line.text == second.line.text and first.line.instructions != second.line.instructions
+    if only_tone and np.array_equal(first.samples, second.samples):
+        raise InputError(
+            f"{first.line.text!r} sounds exactly the same under two different instructions, so the server ignores "
+            "them; choose a model that follows instructions"
+        )
     if shorter == longer:
         return first, second
     if longer > _MOST_UNEQUAL * shorter:
+        remedy = "ask for one pace in both instructions, or try another --seed" if only_tone else "word them more alike"
         raise InputError(
             f"{first.line.text!r} and {second.line.text!r} last {len(first.samples) / RATE:.1f} s and "
-            f"{len(second.samples) / RATE:.1f} s, which would give the answer away; word them more alike"
+            f"{len(second.samples) / RATE:.1f} s, which would give the answer away; {remedy}"
         )
     length = (shorter + longer) // 2
     one, other = (

@@ -21,12 +21,40 @@ class Scene(_Table):
     question: str
 
 
+class Duty(_Table):
+    """A kind of fact that gives each topic a person."""
+
+    fact: str
+    question: str
+
+
+class Tone(_Table):
+    """Remarks whose words fit each of several tones."""
+
+    question: str
+    openings: tuple[str, ...]
+    remarks: tuple[str, ...]
+    instructions: dict[str, str]
+    """For the speech endpoint, by the option that names the tone."""
+
+
 class Phrasebook(_Table):
     tens: tuple[str, ...]
     """From twenty, as they stand before a unit."""
     units: tuple[str, ...]
     """From two."""
     scenes: tuple[Scene, ...]
+    duties: tuple[Duty, ...]
+    names: tuple[tuple[str, str], ...]
+    """Two that a speaker might mix up, and a listener can tell apart."""
+    places: tuple[str, ...]
+    place_questions: tuple[str, str, str, str]
+    """About each stop in turn."""
+    operations: dict[str, str]
+    result_question: str
+    aliases: dict[str, tuple[str, ...]]
+    """Other right ways to write a name or a place."""
+    tones: dict[str, Tone]
     forms: dict[str, tuple[tuple[ScriptLine, ...], ...]]
     """The dialogues of each variant."""
     topics: tuple[str, ...]
@@ -34,7 +62,8 @@ class Phrasebook(_Table):
     """For each turn of an exchange about a topic, its wordings."""
 
     def spell(self, number: int) -> str:
-        return self.tens[number // 10 - 2] + self.units[number % 10 - 2]
+        """It must be below 100, with no digit 0 or 1."""
+        return (self.tens[number // 10 - 2] if number > 9 else "") + self.units[number % 10 - 2]
 
 
 @cache

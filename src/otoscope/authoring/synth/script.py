@@ -15,10 +15,22 @@ from otoscope.suites.text import read_text
 
 _NAME = r"^[\w-]{1,100}$"
 Words = Annotated[str, Field(pattern=r"\w")]
+_NOT_VOICED = ("fields", "schema", "calls", "tools", "rubric", "history")
+"""Fields of a suite's row that a script cannot have."""
 
 
 class _Table(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_other_kind_of_item(cls, table: Any) -> Any:
+        if isinstance(table, dict) and (stated := [name for name in _NOT_VOICED if name in table]):
+            raise ValueError(
+                f"has {' and '.join(f'`{name}`' for name in stated)}, but build synth writes only questions with an "
+                "`answer` about one recording; build the suite with those, and add other rows to a copy of it"
+            )
+        return table
 
 
 class ScriptLine(NamedTuple):
@@ -26,6 +38,8 @@ class ScriptLine(NamedTuple):
     text: Words
     overlap: Annotated[float, Field(ge=0, lt=1)] = 0
     """The share of the line before that is still to come when this one begins."""
+    instructions: Annotated[Words, Field(max_length=4096)] | None = None
+    """How to say it, for a speech endpoint that follows instructions."""
 
 
 class SmallTalk(_Table):
@@ -53,6 +67,8 @@ class ScriptQuestion(_Table):
     option_kinds: tuple[str, ...] = ()
     decoys: tuple[Decoy, ...] = ()
     evidence: tuple[Words, ...] = Field(min_length=1)
+    text_sufficient: bool | None = None
+    """Where it is not stated, it is false for a question about tone of voice."""
     tags: dict[str, str] = {}
 
     @model_validator(mode="after")
@@ -83,7 +99,7 @@ class Script(_Table):
     noise: BackgroundNoise | None = None
     buried: SmallTalk | None = None
     pair: str | None = Field(default=None, pattern=_NAME)
-    """Shared with the one other script that differs from it in one fact."""
+    """Shared with the one other script that differs from it in one fact, or in the tone of a line."""
 
     @property
     def speakers(self) -> list[str]:
@@ -153,14 +169,21 @@ def _pair_fault(scripts: list[Script]) -> str | None:
 
     first, second = scripts
     if staging(first) != staging(second):
-        return "may differ only in words; give both scripts the same voices, overlaps, noise and buried"
+        return (
+            "may differ only in words and instructions; give both scripts the same voices, overlaps, noise and buried"
+        )
     if first.lines == second.lines:
         return "has the same lines twice; change the fact in one script"
     if len({tuple((each.question, each.options) for each in script.questions) for script in scripts}) > 1:
         return "needs the same questions and options, in the same order, in both scripts"
+    same_words = [line.text for line in first.lines] == [line.text for line in second.lines]
     for one, other in zip(first.questions, second.questions, strict=True):
         if one.accepted & other.accepted:
             return f"accepts the same answer to {one.question!r} twice; ask only about the fact that differs"
+        if same_words and {one.text_sufficient, other.text_sufficient} != {False}:
+            return (
+                "has the same words twice, which cannot give both answers; give its questions text_sufficient = false"
+            )
     return None
 
 
@@ -190,5 +213,6 @@ def _message(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "string_pattern_mismatch":
         named = fault["ctx"]["pattern"] == _NAME
         return "may hold only letters, digits, - and _; rename it" if named else "holds no word; write some"
-    known = {"extra_forbidden": "is not a field; mend or remove it", "missing": "is missing; add it"}
+    known = dict.fromkeys(("extra_forbidden", "unexpected_keyword_argument"), "is not a field; mend or remove it")
+    known |= dict.fromkeys(("missing", "missing_argument"), "is missing; add it")
     return known.get(fault["type"], str(fault["msg"]).removeprefix("Value error, "))

@@ -19,8 +19,8 @@ class SpeechSynthesis:
     ) -> None:
         self._synthesiser, self._voices = synthesiser, voices
         self._concurrency, self._retries = concurrency, retries
-        self.used: set[tuple[str, str]] = set()
-        """The voice and words of every line so far."""
+        self.used: set[tuple[str, str, str | None]] = set()
+        """The voice, words and instructions of every line so far."""
         self.voiced = 0
         """Those of them that were not in the cache."""
 
@@ -42,10 +42,10 @@ class SpeechSynthesis:
     async def _say(self, line: ScriptLine, ask: Ask) -> SpokenLine | CallFailed:
         """A failure is returned, so that the lines in flight, which are paid for, are finished and kept."""
         name = self._voices[line.voice].name
-        self.used.add((name, line.text))
+        self.used.add((name, line.text, line.instructions))
         voice = PinnedVoice(name, self._synthesiser.revision(name))
         try:
-            reply = await ask(Request(Role.SYNTHESISER, one_message(line.text), voice=voice))
+            reply = await ask(Request(Role.SYNTHESISER, one_message(line.text), system=line.instructions, voice=voice))
         except CallFailed as failure:
             return CallFailed(f"{name} could not say {line.text!r}: {failure}")
         return SpokenLine(line, tidy(np.frombuffer(reply.audio, np.float32)))

@@ -1,7 +1,7 @@
 """Choosing a fitting voice for each name in the scripts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from otoscope.models.tts.base import Synthesiser, Voice
 
 _LOCALE = re.compile(r"(.+)@([a-z]{2,3})(?:[-_](\w+))?")
 _CHINESE = re.compile(f"[{HAN}]")
-_READ_HAN = (None, "zh", "yue", "ja")
-"""An endpoint's voice of unstated language is taken on trust."""
+_KANA = re.compile("[\u3040-\u30ff]")
+_CHINESE_LANGUAGES = ("zh", "cmn", "yue")
 
 
 def find_voice(synthesiser: Synthesiser, typed: str) -> Voice:
@@ -22,7 +22,7 @@ def find_voice(synthesiser: Synthesiser, typed: str) -> Voice:
         return synthesiser.voice(typed)
     name, language, region = stated.groups()
     voice = synthesiser.voice(name)
-    if voice.language not in (None, language):
+    if voice.locale and voice.language != language:
         raise InputError(f"{name} is a voice for {voice.locale}, not {language}; choose another")
     return replace(voice, locale=f"{language}-{region.upper()}" if region else voice.locale or language)
 
@@ -33,7 +33,7 @@ def template_voices(synthesiser: Synthesiser, typed: Sequence[str], language: st
         raise InputError("--voice NAME=VOICE is for a file of scripts; for the templates, give the voice alone")
     voices = {voice.name: voice for voice in (find_voice(synthesiser, name) for name in names)}
     if unfit := [voice for voice in voices.values() if voice.language not in (None, language)]:
-        raise InputError(f"{unfit[0].name} is a voice for {unfit[0].locale}; the templates need voices for {language}")
+        raise InputError(f"{_described(unfit[0])}; the templates need voices for {language}")
     if len(voices) < 2:
         raise InputError(
             f"the templates need two different voices for {language}; name each with --voice, or use --tts openai:NAME"
@@ -71,10 +71,29 @@ def language_of(script: Script) -> str:
 def _miscast(script: Script, voices: dict[str, Voice]) -> str | None:
     if len({voices[name].name for name in script.speakers}) < len(script.speakers):
         return "two speakers have one voice, so nobody could tell them apart; give each its own"
+    japanese = any(_KANA.search(line.text) for line in script.lines)
+    written, readers = ("Japanese", ("ja",)) if japanese else ("Chinese", _CHINESE_LANGUAGES)
     for number, line in enumerate(script.lines, 1):
         voice = voices[line.voice]
-        if _CHINESE.search(line.text) and voice.language not in _READ_HAN:
-            return f"line {number} is Chinese and {voice.name} is a voice for {voice.locale}; choose a Chinese voice"
-        if script.buried and voice.language not in (None, language_of(script)):
-            return f"there is no small talk in {voice.locale} to bury it in; write the lines yourself"
+        if voice.language is None:
+            continue
+        if (_CHINESE.search(line.text) or _KANA.search(line.text)) and voice.language not in readers:
+            return f"line {number} is {written} and {_described(voice)}; choose a {written} voice"
+        own = (each.text for each in script.lines if each.voice == line.voice)
+        if voice.language in _CHINESE_LANGUAGES and not any(map(_CHINESE.search, own)):
+            return f"line {number} is not Chinese and {_described(voice)}; choose a voice for the line's language"
+        if script.buried and voice.language != language_of(script):
+            return f"there is no small talk in {voice.locale or voice.language} to bury it in; write the lines yourself"
     return None
+
+
+def unproven_in_chinese(synthesiser: Synthesiser, book: ScriptBook, voices: Mapping[str, Voice]) -> list[str]:
+    """The voices that are given a Chinese script on trust, since nothing says which language they speak."""
+    chinese = [script for script in book.scripts if language_of(script) == "zh" and not synthesiser.multilingual]
+    return sorted({voices[name].name for script in chinese for name in script.speakers if not voices[name].language})
+
+
+def _described(voice: Voice) -> str:
+    if voice.locale:
+        return f"{voice.name} is a voice for {voice.locale}"
+    return f"{voice.name} is by its name a voice for {voice.language} (if it is not, write {voice.name}@LANGUAGE)"

@@ -1,5 +1,7 @@
 """`otoscope build synth`."""
 
+import shlex
+
 import typer
 
 from otoscope.cli.options import command_of
@@ -18,3 +20,4 @@ def synth(settings: SynthSettings) -> None:
         f"{built.suite}: {count(built.items, 'item')}, {count(built.pairs, 'pair')}, "
         f"{count(built.recordings, 'recording')}, {built.seconds / 60:.1f} minutes"
     )
+    typer.echo(f"Next: {shlex.join(['otoscope', 'review', str(built.suite)])}")

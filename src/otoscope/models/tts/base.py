@@ -16,10 +16,12 @@ class Voice:
     name: str
     locale: str | None = None
     """Such as `en-GB`, where it is known."""
+    likely_language: str | None = None
+    """What its name suggests. A `locale` overrules it."""
 
     @property
     def language(self) -> str | None:
-        return self.locale and re.split("[-_]", self.locale)[0].lower()
+        return re.split("[-_]", self.locale)[0].lower() if self.locale else self.likely_language
 
 
 class Synthesiser(Model):
@@ -29,6 +31,10 @@ class Synthesiser(Model):
     english_voices: tuple[str, ...] = ()
     chinese_voices: tuple[str, ...] = ()
     """Those that speak the built-in templates where the user names none."""
+    multilingual = False
+    """Whether it is known that each of its voices speaks both English and Chinese."""
+    follows_instructions: bool | None = False
+    """Whether it speaks a line in the tone that `Request.system` asks for. `None` where only the user can know."""
 
     def voice(self, name: str) -> Voice:
         """Checks what it can without loading or sending anything, and raises `InputError`."""
@@ -39,10 +45,10 @@ class Synthesiser(Model):
         return voice
 
     @abstractmethod
-    async def speak(self, voice: str, text: str) -> Samples:
+    async def speak(self, voice: str, text: str, instructions: str | None) -> Samples:
         """One attempt, which raises rather than return silence."""
 
     async def reply(self, request: Request) -> Reply:
         assert request.voice
-        samples = await self.speak(request.voice.name, request.text)
+        samples = await self.speak(request.voice.name, request.text, request.system)
         return Reply(audio=samples.astype(np.float32).tobytes())

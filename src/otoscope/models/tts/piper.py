@@ -55,7 +55,7 @@ class Piper(Synthesiser):
             self._revisions[voice] = digest_of([version("piper-tts"), *map(file_digest, self._find(voice))])
         return self._revisions[voice]
 
-    async def speak(self, voice: str, text: str) -> Samples:
+    async def speak(self, voice: str, text: str, instructions: str | None) -> Samples:
         try:
             samples = await asyncio.to_thread(self._synthesise, voice, text)
         except Exception as error:  # Piper, espeak and ONNX Runtime raise errors of every type

@@ -16,7 +16,8 @@ from otoscope.storage.files import digest_of
 def request_key(identity: Identity, request: Request) -> str:
     """Equal exactly when the same model is sent the same thing, whether as listener, reader or judge."""
     if request.voice and is_line_to_speak(request):
-        return digest_of(["speech", 1, identity, request.voice.revision, request.text])
+        instructions = [request.system] if request.system else []
+        return digest_of(["speech", 1, identity, request.voice.revision, request.text, *instructions])
     if request.is_dialogue or request.tools or request.voice:
         sent = {
             "messages": list(map(_message, request.messages)),
@@ -28,7 +29,7 @@ def request_key(identity: Identity, request: Request) -> str:
 
 
 def is_line_to_speak(request: Request) -> bool:
-    """This format keys such a request by its voice and text alone, and caches only the samples of its reply."""
+    """This format keys such a request by its voice, text and any instructions, and caches only its samples."""
     return request.role is Role.SYNTHESISER and not (request.is_dialogue or request.tools)
 
 
