@@ -7,10 +7,16 @@ import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from unittest.mock import patch
+
+from typer.main import get_command
 
 from otoscope.cli import main
 from support.sound import pitch, tone, write_wav
+
+_built_once = cache(get_command)
+"""Building the commands would take a tenth of most tests."""
 
 
 def with_defaults(more, **defaults):
@@ -59,7 +65,12 @@ class Project:
         """Run the command in this process."""
         out, err = io.StringIO(), io.StringIO()
         handler = signal.getsignal(signal.SIGTERM)
-        with patch.object(sys, "argv", ["otoscope", *map(str, arguments)]), redirect_stdout(out), redirect_stderr(err):
+        with (
+            patch.object(sys, "argv", ["otoscope", *map(str, arguments)]),
+            patch("typer.main.get_command", _built_once),
+            redirect_stdout(out),
+            redirect_stderr(err),
+        ):
             try:
                 main()
             except SystemExit as exit:

@@ -3,6 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
@@ -40,7 +41,7 @@ def render_report(
     filters = [] if playlist is None else layout.filters()
     data = None if playlist is None else browser_data(summary, filters, playlist, glossary.meanings)
     script = Markup("\n").join(_asset(f"{name}.js") for name in _SCRIPTS)
-    page = _environment().get_template("report.html")
+    page = _environment(current()).get_template("report.html")
     return page.render(
         title=say("{model} on {suite}", model=manifest.model_name or say("Replies"), suite=manifest.suite),
         signature=summary.signature,
@@ -75,14 +76,14 @@ def render_page(
     notes: Sequence[str] = (),
 ) -> str:
     """A page without scripts. The first sentence is set large, and the notes come last."""
-    page = _environment().get_template("page.html")
+    page = _environment(current()).get_template("page.html")
     return page.render(title=title, sentences=sentences, tables=tables, charts=charts, notes=notes)
 
 
 def render_scripted(name: str, /, **values: object) -> str:
     """The template of that name, with the script of that name."""
     script = _asset(f"{name}.js")
-    return _environment().get_template(f"{name}.html").render(values, script=script, script_hash=_hash(script))
+    return _environment(current()).get_template(f"{name}.html").render(values, script=script, script_hash=_hash(script))
 
 
 def _hash(script: str) -> Markup:
@@ -90,7 +91,9 @@ def _hash(script: str) -> Markup:
     return Markup(b64encode(sha256(script.encode()).digest()).decode())
 
 
-def _environment() -> Environment:
+@cache
+def _environment(language: str) -> Environment:
+    """Compiling its templates takes longer than rendering a small run."""
     environment = Environment(
         loader=PackageLoader("otoscope.report.html"),
         autoescape=True,
@@ -98,7 +101,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(say=say, term=term, count=count, listed=listed, asset=_asset, language=current())
+    environment.globals.update(say=say, term=term, count=count, listed=listed, asset=_asset, language=language)
     return environment
 
 
