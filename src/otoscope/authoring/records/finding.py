@@ -82,7 +82,8 @@ class Search:
         self, accepted: tuple[str, ...], why: Why, turns: Sequence[Segment], words: str, likeness: float
     ) -> Finding:
         spans = tuple(dict.fromkeys(turn.span for turn in turns))
-        return Finding(self.talk, accepted, spans, why, f'"{without_tags(words).strip()}" at {spans[0]}', likeness)
+        where = Span(spans[0].start, spans[-1].end) if why is Why.NEARLY_SAID else spans[0]
+        return Finding(self.talk, accepted, spans, why, f'"{without_tags(words).strip()}" at {where}', likeness)
 
     def _saying(self, column: str, accepted: Sequence[str], turns: Sequence[Segment]) -> list[Segment]:
         found: set[int] = set()
