@@ -25,6 +25,7 @@ from otoscope.review.state.suite import BEFORE, SuiteReview
 from otoscope.review.state.suite_files import SuiteFiles
 from otoscope.review.state.transcripts import OpenTranscript
 from otoscope.review.state.votes import Action, ReviewStatus
+from otoscope.suites.set_aside import is_set_aside
 
 _VERDICT_TAGS = ("review", "reviewed_by", BEFORE)
 """Those that would tell a cross-checker the first verdict."""
@@ -141,6 +142,8 @@ class SuiteMode(ReviewMode):
         words = [f"{files.suite}: " + ", ".join(f"{count} {status}" for status, count in counts.items())]
         if counts[ReviewStatus.REJECTED]:
             words.append(f"Rejected items are in {files.rejected}")
+        if waiting := sum(is_set_aside(line.item.tags) for line in self.review.lines.values() if not line.rejected):
+            words.append(f"Still set aside in {files.set_aside}, and not scored: {waiting}")
         if share := agreement.share:
             kappa = agreement.kappa
             told = "{:.2f} [{:.2f}, {:.2f}]".format(kappa.value, *kappa.ci95) if kappa else "undefined: no vote differs"
@@ -150,7 +153,7 @@ class SuiteMode(ReviewMode):
         outdated = sum(self.review.outdated_since(item_id) is not None for item_id in self.review.lines)
         words += transcripts.closing_words(own, outdated)
         words += self.unsent_drafts("not in the suite")
-        if sum(counts.values()) > counts[ReviewStatus.REJECTED]:
+        if sum(counts.values()) > counts[ReviewStatus.REJECTED] + waiting:
             words.append(f"Next: otoscope diagnose {suite} --model MODEL --out diagnosis")
         return words
 
@@ -248,7 +251,7 @@ class SuiteMode(ReviewMode):
             label = f"{item.excerpt.start:g} s - {item.excerpt.end:g} s".removesuffix("inf s") if item.excerpt else ""
             return {"key": key, "id": "", "group": group, "label": label, "state": "new", "open": not item.id}
         state = self._state(item)
-        is_open = state in ("check", "outdated", ReviewStatus.UNREVIEWED) or (
+        is_open = state in ("check", "outdated", "set-aside", ReviewStatus.UNREVIEWED) or (
             state == ReviewStatus.DISPUTED and not self._has_voted(item)
         )
         tags = [tag for name, tag in item.tags.items() if name not in _VERDICT_TAGS]
@@ -264,7 +267,8 @@ class SuiteMode(ReviewMode):
             return "outdated"
         if len({vote.voter for vote in self.review.votes_on(item.id)}) == 1 and not self._has_voted(item):
             return "check"
-        return self.review.status(item.id)
+        status = self.review.status(item.id)
+        return "set-aside" if status is ReviewStatus.UNREVIEWED and is_set_aside(item.tags) else status
 
 
 @lru_cache(maxsize=1 << 16)

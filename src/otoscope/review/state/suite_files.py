@@ -1,4 +1,4 @@
-"""The files of a suite under review: its rows, those that were rejected, and the journal's folder."""
+"""The files of a suite under review: its rows, those that were rejected or set aside, and the journal's folder."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from otoscope.pipeline.suite_checks import require_valid
 from otoscope.review.state.lines import Values, parse, spell
 from otoscope.storage.files import replacing, sync_folder
 from otoscope.suites.read import read_suite, suite_table
+from otoscope.suites.set_aside import SUFFIX, is_set_aside, set_aside_path
 from otoscope.suites.tables.rows import Row, TableRows, field_name
 from otoscope.suites.text import read_text
 from otoscope.suites.transcription import marked_if_transcripts
@@ -40,7 +41,10 @@ class SuiteFiles:
     """All lie side by side, so that a row's relative paths hold in each."""
 
     def __init__(self, suite: Path) -> None:
-        self.suite = suite
+        if suite.name.endswith(SUFFIX):
+            main = suite.with_name(f"{suite.name.removesuffix(SUFFIX)}.jsonl")
+            raise InputError(f"the items of {suite} are reviewed with their suite; review {main}")
+        self.suite, self.set_aside = suite, set_aside_path(suite)
         # x.ndjson has the short names only where an earlier review gave them, and no x.jsonl may need them.
         short = suite.suffix == ".jsonl" or (
             suite.with_suffix(".review").exists() and not suite.with_suffix(".jsonl").exists()
@@ -53,16 +57,17 @@ class SuiteFiles:
 
     @property
     def stamp(self) -> object:
-        """Changes when either file does."""
-        found = (path.stat() if path.exists() else None for path in (self.suite, self.rejected))
+        """Changes when any of the files does."""
+        found = (path.stat() if path.exists() else None for path in (self.suite, self.set_aside, self.rejected))
         return [each and (each.st_ino, each.st_size, each.st_mtime_ns) for each in found]
 
     def load(self) -> dict[str, SuiteLine]:
         """By id. A fault in the suite is raised, as writing it back would lose the row."""
-        lines = {}
-        if texts := _texts(self.suite):
-            suite = as_written(self.suite, suite_table(self.suite))
-            lines = {item.id: SuiteLine(text, item) for text, item in zip(texts, suite.items, strict=True)}
+        lines: dict[str, SuiteLine] = {}
+        for path in (self.suite, self.set_aside):
+            if texts := _texts(path):
+                for text, item in zip(texts, as_written(path, suite_table(path)).items, strict=True):
+                    lines.setdefault(item.id, SuiteLine(text, item))
         self._shadowed = []
         for text, line in reversed(self._rejected_lines()):
             if line and line.item.id not in lines:
@@ -109,7 +114,10 @@ class SuiteFiles:
         rejected = [*self._shadowed, *sorted(_named(line) for line in lines if line.rejected)]
         if rejected or self.rejected.exists():
             _replace(self.rejected, rejected, like=self.suite)
-        _replace(self.suite, [_named(line) for line in lines if not line.rejected])
+        kept = [line for line in lines if not line.rejected]
+        if (waiting := [_named(line) for line in kept if is_set_aside(line.item.tags)]) or self.set_aside.exists():
+            _replace(self.set_aside, waiting, like=self.suite)
+        _replace(self.suite, [_named(line) for line in kept if not is_set_aside(line.item.tags)])
 
 
 def as_written(path: Path, table: TableRows) -> Suite:

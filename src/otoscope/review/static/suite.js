@@ -70,6 +70,8 @@ export function suiteView(task, draft, app) {
     stale,
     guide: task.new
       ? say("Listen, drag on the waveform over the evidence, write a question and its answer, then save the item.")
+      : task.state === "set-aside"
+        ? say("The transcript does not clearly say this answer, so the item is scored only if you accept it. Listen first.")
       : task.media && !task.clips_only && !Object.values(task.form.evidence).flat().length
         ? say("Play the recording, or drag over the evidence and press P. Then accept, edit or reject the item.")
         : say("Press P to hear the evidence. If it gives this answer, accept the item. If not, edit or reject it."),

@@ -57,6 +57,9 @@ const CHINESE = {
   "disputed": "有争议",
   "rejected": "已剔除",
   "check": "待复核",
+  "set-aside": "暂缓",
+  "The transcript does not clearly say this answer, so the item is scored only if you accept it. Listen first.":
+    "转写中没有明确说出这个答案，只有你接受后此题才会计分。请先听录音。",
   "todo": "待完成",
   "done": "已完成",
   "write": "编写",
