@@ -372,6 +372,7 @@ def test_a_file_that_the_user_edited_is_never_replaced(synth, name):
         (None, ["--language", "zh", "--voice", "zf_xiaobei,af_bella"], "af_bella is by its name a voice for en"),
         (SCRIPTS.replace("Thanks.", "谢谢。"), ["--voice", "zoe=zoe@ja"], "choose a Chinese voice"),
         (SCRIPTS, ["--voice", "abe=zh-CN-YunxiNeural"], "line 2 is not Chinese"),
+        (SCRIPTS.replace("labels =", 'topic = "sarcasm", labels ='), [], "question 1 is about sarcasm"),
         (None, ["--variants", "sarcasm"], "not known to follow instructions"),
         (None, ["--variants", "emotion", "--tts", "openai:tts-1-hd"], "cannot carry tone"),
         (TONES, [], "script 2 (dry): question 1 is about sarcasm, emotion or tone, but openai:tts is not known"),

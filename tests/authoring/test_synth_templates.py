@@ -104,6 +104,8 @@ def test_the_answer_is_the_stop_that_the_route_puts_there(language, orders):
         (order,) = [order for words, order in orders.items() if words in said]
         named = list(dict.fromkeys(re.findall("|".join(book.places), said)))
         assert question.answer == named[order[book.place_questions.index(question.question)]]
+    places = Counter((q.question, q.options.index(q.answer)) for _, q in questions("ordered_steps", language))
+    assert len(places) == 16 and len(set(places.values())) == 1
 
 
 @LANGUAGES
@@ -128,7 +130,7 @@ def test_a_pair_in_two_tones_has_the_same_words_and_both_options_right_once(vari
         assert {one.questions[0].answer, other.questions[0].answer} == set(one.questions[0].options)
     for script, question in questions(variant, language):
         assert script.lines[1].instructions == phrasebook(language).tones[variant].instructions[question.answer]
-        assert is_about_tone(question, script)
+        assert question.text_sufficient is False
 
 
 @pytest.mark.parametrize(
@@ -136,11 +138,15 @@ def test_a_pair_in_two_tones_has_the_same_words_and_both_options_right_once(vari
     [
         ("corrected_name", "en", ["It is {0}.", "{0}, not {1}.", "She first says {1}, but corrects it to {0}."]),
         ("corrected_name", "zh", ["是{0}。", "是{0}，不是{1}。", "他先说是{1}，后来改口说是{0}。"]),
-        ("ordered_steps", "en", ["The {0}.", "It is the {0}, not the {1}."]),
+        (
+            "ordered_steps",
+            "en",
+            ["The {0}.", "It is the {0}, not the {1}.", "The {1} is elsewhere. The answer is the {0}."],
+        ),
         ("ordered_steps", "zh", ["要去{0}。", "是{0}，不是{1}。"]),
         ("calculation", "en", ["The result is {0}."]),
         ("calculation", "zh", ["结果是{0}。"]),
-        ("sarcasm", "en", ["It is meant {0}."]),
+        ("sarcasm", "en", ["It is {0}."]),
         ("sarcasm", "zh", ["他说的是{0}。"]),
         ("emotion", "en", ["The speaker sounds {0}."]),
         ("emotion", "zh", ["听起来很{0}。"]),
@@ -164,6 +170,7 @@ def test_the_scorer_takes_right_replies_and_names_the_kind_of_a_decoy(variant, l
         ({"question": "How does the second speaker feel?"}, True),
         ({"question": "他的语气怎么样？"}, True),
         ({"answer": "angry"}, True),
+        ({"answer": "calm", "options": ["calm", "sad"]}, True),
         ({"tags": {"task": "emotion_recognition"}}, True),
         ({"text_sufficient": False}, True),
         ({"question": "Is the man annoyed?", "text_sufficient": False}, True),
@@ -175,12 +182,12 @@ def test_the_scorer_takes_right_replies_and_names_the_kind_of_a_decoy(variant, l
 )
 def test_a_question_is_about_tone_if_it_says_so_or_asks_for_a_feeling_that_no_line_names(labels, about_tone):
     question = ScriptQuestion(**{"question": "Is it so?", "answer": "yes", "evidence": ["happy"]} | labels)
-    assert is_about_tone(question, Script(name="a", lines=[("x", "I am happy with that.")])) == about_tone
+    assert is_about_tone(question, Script(name="a", lines=[("x", "I am happy with that.")]), {}) == about_tone
 
 
 def test_no_question_of_the_starter_suite_is_about_tone():
     book = read_scripts(Path(__file__).parents[2] / "tools" / "starter.toml")
-    assert not [each for script in book.scripts for each in script.questions if is_about_tone(each, script)]
+    assert not [each for script in book.scripts for each in script.questions if is_about_tone(each, script, book.tags)]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 from otoscope.authoring.synth.output_files import OutputFiles
 from otoscope.authoring.synth.script import ScriptBook, read_scripts
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
-from otoscope.authoring.synth.tone import require_tone, why_no_tone
+from otoscope.authoring.synth.tone import why_no_tone, with_tone_marked
 from otoscope.authoring.synth.variants import VARIANTS, duos, template_book
 from otoscope.authoring.synth.voiced_suite import Voiced, voice_take
 from otoscope.authoring.synth.voices import script_voices, template_voices, unproven_in_chinese
@@ -75,7 +75,7 @@ def _own(path: Path, synthesiser: Synthesiser, settings: SynthSettings) -> tuple
     book = read_scripts(path)
     if mute := [script.name for script in book.scripts if not script.questions]:
         raise InputError(f"{path}, script {mute[0]}: has no questions; add a [[scripts.questions]] table")
-    require_tone(book, why_no_tone(synthesiser, settings), path)
+    book = with_tone_marked(book, why_no_tone(synthesiser, settings), path)
     return book, script_voices(synthesiser, book, settings.voice, path)
 
 

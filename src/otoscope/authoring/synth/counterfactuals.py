@@ -5,7 +5,7 @@ Both answers of a pair are drawn alike, so a guess that ignores the sound is as 
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations, permutations, product
 from operator import add, mul, sub
@@ -121,11 +121,16 @@ def routes(source: Source) -> Pairs:
     book, stops = source.book, range(len(_STEPS))
     for turn, (route,) in enumerate(source.shuffled(list(permutations(book.places, len(stops))))):
         asked = (turn + 1) % len(stops)
+        moved = source.chance.choice([at for at in stops if at != asked])
+        right = source.chance.sample([route[asked], route[moved]], 2)
+        never = source.chance.sample([place for place in route if place not in right], 2)
+        # Options, since a free reply tends to name every stop. Each position is right once in two pairs.
+        options = (*never, *right) if (turn + turn // len(stops)) % 2 else (*right, *never)
         sides = []
-        for order in (route, _swapped(route, asked, source.chance.choice([at for at in stops if at != asked]))):
+        for order in (route, _swapped(route, asked, moved)):
             words = dict(zip(_STEPS, order, strict=True), question=book.place_questions[asked])
-            decoys = [Decoy(place, "wrong_order") for place in order if place != order[asked]]
-            sides.append(source.side(turn, words, order[asked], decoys))
+            side = source.side(turn, words, order[asked], ())
+            sides.append(replace(side, question=_with_options(side.question, options, "wrong_order")))
         yield source.duo(), sides
 
 
@@ -156,17 +161,15 @@ def tones(source: Source) -> Pairs:
         said, options = _sentences(remark, {"topic": topic}), tuple(chance.sample(list(tone.instructions), 2))
         sides = []
         for answer in chance.sample(options, 2):
-            question = ScriptQuestion(
-                question=tone.question,
-                answer=answer,
-                options=options,
-                option_kinds=tuple("correct" if option == answer else "wrong_tone" for option in options),
-                evidence=(said,),
-                text_sufficient=False,
-            )
+            question = ScriptQuestion(question=tone.question, answer=answer, evidence=(said,), text_sufficient=False)
             lines = ScriptLine("A", opening), ScriptLine("B", said, instructions=tone.instructions[answer])
-            sides.append(Side(lines, question))
+            sides.append(Side(lines, _with_options(question, options, "wrong_tone")))
         yield source.duo(), sides
+
+
+def _with_options(question: ScriptQuestion, options: tuple[str, ...], wrong_kind: str) -> ScriptQuestion:
+    kinds = tuple("correct" if option == question.answer else wrong_kind for option in options)
+    return question.model_copy(update={"options": options, "option_kinds": kinds})
 
 
 def _number(digits: Sequence[int]) -> int:

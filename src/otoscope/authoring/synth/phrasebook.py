@@ -53,7 +53,7 @@ class Phrasebook(_Table):
     operations: dict[str, str]
     result_question: str
     aliases: dict[str, tuple[str, ...]]
-    """Other right ways to write a name or a place."""
+    """Other right ways to write a name."""
     tones: dict[str, Tone]
     forms: dict[str, tuple[tuple[ScriptLine, ...], ...]]
     """The dialogues of each variant."""

@@ -1,6 +1,7 @@
 """Which questions rest on tone of voice, and refusing those that the synthesiser cannot carry."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from otoscope.authoring.synth.script import Script, ScriptBook, ScriptQuestion
@@ -19,11 +20,13 @@ _SPEAKER = re.compile(r"(?<![a-z])(?:accents?|gender|age|(?:fe)?male|(?:wo)?man)
 """What words do not show either, but any voice does."""
 
 
-def is_about_tone(question: ScriptQuestion, script: Script) -> bool:
+def is_about_tone(question: ScriptQuestion, script: Script, shared_tags: Mapping[str, str]) -> bool:
     """By its `text_sufficient`, or else by a word for a feeling that is in its labels and in no line."""
     if question.text_sufficient:
         return False
-    labels = " ".join((question.question, question.answer, *question.tags, *question.tags.values())).replace("_", " ")
+    tags = [part for tag in {**shared_tags, **question.tags}.items() for part in tag]
+    labels = " ".join((question.question, question.answer, *filter(_TONE.fullmatch, question.options), *tags))
+    labels = labels.replace("_", " ")
     said = " ".join(line.text for line in script.lines).casefold()
     if question.text_sufficient is False:
         return bool(_TONE.search(labels) or not _SPEAKER.search(labels))
@@ -42,20 +45,24 @@ def why_no_tone(synthesiser: Synthesiser, settings: SynthSettings) -> str | None
     return f"{settings.tts} is not known to follow instructions on tone here; if it does, add --follows-instructions"
 
 
-def require_tone(book: ScriptBook, why_not: str | None, path: Path) -> None:
-    problems = [
-        Problem(f"{path}, script {number} ({script.name})", fault)
-        for number, script in enumerate(book.scripts, 1)
-        if (fault := _fault(script, why_not))
-    ]
+def with_tone_marked(book: ScriptBook, why_not: str | None, path: Path) -> ScriptBook:
+    """Each question about tone gets `text_sufficient = false`. Raises if one of them cannot be voiced."""
+    scripts, problems = [], []
+    for number, script in enumerate(book.scripts, 1):
+        on_tone = [question for question in script.questions if is_about_tone(question, script, book.tags)]
+        if fault := _fault(script, on_tone, why_not):
+            problems.append(Problem(f"{path}, script {number} ({script.name})", fault))
+        marked = (q.model_copy(update={"text_sufficient": False}) if q in on_tone else q for q in script.questions)
+        scripts.append(script.model_copy(update={"questions": tuple(marked)}))
     if problems:
         raise BadFile(problems)
+    return book.model_copy(update={"scripts": tuple(scripts)})
 
 
-def _fault(script: Script, why_not: str | None) -> str | None:
+def _fault(script: Script, on_tone: list[ScriptQuestion], why_not: str | None) -> str | None:
     instructed = [at for at, line in enumerate(script.lines) if line.instructions]
     for number, question in enumerate(script.questions, 1):
-        if is_about_tone(question, script) and (why_not or not {*instructed} & {*script.supporting_lines(question)}):
+        if question in on_tone and (why_not or not {*instructed} & {*script.supporting_lines(question)}):
             lack = why_not or "no line of its evidence has instructions; say there how it should sound"
             otherwise = "If the words alone give the answer, set text_sufficient = true"
             return f"question {number} is about sarcasm, emotion or tone, but {lack}. {otherwise}"

@@ -8,7 +8,6 @@ from otoscope.authoring.synth.dialogue import Dialogue, even_out, lay_out
 from otoscope.authoring.synth.script import Script
 from otoscope.authoring.synth.small_talk import talk_around
 from otoscope.authoring.synth.speech_synthesis import SpeechSynthesis
-from otoscope.authoring.synth.tone import is_about_tone
 from otoscope.core.audio import RATE
 from otoscope.core.span import Span
 from otoscope.media.encode import encode
@@ -55,11 +54,9 @@ def _segments(script: Script, dialogue: Dialogue) -> list[dict[str, object]]:
 def _rows(script: Script, spans: Sequence[Span], tags: Mapping[str, str]) -> Iterator[dict[str, object]]:
     noise = {"noise": f"{script.noise.snr:g} dB"} if script.noise else {}
     for number, question in enumerate(script.questions, 1):
-        needs_sound = question.text_sufficient is False or is_about_tone(question, script)
         yield {
             "id": f"{script.name}-{number}",
-            **question.model_dump(mode="json", exclude_defaults=True, exclude={"evidence", "text_sufficient", "tags"}),
-            **({"text_sufficient": False} if needs_sound else {}),
+            **question.model_dump(mode="json", exclude_defaults=True, exclude={"evidence", "tags"}),
             "evidence": {"audio": [_seconds(spans[at]) for at in script.supporting_lines(question)]},
             **({"pair": f"{script.pair}-{number}", "cluster": script.pair} if script.pair else {}),
             # A script cannot vouch for sound that did not exist when it was written.

@@ -12,7 +12,7 @@ from otoscope.models.tts.base import Synthesiser, Voice
 
 _LOCALE = re.compile(r"(.+)@([a-z]{2,3})(?:[-_](\w+))?")
 _CHINESE = re.compile(f"[{HAN}]")
-_KANA = re.compile("[\u3040-\u30ff]")
+_KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 _CHINESE_LANGUAGES = ("zh", "cmn", "yue")
 
 
@@ -71,16 +71,15 @@ def language_of(script: Script) -> str:
 def _miscast(script: Script, voices: dict[str, Voice]) -> str | None:
     if len({voices[name].name for name in script.speakers}) < len(script.speakers):
         return "two speakers have one voice, so nobody could tell them apart; give each its own"
-    japanese = any(_KANA.search(line.text) for line in script.lines)
-    written, readers = ("Japanese", ("ja",)) if japanese else ("Chinese", _CHINESE_LANGUAGES)
     for number, line in enumerate(script.lines, 1):
         voice = voices[line.voice]
         if voice.language is None:
             continue
+        own = " ".join(each.text for each in script.lines if each.voice == line.voice)
+        written, readers = ("Japanese", ("ja",)) if _KANA.search(own) else ("Chinese", _CHINESE_LANGUAGES)
         if (_CHINESE.search(line.text) or _KANA.search(line.text)) and voice.language not in readers:
             return f"line {number} is {written} and {_described(voice)}; choose a {written} voice"
-        own = (each.text for each in script.lines if each.voice == line.voice)
-        if voice.language in _CHINESE_LANGUAGES and not any(map(_CHINESE.search, own)):
+        if voice.language in _CHINESE_LANGUAGES and not _CHINESE.search(own):
             return f"line {number} is not Chinese and {_described(voice)}; choose a voice for the line's language"
         if script.buried and voice.language != language_of(script):
             return f"there is no small talk in {voice.locale or voice.language} to bury it in; write the lines yourself"
