@@ -209,6 +209,10 @@ def test_sound_can_be_sent_in_real_time(serve, clip, kind, tmp_path, monkeypatch
         (RealtimeServer, [fault("context_length_exceeded")], TooLong, "no"),
         (RealtimeServer, [fault("invalid_value", "Bad voice")], CallFailed, "^the server reported an error: Bad voice"),
         (RealtimeServer, ["<html>"], TransientFailure, "cannot be read"),
+        (RealtimeServer, [CREATED, delta(SOUND, "output_audio"), done()], TransientFailure, "no transcript"),
+        (RealtimeServer, [Close(3000, "invalid_request_error.invalid_api_key")], RunStopped, "OPENAI_API_KEY"),
+        (RealtimeServer, [Close(4004, "invalid_request_error.model_not_found")], RunStopped, "no such model"),
+        (LiveServer, [transcript("yes"), Close(1008, "The operation was aborted.")], TransientFailure, "aborted"),
         (LiveServer, [transcript("yes"), Close(1011, "Internal error")], TransientFailure, "code 1011: Internal"),
         (LiveServer, [transcript("yes"), content(interrupted=True), COMPLETE], TransientFailure, "interrupted"),
         (LiveServer, [SPOKEN, COMPLETE], TransientFailure, "no transcript"),
@@ -251,6 +255,12 @@ def test_what_is_no_whole_reply_is_a_failure_of_the_right_kind(serve, kind, scri
 def test_a_reply_is_read_to_its_end(serve, kind, script, text, finish):
     reply = ask(serve(lambda heard: script, kind=kind))
     assert (reply.text, reply.finish) == (text, finish)
+
+
+def test_a_key_that_a_close_reason_cuts_short_is_hidden(serve, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", key := "AIza-made-up-0123456789abcdefghijklmnop")
+    with pytest.raises(TransientFailure, match=r"x \[redacted]$"):
+        ask(serve(lambda heard: [Close(1011, f"{'x' * 90} {key}"[:123])], kind=LiveServer))
 
 
 def test_an_older_gemini_gets_the_question_as_a_turn_that_is_left_open(serve, clip):

@@ -12,7 +12,6 @@ from otoscope.models.gemini.errors import gemini_failure
 from otoscope.models.gemini.model import GEMINI, RESERVED, generation_config, without_version
 from otoscope.models.gemini_live.session import LiveSession
 from otoscope.models.http.endpoint import HttpResponse
-from otoscope.models.http.errors import describe
 from otoscope.models.http.extra_body import OWN_FIELD, require_unreserved, with_extra
 from otoscope.models.websocket.model import SocketModel
 from otoscope.models.websocket.session import Json
@@ -26,12 +25,13 @@ _RESERVED = RESERVED | {
 _STATUSES = {
     r"exceeded your current quota|RESOURCE_EXHAUSTED|resource has been exhausted": 429,
     r"API key|unregistered caller": 403,
+    r"operation was aborted": 500,
 }
-"""A close code says little, so its reason tells which HTTP status means the same."""
 
 
 class GeminiLive(SocketModel):
     service = replace(GEMINI, scheme="gemini-live")
+    statuses = _STATUSES
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         require_unreserved(options.extra_body, _RESERVED)
@@ -58,6 +58,4 @@ class GeminiLive(SocketModel):
         return await self.converse(session, request, settings, real_time=self.facts.real_time)
 
     def failure(self, response: HttpResponse) -> OtoscopeError:
-        meant = (status for words, status in _STATUSES.items() if re.search(words, describe(response), re.I))
-        status = next(meant, response.status) if response.label else response.status
-        return gemini_failure(replace(response, status=status), self.service.key_variable)
+        return gemini_failure(response, self.service.key_variable)

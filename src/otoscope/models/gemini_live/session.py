@@ -128,7 +128,7 @@ class LiveSession(Session):
 
     def _finished(self, max_tokens: int) -> Reply:
         streamed = self._reply
-        reason = streamed.reason.removeprefix("TURN_COMPLETE_REASON_UNSPECIFIED")[:60]
+        reason = self.endpoint.redact(streamed.reason).removeprefix("TURN_COMPLETE_REASON_UNSPECIFIED")[:60]
         reply = Reply(
             streamed.words, thinking=streamed.thinking, usage=streamed.usage, tool_calls=tuple(streamed.calls)
         )

@@ -7,6 +7,8 @@ from urllib.parse import SplitResult, parse_qsl, unquote
 
 _SHORTEST = 8
 """Shorter keys are placeholders such as EMPTY or test, which a reply may hold by chance."""
+_TELLING_START = 12
+"""An error may be cut off within a key, as a WebSocket's reason for closing is after 123 bytes."""
 _PLACEHOLDER = re.compile(r"[A-Za-z]{0,12}|[0-9]{0,10}")
 """So is one word or one number, which must not be struck from a reply that it may be the answer in."""
 _SECRET_NAME = re.compile("key|token|sig|secret|pass|auth|code|cred|jwt|bearer|session|^k$", re.I)
@@ -39,11 +41,18 @@ class Redactor:
             {secret for secret in secrets | self._errors_only if len(secret) >= _SHORTEST}, key=len, reverse=True
         )
         self._patterns = {secret: re.compile("".join(map(_spellings, secret))) for secret in kept}
+        self._starts = [
+            re.compile(rf"{re.escape(secret[:_TELLING_START])}[\w+/=-]*")
+            for secret in secrets
+            if len(secret) > _TELLING_START
+        ]
 
     def __call__(self, text: str, *, succeeded: bool = False) -> str:
         for secret, pattern in self._patterns.items():
             if not (succeeded and (secret in self._errors_only or _PLACEHOLDER.fullmatch(secret))):
                 text = pattern.sub("[redacted]", text)
+        for start in () if succeeded else self._starts:
+            text = start.sub("[redacted]", text)
         return text
 
 

@@ -30,10 +30,12 @@ _RESERVED = {
     "instructions": "use --system",
     "max_output_tokens": "use --max-tokens",
 }
+_STATUSES = {r"(invalid|incorrect).api.key": 401, "model_not_found": 404, "rate.limit": 429}
 
 
 class Realtime(SocketModel):
     service = replace(OPENAI, scheme="realtime")
+    statuses = _STATUSES
 
     def __init__(self, name: str, options: ModelOptions) -> None:
         if name.startswith("gpt-live"):

@@ -176,7 +176,7 @@ class CommitSession(Session):
             ending = self.endpoint.redact(" ".join(filter(None, (done.status or "no status", details.reason))))
             raise TransientFailure(f"the response did not finish ({ending[:80]})")
         usage = done.counted()
-        return Reply(
+        reply = Reply(
             "\n".join(filter(None, (item.text for item in items))) or self.response.text,
             finish or Finish.STOP,
             usage=replace(usage, audio_tokens=usage.audio_tokens or None) if self.heard else usage,
@@ -187,6 +187,9 @@ class CommitSession(Session):
             ),
             events=self.response.first.since(ended),
         )
+        if self.response.first.audio and not (finish or reply.text or reply.tool_calls):
+            raise TransientFailure("the server spoke, and sent no transcript of it")
+        return reply
 
     def _learn(self, *, commits: bool) -> None:
         if commits:

@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import ClassVar
@@ -15,6 +15,7 @@ from otoscope.core.request import Reply, Request, ToolCall
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.facts import facts_of, overrides
 from otoscope.models.http.endpoint import Endpoint, HttpResponse, Refused
+from otoscope.models.http.errors import describe
 from otoscope.models.http.extra_body import stated
 from otoscope.models.http.service import Service
 from otoscope.models.tools import ToolNames
@@ -24,6 +25,8 @@ from otoscope.models.websocket.session import Connection, Json, Session
 class SocketModel(Model):
     takes_extra_body = True
     service: ClassVar[Service]
+    statuses: ClassVar[Mapping[str, int]]
+    """A close code says little, so words in its reason tell which HTTP status means the same."""
     endpoint: Endpoint
     url: str
 
@@ -67,10 +70,14 @@ class SocketModel(Model):
                 deadline.reschedule(None)
                 return reply
         except Refused as refusal:
-            raise self.failure(refusal.response) from None
+            raise self.failure(self._as_meant(refusal.response)) from None
         except TimeoutError:
             message = f"no whole reply from {self.endpoint.address} in {self._timeout:g} s; see --timeout"
             raise TransientFailure(message) from None
+
+    def _as_meant(self, response: HttpResponse) -> HttpResponse:
+        meant = (status for words, status in self.statuses.items() if re.search(words, describe(response), re.I))
+        return replace(response, status=next(meant, response.status)) if response.label else response
 
     def _redacted(self, reply: Reply) -> Reply:
         """Only now, since a stream may split a key between two events."""
