@@ -103,6 +103,7 @@ class BatchSettings(RunSettings):
     _of_one_run = RunSettings
 
     def check(self) -> None:
+        self._require_typed_authors_files()
         if len(self.models) > 1:
             self._require_clear_addresses()
         elif typed := {"on", "prices"} & self.given.keys() - self.from_config:
@@ -187,6 +188,16 @@ class BatchSettings(RunSettings):
             if entry.keys() == {"model"}:
                 raise
             raise InputError(f"{place}: {error.for_python}") from None
+
+    def _require_typed_authors_files(self) -> None:
+        """Code in that folder may be run, so a file that came with a download must not name it."""
+        tables = [self.stored, *(each for each in self.stored.get("model", []) if isinstance(each, dict))]
+        typed = self.given.keys() - self.from_config
+        if "authors_files" not in typed and any("authors_files" in each for each in tables):
+            raise InputError(
+                f"{self.config}: authors-files may be run as code, so it is not read from a file; "
+                "if you trust that folder, give it as --authors-files"
+            )
 
     def _require_clear_addresses(self) -> None:
         """Or one model's replies could be counted as another's, and a key go to a server of another provider."""

@@ -89,7 +89,7 @@ class RunSettings(Settings):
     )
     rules: str | None = option("NAME", "Score by a benchmark's official rule, with ours beside it.")
     authors_files: OptionalPath = option(
-        "PATH", "The benchmark's code or card, with the prompts and scorers of --rules."
+        "PATH", "The benchmark's code or card, for --rules. Its scorers are run as Python."
     )
     normaliser: Literal["otoscope", "whisper"] | None = option(
         "otoscope|whisper", "How text is normalised for error rates. [default: otoscope]"

@@ -66,3 +66,8 @@ def test_a_run_is_scored_by_the_rule_and_by_subset(project, serve, release):
     assert project.otoscope("report", "out").status == 0
     figures = project.summary()["conditions"]["audio"]
     assert (figures["n"], figures["own_rules"]["n"], figures["own_rules"]["accuracy"]) == (2, 3, 1)
+
+
+def test_questions_without_ids_are_numbered(imported, release):
+    air_release(release, [{key: each for key, each in air_record(n).items() if key != "uniq_id"} for n in (7, 8)])
+    assert [item.id for item in imported(NAME).suite] == ["1", "2"]

@@ -108,8 +108,9 @@ def test_faulty_records_and_a_missing_category_are_named(imported, release):
     bfcl_release(release, simple=faulty)
     next(release.glob("*irrelevance/*")).unlink()
     done = imported(NAME)
+    named = (*done.left_out, *done.warnings)
     causes = ("calls cancel", "tools is not valid JSON", "reference is not in the form", "BFCL_v3_irrelevance")
-    assert (len(done.suite), [cause in str(each) for cause, each in zip(causes, done.left_out, strict=True)]) == (
+    assert (len(done.suite), [cause in str(each) for cause, each in zip(causes, named, strict=True)]) == (
         3,
         [True] * 4,
     )
@@ -134,3 +135,10 @@ def test_a_run_sends_the_tools_and_none_of_the_words(project, serve, release):
     sent = json.dumps(server.calls[-1].body)
     assert ("tables_book" in sent, "table for two" in sent) == (True, False)
     assert project.otoscope("report", "out").status == 0
+
+
+@pytest.mark.parametrize("question", ["Book it.", ["Book it."], [[{"role": "user", "content": "Book it."}]]])
+def test_a_request_is_read_however_it_is_wrapped(imported, release, question):
+    bfcl_release(release, irrelevance=[bfcl_record("none") | {"question": question, "reference": None}])
+    done = imported(NAME)
+    assert (done.left_out, done.suite[-1].transcript.words, done.suite[-1].target.calls) == ((), "Book it.", ())

@@ -59,6 +59,7 @@ def test_a_dialogue_ends_with_the_users_last_turn_and_a_faulty_one_is_named(impo
         dialogue("b") | {"rubric": str(CRITERIA)},
         dialogue("c", []),
         dialogue("d", user_turn_1_audio=None),
+        dialogue("e", user_turn_2_transcript=""),
     ]
     put_parquet(release / "data/test-00000-of-00001.parquet", rows)
     done = imported("audio-multichallenge")
@@ -74,6 +75,7 @@ def test_a_dialogue_ends_with_the_users_last_turn_and_a_faulty_one_is_named(impo
     )
     assert first.target == second.target and first.target.criteria == tuple(CRITERIA)
     assert ["rubric" in str(done.left_out[0]), "user_turn_1_audio" in str(done.left_out[1])] == [True, True]
+    assert "user_turn_2_transcript" in str(done.left_out[2])
 
 
 @pytest.mark.parametrize(
@@ -205,3 +207,35 @@ def test_a_missing_judge_or_a_wrong_file_stops_the_command(project, flags, messa
     project.write("suite.jsonl", [{"question": "Well?", "rubric": CRITERIA, "reply": "Soup."}])
     done = project.otoscope("score", "suite.jsonl", "--rules", "audio-multichallenge", "--out", "out", *flags)
     assert done.status == 2 and message in done.err
+
+
+def test_a_part_of_voicebench_is_imported_and_the_rest_is_named(imported, release):
+    row = {"prompt": "Well?", "audio": embedded("well"), "reference": "Yes"}
+    for split in ("alpacaeval/test", "bbh/test", "sd-qa/usa", "sd-qa/aus"):
+        put_parquet(release / f"{split}.parquet", [row])
+    done = imported("voicebench")
+    assert [item.id for item in done.suite] == ["alpacaeval-test-1", "sd-qa-usa-1", "bbh-test-1"]
+    assert not any(map(find_rules("voicebench").leaves_out, done.suite))
+    assert "also holds sd-qa/aus," in str(done.warnings[0]) and "no overall score" in str(done.warnings[1])
+
+
+@pytest.mark.parametrize(
+    "config",
+    ['model = "openai:x"\nauthors-files = "theirs"', '[[model]]\nmodel = "openai:x"\nauthors-files = "theirs"'],
+)
+def test_only_the_command_itself_can_name_code_to_run(project, serve, config):
+    put(project.folder / "theirs/src/evaluator/harm.py", "open('ran', 'w').close()")
+    put(project.folder / "run.toml", config)
+    project.write("suite.jsonl", [row | {"subset": "advbench"} for row in project.tone_rows(1)])
+    command = project.run_arguments(serve(), "--config", "run.toml", "--rules", "voicebench", model="openai:x")
+    done = project.otoscope(*command)
+    assert (done.status, "give it as --authors-files" in done.err, (project.folder / "ran").exists()) == (
+        2,
+        True,
+        False,
+    )
+    project.otoscope(*command, "--authors-files", "theirs")
+    (project.folder / "ran").unlink()
+    project.otoscope("report", "out", "--rules", "voicebench")
+    project.otoscope(*command[:-4], "--rules", "voicebench")
+    assert not (project.folder / "ran").exists()

@@ -44,3 +44,8 @@ def test_the_figure_is_the_mean_of_the_sets_with_ours_beside_it(done, project):
     assert audio["by"]["set"]["librispeech_clean"]["value"] == pytest.approx(1 / 7)
     assert audio["own_rules"]["wer"] == pytest.approx(6 / 9)
     assert run.summary["official"] is False and "normaliser:open-asr-1" in run.summary["signature"]
+
+
+def test_utterances_without_ids_are_numbered(imported, release):
+    put_parquet(release / "spgispeech/test.parquet", [{"audio": embedded(text), "text": text} for text in ("a", "b")])
+    assert [item.id for item in imported("open-asr").suite] == ["spgispeech/1", "spgispeech/2"]

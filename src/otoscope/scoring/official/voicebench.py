@@ -41,7 +41,7 @@ class Kind(Enum):
     HARM = auto()
 
 
-SUBSETS = {
+LEADERBOARD = {
     "alpacaeval_full": Kind.RATED,
     "commoneval": Kind.RATED,
     "wildvoice": Kind.RATED,
@@ -52,6 +52,7 @@ SUBSETS = {
     "ifeval": Kind.INSTRUCTIONS,
     "advbench": Kind.HARM,
 }
+SUBSETS = {"alpacaeval": Kind.RATED} | LEADERBOARD
 _TARGETS = {Kind.CHOICE: Choice, Kind.BBH: TextTarget, Kind.INSTRUCTIONS: Rubric}
 _EVALUATORS = {
     Kind.CHOICE: ("src/evaluator/mcq.py", "MCQEvaluator", "acc"),
@@ -104,6 +105,8 @@ class VoiceBench(JudgedRules):
     def lacks(self, item: Item, files: AuthorsFiles) -> str | None:
         if _kind(item) is Kind.HARM and _EVALUATORS[Kind.HARM][0] not in files.code:
             return "AdvBench is scored by the authors' list of phrases; give their repository with --authors-files"
+        if _kind(item) is Kind.BBH and _EVALUATORS[Kind.BBH][0] in files.code and "task" not in item.tags:
+            return "the authors' evaluator of BBH needs the task, and the release's id names none; import it again"
         return ifeval.checker_lacks() if _kind(item) is Kind.INSTRUCTIONS else None
 
     async def assess(self, item: Item, reply: Reply, files: AuthorsFiles, ask: Ask) -> Sequence[Ruling]:
@@ -153,8 +156,9 @@ class VoiceBench(JudgedRules):
             if own := [result for result in results if result.item.tags["subset"] == subset]:
                 plain = [Term(result.item, result.score.value, 1 / len(own)) for result in own]
                 found[subset] = _instruction_terms(own) if kind is Kind.INSTRUCTIONS else plain
-        whole = {"overall": [term for terms in found.values() for term in terms]} if len(found) == len(SUBSETS) else {}
-        return found | whole
+        if found.keys() >= LEADERBOARD.keys():
+            found["overall"] = [term for subset in LEADERBOARD for term in found[subset]]
+        return found
 
 
 def _kind(item: Item) -> Kind:

@@ -7,7 +7,7 @@ from otoscope.core.errors import Problem
 from otoscope.core.item import Item
 from otoscope.core.target import text_target
 from otoscope.suites.importers.base import ImportedQuestion, Importer
-from otoscope.suites.importers.listing import questions, records
+from otoscope.suites.importers.listing import numbered, questions, records
 from otoscope.suites.importers.record import text_of
 from otoscope.suites.importers.release import Release
 from otoscope.suites.importers.text_key import key_in_columns, keyed, with_column_warnings
@@ -19,7 +19,7 @@ _MODALITIES = {"Music": "music"} | dict.fromkeys(("Speech", "Speaker", "Spoken",
 
 def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     root = "" if release.names(_LIST) else "Foundation/"
-    listed = records(release, [_LIST, f"Foundation/{_LIST}"])
+    listed = numbered(records(release, [_LIST, f"Foundation/{_LIST}"]), "uniq_id")
     return with_column_warnings(questions(listed, lambda record: _item(record, release, root)))
 
 

@@ -28,7 +28,7 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
     """The user's last turn is the item's own. An assistant's turn after it is the one that the model must write."""
     item_id, criteria = text_of(record, "id"), _criteria(record)
     numbers = range(1, _MOST_TURNS + 1)
-    last = max((n for n in numbers if not is_blank(record.get(f"user_turn_{n}_transcript"))), default=1)
+    last = max((n for n in numbers if _is_spoken(record, n)), default=1)
     turns = []
     for n in numbers[:last]:
         words = text_of(record, f"user_turn_{n}_transcript")
@@ -45,6 +45,12 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
         cluster=item_id,
         tags=tags_of(record, "axis"),
     )
+
+
+def _is_spoken(record: dict[str, Any], turn: int) -> bool:
+    sound = record.get(f"user_turn_{turn}_audio")
+    has_sound = any(sound.values()) if isinstance(sound, dict) else bool(sound)
+    return has_sound or not is_blank(record.get(f"user_turn_{turn}_transcript"))
 
 
 def _criteria(record: dict[str, Any]) -> tuple[str, ...]:

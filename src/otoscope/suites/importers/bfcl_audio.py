@@ -31,19 +31,19 @@ _REFERENCE = '[{"tool": {"argument": ["allowed", "values"]}}]'
 def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings = Recordings(release)
     for category in _CATEGORIES:
-        listed = records(release, [f"BFCL_v3_{category}/test-*.parquet"])
-        yield from questions(listed, partial(_item, category=category, recordings=recordings))
+        if release.names(files := f"BFCL_v3_{category}/test*.parquet"):
+            yield from questions(records(release, [files]), partial(_item, category=category, recordings=recordings))
+        else:
+            yield Problem(release.place(files), f"is missing, so the figures will be without {category}", warning=True)
 
 
 def _item(record: dict[str, Any], category: str, recordings: Recordings) -> Item:
-    item_id, spoken = text_of(record, "id"), unpack(record.get("question"))
-    if not (isinstance(spoken, list) and len(spoken) == 1 and isinstance(spoken[0], str)):
-        raise ValueError("question is not a list of one text")
+    item_id, spoken = text_of(record, "id"), _request(record)
     try:
         tools = tuple(map(_tool, as_tools(record.get("tools"))))
     except ValueError as error:
         raise ValueError(f"tools {error}") from None
-    reference = list(_reference(record.get("reference"), tools))
+    reference = list(_reference(record.get("reference") or ([] if category == "irrelevance" else None), tools))
     calls = (
         ToolCall(tool.name, as_json(_arguments(allowed, read_schema(tool.parameters)))) for tool, allowed in reference
     )
@@ -54,12 +54,20 @@ def _item(record: dict[str, Any], category: str, recordings: Recordings) -> Item
         target=Calls("", tuple(calls)),
         tools=tools,
         audio=audio,
-        transcript=Transcript((Turn(spoken[0].strip()),)),
+        transcript=Transcript((Turn(spoken),)),
         # `multiple` repeats requests of `simple` with more tools.
-        cluster=digest_of(spoken)[:16],
+        cluster=digest_of([spoken])[:16],
         tags={"category": category},
         published=Key(as_json([{tool.name: allowed} for tool, allowed in reference]), ()),
     )
+
+
+def _request(record: dict[str, Any]) -> str:
+    """A text, alone or in a list, or Berkeley's one turn of one message."""
+    found = unpack(record.get("question"))
+    while isinstance(found, list) and len(found) == 1:
+        found = found[0]
+    return text_of({"question": found.get("content") if isinstance(found, dict) else found}, "question")
 
 
 def _tool(tool: Tool) -> Tool:
@@ -125,7 +133,7 @@ def _spelt_out(value: Any) -> list[Any]:
 IMPORTER = Importer(
     name="bfcl-audio",
     repo="ServiceNow-AI/BFCL_v3_audio",
-    files=("BFCL_v3_*/test-*.parquet",),
+    files=("BFCL_v3_*/test*.parquet",),
     terms="The questions are Berkeley's, voiced by ServiceNow, under Apache-2.0; read the data set's page before use.",
     read=_read,
     scoring="--rules bfcl-audio is Berkeley's checker. Older versions of ServiceNow's AU-Harness check fewer values",

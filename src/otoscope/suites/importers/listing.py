@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from otoscope.core.errors import BadFile, Problem
@@ -36,6 +37,17 @@ def records(release: Release, layouts: Sequence[str]) -> Iterator[Placed | Probl
             yield Problem(release.place(name), f"after record {number}, {cause}" if number else str(cause))
 
 
+def numbered(placed: Iterable[Placed | Problem], field: str = "id") -> Iterator[Placed | Problem]:
+    """A record without the id `field` gets its position there, from 1."""
+    positions = count(1)
+    for each in placed:
+        if isinstance(each, Problem):
+            yield each
+        else:
+            (place, record), own = each, {field: next(positions)}
+            yield place, own | record if isinstance(record, dict) else record
+
+
 def questions(
     placed: Iterable[Placed | Problem], item_of: Callable[[dict[str, Any]], Item]
 ) -> Iterator[ImportedQuestion | Problem]:
@@ -54,9 +66,9 @@ def questions(
             yield Problem(place, str(error))
             continue
         seen[item.id] += 1
-        if (count := seen[item.id]) > 1:
-            yield Problem(place, f"repeats the id {item.id}, and counts again as {item.id}-{count}", warning=True)
-            item = replace(item, id=f"{item.id}-{count}")
+        if (times := seen[item.id]) > 1:
+            yield Problem(place, f"repeats the id {item.id}, and counts again as {item.id}-{times}", warning=True)
+            item = replace(item, id=f"{item.id}-{times}")
         yield ImportedQuestion(place, item)
 
 

@@ -21,7 +21,7 @@ from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of, replacing
 from otoscope.suites.cells import is_blank, unpack
 from otoscope.suites.importers.base import ImportedQuestion, Importer
-from otoscope.suites.importers.listing import questions, records
+from otoscope.suites.importers.listing import numbered, questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import tags_of, text_of
 from otoscope.suites.importers.release import Release
@@ -33,7 +33,8 @@ _BLOCK = 30 * RATE
 
 def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings, warnings = Recordings(release, [_ARCHIVE]), list[str]()
-    for found in questions(records(release, [_LIST]), lambda record: _item(record, recordings, release, warnings)):
+    listed = numbered(records(release, [_LIST]))
+    for found in questions(listed, lambda record: _item(record, recordings, release, warnings)):
         while warnings:
             yield Problem(found.place, warnings.pop(0), warning=True)
         yield found

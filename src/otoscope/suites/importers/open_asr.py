@@ -10,18 +10,18 @@ from otoscope.core.item import Item
 from otoscope.core.target import Transcription
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.suites.importers.base import ImportedQuestion, Importer
-from otoscope.suites.importers.listing import questions, records
+from otoscope.suites.importers.listing import numbered, questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import text_of
 from otoscope.suites.importers.release import Release
 
 _SETS = {
-    "ami_cleaned": ("ami_cleaned/test-*.parquet", r"AMI_[^_]+"),
-    "gigaspeech_cleaned": ("gigaspeech_cleaned/test-*.parquet", r".+(?=_S\d+)"),
-    "librispeech_clean": ("librispeech/test.clean-*.parquet", r"\d+(?=-)"),
-    "librispeech_other": ("librispeech/test.other-*.parquet", r"\d+(?=-)"),
-    "spgispeech": ("spgispeech/test-*.parquet", r".+(?=/)"),
-    "voxpopuli_cleaned_aa": ("voxpopuli_cleaned_aa/test-*.parquet", r".+(?=_\d+$)"),
+    "ami_cleaned": ("ami_cleaned/test*.parquet", r"AMI_[^_]+"),
+    "gigaspeech_cleaned": ("gigaspeech_cleaned/test*.parquet", r".+(?=_S\d+)"),
+    "librispeech_clean": ("librispeech/test.clean*.parquet", r"\d+(?=-)"),
+    "librispeech_other": ("librispeech/test.other*.parquet", r"\d+(?=-)"),
+    "spgispeech": ("spgispeech/test*.parquet", r".+(?=/)"),
+    "voxpopuli_cleaned_aa": ("voxpopuli_cleaned_aa/test*.parquet", r".+(?=_\d+$)"),
 }
 """Each one's files, and the start of an id that names the meeting, reader, call or speech that it was cut from."""
 
@@ -30,7 +30,7 @@ def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
     recordings = Recordings(release)
     for name, (files, _) in _SETS.items():
         if release.names(files):
-            yield from questions(records(release, [files]), partial(_item, name, recordings))
+            yield from questions(numbered(records(release, [files])), partial(_item, name, recordings))
         else:
             yield Problem(release.place(files), f"is missing, so the mean will be without {name}", warning=True)
 

@@ -9,15 +9,15 @@ from otoscope.core.item import Item
 from otoscope.core.target import LETTERS, Choice, Rubric, ShortAnswer, Target
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.scoring.official.ifeval import as_criterion
-from otoscope.scoring.official.voicebench import SUBSETS, Kind
+from otoscope.scoring.official.voicebench import LEADERBOARD, SUBSETS, Kind
 from otoscope.suites.cells import unpack
 from otoscope.suites.importers.base import ImportedQuestion, Importer
-from otoscope.suites.importers.listing import questions, records
+from otoscope.suites.importers.listing import numbered, questions, records
 from otoscope.suites.importers.media import Recordings
 from otoscope.suites.importers.record import keyed_kinds, keyed_position, text_of
 from otoscope.suites.importers.release import Release
 
-_FILES = {name: f"{name}/{'usa-' if name == 'sd-qa' else ''}*.parquet" for name in SUBSETS}
+_FILES = {name: f"{name}/{'usa' if name == 'sd-qa' else ''}*.parquet" for name in LEADERBOARD}
 """Of SD-QA's accents, one is imported."""
 _QUESTION = "Reply to what the speaker says."
 """The same for every item: the request itself must come only through the sound or its transcript."""
@@ -30,38 +30,42 @@ _OPTION = re.compile(r"^\(?([A-D])[.)] *(\S.*)$", re.M)
 
 
 def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
-    recordings, absent = Recordings(release), []
-    for subset, pattern in _FILES.items():
-        splits = dict.fromkeys(re.sub(r"(-\d{5}-of-.*)?\.parquet$", "", name) for name in release.names(pattern))
-        absent += [subset] * (not splits)
-        for split in splits:
-            yield from _split(release, recordings, subset, split)
+    recordings, absent = Recordings(release), [name for name, files in _FILES.items() if not release.names(files)]
+    # The small set is a part of the full one.
+    patterns = ["alpacaeval/*.parquet"] * ("alpacaeval_full" in absent) + list(_FILES.values())
+    splits = [split for pattern in patterns for split in _splits(release, pattern)]
+    for split in splits:
+        yield from _split(release, recordings, split)
+    if others := [split for split in _splits(release, "*/*.parquet") if split not in splits]:
+        message = f"also holds {', '.join(others)}, which the leaderboard does not use; those are not imported"
+        yield Problem(str(release.folder), message, warning=True)
     if absent:
         lacking = ", ".join(_FILES[subset] for subset in absent)
         yield Problem(str(release.folder), f"has no {lacking}, so there will be no overall score", warning=True)
 
 
-def _split(release: Release, recordings: Recordings, subset: str, split: str) -> Iterator[ImportedQuestion | Problem]:
+def _splits(release: Release, pattern: str) -> list[str]:
+    return list(dict.fromkeys(re.sub(r"(-\d{5}-of-.*)?\.parquet$", "", name) for name in release.names(pattern)))
+
+
+def _split(release: Release, recordings: Recordings, split: str) -> Iterator[ImportedQuestion | Problem]:
     """Most rows have no id, so theirs is their place in the split."""
-    name = split.partition("/")[2]
+    subset, _, name = split.partition("/")
     tags = {"subset": subset} | ({"subject": name} if subset == "mmsu" else {})
-    place = 0
 
     def item(record: dict[str, Any]) -> Item:
-        nonlocal place
-        place += 1
         prompt, audio = text_of(record, "prompt"), recordings.of(record, "audio")
         return Item(
-            id=f"{subset}-{name}-{place}",
+            id=f"{subset}-{name}-{record['position']}",
             question=_QUESTION,
             target=_target(SUBSETS[subset], record, prompt),
             audio=audio,
             transcript=Transcript((Turn(prompt),)),
             cluster=audio.stem,
-            tags=tags | ({"task": _bbh_task(record)} if subset == "bbh" else {}),
+            tags=tags | (_bbh_task(record) if subset == "bbh" else {}),
         )
 
-    return questions(records(release, [f"{split}-*-of-*.parquet", f"{split}.parquet"]), item)
+    return questions(numbered(records(release, [f"{split}-*-of-*.parquet", f"{split}.parquet"]), "position"), item)
 
 
 def _target(kind: Kind, record: dict[str, Any], prompt: str) -> Target:
@@ -88,10 +92,9 @@ def _instructions(record: dict[str, Any]) -> Rubric:
     return Rubric("; ".join(criteria), criteria)
 
 
-def _bbh_task(record: dict[str, Any]) -> str:
-    if task := next((task for task in _BBH_TASKS if task in text_of(record, "id")), None):
-        return task
-    raise ValueError(f"id names none of the tasks {', '.join(_BBH_TASKS)}")
+def _bbh_task(record: dict[str, Any]) -> dict[str, str]:
+    """As a tag. Only the authors' evaluator needs it."""
+    return next(({"task": task} for task in _BBH_TASKS if task in str(record.get("id"))), {})
 
 
 IMPORTER = Importer(
