@@ -97,6 +97,14 @@ def test_nothing_in_a_folder_is_passed_over_in_silence(project, calls):
             ],
             ["c0", "c1"],
         ),
+        (
+            "a.jsonl",
+            [
+                {"audio": "calls/c1.wav", "rubric": ["Is kind"], "transcript": SAID}
+                | {"history": [{"role": "user", "audio": "calls/c0.wav", "transcript": SAID}]}
+            ],
+            ["c0", "c1"],
+        ),
     ],
 )
 def test_any_suite_with_transcripts_gives_one_item_a_recording(project, calls, name, content, ids):
@@ -106,6 +114,13 @@ def test_any_suite_with_transcripts_gives_one_item_a_recording(project, calls, n
     run = transcribe(name, lambda request: asked.append(request.text) or WRONG)
     assert ([row["id"] for row in run.results], audio(run)["wer"]) == (ids, pytest.approx(1 / 3))
     assert len(asked) == len(ids) and not any("Q" in text or "david" in text for text in asked)
+
+
+@pytest.mark.parametrize("fields", [{"reference": "Paris"}, {"answer": "Paris", "text": "A passage."}])
+def test_an_answer_or_a_passage_is_not_taken_for_the_transcript(project, calls, fields):
+    project.write("a.jsonl", [{"audio": "calls/c0.wav", "question": "Which city?"} | fields])
+    with pytest.raises(InputError, match="no recording has a reference transcript"):
+        transcribe("a.jsonl", lambda request: RIGHT)
 
 
 def test_chinese_is_counted_in_characters_and_asked_for_in_chinese(project, calls):
@@ -246,6 +261,9 @@ def test_runs_that_were_counted_otherwise_are_not_compared(project, calls):
     scored(project, "theirs", [RIGHT] * 8, normaliser="whisper")
     with pytest.raises(InputError, match="different normalisers"):
         otoscope.compare("ours", "theirs")
+    scored(project, "german", [RIGHT] * 8, language="de")
+    with pytest.raises(InputError, match="as en in ours and as de in german"):
+        otoscope.compare("ours", "german")
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from otoscope.report.comparison.mismatches import worded
 from otoscope.report.privacy import WORDING
 from otoscope.report.state import ReportState
 from otoscope.runs.folder import Record, RunFolder
+from otoscope.scoring.error_rate import counted_language
 from otoscope.settings.comparison import CompareSettings
 from otoscope.storage.files import replacing
 
@@ -180,6 +181,16 @@ def _require_same_measure(runs: Mapping[str, Summary]) -> None:
             f"errors are counted after different normalisers ({used}); "
             "make them alike with otoscope report DIR --normaliser NAME"
         )
+    # The language decides which spellings of a number are equal, so the same transcript could get two rates.
+    first: dict[str, tuple[str, str]] = {}
+    for name in transcribing:
+        for item in held[name].items:
+            language = counted_language(item.transcript.words if item.transcript else "", item.language)
+            if (earlier := first.setdefault(item.id, (name, language)))[1] != language:
+                raise InputError(
+                    f"errors in '{item.id}' are counted as {earlier[1]} in {earlier[0]} and as {language} in {name}; "
+                    "give both the same --language, or state the language in the suite"
+                )
 
 
 def _require_shared_items(comparison: Comparison) -> None:

@@ -110,6 +110,11 @@ def _aligned(reference: str, hypothesis: str, language: str, normaliser: Normali
     return normaliser.align(reference, hypothesis, language, metric)
 
 
+def counted_language(reference: str, stated: str) -> str:
+    """The language by whose rules the errors against this reference are counted."""
+    return _language_and_metric(without_tags(reference), "", stated)[0]
+
+
 def _language_and_metric(reference: str, hypothesis: str, stated: str) -> tuple[str, Metric]:
     """The script outranks the stated language, which is often only guessed from the item's question."""
     stated = re.split("[-_]", stated.lower())[0]

@@ -98,10 +98,13 @@ def _marked(values: dict[str, Any], language: str | None) -> dict[str, Any]:
     typed = {own_name(name): name for name in values}
     if language and is_blank(values.get(typed.get("language", ""))):
         values = values | {typed.get("language", "language"): language}
-    if (column := next((typed[name] for name in _TRANSCRIPT_COLUMNS if name in typed), None)) is not None:
-        values = {"transcript" if name == column else name: cell for name, cell in values.items()}
     keys = [typed[form.key] for form in FORMS if form.key in typed]
-    if TranscriptionFields.key in typed or {"question", "tools"} & typed.keys():
+    asks = bool({"question", "tools"} & typed.keys() or (keys and "history" in typed))
+    # Beside a question, a column such as reference or text is its answer or a passage.
+    columns = ("transcript", "transcription") if asks else _TRANSCRIPT_COLUMNS
+    if (column := next((typed[name] for name in columns if name in typed), None)) is not None:
+        values = {"transcript" if name == column else name: cell for name, cell in values.items()}
+    if asks or TranscriptionFields.key in typed:
         return values if keys else values | {WithheldFields.key: True}
     return {name: cell for name, cell in values.items() if name not in keys} | {TranscriptionFields.key: True}
 
@@ -159,7 +162,7 @@ def transcription_problems(suite: Suite) -> Iterator[Problem]:
         yield Problem(suite.place(own[0]), f"item '{own[0].id}': {advice}")
     lacking = [item for item in own if item.transcript is None]
     remedy = (
-        "put one beside each recording under its name, such as call.txt for call.wav"
+        "put one beside each recording under its name, such as call.txt for call.wav, or name a table that lists them"
         if suite.path.is_dir()
         else "give it in the field transcript, or name the column with --map transcript=COLUMN"
     )
