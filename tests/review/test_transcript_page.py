@@ -38,13 +38,17 @@ def test_a_transcript_is_corrected_by_keyboard_across_two_tabs(project, rows, re
     expect(page.locator("#notice")).to_contain_text("No doubtful turn is left")
     press(page, "Enter", *["ArrowLeft"] * 3, "Shift+Enter")
     shows(page, ("s1", hello), ("s2", code), ("s2", "thanks"), ("s2", "bye"))
-    press(page, "1")
+    enter(page, "s", "s1")
     shows(page, ("s1", hello), ("s2", code), ("s2", "thanks"), ("s1", "bye"))
     enter(page, "r", "agent")
     press(page, "ArrowUp", "m")
     shows(page, ("agent", hello), ("s2", code), ("s2", "thanks bye"))
     press(page, "Control+z")
     final = [("agent", hello), ("s2", code), ("s2", "thanks"), ("agent", "bye")]
+    shows(page, *final)
+    enter(page, "n", "um")
+    expect(page.locator(".line[aria-current] .words")).to_have_text("um")
+    press(page, "Delete")
     shows(page, *final)
 
     enter(other, "Enter", "!")

@@ -126,7 +126,9 @@ export class Editor {
   /** After a doubtful turn the next one plays, so that each takes one key. */
   async #settle(row, edit) {
     const { doubtful } = row.turn;
-    if ((await this.#send(row, edit)) && doubtful && this.row === row && !this.field?.isConnected) this.#nextDoubtful();
+    const saved = await this.#send(row, edit);
+    if (saved && doubtful && this.row === row && !this.field?.isConnected) this.#nextDoubtful();
+    return saved;
   }
 
   #rename(row, name) {
