@@ -93,6 +93,24 @@ def test_a_result_is_paired_with_its_call(project, rows):
     assert call.tool_calls[0].id == result.call_id is not None and result.parts == ('{"paid": true}',)
 
 
+@pytest.mark.parametrize(
+    ("call", "result", "text"),
+    [
+        ({"tool_calls": CALL["calls"]}, {"result": []}, "[]"),
+        ({"role": "tool_call"} | CALL["calls"][0], {"role": "tool_result", "name": "pay", "content": 0}, "0"),
+        (CALL["calls"][0], {"role": "tool", "text": ""}, ""),
+        (CALL | {"content": None}, {"role": "tool", "content": "", "result": "done"}, "done"),
+    ],
+)
+def test_other_spellings_of_a_call_and_its_result(project, rows, call, result, text):
+    rows[0]["history"][:0] = [call, result]
+    items = otoscope.load_suite(project.write("suite.jsonl", rows)).items
+    first, second = items[0].history[:2]
+    assert (first.role, first.tool_calls[0].name, second.role, second.text) == ("assistant", "pay", "tool", text)
+    write_suite(project.folder / "copy.jsonl", items)
+    assert otoscope.load_suite("copy.jsonl").items == items
+
+
 def test_accuracy_is_given_by_depth_of_turn(project, rows):
     early = rows[0] | {"id": "early", "history": rows[0]["history"][:2]} | rows[0]["history"][2]
     del early["role"]

@@ -60,6 +60,50 @@ def test_a_misheard_argument_of_a_whole_call_is_found_in_its_recording(project):
     assert run.results[2]["misheard"] == [{"field": "zip", "heard": "41921", "said": "41911"}]
 
 
+def diagnose_rubrics(project, verdict):
+    """`verdict` is the grader's, as Python, from the `reply` and the `code` that the criterion asks for."""
+    rows = [row | {"calls": None, "rubric": [f"4191{at}"]} for at, row in enumerate(dialogue_rows(project.folder, 6))]
+    (project.folder / "grader.py").write_text(
+        "def grade(request):\n"
+        "    reply, code = request.text.split('Reply:')[1].split('Criterion:')\n"
+        "    code = code.split('\"')[1]\n"
+        f"    return 'Verdict: ' + ({verdict})\n"
+    )
+    teller.reset({"4191": "4192"})
+    suite = project.write("suite.jsonl", rows)
+    return otoscope.diagnose(suite, NAME, grader="python:grader:grade", out="out", progress=False).summary
+
+
+def test_a_diagnosis_of_rubrics_is_complete_although_a_transcript_has_no_verdict(project):
+    summary = diagnose_rubrics(project, "'met' if code in reply else 'not met'")
+    assert summary["main_cause"] == "misheard" and summary["complete"]
+
+
+def test_a_control_whose_verdict_cannot_be_read_proves_nothing(project):
+    summary = diagnose_rubrics(project, "'met' if code in reply else 'not met' if '4192' in reply else 'hard to say'")
+    assert summary["main_cause"] is None and summary["listening"]["over_none"] is None
+
+
+def test_a_prompt_that_would_ask_the_same_is_no_remedy(project):
+    project.write("suite.jsonl", dialogue_rows(project.folder, 6))
+    (project.folder / "declining.py").write_text("def reply(request):\n    return 'I cannot help with that.'\n")
+    summary = otoscope.diagnose("suite.jsonl", "python:declining:reply", out="out", progress=False).summary
+    assert (summary["main_cause"], summary["remedies"]) == ("no_answer", [])
+
+
+def test_each_stretch_of_a_file_gets_its_own_transcript_from_the_recogniser(project):
+    file = dialogue_rows(project.folder, 1)[0]["audio"]
+    rows = [
+        {"audio": file, "audio_start": at, "audio_end": at + 1, "question": "What?", "answer": answer}
+        for at, answer in ((0, "bill"), (2, "20"))
+    ]
+    teller.reset()
+    asr, suite = "python:support.teller:recognise", project.write("suite.jsonl", rows)
+    otoscope.diagnose(suite, NAME, asr=asr, out="out", progress=False)
+    read = [request.text for request in teller.requests if "Okay. " in request.text]
+    assert all(any(said in text for text in read) for said in words(0)[::2])
+
+
 def test_a_value_that_is_read_out_in_groups_is_found_across_its_speakers_turns():
     said = [("agent", "your number"), ("caller", "seven one five"), ("agent", "okay"), ("caller", "one three nine")]
     turns = [Turn(text, speaker) for speaker, text in [*said, ("caller", "zero seven eight seven"), ("caller", "bye")]]
@@ -68,7 +112,13 @@ def test_a_value_that_is_read_out_in_groups_is_found_across_its_speakers_turns()
 
 @pytest.mark.parametrize(
     ("said", "value", "expected"),
-    [("brown", "Patricia Brown", True), ("one three nine", "715-139-0787", True), ("the", "Main Street", False)],
+    [
+        ("brown", "Patricia Brown", True),
+        ("one three nine", "715-139-0787", True),
+        ("ninth", "2027-03-09", True),
+        ("two", "2027-03-09", False),
+        ("the", "Main Street", False),
+    ],
 )
 def test_a_part_of_a_value(said, value, expected):
     assert is_part_of(said, value) is expected

@@ -2,11 +2,14 @@
 
 import csv
 import json
-from dataclasses import replace
+import re
+from dataclasses import asdict, replace
 
 import pytest
 
+from otoscope.conditions.prompts import find_prompt
 from otoscope.core.target import Calls, Form, Rubric, ShortAnswer
+from otoscope.models.tools import malformed_call
 from otoscope.runs.formats.items import StoredItem, suite_digest
 from otoscope.suites.check import whole_suite_problems
 from otoscope.suites.read import read_suite
@@ -112,7 +115,7 @@ def test_given_calls_are_scored_by_field_and_compared(suite, project):
     rows = project.rows()
     assert [(row["outcome"], row.get("fields")) for row in rows] == [
         ("wrong", {"amount": True, "zip": False}),
-        ("correct", None),
+        ("correct", {}),
         ("refused", {"caller": False, "amount": False, "note": False}),
     ]
     assert rows[0]["tool_calls"] == pay(amount="$1.50", zip=2134)
@@ -145,3 +148,20 @@ def test_a_run_asks_for_a_form_by_its_names_and_exports_one_right_reply(project,
     project.otoscope("report", "out", "--export", "chat")
     [row] = project.rows("out/export", "chat.jsonl")
     assert json.loads(row["messages"][-1]["content"][0]["text"]) == {"caller": "Ann", "amount": None}
+
+
+def test_given_calls_are_read_as_harnesses_and_runs_write_them(project):
+    rows = [{"id": key, "tools": [PAY], "calls": []} for key in "abc"]
+    rows[0] |= {"reply": "", "tool_calls": []}
+    rows[1] |= {"reply": "", "tool_calls": [asdict(malformed_call("cut off"))]}
+    rows[2] |= {"reply": ""}
+    assert project.otoscope("score", project.write("suite.jsonl", rows), "--out", "out").status == 0
+    assert [row["outcome"] for row in project.rows()] == ["correct", "unreadable", "unreadable"]
+
+
+@pytest.mark.parametrize("name", ["direct", "intent", "worked", "bare", "intent:zh", "worked:zh"])
+def test_no_preset_asks_a_call_or_a_form_for_a_reply_of_another_shape(suite, name):
+    prompt = find_prompt(name)
+    call, _, form = (prompt.wording(item).question(item) for item in read_suite(suite))
+    assert not re.search("Question|问题", call) and not re.search("Final answer|最后答案", call + form)
+    assert "JSON" in form and bool(call) is (name not in ("direct", "bare"))

@@ -38,10 +38,11 @@ def is_part_of(words: str, value: str) -> bool:
     """Whether `words` hold the value, a word of it, or some of its digits."""
     digits, own = re.sub(r"\D", "", value), {token.key for token in phrase(value)}
     numbers = (str(token.quantity.value) for token in phrase(words) if token.quantity)
+    groups = re.findall(r"0*(\d+)", value)  # "The ninth" is a part of 2027-03-09.
     return (
         says(value, words)
         or any(token.key in own for token in phrase(words))
-        or any(len(number) > 1 and number in digits for number in numbers)
+        or any(number in groups or (len(number) > 1 and number in digits) for number in numbers)
     )
 
 

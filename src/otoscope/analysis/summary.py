@@ -112,7 +112,7 @@ class Summary:
 
     @property
     def complete(self) -> bool:
-        return not self.errors and not any(r.attempt.assessment_failed or r.score.awaits_verdict for r in self.asked)
+        return not self.errors and not any(r.attempt.assessment_failed or r.awaits_verdict for r in self.asked)
 
 
 def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt]) -> Summary:

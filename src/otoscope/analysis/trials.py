@@ -17,13 +17,18 @@ def trial_of(result: Result) -> Trial:
     return result.attempt.trial
 
 
+def shows_something(result: Result) -> bool:
+    """A reply whose verdict cannot be read is no more a wrong one than a failed call is."""
+    return result.outcome.replied if result.attempt.is_own_transcript else result.outcome.scored
+
+
 @dataclass
 class ItemTrials:
     base: Result
     """The headline's result from the recording as it is."""
     oracle: Result | None = None
     trials: list[Result] = field(default_factory=list)
-    """Those that have a reply."""
+    """Those that show something."""
 
     @property
     def failed(self) -> bool:
@@ -119,6 +124,6 @@ def by_item(headline: Iterable[Result], trials: Iterable[Result]) -> dict[str, I
         if (base := row.get("av") or row.get("audio"))
     }
     for result in trials:
-        if result.item.id in items and result.attempt.reply:
+        if result.item.id in items and shows_something(result):
             items[result.item.id].trials.append(result)
     return items

@@ -8,7 +8,7 @@ from typing import Literal
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.language import detect_language
-from otoscope.core.target import LETTERS, Calls, Choice, Form, ShortAnswer
+from otoscope.core.target import LETTERS, Calls, Choice, Form, ShortAnswer, TextTarget
 from otoscope.scoring.scorers import scorer_for
 
 _PLACEHOLDERS = ("question", "options", "basis", "form")
@@ -40,8 +40,8 @@ class Wording:
     """Opens a dialogue for a model that takes only one message. The next two name its turns."""
     user: str
     assistant: str
-    frames_every_item: bool = False
-    """Whether `template` is used even where the user's words are the whole request, as with tools."""
+    for_requests: str | None = "{question}\n\n{form}"
+    """Stands in for `template` where that does not suit the item. Without it, `template` serves every item."""
 
     def question(self, item: Item, *, cites: bool = False) -> str:
         options = "".join(f"\n{letter}. {option}" for letter, option in zip(LETTERS, item.options, strict=False))
@@ -51,9 +51,7 @@ class Wording:
             "basis": self.video_basis if item.video else self.speech_basis,
             "form": self._citing(item) if cites else scorer_for(type(item.target)).instruct(item.target, self.language),
         }
-        template = self.template
-        if not self.frames_every_item and (not item.question or isinstance(item.target, Calls)):
-            template = "{question}" + "\n\n{form}" * ("{form}" in template)
+        template = self.template if self.for_requests is None or self._suits(item) else self.for_requests
         # No model can guess a form's names, or that it should cite.
         needed = cites or isinstance(item.target, Form)
         return _fill(template + "\n\n{form}" * (needed and "{form}" not in template), values)
@@ -85,6 +83,12 @@ class Wording:
             "note_times": self.note_times,
             "notes": self.notes,
         }
+
+    def _suits(self, item: Item) -> bool:
+        """A template frames a written question, or else it asks for a form of its own, which only words can take."""
+        if "{form}" in self.template:
+            return bool(item.question) and not isinstance(item.target, Calls)
+        return isinstance(item.target, TextTarget)
 
     def _citing(self, item: Item) -> str:
         fields = [
@@ -181,10 +185,11 @@ class Prompt:
         return {"en": self.english.describe(), "zh": self.chinese.describe()}
 
 
-def _prompt(name: str, english: str, chinese: str, budget: int = 0) -> Prompt:
-    templates = ((_ENGLISH, english), (_CHINESE, chinese))
-    in_english, in_chinese = (replace(each, template=text, frames_every_item=True) for each, text in templates)
-    return Prompt(name, in_english, in_chinese, budget)
+def _prompt(
+    name: str, english: str, chinese: str, budget: int = 0, for_requests: tuple[str | None, str | None] = (None, None)
+) -> Prompt:
+    in_english = replace(_ENGLISH, template=english, for_requests=for_requests[0])
+    return Prompt(name, in_english, replace(_CHINESE, template=chinese, for_requests=for_requests[1]), budget)
 
 
 DEFAULT, TRANSCRIBE = "direct", "transcribe"
@@ -196,6 +201,10 @@ _PRESETS = {
             "intent",
             "{basis} Judge what the speaker means, not only the literal words. {form}\n\nQuestion: {question}",
             "{basis}要判断说话人的真实意图，不要只看字面意思。{form}\n\n问题：{question}",
+            for_requests=(
+                "{question}\n\nGo by what the speaker means, not only the literal words. {form}",
+                "{question}\n\n要依据说话人的真实意图，不要只看字面意思。{form}",
+            ),
         ),
         _prompt(
             TRANSCRIBE,
@@ -230,6 +239,10 @@ _PRESETS = {
             "{question} Work it out if you need to, and end with the line `Final answer: ...`.",
             "{question}可以先推理，并以“最后答案：……”作为最后一行。",
             budget=2048,
+            for_requests=(
+                "{question}\n\nFirst note in words what is asked for, and which values were said. Then reply. {form}",
+                "{question}\n\n先用文字记下对方的要求和说到的值，然后再回复。{form}",
+            ),
         ),
     )
 }

@@ -10,7 +10,7 @@ from otoscope.core.condition import Condition
 from otoscope.core.item import Item
 from otoscope.core.request import Reply, Usage
 from otoscope.core.score import Basis, Outcome, Score
-from otoscope.core.trial import Trial
+from otoscope.core.trial import Experiment, Trial
 
 
 class Purpose(StrEnum):
@@ -83,6 +83,11 @@ class Attempt:
         reply = self.reply or Reply()
         return with_calls(reply.text, reply.tool_calls)
 
+    @property
+    def is_own_transcript(self) -> bool:
+        """A diagnosis asked for the words and for no answer, so the reply's score means nothing."""
+        return self.trial is not None and self.trial.experiment is Experiment.OWN_TRANSCRIPT
+
     def assessed_by(self, assessor: Assessor) -> tuple[Assessment, ...]:
         return tuple(each for each in self.assessments if each.by is assessor)
 
@@ -121,6 +126,10 @@ class Result:
     @property
     def correct(self) -> bool:
         return self.score.correct
+
+    @property
+    def awaits_verdict(self) -> bool:
+        return self.score.awaits_verdict and not self.attempt.is_own_transcript
 
     @property
     def unsure(self) -> bool:

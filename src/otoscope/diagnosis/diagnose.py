@@ -9,6 +9,7 @@ from otoscope.conditions.recognition import Recogniser, recognise_turns
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Role
 from otoscope.core.result import Purpose
+from otoscope.core.span import Span
 from otoscope.core.transcript import Transcript
 from otoscope.diagnosis.investigation import Investigation
 from otoscope.diagnosis.remedies import try_remedies
@@ -21,6 +22,9 @@ from otoscope.report.progress import Progress
 from otoscope.runs.execute import Task
 from otoscope.runs.folder import Record
 from otoscope.settings.batch import DiagnoseBatchSettings
+
+_Stretch = tuple[Path | None, Span | None]
+"""A file, and the part of it that an item uses."""
 
 
 def diagnose_all(settings: DiagnoseBatchSettings, progress: Progress) -> Run | Batch:
@@ -52,7 +56,7 @@ def _investigate(run: OpenRun, record: Record) -> Record:
         Subject(
             task,
             rounds.items[key].base,
-            task.item.transcript or stand_ins.get(task.item.recording) or task.item.asr_transcript,
+            task.item.transcript or stand_ins.get(_stretch(task)) or task.item.asr_transcript,
         )
         for key, task in own.items()
     ]
@@ -61,23 +65,27 @@ def _investigate(run: OpenRun, record: Record) -> Record:
     return replace(record, attempts=[*record.attempts, *rounds.attempts])
 
 
-def _recognised(run: OpenRun, tasks: Mapping[str, Task]) -> dict[Path | None, Transcript]:
+def _stretch(task: Task) -> _Stretch:
+    return task.item.recording, task.item.excerpt
+
+
+def _recognised(run: OpenRun, tasks: Mapping[str, Task]) -> dict[_Stretch, Transcript]:
     """A transcript by `--asr`, for each recording that has no reference. Where timing finds no words, it is untimed."""
     model = run.plan.models.roles.get(Role.RECOGNISER)
-    lacking = {task.item.recording: task.media.recording for task in tasks.values() if not task.item.transcript}
+    lacking = {_stretch(task): task.media.recording for task in tasks.values() if not task.item.transcript}
     if not (model and run.settings.asr):
         return {}
     recogniser, found = Recogniser(run.context.ask, Role.RECOGNISER, model.accepts), {}
 
-    async def recognise(path: Path | None) -> None:
-        if recording := lacking[path]:
+    async def recognise(stretch: _Stretch) -> None:
+        if recording := lacking[stretch]:
             try:
                 for timed in (True, False):
                     if (transcript := await recognise_turns(recogniser, recording.audio, timed=timed)).words:
-                        found[path] = transcript
+                        found[stretch] = transcript
                         return
             except CallFailed as failure:
-                run.progress.say(f"warning: {path} has no transcript for the experiments: {failure}")
+                run.progress.say(f"warning: {stretch[0]} has no transcript for the experiments: {failure}")
 
-    run.context.round([partial(recognise, path) for path in lacking])
+    run.context.round([partial(recognise, stretch) for stretch in lacking])
     return found

@@ -9,7 +9,8 @@ from typing import Any
 
 from otoscope.analysis.causes import Cause, Method
 from otoscope.analysis.proofs import CauseFigures
-from otoscope.conditions.prompts import find_prompt
+from otoscope.conditions.prompts import Prompt, find_prompt
+from otoscope.core.item import Item
 from otoscope.core.request import Role
 from otoscope.core.score import Outcome
 from otoscope.core.trial import Experiment, Trial
@@ -84,8 +85,13 @@ def _remedies(found: CauseFigures, subjects: Sequence[Subject], run: OpenRun) ->
         yield Remedy(("--max-tokens", str(tokens)), {"max_tokens": tokens})
     elif cause is Cause.NO_ANSWER:
         prompt = "direct" if setup.prompt.name == "bare" else "bare"
-    if prompt and prompt != setup.prompt.name:
+    if prompt and any(_worded(find_prompt(prompt), each.item) != _worded(setup.prompt, each.item) for each in failed):
         yield Remedy(("--prompt", prompt), {"prompt": find_prompt(prompt)})
+
+
+def _worded(prompt: Prompt, item: Item) -> str:
+    """Two prompts may ask the same, as `direct` and `bare` do of a call."""
+    return prompt.wording(item).question(item)
 
 
 def _windows(seconds: float) -> Remedy:

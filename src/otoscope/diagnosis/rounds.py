@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from otoscope.analysis.proofs import Proofs, prove
 from otoscope.analysis.run_setup import has_text_model
-from otoscope.analysis.trials import by_item
+from otoscope.analysis.trials import by_item, shows_something
 from otoscope.core.errors import NeedsAudio
 from otoscope.core.result import Attempt, Purpose, Result
 from otoscope.diagnosis.procedures import Question
@@ -91,7 +91,7 @@ class Rounds:
             attempts = grading.settle(self._by_id, attempts, run.folder, run.context, Progress(shown=False))
         self.attempts += attempts
         self._requests += sum(1 + each.windows for each in attempts)
-        results = [self._scored(each) for each in attempts if each.reply]
+        results = list(filter(shows_something, map(self._scored, attempts)))
         for result in results:
             self.items[result.item.id].trials.append(result)
         self._proofs = None

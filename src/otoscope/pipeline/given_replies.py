@@ -86,7 +86,7 @@ def _read_calls(
             calls[place] = as_made_calls(values["tool_calls"])
         except ValueError as error:
             problems.append(Problem(place, f"tool_calls {error}"))
-        if values.get(reply_field) is None:
+        if is_blank(values.get(reply_field)):
             # An empty reply would be unreadable, and this one says that no call was made.
             values[reply_field] = "" if calls.get(place) else "[]"
     return calls

@@ -12,7 +12,6 @@ from otoscope.core.request import Ask, Reply, Request, Role
 from otoscope.core.result import Attempt
 from otoscope.core.score import Doubt
 from otoscope.core.target import Rubric
-from otoscope.core.trial import Experiment
 from otoscope.models.base import Model, ModelOptions
 from otoscope.models.entailment import Entailment
 from otoscope.models.registry import open_model
@@ -113,7 +112,7 @@ def open_grading(name: str | None, rules: str | None, options: ModelOptions) -> 
 
 def _doubts(item: Item, attempt: Attempt) -> Doubts:
     result = score_attempt(item, replace(attempt, assessments=()), OWN)
-    if not result.score.doubt or (attempt.trial and attempt.trial.experiment is Experiment.OWN_TRANSCRIPT):
+    if not result.score.doubt or attempt.is_own_transcript:
         return []
     scores = enumerate(result.rotations or (result.score,))
     return [(item.rotated(steps) if steps else item, score.doubt) for steps, score in scores if score.doubt]

@@ -26,7 +26,7 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
         parts.append(wording.format(results=count(unjudged, "result")))
     elif unjudged:
         parts.append(say("Incomplete: the judge gave no reply on {results}.", results=count(unjudged, "result")))
-    if unasked := sum(each.score.awaits_verdict and not each.attempt.assessment_failed for each in results):
+    if unasked := sum(each.awaits_verdict and not each.attempt.assessment_failed for each in results):
         parts.append(
             say("Incomplete: {results} cannot be scored without a text model.", results=count(unasked, "result"))
         )

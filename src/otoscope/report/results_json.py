@@ -37,6 +37,8 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
         "id": item.id,
         "condition": attempt.condition.name,
         **score_json(result.score),
+        # Also where no call is right, or the right one has no arguments.
+        **({"fields": dict(result.score.fields)} if isinstance(item.target, Calls) and result.outcome.scored else {}),
         "reply": reply.text if reply else None,
         "tags": dict(item.tags),
         "question": item.question,

@@ -21,10 +21,15 @@ from otoscope.suites.transcripts import TranscriptReader
 
 _EXAMPLE = '[{"role": "user", "audio": "turn1.wav", "transcript": "..."}, {"role": "assistant", "text": "..."}]'
 _SYSTEM = "system"
+_CALL_KEYS = ("calls", "tool_calls", "call", "tool_call", "function_call")
+_RESULT_KEYS = ("result", "output", "tool_result")
+_TEXT_KEYS = ("text", "content", *_RESULT_KEYS)
 _ROLES: dict[str, str] = {
     **{role: role for role in (*MessageRole, _SYSTEM)},
     **{"human": "user", "caller": "user", "customer": "user", "用户": "user", "developer": _SYSTEM},
-    **{"model": "assistant", "agent": "assistant", "助手": "assistant", "function": "tool"},
+    **{"model": "assistant", "agent": "assistant", "助手": "assistant"},
+    **dict.fromkeys(_CALL_KEYS, "assistant"),
+    **dict.fromkeys(("function", *_RESULT_KEYS), "tool"),
 }
 
 
@@ -40,15 +45,13 @@ def _named(*names: str) -> Any:
 
 class _TurnFields(BaseModel, extra="allow"):
     role: Annotated[str, BeforeValidator(_as_role)]
-    text: Any = _named("text", "content", "result", "output")
+    text: Any = _named(*_TEXT_KEYS)
     audio: File | None = _named("audio", "audio_path")
     audio_start: Seconds | None = None
     audio_end: Seconds | None = None
     transcript: Any = None
     asr_transcript: Any = None
-    calls: Annotated[tuple[ToolCall, ...] | None, PlainValidator(as_calls)] = _named(
-        "calls", "tool_calls", "call", "tool_call", "function_call"
-    )
+    calls: Annotated[tuple[ToolCall, ...] | None, PlainValidator(as_calls)] = _named(*_CALL_KEYS)
     call_id: Annotated[str | None, BeforeValidator(as_text)] = _named("call_id", "tool_call_id")
     name: Annotated[str | None, BeforeValidator(as_text)] = None
     """Of the tool whose result this is."""
@@ -92,10 +95,16 @@ class HistoryReader:
     def _fields(self, entry: Any) -> _TurnFields:
         if not isinstance(entry, dict):
             raise ValueError(f"must be an object with a role, as in {_EXAMPLE}")
-        given = {keyword(name): value for name, value in entry.items() if not is_blank(value)}
+        stated = {keyword(name): value for name, value in entry.items() if value is not None}
+        given = {name: value for name, value in stated.items() if not is_blank(value)}
         if "name" in given and "arguments" in entry:
-            call = {name: given.pop(name) for name in ("name", "arguments", "id") if name in given}
-            given = {"role": "assistant", "calls": [call]} | given
+            given["calls"] = [{name: given.pop(name) for name in ("name", "arguments", "id") if name in given}]
+        # A call and a result show their role by their key.
+        if implied := next((key for key in (*_CALL_KEYS, *_RESULT_KEYS) if key in stated | given), None):
+            given.setdefault("role", implied)
+        # A search that finds nothing returns an empty list or text.
+        if _ROLES.get(keyword(given.get("role"))) == MessageRole.TOOL and given.keys().isdisjoint(_TEXT_KEYS):
+            given |= {name: stated[name] for name in _TEXT_KEYS if name in stated}
         try:
             fields = _TurnFields.model_validate(given)
         except ValidationError as error:

@@ -43,19 +43,23 @@ def json_object(value: Any, example: str) -> dict[str, Any]:
     return found
 
 
-def _functions(value: Any, example: str, known: Iterable[str]) -> list[dict[str, Any]]:
+def _functions(value: Any, example: str, known: Iterable[str], *, unnamed: bool = False) -> list[dict[str, Any]]:
     """Each named entry, out of the `function` that OpenAI's chat form puts it in."""
     found, functions = json_value(value, example), []
     for number, entry in enumerate(found if isinstance(found, list) else [found], 1):
         if isinstance(entry, dict) and isinstance(entry.get("function"), dict):
             entry = {"id": entry.get("id")} | entry["function"]
-        if not isinstance(entry, dict) or not isinstance(entry.get("name"), str) or is_blank(entry["name"]):
+        if (
+            not isinstance(entry, dict)
+            or not isinstance(name := entry.get("name"), str)
+            or not (name.strip() or unnamed)
+        ):
             raise ValueError(f"entry {number} has no name; write it as in {example}")
         # A misspelt key must not pass for a function without arguments.
-        strange = [name for name, each in entry.items() if isinstance(each, dict | list) and name not in known]
+        strange = [key for key, each in entry.items() if isinstance(each, dict | list) and key not in known]
         if strange and not entry.keys() & known:
             raise ValueError(f"entry {number} has '{strange[0]}', which is not read; write it as in {example}")
-        functions.append(entry | {"name": entry["name"].strip()})
+        functions.append(entry | {"name": name.strip()})
     return functions
 
 
@@ -81,7 +85,8 @@ def as_made_calls(value: Any) -> tuple[ToolCall, ...]:
         arguments: Any = next((call[key] for key in _ARGUMENT_KEYS if key in call), {})
         return arguments if isinstance(arguments, str) else as_json(arguments)
 
-    return tuple(ToolCall(call["name"], written(call)) for call in _functions(value, _CALLS, _ARGUMENT_KEYS))
+    calls = _functions(value, _CALLS, _ARGUMENT_KEYS, unnamed=True)
+    return tuple(ToolCall(call["name"], written(call)) for call in calls)
 
 
 def calls_row(calls: Iterable[ToolCall]) -> list[dict[str, Any]]:

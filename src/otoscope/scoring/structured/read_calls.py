@@ -36,7 +36,7 @@ _TAGGED_ARGUMENT = re.compile(
 )
 _WRITTEN = re.compile(rf"(?<![\w.-])({_NAME})(?=\()")
 _KEYWORD = re.compile(r"""(["']?)([^\W\d][\w-]*)\1\s*[=:]\s*(.*)""", re.S)
-_LIKE_A_CALL = re.compile(rf"""\{{\s*["']?(?:{"|".join((*_NAME_KEYS, *_WRAPPERS, *_ARGUMENT_KEYS))})\b""")
+_LIKE_A_CALL = re.compile(rf"""\{{\s*["']?(?:{"|".join((*_NAME_KEYS, *_WRAPPERS, *_ARGUMENT_KEYS))})\b(?!\}})""")
 _MOST_STRAY_BRACKETS = 50
 
 
