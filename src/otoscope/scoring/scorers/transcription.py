@@ -1,6 +1,7 @@
 """A transcript is correct if it has no error. What a run reports is its error rate: see `analysis/transcription.py`."""
 
 import re
+from dataclasses import replace
 
 from otoscope.core.item import Item
 from otoscope.core.language import Bilingual
@@ -10,9 +11,10 @@ from otoscope.core.target import Transcription
 from otoscope.core.transcript import Transcript, Turn
 from otoscope.scoring.error_rate import count_errors
 from otoscope.scoring.scorers.base import Scorer
-from otoscope.scoring.text.recognised import read_recognised
+from otoscope.scoring.text.recognised import read_recognised, words_of
 
 _LABELLED_LINE = re.compile(r"\**([^\W\d][\w.-]*(?: [\w.-]+)?)\**[:：]\**(.*)")
+_BRACKETED_SPEAKER = re.compile(r"\[(?:speaker|spk|s)[ _]?(\d{1,2})\]:?", re.I)
 
 
 def transcript_in(reply: Reply) -> Transcript:
@@ -21,12 +23,13 @@ def transcript_in(reply: Reply) -> Transcript:
         return Transcript(())
     if any(turn.speaker for turn in reply.turns) or not reply.text.strip():
         return Transcript(reply.turns)
-    turns = read_recognised(reply.text)
-    # In a dialogue whose every line begins with a name or a role, those are labels.
-    lines = [_LABELLED_LINE.fullmatch(line.strip()) for line in reply.text.splitlines() if line.strip()]
-    if len(lines) > 1 and all(lines) and not any(turn.speaker for turn in turns):
-        turns = [Turn(line[2], line[1].casefold()) for line in lines if line]
-    return Transcript(tuple(turns))
+    turns = read_recognised(text := _BRACKETED_SPEAKER.sub(r"Speaker \1:", reply.text))
+    if "\n" in text and not any(turn.speaker for turn in turns):
+        # In a dialogue whose every line begins with a name or a role, those are labels.
+        lines = [_LABELLED_LINE.fullmatch(words) for words in map(words_of, text.splitlines()) if words]
+        if len(lines) > 1 and all(lines):
+            turns = [Turn(line[2], line[1]) for line in lines if line]
+    return Transcript(tuple(replace(turn, speaker=turn.speaker and turn.speaker.casefold()) for turn in turns))
 
 
 class TranscriptionScorer(Scorer[Transcription]):
