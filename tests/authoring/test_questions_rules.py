@@ -264,6 +264,15 @@ def test_one_call_in_which_a_speaker_has_a_single_usable_turn_gives_twenty_items
     assert_proved(rows, project.folder), assert_twins(rows)
 
 
+def test_a_model_that_takes_one_clip_gets_twins_across_recordings(project):
+    for seed in range(3):
+        turns = talk(seed, ("x", "y"))
+        write_talk(project, f"t{seed}", [each | {"start_time": each["start_time"] - 0.5} for each in turns])
+    rows = build(project, "--no-clips")
+    assert {row["tags"]["task"] for row in rows} == {"SC", "SV"} and not any("clips" in row for row in rows)
+    assert_proved(rows, project.folder), assert_twins(rows)
+
+
 def test_turns_that_either_party_could_say_are_asked_about_first(project):
     draw = random.Random(0)
     stock = {0: "thanks for ringing the helpline today", 1: "my parcel has not arrived yet"}

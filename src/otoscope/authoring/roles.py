@@ -36,10 +36,6 @@ class Parties:
                 self._votes[cluster] = {word: -vote for word, vote in votes.items()}
                 self._total.update({word: -2 * vote for word, vote in votes.items()})
 
-    def __len__(self) -> int:
-        """The clusters that it learnt from."""
-        return len(self._votes)
-
     def lean(self, text: str, cluster: str) -> float:
         """Above 0 for one party and below for the other, going only by the other clusters."""
         own = self._votes.get(cluster, {})

@@ -67,7 +67,7 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     most = settings.per_recording or PER_RECORDING
     for language, group in groups.items():
         balance = derive(group, [task.code for task in tasks], WORDINGS[language], settings.seed, most)
-        blocks += choose(balance.blocks, most, settings.seed)
+        blocks += choose([b for b in balance.blocks if not (settings.no_clips and b[0].clips)], most, settings.seed)
         built.drafts += balance.spare * settings.unbalanced
         built.passed_over += balance.passed_over
         if not settings.unbalanced:
@@ -75,7 +75,7 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
             built.passed_over.update((code, UNBALANCED) for code, _, _ in spare)
     if model:
         _have_written(model, groups, tasks, settings, built, progress)
-    blocks += _by_fact(built.drafts)
+    blocks += _by_fact([draft for draft in built.drafts if not (settings.no_clips and draft.clips)])
     if settings.per_recording:
         offered, blocks = blocks, choose(blocks, settings.per_recording, settings.seed)
         kept = set(map(id, blocks))

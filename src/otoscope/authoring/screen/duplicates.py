@@ -12,10 +12,11 @@ from otoscope.authoring.screen.likeness import alike
 from otoscope.authoring.screen.wording import content, respelt, tokens
 from otoscope.core.item import Item
 from otoscope.core.request import Reply
-from otoscope.core.target import Choice
+from otoscope.core.target import Choice, Form
 from otoscope.core.video import Media
 from otoscope.media.shared_sound import peaks_of
 from otoscope.scoring.scorers import score_reply
+from otoscope.storage.files import from_json
 
 KINDS = ("conflict", "duplicate", "near_duplicate")
 """The gravest first."""
@@ -45,7 +46,7 @@ def find_duplicates(items: Sequence[Item], media: Mapping[str, Media]) -> list[D
 
 
 def _candidates(items: Sequence[Item], media: Mapping[str, Media]) -> Iterator[tuple[Item, Item, str, str]]:
-    exact = {item.id: (tokens(item.question), sorted(map(tokens, item.options))) for item in items}
+    exact = {item.id: (tokens(item.question), sorted(map(tokens, _listed(item)))) for item in items}
     gist = {item.id: content(item.question) for item in items}
     by_recording, by_wording = defaultdict(list), defaultdict(list)
     for item in items:
@@ -70,6 +71,11 @@ def _candidates(items: Sequence[Item], media: Mapping[str, Media]) -> Iterator[t
         for one, other, sign in alike(group, media, peaks) if len(group) > 1 else ():
             if not _paired(one, other):
                 yield one, other, "near_duplicate", f"the same question and answer, and {sign}"
+
+
+def _listed(item: Item) -> Sequence[str]:
+    """What the prompt lists after the question: a form's fields, or the options."""
+    return [*from_json(item.answer)] if isinstance(item.target, Form) else item.options
 
 
 def _paired(one: Item, other: Item) -> bool:

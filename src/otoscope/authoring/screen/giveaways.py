@@ -6,7 +6,7 @@ tells nothing, it therefore gains nothing on average, however it learns. Its gai
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -33,17 +33,26 @@ class Giveaway:
     """Of the guesser, when it has learnt from all the other recordings."""
     chance: float
     p: float
-    """After Bonferroni's correction."""
 
 
 @dataclass(frozen=True)
 class WordingCheck:
     leaks: list[Giveaway]
-    hints: Mapping[str, str]
+    hints: dict[str, str]
     """What gives the answer away, for each item of a leak that the guesser gets right."""
     tested: frozenset[str]
     twins: frozenset[str]
     """The items that read exactly like others, among which every option is right equally often."""
+
+
+@dataclass(frozen=True)
+class _Test:
+    family: str
+    cases: Sequence[Case]
+    guesser: Guesser
+    p: float
+    among: int
+    """Bonferroni's factor."""
 
 
 def check_wording(items: Sequence[Item]) -> WordingCheck:
@@ -51,30 +60,38 @@ def check_wording(items: Sequence[Item]) -> WordingCheck:
     clusters = _grouped(sorted(cases, key=lambda case: digest_of(case.item.cluster)), lambda case: case.item.cluster)
     transcripts = {(item.cluster, item.transcript or item.asr_transcript): None for item in items}
     parties = Parties((cluster, transcript) for cluster, transcript in transcripts if transcript)
-    guessers = (RoleGuesser(parties), WordGuesser())
+    guessers: Sequence[Guesser] = (RoleGuesser(parties), WordGuesser())
     # A broad family finds what is spread over many wordings, and a template what hides among sound items.
     levels = [
         {name: own for name, own in _grouped(cases, key).items() if len({c.item.cluster for c in own}) >= FEWEST}
-        for key in (_kind, lambda case: case.template)
+        for key in (lambda case: "all questions", _kind, lambda case: case.template)
     ]
-    twins, leaks = _twins(cases), []
-    hints: dict[str, str] = {}
-    guessed = [(guesser, _in_turn(guesser, clusters)) for guesser in guessers]
+    tests = [
+        _Test(name, own, guesser, _p(own, guesses), len(levels) * len(guessers) * len(families))
+        for guesser in guessers
+        for guesses in [_in_turn(guesser, clusters)]
+        for families in levels
+        for name, own in families.items()
+    ]
+    found = WordingCheck([], {}, frozenset(c.item.id for test in tests for c in test.cases), _twins(cases))
+    # Whether there is a leak at all is decided strictly. How far it reaches need not be.
+    if not any(test.p * test.among < ALPHA for test in tests):
+        return found
+    learnt = {guesser: _from_the_rest(guesser, clusters) for guesser in guessers}
     explained: set[Case] = set()
-    for families in levels:
-        tests = len(levels) * len(guessers) * len(families)
-        for guesser, guesses in guessed:
-            found = {name: p for name, own in families.items() if (p := tests * _p(own, guesses)) < ALPHA}
-            gains, told = _from_the_rest(guesser, clusters) if found else ({}, {})
-            for name, p in found.items():
-                own = families[name]
-                gain, chance = fmean(gains[case] for case in own), fmean(1 / len(case.options) for case in own)
-                if gain >= _LEAST_GAIN and not explained.issuperset(own):
-                    explained.update(own)
-                    leaks.append(Giveaway(name, guesser.name, len(own), chance + gain, chance, p))
-                    hints |= {c.item.id: told[c] for c in _given_away(own, gains) if c.item.id not in twins}
-    tested = frozenset(case.item.id for families in levels for own in families.values() for case in own)
-    return WordingCheck(leaks, hints, tested, twins)
+    for test in sorted((test for test in tests if test.p < ALPHA), key=lambda test: len(test.cases)):
+        gains, hints = learnt[test.guesser]
+        rest = [case for case in test.cases if case not in explained]
+        leaking = [
+            own for own in _grouped(rest, lambda case: case.template).values() if _gain(own, gains) >= _LEAST_GAIN
+        ]
+        if leaking and (gain := _gain(test.cases, gains)) >= _LEAST_GAIN:
+            chance = fmean(1 / len(case.options) for case in test.cases)
+            found.leaks.append(Giveaway(test.family, test.guesser.name, len(test.cases), chance + gain, chance, test.p))
+            explained.update(*leaking)
+            marked = (case for own in leaking for case in own if gains[case] > 0 and case.item.id not in found.twins)
+            found.hints.update({case.item.id: hints[case] for case in marked})
+    return found
 
 
 def _grouped(cases: Sequence[Case], key: Callable[[Case], str]) -> dict[str, list[Case]]:
@@ -90,7 +107,7 @@ def _kind(case: Case) -> str:
 
 
 def _in_turn(guesser: Guesser, clusters: Mapping[str, Sequence[Case]]) -> dict[Case, Guess]:
-    guesses = {}
+    guesses: dict[Case, Guess] = {}
     for cases in clusters.values():
         guesses |= {case: guesser.guess(case) for case in cases}
         guesser.learn(cases)
@@ -101,7 +118,8 @@ def _from_the_rest(
     guesser: Guesser, clusters: Mapping[str, Sequence[Case]]
 ) -> tuple[dict[Case, float], dict[Case, str]]:
     """Gains and hints of a guesser that has learnt everything. They describe a leak, but are too entangled to test."""
-    gains, hints = {}, {}
+    gains: dict[Case, float] = {}
+    hints: dict[Case, str] = {}
     for cases in clusters.values():
         guesser.learn(cases, -1)
         gains |= {case: guesser.guess(case).gain for case in cases}
@@ -122,10 +140,8 @@ def _p(cases: Sequence[Case], guesses: Mapping[Case, Guess]) -> float:
     return float(max(stats.t.sf(t, len(clusters) - 1), stats.norm.sf(z)))
 
 
-def _given_away(cases: Sequence[Case], gains: Mapping[Case, float]) -> Iterator[Case]:
-    for alike in _grouped(cases, lambda case: case.template).values():
-        if fmean(gains[case] for case in alike) >= _LEAST_GAIN:
-            yield from (case for case in alike if gains[case] > 0)
+def _gain(cases: Sequence[Case], gains: Mapping[Case, float]) -> float:
+    return fmean(gains[case] for case in cases)
 
 
 def _twins(cases: Sequence[Case]) -> frozenset[str]:

@@ -5,17 +5,27 @@ from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import combinations, product
 
-from otoscope.authoring.questions.words import tokens
+from otoscope.authoring.questions.words import plain, tokens
 from otoscope.authoring.roles import Parties
 from otoscope.authoring.screen.templates import Case
 
 Cues = Mapping[tuple[Hashable, ...], float]
 
 _MOST_WORDS, _PRIOR, _NAMED = 24, 4, 4
-_PERSONS = dict.fromkeys(("you", "your", "您", "你"), 0.5) | dict.fromkeys(("i", "my", "me", "我"), -0.5)
-"""Without transcripts there is still this: whoever serves speaks of "you", and whoever is served of "me"."""
+_SERVES = (
+    "your, help you, assist, for you, for calling, for waiting, for holding, welcome, anything else, would you, "
+    "do you, may i, let me, moment, we, our, sure, certainly, alright, all right, okay, what is, what's, which, "
+    "repeat, has been, have a, sir, madam, ma'am, 您, 请问, 还有, 来电, 稍等, 我们, 好的, 已经"
+)
+_IS_SERVED = (
+    "my, help me, tell me, send me, i need, i want, i'd like, i would like, i was, i think, i'm calling, no, yes, hi, "
+    "that's all, that's it, that was, that'll be, you too, 我想, 我要, 我的, 帮我, 没有了, 你们"
+)
+_MANNERS = {plain(each): side for side, listed in ((1, _SERVES), (-1, _IS_SERVED)) for each in listed.split(", ")}
+"""How people speak on a call with any business. It adds to what transcripts teach, and serves where there are none."""
 
 
 @dataclass(frozen=True)
@@ -67,28 +77,35 @@ class RoleGuesser(Guesser):
 
     def __init__(self, parties: Parties) -> None:
         super().__init__()
-        self._parties = parties
+        agree = sum(side * parties.lean(phrase, "") for phrase, side in _MANNERS.items()) >= 0
+        self._lean = cache(lambda text, cluster: parties.lean(text, cluster) * (1 if agree else -1) + _manner(text))
 
     def cues(self, case: Case, option: int) -> Cues:
         question, text = case.question, case.options[option]
         if not (quotations := question.quotations + text.quotations):
             return {}
         # Of two quotations, this is positive if one party says both.
-        party = math.prod(math.tanh(self._lean(quotation, case)) for quotation in quotations)
+        party = math.prod(math.tanh(self._lean(quotation, case.item.cluster)) for quotation in quotations)
         frames = (len(question.quotations), question.frame, (question.frame, question.size))
-        return {(frame, text.frame, text.size): party for frame in frames}
+        shape = len(question.quotations), len(text.quotations)
+        return dict.fromkeys([shape, *((frame, text.frame, text.size) for frame in frames)], party)
 
     def hint(self, case: Case) -> str:
         quotations = case.question.quotations + case.options[case.right].quotations
-        words = (_strongest(tokens(quotation), lambda word: abs(self._lean(word, case)), 2) for quotation in quotations)
-        return (
-            f"one party usually says {' and '.join(words)}" if quotations else "the other options are another party's"
-        )
+        if not quotations:
+            return "the other options are the other party's"
+        return f"one party usually says {' and '.join(self._plainest(each, case) for each in quotations)}"
 
-    def _lean(self, text: str, case: Case) -> float:
-        if len(self._parties) > 2:
-            return self._parties.lean(text, case.item.cluster)
-        return sum(_PERSONS.get(word, 0) for word in tokens(text))
+    def _plainest(self, quotation: str, case: Case) -> str:
+        side = math.copysign(1, self._lean(quotation, case.item.cluster))
+        words = tokens(quotation)
+        runs = [" ".join(words[at : at + 3]) for at in range(max(1, len(words) - 2))]
+        return _strongest(runs, lambda run: side * self._lean(run, case.item.cluster), 1)
+
+
+def _manner(text: str) -> int:
+    said = f" {plain(text)} "
+    return sum(side for phrase, side in _MANNERS.items() if f" {phrase} " in said)
 
 
 class WordGuesser(Guesser):
@@ -98,9 +115,9 @@ class WordGuesser(Guesser):
 
     def cues(self, case: Case, option: int) -> Cues:
         question, text = case.question, case.options[option]
-        parts = [list(dict.fromkeys(tokens(each)))[:_MOST_WORDS] for each in question.quotations + text.quotations]
+        parts = [_words(each) for each in question.quotations + text.quotations]
         pairs = {(min(pair), max(pair)) for one, other in combinations(parts, 2) for pair in product(one, other)}
-        groups = sorted(pairs) or [(word,) for part in parts for word in part] or [()]
+        groups: Sequence[tuple[str, ...]] = sorted(pairs) or [(word,) for part in parts for word in part] or [()]
         return {(question.frame, text.frame, text.size, words): 1 for words in groups}
 
     def hint(self, case: Case) -> str:
@@ -112,6 +129,11 @@ class WordGuesser(Guesser):
         if not weights:
             return "it is the usual answer to this question"
         return f"the answer goes with {_strongest([*weights], weights.__getitem__, _NAMED)}"
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tokens(text)))[:_MOST_WORDS]
 
 
 def _strongest(words: Sequence[str], weight: Callable[[str], float], most: int) -> str:
