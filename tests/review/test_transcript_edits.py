@@ -118,7 +118,7 @@ ITEMS = {
         ([rename("ann", "agent")], set()),
         ([rename("bob", "caller")], {"name"}),
         ([speaker(0, "bob")], {"order"}),
-        ([speaker(3, "cy")], {"answer", "order", "count"}),
+        ([speaker(3, "cy")], {"answer", "count"}),
         ([rename("bob", "ann")], {"evidence", "answer", "order", "count", "name"}),
         ([words(1, "no"), words(1, SAID[1][2])], set()),
     ],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -9,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from otoscope.core.item import Item
@@ -29,6 +31,7 @@ _ORDER = re.compile(
     r"|第.{1,2}[个位](开口|说话|发言|人)|[先后](开口|说话|发言)",
     re.I,
 )
+_ORDINALS = ("first|第一|先", "second|第二", "third|第三", "fourth|第四", "fifth|第五")
 _COUNT = re.compile(
     r"\b(how many|number of)( \w+)? (people|persons|speakers|voices)|(几|多少)[个位名]?(人|说话|发言)", re.I
 )
@@ -53,7 +56,8 @@ class Grounds:
     quotations: tuple[str, ...]
     answers: tuple[str, ...]
     text: str
-    order: bool
+    order: float
+    """How many places in the order of speaking it depends on."""
     count: bool
 
     @classmethod
@@ -66,10 +70,18 @@ class Grounds:
             quotations=(*filter(str.strip, quoted), *(text for text in stated if text.count(" ") > _QUOTATION)),
             answers=tuple(filter(str.strip, [stated[0], *map(plain, getattr(item.target, "aliases", ()))])),
             text="".join([plain(item.question), *stated]),
-            order=item.tags.get("scheme") == "speaker_index"
-            or bool(_ORDER.search(" ".join([item.question, *item.options]))),
+            order=_rank(item),
             count=item.tags.get("task") == "SC" or bool(_COUNT.search(item.question)),
         )
+
+
+def _rank(item: Item) -> float:
+    """All places, where it is not clear which is meant."""
+    ranks = [
+        next((rank for rank, names in enumerate(_ORDINALS, 1) if re.search(names, match[0], re.I)), math.inf)
+        for match in _ORDER.finditer(" ".join([item.question, *item.options]))
+    ]
+    return max(ranks, default=math.inf if item.tags.get("scheme") == "speaker_index" else 0)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -97,7 +109,8 @@ class Changes:
         self._words = "|".join({plain(turn.text) for turn in changed})
         self._vocabulary, self._found = set(self._words.split()), dict[str, bool]()
         orders = [list(dict.fromkeys(key[2] for key in keys if key[2])) for keys in (old, new)]
-        self._order, self._count = orders[0] != orders[1], len(orders[0]) != len(orders[1])
+        self._same_places = next((at for at, (a, b) in enumerate(zip_longest(*orders)) if a != b), math.inf)
+        self._count = len(orders[0]) != len(orders[1])
         # A name of one letter or digit is also an ordinary word.
         gone_names = {turn.speaker for turn in before if self._names.get(turn.speaker) != turn.speaker}
         spelt = (plain(name if name[1:] else f"speaker {name}") for name in gone_names if name)
@@ -109,7 +122,7 @@ class Changes:
             yield Reason.EVIDENCE
         if self._spans and any(map(self._touches, grounds.samples)):
             yield Reason.SAMPLE
-        if self._order and grounds.order:
+        if grounds.order > self._same_places:
             yield Reason.ORDER
         if self._count and grounds.count:
             yield Reason.COUNT

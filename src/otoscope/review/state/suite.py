@@ -69,12 +69,13 @@ class SuiteReview:
         line, transcript = self.lines.get(item_id), self.transcripts.of(item_id)
         if not (line and transcript and transcript.revision):
             return None
-        since, rejected = line.item.corrections.revision if line.item.corrections else 0, line.rejected
-        if item_id in self._history:
-            history = self.history(item_id)
-            since = max([since, *(entry.get("revision", 0) for entry in history)])
-            rejected = votes.status(_votes(history)) is ReviewStatus.REJECTED
-        return since if not rejected and transcript.has_changed_under(line.item, since) else None
+        since, history = line.item.corrections.revision if line.item.corrections else 0, self._history.get(item_id, [])
+        for entry in (history := standing(history) if history[1:] else history):
+            since = max(since, entry.get("revision", 0))
+        if not transcript.has_changed_under(line.item, since):
+            return None
+        rejected = votes.status(_votes(history)) is ReviewStatus.REJECTED if item_id in self._history else line.rejected
+        return None if rejected else since
 
     def follow_transcripts(self) -> None:
         """Bring the rows up to date with the corrections, which are on the disk already."""
