@@ -252,6 +252,8 @@ def test_calls_are_paired_in_the_best_way():
         (Reply(tool_calls=(ToolCall("fill", '{"caller_name": "Ann Clark"}'),)), "correct"),
         ('{"caller_name": "Ann Clark", "amount": 0}', "invented_value"),
         ('{"caller_name": "Anna Clark"}', "wrong_value"),
+        ('[{"caller_name": "Jo"}, {"caller_name": "Ann Clark"}]', "wrong_value"),
+        ('[{"caller_name": "Ann Clark"}, {"caller_name": null, "amount": null}]', "correct"),
         ('{"caller_name": "unknown"}', "missing"),
         ("{}", "missing"),
         ('{"who": "Ann Clark"}', "unreadable"),

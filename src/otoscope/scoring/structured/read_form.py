@@ -28,7 +28,7 @@ def under_names(given: dict[str, Any], names: Collection[str]) -> dict[str, Any]
 def form_in_json(text: str, names: Collection[str]) -> dict[str, Any] | None:
     """Of a field that is given twice, the last counts."""
     forms, end = [], 0
-    for opens in islice(re.finditer(r"\{", text), _MOST_OBJECTS):
+    for opens in islice(re.finditer(r"\{|\[(?=\s*\{)", text), _MOST_OBJECTS):
         with suppress(ValueError):
             if opens.start() >= end:
                 # What lies within a broken object is no form.
@@ -43,10 +43,16 @@ def _forms(value: Any, names: Collection[str]) -> Iterator[dict[str, Any]]:
     """A model may put it under a key of its own, such as `form`."""
     if isinstance(value, dict) and (found := under_names(value, names)):
         yield found
-    elif isinstance(value, dict | list):
-        yield from (
-            form for each in (value.values() if isinstance(value, dict) else value) for form in _forms(each, names)
-        )
+    elif isinstance(value, dict):
+        yield from (form for each in value.values() for form in _forms(each, names))
+    elif isinstance(value, list) and (forms := [form for each in value for form in _forms(each, names)]):
+        yield {name: _offered([form.get(name) for form in forms]) for form in forms for name in form}
+
+
+def _offered(values: list[Any]) -> Any:
+    """Forms in one list that give a field different values offer them all, which is no one value."""
+    said = [value for at, value in enumerate(values) if value is not None and value not in values[:at]]
+    return said if len(said) > 1 else next(iter(said), None)
 
 
 def form_in_lines(text: str, names: Collection[str]) -> dict[str, Any] | None:
