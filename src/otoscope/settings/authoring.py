@@ -48,7 +48,9 @@ class QuestionSettings(Settings):
     folders: Paths = required(argument("What annotate wrote, or recordings beside transcripts.", metavar="FOLDER..."))
     _: KW_ONLY
     out: OnePath = required(option("SUITE", "The .jsonl file to write. Edited and reviewed items in it are kept."))
-    tasks: Names = option("A,B", "Tasks, or speaker, spoken or av. [default: all]", default=())
+    labels: OptionalPath = option("FILE", "Your own records: a column named recording, and one for each fact to ask.")
+    encoding: str | None = like(RunSettings.encoding, help="That of --labels, if not Unicode. [default: detected]")
+    tasks: Names = option("A,B", "Tasks, or speaker, spoken, av or records. [default: all]", default=())
     language: Names = option("en,zh", "Of the questions. [default: each recording's]", default=())
     seed: int = option("N", "Chooses lines, distractors and positions. [default: {}]", default=0)
     unbalanced: bool = switch("Also keep what can be guessed without listening.")

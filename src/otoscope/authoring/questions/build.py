@@ -19,6 +19,8 @@ from otoscope.authoring.questions.sources import read_folders
 from otoscope.authoring.questions.tasks import QuestionType, find_tasks
 from otoscope.authoring.questions.wording import WORDINGS
 from otoscope.authoring.questions.writer import Writer
+from otoscope.authoring.records.items import FAMILY, FromRecords, from_records
+from otoscope.authoring.records.table import RecordTable
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.request import Role
 from otoscope.models.base import Model
@@ -33,6 +35,7 @@ UNBALANCED = "proved, but it could be guessed without listening; --unbalanced ke
 @dataclass
 class QuestionsReport:
     drafts: list[Draft] = field(default_factory=list)
+    records: FromRecords = field(default_factory=FromRecords)
     merged: Merged | None = None
     """`None` if there was nothing to write."""
     left_out: dict[str, str] = field(default_factory=dict)
@@ -46,7 +49,10 @@ class QuestionsReport:
 
 
 def build_questions(settings: QuestionSettings, progress: Progress) -> QuestionsReport:
-    tasks = find_tasks(settings.tasks)
+    others = [name for name in settings.tasks if name.casefold() != FAMILY]
+    tasks = find_tasks(others) if others or not settings.tasks else []
+    if len(others) < len(settings.tasks) and not settings.labels:
+        raise InputError(f"--tasks {FAMILY} asks about your own records; name their table with --labels")
     if unknown := [language for language in settings.language if language not in WORDINGS]:
         raise InputError(f"--language: questions are not written in '{unknown[0]}'; choose from en and zh")
     named = {name.casefold() for name in settings.tasks} - {"speaker"}
@@ -54,11 +60,15 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     if needy and not settings.model:
         raise InputError(f"--tasks: no rule writes {needy[0].code}; name a model with --model")
     ExistingSuite(settings.out)
+    table = RecordTable.read(settings.labels, settings.encoding, progress.say) if settings.labels else None
     talks, left_out = read_folders(settings.folders, machine_made=settings.machine_made, progress=progress)
     model = _open_writer(settings)
     built = QuestionsReport(left_out=left_out)
     corrected = CorrectedTalks(talks, settings.out, progress.say)
     talks = [talk for talk in corrected.talks if _usable(talk, settings, built, progress)]
+    if table and talks:
+        built.records = from_records(table, talks, settings, progress)
+        built.passed_over += built.records.passed_over
     groups = {
         language: [talk for talk in talks if language in (settings.language or [talk.language])]
         for language in WORDINGS
@@ -84,13 +94,13 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     order = {talk: position for position, talk in enumerate(talks)}
     drafts = {draft.id: draft for block in reversed(blocks) for draft in block}
     built.drafts = sorted(drafts.values(), key=lambda draft: (order[draft.talk], draft.id))
-    for talk in talks if built.drafts else ():
-        if not any(draft.talk is talk for draft in built.drafts):
+    asked = {draft.talk for draft in built.drafts} | {fact.finding.talk for fact in built.records.facts}
+    for talk in talks if asked else ():
+        if talk not in asked:
             progress.say(f"{talk.annotation.recording}: gave no question")
-    if built.drafts:
+    if items := [*built.records.items, *as_items(built.drafts, Random(settings.seed))]:
         # Opened again: somebody may have reviewed items while the model wrote.
-        items = [corrected.linked(item) for item in as_items(built.drafts, Random(settings.seed))]
-        built.merged = ExistingSuite(settings.out).write(items)
+        built.merged = ExistingSuite(settings.out).write(list(map(corrected.linked, items)))
     return built
 
 
