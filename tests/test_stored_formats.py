@@ -164,14 +164,15 @@ def test_annotations_are_taken_for_unedited_and_need_no_recogniser(project, unpa
     assert contents("notes/**/*.json*") == before
 
 
-@pytest.mark.parametrize("out", ["suite.jsonl", "new.jsonl"])
-def test_annotations_give_the_same_questions(project, unpack, out):
+def test_a_stored_suite_is_built_again_around_its_reviewed_rows(project, unpack):
     unpack("annotated")
-    before = lines("suite.jsonl")
-    assert (
-        project.otoscope("build", "questions", "notes", "--out", out, "--unbalanced", "--per-recording", 4).status == 0
-    )
-    assert_kept(before, lines(out), but=("transcript",))
+    reviewed, deleted, *untouched = lines("suite.jsonl")
+    reviewed["tags"]["review"] = "accepted"
+    project.write("suite.jsonl", [reviewed, *untouched])
+    done = project.otoscope("build", "questions", "notes", "--out", "suite.jsonl", "--unbalanced")
+    assert done.status == 0 and "1 kept as edited or reviewed" in done.out
+    rows = lines("suite.jsonl")
+    assert reviewed in rows and len(rows) > 1 and deleted["id"] not in {row["id"] for row in rows}
 
 
 @pytest.fixture
