@@ -375,7 +375,7 @@ def test_a_seed_gives_the_same_suite_again_and_nothing_is_written_beside_the_rec
         write_talk(project, f"t{seed}", talk(seed, count=7))
     before = sorted((project.folder / "calls").iterdir())
     first = build(project)
-    assert build(project) == first and project.done.out.endswith(f"{len(first)} items\n")
+    assert build(project) == first and f"{len(first)} items\nNext: otoscope review" in project.done.out
     assert build(project, "--seed", 1) != first
     other = project.start(
         "build", "questions", "calls", "--out", "suite.jsonl", env=os.environ | {"PYTHONHASHSEED": "7"}
