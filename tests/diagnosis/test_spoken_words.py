@@ -104,6 +104,21 @@ def test_each_stretch_of_a_file_gets_its_own_transcript_from_the_recogniser(proj
     assert all(any(said in text for text in read) for said in words(0)[::2])
 
 
+def test_a_machines_transcript_that_lacks_a_value_proves_no_fault_of_reasoning(project):
+    rows = [
+        {name: row[name] for name in ("id", "audio", "calls", "tools")}
+        | {"asr_transcript": " ".join(words(number)).replace("4191", "4192")}
+        for number, row in enumerate(dialogue_rows(project.folder, 6))
+    ]
+    project.write("suite.jsonl", rows)
+
+    def mishears(request):
+        return '{"name": "pay", "arguments": {"zip": "41920", "amount": 20}}'
+
+    run = otoscope.diagnose("suite.jsonl", mishears, out="out", conditions="audio", progress=False)
+    assert run.summary["causes"] and "reasoning" not in [each["cause"] for each in run.summary["causes"]]
+
+
 def test_a_value_that_is_read_out_in_groups_is_found_across_its_speakers_turns():
     said = [("agent", "your number"), ("caller", "seven one five"), ("agent", "okay"), ("caller", "one three nine")]
     turns = [Turn(text, speaker) for speaker, text in [*said, ("caller", "zero seven eight seven"), ("caller", "bye")]]

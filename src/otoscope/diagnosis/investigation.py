@@ -118,7 +118,7 @@ class Investigation:
         for subject in self._open():
             trials, item = self._items[subject.item.id], subject.item
             first = trials.oracle or trials.first(Experiment.TRANSCRIPT)
-            in_the_words = subject.answer_turns or (item.transcript and not (item.video and not item.evidence.audio))
+            in_the_words = subject.says_the_answer or (item.transcript and not (item.video and not item.evidence.audio))
             if first and not first.correct and in_the_words and not item.evidence.video:
                 questions.append(text.evidence_turns(subject) or text.whole_transcript(subject, 1))
         self._rounds.ask("From the evidence's turns", questions)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from otoscope.analysis.spoken_values import expected_values, has_values, says, turns_saying
+from otoscope.analysis.spoken_values import expected_values, has_values, missed_values, says, turns_saying
 from otoscope.conditions.references import clock_in, depends_on_speaker_order
 from otoscope.core.item import Item
 from otoscope.core.result import Result
@@ -61,6 +61,12 @@ class Subject:
         if not isinstance(self.item.target, TextTarget) or polarity(self.item.answer) is not None:
             return ()
         return tuple(turn for turn in self.turns if mentions_answer(self.item.target, turn.text))
+
+    @property
+    def says_the_answer(self) -> bool:
+        """Whether the transcript does. Of a call or a form, it must say every value that the reply lacks."""
+        missed = missed_values(self.result.score)
+        return bool(self.answer_turns) and all(turns_saying(value, self.turns) for value in missed)
 
     @cached_property
     def evidence_turns(self) -> tuple[Turn, ...]:
