@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+import numpy as np
 from scipy import stats
 
 from otoscope.authoring.roles import Parties
@@ -21,7 +22,7 @@ from otoscope.storage.files import digest_of
 
 FEWEST = 8
 """With fewer independent recordings, luck alone may make a guesser right on them all."""
-_LEAST_GAIN = 0.1
+_LEAST_GAIN, _FLIPS = 0.1, 10_000
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class _Test:
     family: str
     cases: Sequence[Case]
     guesser: Guesser
+    guesses: Mapping[Case, Guess]
     p: float
     among: int
     """Bonferroni's factor."""
@@ -67,7 +69,7 @@ def check_wording(items: Sequence[Item]) -> WordingCheck:
         for key in (lambda case: "all questions", _kind, lambda case: case.template)
     ]
     tests = [
-        _Test(name, own, guesser, _p(own, guesses), len(levels) * len(guessers) * len(families))
+        _Test(name, own, guesser, guesses, _p(own, guesses), len(levels) * len(guessers) * len(families))
         for guesser in guessers
         for guesses in [_in_turn(guesser, clusters)]
         for families in levels
@@ -75,7 +77,7 @@ def check_wording(items: Sequence[Item]) -> WordingCheck:
     ]
     found = WordingCheck([], {}, frozenset(c.item.id for test in tests for c in test.cases), _twins(cases))
     # Whether there is a leak at all is decided strictly. How far it reaches need not be.
-    if not any(test.p * test.among < ALPHA for test in tests):
+    if not any(test.p * test.among < ALPHA and _sign_flip_p(test) < ALPHA for test in tests):
         return found
     learnt = {guesser: _from_the_rest(guesser, clusters) for guesser in guessers}
     explained: set[Case] = set()
@@ -138,6 +140,14 @@ def _p(cases: Sequence[Case], guesses: Mapping[Case, Guess]) -> float:
     t = total / math.sqrt(max(spread, 1e-12) * len(clusters) / (len(clusters) - 1))
     z = total / math.sqrt(sum(guesses[case].variance for case in cases))
     return float(max(stats.t.sf(t, len(clusters) - 1), stats.norm.sf(z)))
+
+
+def _sign_flip_p(test: _Test) -> float:
+    """The t-test is too bold where each of a few clusters is all right or all wrong, as when labels are arbitrary."""
+    clusters = _grouped(test.cases, lambda case: case.item.cluster).values()
+    gains = np.array([sum(test.guesses[case].gain for case in own) for own in clusters])
+    signs = np.random.default_rng(0).choice([-1, 1], (_FLIPS, len(gains)))
+    return float(np.mean(signs @ gains >= gains.sum() - 1e-9))
 
 
 def _gain(cases: Sequence[Case], gains: Mapping[Case, float]) -> float:
