@@ -29,6 +29,7 @@ from otoscope.report.progress import Progress
 from otoscope.settings.authoring import QuestionSettings
 from otoscope.storage.files import replacing, to_json
 
+UNUSED = "further sets of twins, beyond --per-recording or left out by --no-clips"
 UNBALANCED = "proved, but it could be guessed without listening; --unbalanced keeps it"
 
 
@@ -77,7 +78,10 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     most = settings.per_recording or PER_RECORDING
     for language, group in groups.items():
         balance = derive(group, [task.code for task in tasks], WORDINGS[language], settings.seed, most)
-        blocks += choose([b for b in balance.blocks if not (settings.no_clips and b[0].clips)], most, settings.seed)
+        chosen = choose([b for b in balance.blocks if not (settings.no_clips and b[0].clips)], most, settings.seed)
+        blocks += chosen
+        unused = Counter(b[0].task.code for b in balance.blocks) - Counter(b[0].task.code for b in chosen)
+        built.passed_over.update({(code, UNUSED): count for code, count in unused.items()})
         built.drafts += balance.spare * settings.unbalanced
         built.passed_over += balance.passed_over
         if not settings.unbalanced:

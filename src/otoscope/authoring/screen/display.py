@@ -70,7 +70,7 @@ def _repairs(found: Screening) -> Table:
     rows = []
     for item_id, reasons in found.reasons.items():
         like = found.duplicates.get(item_id)
-        why = filter(None, (like and f"like {like.of}: {like.why}", found.wording.hints.get(item_id)))
+        why = filter(None, (f"like {like.of}: {like.why}" if like else None, found.wording.hints.get(item_id)))
         rows += [[item_id, ", ".join(reasons), "; ".join(why)]] * bool(reasons)
     title = "For repair" if len(rows) <= _LISTED else f"For repair: the first {_LISTED} of {len(rows)}; --out keeps all"
     return Table(title, ["item", "reasons", "why"], rows[:_LISTED])
