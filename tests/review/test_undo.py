@@ -1,6 +1,7 @@
 """Taking a decision back."""
 
 import errno
+import json
 
 import pytest
 from review.client import lines
@@ -86,3 +87,9 @@ def test_an_undone_answer_or_verdict_leaves_the_figures(project, suite, review):
         checker.decide(task, correct=False, satisfied=False)
     assert [task["open"] for task in undo(checker).json["tasks"]] == [False, True]
     assert checker.server.finish().summary["conditions"]["audio"]["accuracy"] == 0.5
+
+
+def test_only_an_undo_has_a_format_that_the_first_release_refuses(project, suite, review):
+    (page := review()).vote("q1"), undo(page)
+    entries = map(json.loads, (project.folder / "suite.review/journal.jsonl").read_bytes().splitlines())
+    assert {entry["action"]: entry["format"] for entry in entries} == {"accept": 1, "saved": 1, "undo": 2}

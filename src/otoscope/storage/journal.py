@@ -12,7 +12,6 @@ from otoscope.core.errors import InputError
 from otoscope.storage.files import sync_folder, to_json
 from otoscope.storage.locks import locked
 
-FORMAT = 1
 Entry = dict[str, Any]
 
 _PATIENCE = 30
@@ -92,7 +91,7 @@ class Journal:
     def append(self, **fields: object) -> Entry:
         """The entry is on the disk when this returns. The caller holds the lock."""
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        line = append_line(self.path, {"format": FORMAT, "seq": len(self.entries) + 1, "time": time, **fields})
+        line = append_line(self.path, {"format": _format(fields), "seq": len(self.entries) + 1, "time": time, **fields})
         self._content += line
         self.entries.append(json.loads(line))
         return self.entries[-1]
@@ -101,9 +100,14 @@ class Journal:
         entry = _parse(text)
         if entry is None:
             raise InputError(f"{self.path}:{number} is damaged; mend or delete that line")
-        if entry.get("format") != FORMAT:
-            raise InputError(f"{self.path} has format {entry.get('format')}, and this reads {FORMAT}; upgrade Otoscope")
+        if entry.get("format") not in (1, _format(entry)):
+            raise InputError(f"{self.path}:{number} has the unknown format {entry.get('format')}; upgrade Otoscope")
         return entry
+
+
+def _format(entry: Entry) -> int:
+    """Format 2 added the undo. Other lines stay at 1, so that a journal without one opens in any release."""
+    return 2 if "undoes" in entry else 1
 
 
 def _parse(text: bytes) -> Entry | None:
