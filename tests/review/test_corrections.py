@@ -11,6 +11,7 @@ from support.sound import tone, write_wav
 import otoscope
 from otoscope.authoring.annotate.annotation import Annotation, Segment
 from otoscope.authoring.annotate.stored import is_edited, store
+from otoscope.core.errors import InputError
 from otoscope.core.span import Span
 from otoscope.core.transcript import Origin
 from otoscope.suites.read import read_suite
@@ -23,6 +24,14 @@ TURNS = [
     {"speaker": "a", "start": 3, "end": 4, "text": "thank you"},
 ]
 RIGHT = "the code is tangerine"
+SAID = [
+    "shall we move the launch to march",
+    "i would rather wait until testing ends",
+    "our budget is only three thousand hounds",
+    "somebody should ring the printers this afternoon",
+    "the green folder went missing on friday",
+    "nobody told me about any new deadline",
+]
 
 
 @pytest.fixture
@@ -212,17 +221,9 @@ def test_an_item_written_later_and_a_suite_generated_anew_get_the_corrections(ma
 
 
 def test_new_questions_rest_on_confirmed_and_corrected_turns(project, review):
-    said = [
-        "shall we move the launch to march",
-        "i would rather wait until testing ends",
-        "our budget is only three thousand hounds",
-        "somebody should ring the printers this afternoon",
-        "the green folder went missing on friday",
-        "nobody told me about any new deadline",
-    ]
     for name, doubts in (("a", {2}), ("b", range(6))):
         write_wav(path := project.folder / f"{name}.wav", tone(300, 25))
-        turns = [Segment(Span(4 * n + 1, 4 * n + 4), t, "xy"[n % 2], doubtful=n in doubts) for n, t in enumerate(said)]
+        turns = [Segment(Span(4 * n + 1, 4 * n + 4), t, "xy"[n % 2], doubtful=n in doubts) for n, t in enumerate(SAID)]
         clip = Annotation(
             name=name, recording=path, source=path, span=Span(0, 25), segments=tuple(turns), words_by="asr"
         )
@@ -262,3 +263,66 @@ def test_stored_corrections_are_read_and_can_be_undone(project, review):
     (path,) = project.folder.glob("suite.transcripts/*.json")
     path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
     assert "upgrade Otoscope" in read_suite(suite).problems[0].message
+
+
+def test_taking_a_check_back_brings_back_the_doubts_that_only_it_had_settled(make, review):
+    make(asr_transcript=[turn | {"doubtful": True} for turn in TURNS])
+    correct(page := review(), "confirm", at=0)
+    check(page)
+    correct(page, "words", at=1, text=RIGHT), correct(page, "speaker", at=2, speaker="b"), correct(page, "uncheck")
+    assert [turn["doubtful"] for turn in opened(page)["turns"]] == [False, True, False]
+
+
+def test_an_item_goes_back_while_its_turn_is_doubtful_again(make, review):
+    make(asr_transcript=TURNS)
+    correct(page := review(), "confirm", at=1)
+    page.vote("q1"), page.vote("q2")
+    correct(page, "undo")
+    assert (states(page)["q1"], states(page)["q2"]) == ("outdated", "accepted")
+    correct(page, "confirm", at=1)
+    assert states(page)["q1"] == "accepted"
+
+
+def test_a_review_refuses_corrections_that_are_missing_or_of_another_recording(project, make, review):
+    make(transcript=TURNS, transcript_corrections="elsewhere/settings.json")
+    with pytest.raises(InputError, match=r"'q1'.*settings.json.*remove transcript_corrections"):
+        review()
+    suite = make(transcript=TURNS)
+    correct(review(), "words", at=1, text=RIGHT)
+    shutil.copy(project.folder / "call.wav", project.folder / "other.wav")
+    first, second = lines(suite).values()
+    project.write("suite.jsonl", [first, second | {"audio": "other.wav"}])
+    with pytest.raises(InputError, match=r"'q2'.*corrects the transcript of call.wav"):
+        review()
+
+
+def test_a_recording_with_a_long_chinese_name_is_corrected(project, make, review):
+    (project.folder / "call.wav").rename(project.folder / (name := "话" * 80 + ".wav"))
+    make(transcript=TURNS, audio=name)
+    correct(review(), "words", at=1, text=RIGHT)
+
+
+def annotated(project, said=SAID, **by):
+    write_wav(path := project.folder / "a.wav", tone(300, 25))
+    turns = tuple(Segment(Span(4 * n + 1, 4 * n + 4), text, "xy"[n % 2]) for n, text in enumerate(said))
+    store(
+        Annotation(name="a", recording=path, source=path, span=Span(0, 25), segments=turns, **by),
+        project.folder / "notes",
+    )
+    return project.otoscope("build", "questions", "notes", "--out", "suite.jsonl", "--unbalanced")
+
+
+def test_unreviewed_questions_on_a_persons_transcript_give_way_once_it_is_corrected(project, review):
+    annotated(project)
+    first = next(iter(lines(suite := project.folder / "suite.jsonl")))
+    correct(page := review(), "words", first, at=2, text="our budget is only three thousand pounds")
+    annotated(project)
+    assert not any("hounds" in item.question + str(item.options) for item in read_suite(suite))
+    assert "outdated" not in states(page).values()
+
+
+def test_corrections_that_hide_a_newer_annotation_are_named(project, review):
+    annotated(project, words_by="asr")
+    correct(review(), "words", next(iter(lines(project.folder / "suite.jsonl"))), at=0, text="shall we move it")
+    assert "has changed since" not in annotated(project, words_by="asr").err
+    assert "has changed since it was corrected" in annotated(project, SAID[::-1], words_by="asr").err

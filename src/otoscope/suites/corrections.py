@@ -1,6 +1,7 @@
 """A person's corrections of a transcript. They have a file of their own, so the original is never written."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
@@ -18,7 +19,7 @@ from otoscope.storage.files import replacing, sync_folder
 from otoscope.storage.locks import locked
 from otoscope.suites.cells import complaints
 from otoscope.suites.paths import Folder
-from otoscope.suites.text import bad_file
+from otoscope.suites.text import bad_file, read_text
 from otoscope.suites.turn_changes import Changes, Grounds
 
 FIELD = "transcript_corrections"
@@ -115,10 +116,10 @@ def stored_excerpt(excerpt: Span | None) -> tuple[float, float | None] | None:
 
 
 def read_corrections(path: Path) -> Corrections:
+    if not os.path.isfile(path):  # noqa: PTH113 - never raises
+        raise bad_file(path, f"is not there; put it back, or remove {FIELD}")
     try:
-        return Corrections.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
-    except OSError as error:
-        raise bad_file(path, f"cannot be read ({error.strerror}); put it back, or remove {FIELD}") from None
+        return Corrections.model_validate_json(read_text(path))
     except ValidationError as error:
         if any(each["loc"] == ("format",) and each["type"] == "literal_error" for each in error.errors()):
             raise bad_file(path, "has a newer format than 1; upgrade Otoscope") from None
@@ -153,22 +154,27 @@ class CorrectionsReader:
         self._changes: dict[CorrectionsLink, Changes] = {}
         self._compared: dict[tuple[Path, int], Transcript] = {}
 
-    def applied(self, item: Item, named: Path | None) -> Item:
-        """`item` with its corrected reference. `asr_transcript` stays the machine's own. Raises `ValueError`."""
-        link = item.corrections
-        assert link
-        if (path := link.path) not in self._read:
+    def require(self, path: Path, item: Item, named: Path | None = None) -> None:
+        """Raises `ValueError` unless `path` holds corrections of this item's sound."""
+        if path not in self._read:
             try:
                 found = read_corrections(path)
             except BadFile as error:
                 raise ValueError(str(error)) from None
             self._read[path] = found, found.transcript() if found.touched else None
-        (found, corrected), item = self._read[path], replace(item, corrections=None)
+        found = self._read[path][0]
         stems = {each.stem for each in (item.recording, named) if each}
         if stems and found.recording and Path(found.recording).stem not in stems:
             raise ValueError(f"{path} corrects the transcript of {Path(found.recording).name}; remove {FIELD}")
         if stems and found.excerpt != stored_excerpt(item.excerpt):
             raise ValueError(f"{path} was made for another audio_start and audio_end; restore them, or remove {FIELD}")
+
+    def applied(self, item: Item, named: Path | None) -> Item:
+        """`item` with its corrected reference. `asr_transcript` stays the machine's own. Raises `ValueError`."""
+        link = item.corrections
+        assert link
+        self.require(path := link.path, item, named)
+        (found, corrected), item = self._read[path], replace(item, corrections=None)
         if corrected is None:
             return item
         if item.tags.get("review") not in ("accepted", "edited") and link.revision < len(found.steps):

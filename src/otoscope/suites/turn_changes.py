@@ -91,14 +91,18 @@ def plain(text: str) -> str:
 
 
 class Changes:
-    """A speaker who only has another name is no change to their turns."""
+    """A speaker who only has another name is no change to their turns. Nor is settling a doubt, but its return is."""
 
     def __init__(self, before: Turns, after: Turns) -> None:
         self._before, self._after = before, after
         self._names = _same_speakers(before, after)
         # A speaker who is gone gets a name that nobody can have.
         old = [(turn.span, plain(turn.text), self._names.get(turn.speaker, f"\n{turn.speaker}")) for turn in before]
-        new = [(turn.span, plain(turn.text), turn.speaker) for turn in after]
+        sure = {(turn.span, turn.text) for turn in before if not turn.doubtful}
+        new = [
+            (turn.span, plain(turn.text), "\n" if turn.doubtful and (turn.span, turn.text) in sure else turn.speaker)
+            for turn in after
+        ]
         gone, come = Counter(old) - Counter(new), Counter(new) - Counter(old)
         self.removed = [turn for turn, key in zip(before, old, strict=True) if key in gone]
         self.added = [turn for turn, key in zip(after, new, strict=True) if key in come]

@@ -53,6 +53,11 @@ class CorrectedTalks:
         self._originals[annotation.recording] = talk, CorrectionsLink(path, len(found.steps))
         if not found.touched:
             return talk
+        if path == annotation.corrections and found.original != fresh.original:
+            self._say(
+                f"warning: {annotation.name}: the transcript has changed since it was corrected; "
+                f"{path} is used until you delete it"
+            )
         if not all(turn.span for turn in found.turns):
             self._say(f"warning: {path} has turns without times, so the questions come from the uncorrected transcript")
             return talk

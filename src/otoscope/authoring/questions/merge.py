@@ -11,6 +11,7 @@ from pathlib import Path
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.storage.files import digest_of, from_json, replacing, to_json
+from otoscope.suites.corrections import FIELD
 from otoscope.suites.set_aside import is_set_aside, set_aside_path
 from otoscope.suites.text import bad_file, read_text
 from otoscope.suites.write import write_suite
@@ -98,6 +99,8 @@ def _rows(path: Path) -> list[_Row]:
         if line.strip():
             try:
                 values = dict(**from_json(line))
+                # A review links every row of a recording to its corrections, which is no work on the row.
+                values.pop(FIELD, None)
                 aside = is_set_aside(values | (values["tags"] if isinstance(values.get("tags"), dict) else {}))
                 rows.append(_Row(str(values.get("id", "")), digest_of(values), line.strip(), aside))
             except (ValueError, TypeError):

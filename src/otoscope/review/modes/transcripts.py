@@ -12,7 +12,7 @@ from otoscope.review.modes.base import Json
 from otoscope.review.state.form import PageInput
 from otoscope.review.state.transcripts import OpenTranscript
 from otoscope.review.state.turn_edits import TurnEdit
-from otoscope.suites.corrections import FOLDER, StoredTurn
+from otoscope.suites.corrections import FOLDER, Corrections, StoredTurn, Turns
 from otoscope.suites.turn_changes import Grounds
 
 _SHOWN = 4
@@ -40,8 +40,18 @@ def correct(transcript: OpenTranscript, body: Json, reviewer: str, require_heard
         require_heard()
         turns, checked_by = tuple(turn.model_copy(update={"doubtful": False}) for turn in turns), reviewer
     else:
-        checked_by = None
+        turns, checked_by = _with_doubts_back(now), None
     return transcript.change(sent.version, reviewer, sent.edit.action, turns, checked_by)
+
+
+def _with_doubts_back(now: Corrections) -> Turns:
+    """Those that only the check settled. A turn that has another speaker by now was settled by hand."""
+    last = next((step for step in reversed(now.steps) if step.action == "check"), None)
+    doubted = {(turn.speaker, turn.span or turn.text) for turn in (last.removed if last else ()) if turn.doubtful}
+    return tuple(
+        turn.model_copy(update={"doubtful": True}) if (turn.speaker, turn.span or turn.text) in doubted else turn
+        for turn in now.turns
+    )
 
 
 def doubts_in(transcript: OpenTranscript) -> int:

@@ -16,10 +16,11 @@ from otoscope.core.target import Transcription
 from otoscope.pipeline.suite_checks import require_valid
 from otoscope.review.state.lines import Values, parse, spell
 from otoscope.storage.files import replacing, sync_folder
+from otoscope.suites.corrections import CorrectionsReader
 from otoscope.suites.read import read_suite, suite_table
 from otoscope.suites.set_aside import SUFFIX, is_set_aside, set_aside_path
 from otoscope.suites.tables.rows import Row, TableRows, field_name
-from otoscope.suites.text import read_text
+from otoscope.suites.text import bad_file, read_text
 from otoscope.suites.transcription import marked_if_transcripts
 from otoscope.suites.withheld import require_answers
 
@@ -125,6 +126,14 @@ def as_written(path: Path, table: TableRows) -> Suite:
     suite = read_suite(path, marked_if_transcripts(table), join_rows=False)
     require_valid(suite.problems)
     require_answers(suite, "a review")
+    # Or a correction would make a file wherever the row says, or change another recording's transcript.
+    corrections = CorrectionsReader(lambda warning: None)
+    for item in suite:
+        try:
+            if item.corrections:
+                corrections.require(item.corrections.path, item)
+        except ValueError as error:
+            raise bad_file(path, f"item '{item.id}': {error}") from None
     return suite
 
 

@@ -139,12 +139,14 @@ class OpenTranscript:
             after = now.model_copy(update={"turns": turns, "checked_by": checked_by, "steps": (*now.steps, step)})
             write_corrections(self.path, after)
             self._take(after, self._stat())
-        # Only the items that this step bears on need to be looked at again; and all, as a name may have come back.
+        # Only the items that this step bears on need to be looked at again; and all outdated ones, where a
+        # name may have come back or a doubt was settled.
         last = Changes(now.turns, turns)
+        mends = last.renamed or any(turn.doubtful for turn in step.removed)
         self._outdated = {
             key: (since, outdated)
             for key, (since, outdated) in self._outdated.items()
-            if not ((outdated and last.renamed) or last.bears_on(self._grounds[key][1]))
+            if not ((outdated and mends) or last.bears_on(self._grounds[key][1]))
         }
 
     def _take(self, corrections: Corrections | None, stamp: object) -> None:
@@ -215,7 +217,7 @@ class Transcripts:
         original = item.transcript or item.asr_transcript
         turns = [(turn.speaker, turn.text, repr(turn.span)) for turn in original.turns] if original else []
         sound = item.recording and relative_path(item.recording, self._home)
-        name = f"{item.recording.stem[:80]}-" if item.recording else ""
+        name = f"{item.recording.stem[:40]}-" if item.recording else ""
         return self._folder / f"{name}{digest_of([sound, stored_excerpt(item.excerpt), turns])[:12]}.corrections.json"
 
 
