@@ -1,5 +1,9 @@
 """`diagnose` on calls, forms and dialogues: which turn broke, and which words in it."""
 
+import json
+import re
+from html import unescape
+
 import pytest
 from support.teller import CASCADE, NAME, PAY, dialogue_rows, teller, words
 
@@ -58,6 +62,11 @@ def test_a_misheard_argument_of_a_whole_call_is_found_in_its_recording(project):
     run = otoscope.diagnose("suite.jsonl", f"python:recogniser:hear+{NAME}", out="out", progress=False)
     assert run.summary["main_cause"] == "misheard"
     assert run.results[2]["misheard"] == [{"field": "zip", "heard": "41921", "said": "41911"}]
+    page = json.loads(unescape(re.search('<template id="data">(.*)</template>', run.report.read_text("utf-8"))[1]))
+    assert [page["texts"][side["text"]].split()[-4] for side in page["items"][1]["proof"]["sides"]] == [
+        *("41921", "41911", "41921")
+    ]
+    assert "For example, in d0: zip: heard 41920 for 41910" in project.otoscope("report", "out").out
 
 
 def diagnose_rubrics(project, verdict):
@@ -123,6 +132,11 @@ def test_a_value_that_is_read_out_in_groups_is_found_across_its_speakers_turns()
     said = [("agent", "your number"), ("caller", "seven one five"), ("agent", "okay"), ("caller", "one three nine")]
     turns = [Turn(text, speaker) for speaker, text in [*said, ("caller", "zero seven eight seven"), ("caller", "bye")]]
     assert turns_saying("715-139-0787", turns) == [1, 3, 4] and turns_saying("715-139-0788", turns) == []
+
+
+def test_a_value_is_found_each_time_that_it_is_said():
+    said = ["it is seven zero zero", "two three", "pardon", "it is seven", "zero", "zero", "two", "three", "70023"]
+    assert turns_saying("70023", list(map(Turn, said))) == [0, 1, 3, 4, 5, 6, 7, 8]
 
 
 @pytest.mark.parametrize(

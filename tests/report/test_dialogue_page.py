@@ -21,6 +21,9 @@ def test_the_page_names_the_argument_plays_its_turn_and_shows_the_proof(project,
     assert words(1)[1] in page.inner_text(".spoken.broke")
     page.click(".proof .fields button")
     page.wait_for_function("() => document.querySelector('.spoken.broke audio').currentTime > 0")
+    page.click("#example")
+    assert words(0)[1] in page.inner_text(".spoken.broke")
+    page.wait_for_function("() => document.querySelector('.spoken.broke audio').currentTime > 0")
 
 
 def test_a_page_of_figures_quotes_no_value(project):

@@ -31,7 +31,7 @@ def misheard_values(found: Proofs, item_id: str) -> list[MisheardValue]:
         name, value = next((each for each in wrong if is_part_of(said, each[1])), only)
         if not (value and says(value, said) and says(said, value)):
             return MisheardValue(name, heard, said)
-        return MisheardValue(name, _in_digits(heard) if value.isdigit() else heard, value)
+        return MisheardValue(name, heard if any(map(str.isalpha, value)) else _in_digits(heard), value)
 
     return sorted(dict.fromkeys(misheard(*pair) for pair in words), key=lambda each: each.field is None)
 

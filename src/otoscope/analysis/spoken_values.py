@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from otoscope.core.item import Item
 from otoscope.core.score import Score
@@ -11,8 +12,8 @@ from otoscope.core.transcript import Turn
 from otoscope.scoring.structured.values import places_of_value
 from otoscope.scoring.text.tokens import phrase
 
-_MOST_TURNS = 4
-"""Over which one value is spread, as a phone number is that is read out in groups."""
+_MOST_TURNS = 12
+"""Over which one value is spread, as a phone number is that is read out digit by digit."""
 
 
 def has_values(target: Target) -> bool:
@@ -47,15 +48,22 @@ def is_part_of(words: str, value: str) -> bool:
 
 
 def turns_saying(value: str, turns: Sequence[Turn]) -> list[int]:
-    """The places of those that say it; or else of the fewest in a row, by one speaker, that say it together."""
-    own: dict[str | None, list[int]] = {}
+    """The places of those that say it, alone or with the same speaker's next turns, each time that it is said."""
+    found = {place for place, turn in enumerate(turns) if says(value, turn.text)}
+    keys, numeric = {token.key for token in phrase(value)}, any(map(str.isdigit, value))
+    series: dict[str | None, list[list[int]]] = {}
     for place, turn in enumerate(turns):
-        own.setdefault(turn.speaker, []).append(place)
-    for size in range(1, _MOST_TURNS + 1):
-        runs = (places[at : at + size] for places in own.values() for at in range(len(places) - size + 1))
-        if found := {at for run in runs if says(value, " ".join(turns[each].text for each in run)) for at in run}:
-            return sorted(found)
-    return []
+        own = series.setdefault(turn.speaker, [[]])
+        if place not in found and any(each.key in keys or (numeric and each.quantity) for each in phrase(turn.text)):
+            own[-1].append(place)
+        elif own[-1]:
+            own.append([])
+    for places in chain(*series.values()):
+        for size in range(2, min(len(places), _MOST_TURNS) + 1):
+            for run in (places[at : at + size] for at in range(len(places) - size + 1)):
+                if found.isdisjoint(run) and says(value, " ".join(turns[place].text for place in run)):
+                    found.update(run)
+    return sorted(found)
 
 
 def speech_saying(value: str, item: Item) -> list[int]:

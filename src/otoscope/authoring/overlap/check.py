@@ -16,7 +16,6 @@ from otoscope.authoring.screen.marked_copy import MarkedCopy
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
-from otoscope.core.transcript import without_tags
 from otoscope.media.digest import stretch_digest
 from otoscope.pipeline.suite_checks import require_valid
 from otoscope.report.progress import Progress
@@ -162,12 +161,10 @@ def _by_recording(items: Sequence[Item]) -> tuple[Asked, list[Item]]:
 
 
 def _texts(item: Item) -> dict[str, str | None]:
-    """A dialogue's transcript is of all its turns, and where it has no question, that is its question too."""
+    """A dialogue's transcript is of the user's spoken turns. Where the question is only spoken, it is the last."""
     transcript = item.transcript or item.asr_transcript
-    words = (
-        " ".join([*(without_tags(turn.text or "") for turn in item.history), transcript.words]) if transcript else None
-    )
-    return {"question": item.question or words, "transcript": words}
+    last, earlier = transcript.words if transcript else None, [words for _, words in item.user_speech[:-1]]
+    return {"question": item.question or last, "transcript": last and " ".join([*earlier, last])}
 
 
 def _match(text: Text, grams: Grams, places: Mapping[int, str], min_share: float) -> Match:

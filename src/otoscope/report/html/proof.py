@@ -8,6 +8,7 @@ from otoscope.analysis.causes import Cause
 from otoscope.analysis.misheard_values import broken_turns
 from otoscope.analysis.proofs import Proofs
 from otoscope.analysis.trials import trial_of
+from otoscope.conditions.prompts import DEFAULT, find_prompt
 from otoscope.core.result import Purpose, Result
 from otoscope.core.span import Span
 from otoscope.core.trial import Experiment
@@ -96,7 +97,10 @@ def _text_read(result: Result, base: Result) -> str | None:
         return None
     own, other = ((each.attempt.prompt or "").split("\n\n") for each in (result, base))
     if result.item.tools or result.item.system:
-        own = own[min(len(own) - 1, sum(takewhile(bool, map(eq, own, other)))) :]
+        prompt = find_prompt(DEFAULT)
+        openings = (prompt.english.transcript, prompt.chinese.transcript, "<user>", "<assistant>")
+        # Where the user's words are the whole request, they stand last and have no heading.
+        own = own[next((at for at, part in enumerate(own) if part.startswith(openings)), -1) :]
     own = [part for part in own if not part.startswith("<system>")]
     shared = sum(takewhile(bool, map(eq, own[::-1], other[::-1])))
     return "\n\n".join(own[: max(1, len(own) - shared)])

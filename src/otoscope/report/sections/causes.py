@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import islice
 
 from otoscope.analysis.causes import Cause
 from otoscope.analysis.intervals import Estimate
@@ -101,6 +102,9 @@ def _story(summary: Summary, *, private: bool = False) -> Iterator[str]:
         return
     yield say("Main cause: {meaning}. It costs {points}.", meaning=meaning(main), points=_points(main.points))
     yield _proof(own, main)
+    examples = ((key, finding(found, key)) for key in main.ids if not private)
+    for key, words in islice(filter(all, examples), 1):
+        yield say("For example, in {item}: {finding}", item=key, finding=words)
     yield from _remedy(own, main, private)
     for each in found.causes:
         if each.established and each is not main:

@@ -80,14 +80,22 @@ function showDetail(row, place) {
   const words = dialogue ? null : transcripts(item, player);
   const results = [...item.results].sort((one, other) => data.conditions.indexOf(one.condition) - data.conditions.indexOf(other.condition));
 
+  /** Of a call, a form or a dialogue, that is where the words that broke it were said. */
   function playEvidence() {
-    player.play(item.answer_spans ?? [[0]]);
+    const said = headlineResults(item).flatMap((result) => result.wrong ?? []).find(({ spans, turns }) => (spans ?? turns)?.length);
+    const turn = (item.proof?.turns ?? said?.turns)?.[0];
+    if (dialogue?.has(turn)) return dialogue.play(turn);
+    playSpans(said?.spans);
+  }
+
+  function playSpans(spans = item.answer_spans ?? [[0]]) {
+    player.play(spans);
     words?.showEvidence();
   }
 
-  function listen() {
-    playEvidence();
-    (words ?? player).element.scrollIntoView({ block: "nearest" });
+  function listen(play = playEvidence) {
+    play();
+    (dialogue ?? words ?? player).element.scrollIntoView({ block: "nearest" });
   }
 
   const element = make(
@@ -97,7 +105,7 @@ function showDetail(row, place) {
     proofOf(item, player, dialogue),
     dialogue?.element,
     player.element.hasChildNodes() &&
-      make("div", { className: "listen" }, player.media && item.answer_spans && playButton(say("play_evidence", { times: clocks(item.answer_spans) }), listen, "primary"), player.element),
+      make("div", { className: "listen" }, player.media && item.answer_spans && playButton(say("play_evidence", { times: clocks(item.answer_spans) }), () => listen(playSpans), "primary"), player.element),
     words?.element,
     timeline(item, player),
     make("div", {}, results.map((result) => resultRow(item, result, player, dialogue))),
