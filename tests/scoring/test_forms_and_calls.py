@@ -84,6 +84,13 @@ def verdict(score):
         (1200, "$1,200"),
         (1e-7, "0.0000001"),
         ("x**2", "x^2"),
+        *[(2, each) for each in ("2 people", "two bags", "两个人", "2位")],
+        *[("2 people", 2), (1, "1 adult"), (1.35, "135 cents"), (0.15, "15%"), ("15%", 15), ("100-200", "100 - 200")],
+        *[("419121234", "41912-1234"), ("02134-5678", "021345678"), (5551200, "555-1200"), ("123456", "123-456")],
+        *[("2027-03-09", f"2027-03-09T00:00:00{zone}") for zone in ("", "Z", ".000Z", "+08:00")],
+        *[("2027-03-09T14:00:00", f"2027-03-09T14:00{end}") for end in ("Z", ":00Z", ":00.000Z", ":00-05:00")],
+        *[("2027-03-09T14:00:00Z", f"2027-03-09T{time}") for time in ("14:00", "14:00:00+00:00", "09:00:00-05:00")],
+        *[("2027-03-09T00:00:00", "March 9, 2027"), ("2 pm", "14:00:00Z")],
     ],
 )
 def test_spellings_of_one_value(expected, given):
@@ -101,12 +108,29 @@ def test_spellings_of_one_value(expected, given):
         *[("2027-03-09", "Monday, March 9, 2027"), ("2027-03-09T10:00", "2027-03-09T22:00")],
         *[("2:30 PM", "2:30 AM"), ("2:30 PM", "02:30"), ("10:00", "22:00"), ("715-139-0787", "+44 715 139 0787")],
         *[("192.168.1.10", "192.168.1.1"), ("12H", "12"), ("A 123", "123"), ("a+b", "a-b"), ("A-", "A"), ("?", "!")],
+        *[(100200, "100-200"), ("100200", "$100-$200"), ("1000-2000", 10002000), (1218, "12-18"), (100200, "100/200")],
+        *[(2, "2 dozens"), (2, "2 thirds"), (2, "2 plus"), (2, "2 or more"), (2, "3 people"), ("2 men", "2 women")],
+        *[("2027-03-09", "2027-03-09T14:00:00"), ("2027-03-09", "2027-03-10T00:00:00Z"), ("09:00", "09:00-10:00")],
+        *[("2027-03-09T14:00:00Z", "2027-03-09T14:00:00+08:00"), ("2027-03-09T00:00", "2027-03-09T12:00Z")],
         *[(True, 1), (False, 0), (True, False), (True, "maybe"), ("checking", "check"), ("savings", "savings account")],
     ],
 )
 def test_values_that_differ(one, other):
     assert not same_value(one, other)
     assert not same_value(other, one)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "outcome"),
+    [
+        *[("amount", each, "wrong_value") for each in ("135 cents", "135%", "135 percent", "百分之135", "135美分")],
+        *[("amount_cents", "135 cents", "correct"), ("growthPercent", "135%", "correct")],
+        *[("percent", "135 cents", "wrong_value"), ("fee", "135 cents", "correct")],
+    ],
+)
+def test_a_bare_number_is_in_hundredths_only_where_its_field_says_so(name, given, outcome):
+    schema = {"properties": {"fee": {"description": "In cents"}}}
+    assert verdict(filled({name: 135}, json.dumps({name: given}), schema)) == outcome
 
 
 @pytest.mark.parametrize(

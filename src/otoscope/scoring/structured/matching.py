@@ -123,23 +123,26 @@ class Matcher:
         elif isinstance(expected, dict) and (isinstance(given, dict) or says_nothing(given)):
             inner = self._in_object(expected, given if isinstance(given, dict) else {}, schema, f"{path}.")
             yield from (error for errors in inner.values() for error in errors)
-        elif not self._same(expected, given, schema):
+        elif not self._same(expected, given, schema, path):
             kind = ErrorKind.MISSING if says_nothing(given) else ErrorKind.WRONG_VALUE
             yield self._wrong(path, kind, expected, given)
 
-    def _same(self, expected: Any, given: Any, schema: Schema) -> bool:
+    def _same(self, expected: Any, given: Any, schema: Schema, path: str) -> bool:
         if isinstance(expected, list):
-            return isinstance(given, list) and len(given) == len(expected) and self._same_array(expected, given, schema)
+            alike = isinstance(given, list) and len(given) == len(expected)
+            return alike and self._same_array(expected, given, schema, path)
         if given is None or isinstance(expected, dict) or isinstance(given, list | dict):
             return False
         members = schema.listed("enum")
         # Two members of an enumeration differ, however alike they read.
-        return expected == given if expected in members and given in members else same_value(expected, given)
+        if expected in members and given in members:
+            return bool(expected == given)
+        return same_value(expected, given, " ".join([path, *map(str, schema.said("description"))]))
 
-    def _same_array(self, expected: list[Any], given: list[Any], schema: Schema) -> bool:
+    def _same_array(self, expected: list[Any], given: list[Any], schema: Schema, path: str) -> bool:
         def differs(at: int, value: Any) -> bool:
             own, entry = schema.entry(at), expected[at]
-            return bool(self._nearest(accepted_values(entry, own, in_call=True), value, own, ""))
+            return bool(self._nearest(accepted_values(entry, own, in_call=True), value, own, path))
 
         if not any(differs(at, value) for at, value in enumerate(given)):
             return True

@@ -49,6 +49,25 @@ _DOTTED = cue(r"v?[0-9]+(?:\.[0-9]+){2,}")
 _PHONE = cue(r"\+?[0-9() -]{7,24}|(?:\+?[0-9]{1,2}[ .])?[0-9]{3}\.[0-9]{3,4}\.[0-9]{4}|[0-9]{2}(?:\.[0-9]{2}){4}")
 _COUNTRY = cue(r"^(?:(?:\+1[ .-]?|1[ .-])(?=\D{0,2}(?:\d\D{0,2}){10}$)|\+86[ -]?(?=(?:\d\D?){11}$))")
 _24_HOURS = cue(r"(?<![0-9:])([0-9]{2}:[0-9]{2})(?::00)?$")
+# Without seconds, 09:00-10:00 is a stretch of time.
+_ZONE = cue(
+    r"(?:(?<=[0-9]:[0-9]{2})|(?<=[ap]m))(?:\.0+)? ?(z|utc|gmt|\+[0-9]{2}:?[0-9]{2})$"
+    r"|(?<=:[0-9]{2}:[0-9]{2})(?:\.0+)?(-[0-9]{2}:?[0-9]{2})?$"
+)
+_MIDNIGHT = cue(r"(?<=[0-9]{4}-[0-9]{2}-[0-9]{2}) 00:00(?::00)?$")
+_BARE = cue(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_TWO_NUMBERS = cue(r"[$€£¥]?([1-9][0-9]*)(?: ?[-~/] ?|, )[$€£¥]?([1-9][0-9]*)(?: ?[^\W\d]+|%)?")
+_HUNDREDTHS = {
+    "cent": cue(r"(?<!per)(?<!re)cents?(?![a-z])|美分"),
+    "percent": cue(r"percent|pct|%|百分|率|rate(?![a-z])"),
+}
+"""Each unit that is a hundredth of the usual one, and the words by which a field asks for it."""
+_COUNTED = re.compile(
+    r" (?!(?:plus|minus|less|perhaps|cents|pennies|dimes|nickels|quarters|halves|thirds|pairs|tens|dozens|hundreds"
+    r"|thousands|lakhs|crores|[a-z]+illions|[a-z]+(?<!mon)ths)$)"
+    r"(?:[a-z]{2,}[a-rt-z]s|people|persons?|pax|child(?:ren)?|(?:wo)?m[ae]n|adult|guest|passenger|ticket|seat|room"
+    r"|night|item)$|(?<=[个位名张间份])(?:人|客人|成人|大人|乘客|票|房间?)$"
+)
 
 
 def as_words(value: object) -> str:
@@ -70,8 +89,9 @@ def says_nothing(value: object) -> bool:
     return value is None
 
 
-def same_value(expected: object, given: object) -> bool:
-    """
+def same_value(expected: object, given: object, field: str = "") -> bool:
+    """`field` is the name and description of what the value is for, which may say its unit.
+
     >>> same_value(135, "$135.00"), same_value("2027-03-09", "March 9, 2027"), same_value("02134", 2134)
     (True, True, False)
     """
@@ -80,7 +100,15 @@ def same_value(expected: object, given: object) -> bool:
         return polarity(wanted) is polarity(said)
     if not (isinstance(expected, str) or isinstance(given, str)):
         return expected == given
-    return len(said) <= 200 + 10 * len(wanted) and _same_text(_respelt(wanted), _respelt(said))
+    if len(said) > 200 + 10 * len(wanted):
+        return False
+    wanted, said = _respelt(wanted), _respelt(said)
+    if _BARE.fullmatch(wanted):
+        return not _is_range(said, of_amounts=not isinstance(expected, str)) and _same_number(wanted, said, field)
+    if _BARE.fullmatch(said):
+        counted = _COUNTED.sub("", wanted)
+        return not _is_range(wanted, of_amounts=False) and (_same_text(wanted, said) or _same_text(counted, said))
+    return _same_moment(wanted, said)
 
 
 def value_key(value: object) -> Hashable:
@@ -105,6 +133,36 @@ def _respelt(text: str) -> str:
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
     return text
+
+
+def _is_range(text: str, *, of_amounts: bool) -> bool:
+    """100-200 is one. The phone number 555-1200 is not, nor is the code 123-456 unless an amount is expected."""
+    if not (match := _TWO_NUMBERS.fullmatch(text)) or (low := int(match[1])) >= (high := int(match[2])):
+        return False
+    if len(match[1] + match[2]) >= 7:
+        return low % 50 == high % 50 == 0
+    return of_amounts or high < 100 or low % 10 == high % 10 == 0
+
+
+def _same_number(wanted: str, said: str, field: str) -> bool:
+    """A bare number may be given with what it counts. 135 cents is 1.35, unless the field is in cents."""
+    first = next(iter(tokenise(said)), None)
+    unit = first.quantity.unit if first and first.quantity else None
+    if unit in _HUNDREDTHS and not _HUNDREDTHS[unit].search(field):
+        return _same_text(f"{(Decimal(wanted) * 100).normalize():f} {unit}", said)
+    return _same_text(wanted, said) or _same_text(wanted, _COUNTED.sub("", said))
+
+
+def _same_moment(wanted: str, said: str) -> bool:
+    """A time zone may be left out but not contradicted, and a date may be written as its midnight."""
+    zones = [match and (match[1] or match[2]) for match in map(_ZONE.search, (wanted, said))]
+    if all(zones) and len({re.sub(r"(?i)z|utc|gmt|.00:?00|:", "", zone or "") for zone in zones}) > 1:
+        try:
+            return datetime.datetime.fromisoformat(wanted) == datetime.datetime.fromisoformat(said)
+        except ValueError:
+            return False
+    wanted, said = _ZONE.sub("", wanted), _ZONE.sub("", said)
+    return _same_text(wanted, said) or _same_text(_MIDNIGHT.sub("", wanted), _MIDNIGHT.sub("", said))
 
 
 @lru_cache(maxsize=8192)
