@@ -86,6 +86,27 @@ def test_without_a_text_model_there_is_no_accuracy_until_report_grades_the_same_
     assert graded.complete and graded.summary["conditions"]["audio"]["accuracy"] == pytest.approx(1 / 3)
 
 
+def test_empty_replies_make_no_accuracy_while_the_others_await_a_grader(project):
+    replies = REPLIES | {"empty": "", "failed": {"reply": None}}
+    run = score(
+        project,
+        {
+            key: (each if isinstance(each, dict) else {"reply": each}) | {"dimension": "manner"}
+            for key, each in replies.items()
+        },
+        grader="rules",
+    )
+    found, page = run.summary["conditions"]["audio"], run.report.read_text("utf-8")
+    assert (found["n"], found["accuracy"], found["accuracy_range"]) == (0, None, [0, 0.75])
+    assert not re.search(r'"(accuracy|value)": 0', json.dumps(run.summary))
+    assert "is right on" not in page and "best guess stands" not in page
+    score(project, replies, "other", grader="rules")
+    done = project.otoscope("compare", "out", "other")
+    assert "0% [" not in done.out and "--grader" in done.out + done.err
+    graded = otoscope.rescore("out", grader=grader, progress=False).summary["conditions"]["audio"]
+    assert (graded["n"], graded["accuracy"]) == (4, 0.25)
+
+
 def test_the_grader_sees_the_whole_dialogue_and_the_model_no_criterion(project):
     history = [
         {"role": "system", "text": "Be a teller."},

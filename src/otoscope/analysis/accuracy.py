@@ -8,11 +8,26 @@ from otoscope.analysis.intervals import Difference, Estimate, bounded_difference
 from otoscope.core.dimensions import LAYERS, standard_dimension
 from otoscope.core.item import Item
 from otoscope.core.result import Result
+from otoscope.core.score import Basis, Outcome
+
+_VERDICTS = (Basis.GRADER, Basis.PERSON)
+
+
+def counted(results: Iterable[Result]) -> list[Result]:
+    """Those in accuracy's denominator.
+
+    An empty reply fails without a grader. While no other reply to its kind of item has a verdict, it is left out too,
+    or the figure would be one of failures alone.
+    """
+    found = list(results)
+    if waiting := {type(each.item.target) for each in found if each.outcome is Outcome.UNGRADED}:
+        waiting -= {type(each.item.target) for each in found if each.outcome.answered or each.score.basis in _VERDICTS}
+    return [each for each in found if each.outcome.scored and type(each.item.target) not in waiting]
 
 
 def accuracy(results: Iterable[Result], value: Callable[[Result], float] = lambda r: r.score.value) -> Estimate | None:
     """Over the results that were scored; `None` if none was."""
-    scored = [result for result in results if result.outcome.scored]
+    scored = counted(results)
     if not scored:
         return None
     return proportion([float(value(result)) for result in scored], [result.item.cluster for result in scored])
@@ -26,7 +41,7 @@ def accuracy_range(results: Iterable[Result]) -> tuple[float, float] | None:
 
 def accuracy_interval(results: Iterable[Result], level: float = 0.95) -> tuple[float, float]:
     """An interval that holds however the unsure replies are settled. Claims about an accuracy rest on this one."""
-    scored = [result for result in results if result.outcome.scored]
+    scored = counted(results)
     if not scored:
         return 0.0, 1.0
     clusters = [result.item.cluster for result in scored]
@@ -59,7 +74,7 @@ def grouped(results: Iterable[Result], by: str | Callable[[Item], str | None]) -
 
 def aligned(*columns: Iterable[Result]) -> list[tuple[Result, ...]]:
     """A row for each item that is scored in every column."""
-    first, *others = ({result.item.id: result for result in column if result.outcome.scored} for column in columns)
+    first, *others = ({result.item.id: result for result in counted(column)} for column in columns)
     return [
         (result, *(other[key] for other in others)) for key, result in first.items() if all(key in o for o in others)
     ]
@@ -69,8 +84,8 @@ def weighted_total(results: Iterable[Result], weights: Mapping[str, float]) -> E
     """The weighted mean of the dimensions' accuracies. A dimension without a weight has 1."""
     scored = [
         (result, dimension)
-        for result in results
-        if result.outcome.scored and (dimension := result.item.tags.get("dimension")) and weights.get(dimension, 1)
+        for result in counted(results)
+        if (dimension := result.item.tags.get("dimension")) and weights.get(dimension, 1)
     ]
     if not scored:
         return None
@@ -129,8 +144,10 @@ def said(result: Result) -> object:
 
 def pairs_right(results: Iterable[Result]) -> Estimate | None:
     """The share of `pair`s in which every item is right, among those of two or more that were all scored."""
-    pairs = [own for own in grouped(results, lambda item: item.pair).values() if len(own) > 1]
-    whole = [own for own in pairs if all(result.outcome.scored for result in own)]
+    found = list(results)
+    scored = set(map(id, counted(found)))
+    pairs = [own for own in grouped(found, lambda item: item.pair).values() if len(own) > 1]
+    whole = [own for own in pairs if scored.issuperset(map(id, own))]
     if not whole:
         return None
     return proportion([float(all(r.correct for r in own)) for own in whole], [own[0].item.cluster for own in whole])

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from otoscope.analysis.accuracy import accuracy, accuracy_interval, accuracy_range, grouped, weighted_total
+from otoscope.analysis.accuracy import accuracy, accuracy_interval, accuracy_range, counted, grouped, weighted_total
 from otoscope.analysis.evidence import EvidenceFigures, evidence_figures
 from otoscope.analysis.intervals import Estimate
 from otoscope.analysis.summary import Summary
@@ -69,7 +69,7 @@ def totalled(summary: Summary) -> Totalled:
     scored = {
         name: ids
         for name, results in summary.columns.items()
-        if (ids := {r.item.id for r in results if r.outcome.scored and weights.get(r.item.tags.get("dimension", ""))})
+        if (ids := {r.item.id for r in counted(results) if weights.get(r.item.tags.get("dimension", ""))})
     }
     if not scored:
         return Totalled([], set(), 0)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from otoscope.analysis.accuracy import said
+from otoscope.analysis.accuracy import counted, said
 from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.rates import Tally, pooled
 from otoscope.analysis.summary import Summary
@@ -110,14 +110,23 @@ def repeats_of(summary: Summary) -> dict[str, dict[str, list[Result]]]:
 def _columns(summary: Summary) -> dict[str, Column]:
     own = {_key(result): result.outcome for result in (*summary.own.results, *summary.own.variants)}
     repeats = repeats_of(summary)
+    early = {_key(each) for items in repeats.values() for each in _ahead_of_grader(items.values())}
 
     def score(results: list[Result]) -> ItemScore:
         if summary.transcribes:
             return _transcript_score(results[0], summary)
-        marks = tuple(_mark(result, own[_key(result)]) for result in results if _has_reply(result))
+        replied = (result for result in results if _has_reply(result) and _key(result) not in early)
+        marks = tuple(_mark(result, own[_key(result)]) for result in replied)
         return ItemScore(results[0].item, marks, len(results) - len(marks))
 
     return {name: {key: score(results) for key, results in items.items()} for name, items in repeats.items()}
+
+
+def _ahead_of_grader(items: Collection[list[Result]]) -> list[Result]:
+    """The failures that are scored, but in no accuracy until other replies have a verdict."""
+    results = [each for own in items for each in own]
+    kept = set(map(_key, counted(results)))
+    return [each for each in results if each.outcome.scored and _key(each) not in kept]
 
 
 def _transcript_score(result: Result, summary: Summary) -> ItemScore:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from otoscope.analysis.accuracy import counted
 from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
@@ -41,7 +42,7 @@ def benchmark_figures(summary: Summary) -> dict[str, dict[str, Estimate]]:
         return proportion(values, [item.cluster for item in items], weights)
 
     rules = _rules(summary)
-    found = {name: rules.figures([r for r in own if r.outcome.scored]) for name, own in summary.columns.items()}
+    found = {name: rules.figures(counted(own)) for name, own in summary.columns.items()}
     return {name: {title: mean(terms) for title, terms in own.items() if terms} for name, own in found.items()}
 
 

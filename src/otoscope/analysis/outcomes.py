@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from otoscope.analysis.accuracy import accuracy, pairs_right
+from otoscope.analysis.accuracy import accuracy, counted, pairs_right
 from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.summary import Summary
 from otoscope.core.request import Finish
@@ -44,12 +44,14 @@ def outcome_figures(results: Sequence[Result]) -> OutcomeFigures:
         Outcome.ERROR: tally(attempt.error for attempt in attempts),
         Outcome.SKIPPED: tally(attempt.skipped for attempt in attempts),
     }
+    scored = counted(results)
+    worst = [*scored, *(result for result in results if result.outcome is Outcome.ERROR)]
     return OutcomeFigures(
         accuracy=accuracy(results),
         exact=accuracy(results, lambda result: result.score.exact),
         errors_as_wrong=(
-            proportion([float(result.correct) for result in asked], [result.item.cluster for result in asked])
-            if counts[Outcome.ERROR]
+            proportion([float(result.correct) for result in worst], [result.item.cluster for result in worst])
+            if counts[Outcome.ERROR] and (scored or not counts[Outcome.UNGRADED])
             else None
         ),
         pairs_right=pairs_right(results),

@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import comb
 from statistics import fmean
 
+from otoscope.analysis.accuracy import counted
 from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.item_scores import repeats_of
 from otoscope.analysis.summary import Summary
@@ -33,8 +34,9 @@ def over_repeats(summary: Summary) -> dict[str, OverRepeats]:
 
 
 def _over_repeats(asked: Sequence[Sequence[Result]]) -> OverRepeats | None:
+    scored = set(map(id, counted(result for each in asked for result in each)))
     # An official rule may score a failed call as wrong.
-    items = [own for each in asked if (own := [r for r in each if r.outcome.scored and r.attempt.reply])]
+    items = [own for each in asked if (own := [r for r in each if id(r) in scored and r.attempt.reply])]
     if not items or (count := max(map(len, asked))) < 2:
         return None
     tallies = [(len(own), sum(each.correct for each in own), own[0].item.cluster) for own in items]

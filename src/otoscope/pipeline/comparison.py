@@ -199,9 +199,11 @@ def _require_shared_items(comparison: Comparison) -> None:
     for run in others:
         if not any(own.get(first, {}).keys() & own.get(run, {}).keys() for own in comparison.scores.values()):
             causes = "".join(f"\n- {worded(mismatch)}" for mismatch in comparison.mismatches)
-            raise InputError(
-                f"{first} and {run} share no scored item under one condition; run them on the same suite{causes}"
-            )
+            advice = "run them on the same suite"
+            if any(each.awaits_verdict for name in (first, run) for each in comparison.runs[name].results):
+                flag = "--judge" if comparison.runs[run].own_rules else "--grader"
+                advice = f"their replies need verdicts, so give both the same {flag} MODEL"
+            raise InputError(f"{first} and {run} share no scored item under one condition; {advice}{causes}")
 
 
 def _costs(summaries: Mapping[str, Summary], prices: Mapping[str, Mapping[str, float]]) -> Costs:

@@ -28,7 +28,7 @@ class Glossary:
             _conditions(),
             _verdicts(summary),
             _figures(),
-            _outcomes(),
+            _outcomes(summary),
             {name: words for name, words in _error_kinds().items() if name in kinds},
             {name: words for name, words in _tags().items() if name in used},
         )
@@ -128,13 +128,16 @@ def _figures() -> dict[str, str]:
     }
 
 
-def _outcomes() -> dict[str, str]:
+def _outcomes(summary: Summary) -> dict[str, str]:
+    unsure = say("the scoring rules cannot tell whether the reply is right, and their best guess stands")
+    if any(result.outcome is Outcome.UNGRADED for result in (*summary.results, *summary.own.results)):
+        unsure = say("the scoring rules cannot tell whether the reply is right; an ungraded one is in no accuracy")
     return {
         Outcome.UNREADABLE: say("no single answer can be read from the reply"),
         Outcome.REFUSED: say("the model declined, or the service blocked it"),
         Outcome.TRUNCATED: say("the tokens ran out before the answer"),
         Outcome.UNGRADED: say("an open reply without a readable verdict, which is neither right nor wrong"),
-        Basis.UNSURE: say("the scoring rules cannot tell whether the reply is right, and their best guess stands"),
+        Basis.UNSURE: unsure,
         Basis.GRADER: say("a model that settles the replies that the scoring rules are unsure of"),
         Outcome.SKIPPED: say("the condition cannot apply to the item, which is not scored"),
     }
