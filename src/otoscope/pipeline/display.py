@@ -10,7 +10,7 @@ from otoscope.analysis.gate import Gate, GateStatus
 from otoscope.pipeline.batch import Batch
 from otoscope.pipeline.comparison import Compared
 from otoscope.pipeline.predictions import prediction_lines
-from otoscope.report.comparison import differences, flipped, leaderboard, notes, paper_tables, runs
+from otoscope.report.comparison import differences, fields, flipped, leaderboard, notes, paper_tables, runs
 from otoscope.report.comparison.decision import closing_sentence
 from otoscope.report.comparison.gate import roles, verdict
 from otoscope.report.comparison.series import series_table
@@ -92,7 +92,13 @@ def _print_fully(console: Console, comparison: Comparison) -> None:
     shown = replace(comparison, by_dimension=decided) if brief else comparison
     topics = (leaderboard.TOPIC, differences.TOPIC)
     board, *others = (table for topic in topics for table in topic.tables(shown))
-    tables = [board, *_by_tag(comparison), *others, flipped.overview_table(comparison)]
+    tables = [
+        board,
+        *_by_tag(comparison),
+        *fields.TOPIC.tables(comparison),
+        *others,
+        flipped.overview_table(comparison),
+    ]
     print_tables(console, [table for table in tables if table.rows])
     if brief:
         console.print(

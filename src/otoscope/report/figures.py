@@ -32,14 +32,14 @@ def compact(estimate: Estimate | None) -> str:
 def points(gap: Difference) -> str:
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
     low, high = (100 * end for end in gap.ci95)
-    value = say("{value} points", value=f"{100 * gap.value:+.1f}")
-    return f"{value} [{low:+.1f}, {high:+.1f}], n = {gap.n}, {p}"
+    value = say("{value} points", value=f"{100 * gap.value:+z.1f}")
+    return f"{value} [{low:+z.1f}, {high:+z.1f}], n = {gap.n}, {p}"
 
 
 def level(snr: float, tested: Collection[float]) -> str:
     """An audiogram's threshold, which is infinite where it lies outside the levels that were tested."""
     if math.isfinite(snr):
-        return f"{snr:.1f} dB"
+        return f"{snr:z.1f} dB"
     return say("above {snr:g} dB", snr=max(tested)) if snr > 0 else say("below {snr:g} dB", snr=min(tested))
 
 

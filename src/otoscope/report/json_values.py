@@ -23,7 +23,8 @@ def merged(*parts: Mapping[str, object]) -> Json:
 def figure(estimate: Estimate | None) -> Json | None:
     if estimate is None:
         return None
-    keys: Json = {"value": estimate.value, "n": estimate.n, "ci95": list(estimate.ci95)}
+    # Adding 0 turns -0.0 into 0.0.
+    keys: Json = {"value": estimate.value + 0, "n": estimate.n, "ci95": [end + 0 for end in estimate.ci95]}
     if isinstance(estimate, Difference):
         keys["p"] = estimate.p
         if estimate.extremes:

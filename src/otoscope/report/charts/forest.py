@@ -68,7 +68,7 @@ def grouped_forest(
             ]
             y += _ROW
     for tick in ticks[::2]:
-        name = (f"{100 * tick:+.0f}" if tick else "0") if differences else f"{tick:.0%}"
+        name = (f"{100 * tick:+z.0f}" if tick else "0") if differences else f"{tick:.0%}"
         parts.append(svg.text(x(tick), y + 11, name, text_anchor="middle", opacity=0.65))
     return Chart(title, svg.document(title, y + 22, parts), caption)
 
@@ -84,4 +84,4 @@ def _ticks(estimates: Iterable[Estimate], differences: bool) -> list[float]:
 
 def signed(gap: Estimate) -> str:
     # With whole points, an interval that barely excludes zero would seem to touch it.
-    return "{:+.1f} [{:+.1f}, {:+.1f}] n={}".format(*(100 * each for each in (gap.value, *gap.ci95)), gap.n)
+    return "{} [{}, {}] n={}".format(*(f"{100 * each:+z.1f}" for each in (gap.value, *gap.ci95)), gap.n)

@@ -57,13 +57,13 @@ def contrast_json(each: Contrast) -> Json:
 
 
 def in_points(fraction: float) -> str:
-    return say("{value} points", value=f"{100 * fraction:.1f}")
+    return say("{value} points", value=f"{100 * fraction:z.1f}")
 
 
 def size_of(gap: Difference) -> str:
     """Without its sign, for a sentence that says which way it goes."""
-    low, high = sorted(100 * end * (-1 if gap.value < 0 else 1) + 0.0 for end in gap.ci95)
-    return f"{in_points(abs(gap.value))} [{low:.1f}, {high:.1f}]"
+    low, high = sorted(100 * end * (-1 if gap.value < 0 else 1) for end in gap.ci95)
+    return f"{in_points(abs(gap.value))} [{low:z.1f}, {high:z.1f}]"
 
 
 def roughly(number: int, noun: str) -> str:

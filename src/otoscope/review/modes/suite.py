@@ -146,7 +146,11 @@ class SuiteMode(ReviewMode):
             words.append(f"Still set aside in {files.set_aside}, and not scored: {waiting}")
         if share := agreement.share:
             kappa = agreement.kappa
-            told = "{:.2f} [{:.2f}, {:.2f}]".format(kappa.value, *kappa.ci95) if kappa else "undefined: no vote differs"
+            told = (
+                "{} [{}, {}]".format(*(f"{each:z.2f}" for each in (kappa.value, *kappa.ci95)))
+                if kappa
+                else "undefined: no vote differs"
+            )
             words.append(f"Cross-check: agreement {with_interval(share)}, n = {share.n}; kappa {told}")
         if upheld := agreement.upheld:
             words.append(f"Written items that the next reviewer accepted: {with_interval(upheld)}, n = {upheld.n}")

@@ -145,6 +145,6 @@ function showAgreement(agreement) {
       ` ${spell(estimate.value)}${unit} [${estimate.ci95.map(spell).join(", ")}], n = ${estimate.n}`);
   fill(byId("agreement"),
     figure(say("Agreement"), agreement?.share, percent, "%"),
-    figure(say("Kappa"), agreement?.kappa, (value) => value.toFixed(2)),
+    figure(say("Kappa"), agreement?.kappa, (value) => value.toFixed(2).replace("-0.00", "0.00")),
     figure(say("Written items upheld"), agreement?.upheld, percent, "%"));
 }
