@@ -4,14 +4,18 @@ import csv
 import json
 import re
 from dataclasses import asdict, replace
+from types import SimpleNamespace
 
 import pytest
 
 from otoscope.conditions.prompts import find_prompt
+from otoscope.core.errors import BadFile
 from otoscope.core.target import Calls, Form, Rubric, ShortAnswer
 from otoscope.models.tools import malformed_call
+from otoscope.report.figures import points
 from otoscope.runs.formats.items import StoredItem, suite_digest
 from otoscope.suites.check import whole_suite_problems
+from otoscope.suites.kinds import Kind, refuse_kinds
 from otoscope.suites.read import read_suite
 from otoscope.suites.write import write_suite
 
@@ -127,7 +131,7 @@ def test_given_calls_are_scored_by_field_and_compared(suite, project):
     rows = [rows[0] | {"tool_calls": pay(amount=1.5, zip="02134")}, rows[1], {"id": "form", "reply": None}]
     project.otoscope("score", suite, project.write("mended.jsonl", rows), "--out", "mended")
     assert [row["outcome"] for row in project.rows("mended")] == ["correct", "correct", "error"]
-    project.otoscope("compare", "out", "mended", "--out", "both")
+    assert "Accuracy by field" in project.otoscope("compare", "out", "mended", "--out", "both").out
     compared = json.loads((project.folder / "both/comparison.json").read_text())["fields"]["audio"]
     assert {
         run: {name: (each["n"], each["accuracy"]) for name, each in own.items()} for run, own in compared.items()
@@ -165,3 +169,70 @@ def test_no_preset_asks_a_call_or_a_form_for_a_reply_of_another_shape(suite, nam
     call, _, form = (prompt.wording(item).question(item) for item in read_suite(suite))
     assert not re.search("Question|问题", call) and not re.search("Final answer|最后答案", call + form)
     assert "JSON" in form and bool(call) is (name not in ("direct", "bare"))
+
+
+@pytest.mark.parametrize("name", ["calls", "调用", "function_call", "tool_call", "function_calls", "toolCalls"])
+def test_calls_that_were_made_are_read_under_their_likely_names(suite, project, name):
+    made = {"reply": "Done", name: pay(amount=1.5, zip="02134")}
+    project.otoscope(
+        "score", suite, project.write("r.jsonl", [made | {"id": "pay"}, made | {"id": "wait"}]), "--out", "out"
+    )
+    assert [row["outcome"] for row in project.rows()[:2]] == ["correct", "wrong"]
+
+
+def test_expected_calls_are_never_taken_for_the_reply(suite, project):
+    rows = [row | {"reply": "Done"} for row in ROWS]
+    copy = project.write("copy.jsonl", rows)
+    for files in ([copy], [suite, copy]):
+        project.otoscope("score", *files, "--out", "out")
+        assert [row["outcome"] for row in project.rows()[:2]] == ["wrong", "correct"]
+    for unclear in (rows[0] | {"tools": None}, rows[0] | {"calls": pay(amount=2)}):
+        done = project.otoscope("score", suite, project.write("r.jsonl", [unclear]), "--out", "out")
+        assert done.status == 2 and "r.jsonl:1: 'calls' may hold" in done.err
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ({"tools": [PAY]}, "[] where no call is right"),
+        ({"tools": [PAY], "calls": ""}, "[] where no call is right"),
+        ({"tools": [PAY], "tool_calls": []}, "--map calls=tool_calls"),
+        ({"tools": [PAY], "expected_calls": pay(amount=1)}, "--map calls=expected_calls"),
+        ({"rubrics": ["Is polite"]}, "--map rubric=rubrics"),
+        ({"tools": [PAY], "calls": [], "fields": {"a": 1}}, "has both calls and fields"),
+        ({"fields": "{“a”: 1}"}, 'it has “, a left double quotation mark, in place of "'),
+        ({"fields": '{"a”: "b"}'}, "it has ”"),
+        ({"fields": '{"a"：1}'}, "it has ：, a fullwidth colon, in place of :"),
+        ({"rubric": "[“Is polite”]"}, "it has “"),
+    ],
+)
+def test_a_row_is_told_what_its_own_kind_lacks(project, row, said):
+    rows = [{"question": "Who?"} | row]
+    for path in (project.write("suite.jsonl", rows), write_csv(project.folder / "suite.csv", rows)):
+        (problem,) = read_suite(path).problems
+        assert said in problem.message and not problem.warning
+
+
+def test_a_line_of_json_is_told_its_mistyped_character(project):
+    (path := project.folder / "suite.jsonl").write_text('{"question": "Who?"，"answer": "Ann"}', "utf-8")
+    assert "a fullwidth comma" in read_suite(path).problems[0].message
+
+
+def test_chinese_names_of_calls_and_forms_stay_tags_beside_an_answer(suite, project):
+    names = {"tools": "工具", "calls": "调用", "fields": "字段"}
+    rows = [{names.get(name, name): value for name, value in row.items()} for row in ROWS]
+    rows.append({"question": "Who?", "answer": "Ann", "工具": "锤子"})
+    *items, tagged = read_suite(project.write("zh.jsonl", rows)).items
+    assert tuple(items) == read_suite(suite).items and tagged.tags == {"工具": "锤子"}
+
+
+@pytest.mark.parametrize(("kinds", "said"), [((), "every item (3)"), ((Kind.CALLS,), "first of 2 such items among 3")])
+def test_kinds_are_refused_once(suite, kinds, said):
+    with pytest.raises(BadFile) as refusal:
+        refuse_kinds(read_suite(suite), "screening", *kinds)
+    (problem,) = refusal.value.problems
+    assert problem.place.endswith("suite.jsonl:1") and said in problem.message
+
+
+def test_no_difference_is_shown_as_a_negative_zero():
+    assert "+0.0 points [+0.0, +1.9]" in points(SimpleNamespace(value=-0.0, n=9, ci95=(-0.0004, 0.019), p=1.0))

@@ -8,17 +8,24 @@ from typing import Any
 
 from otoscope.conditions.catalogue import parse_condition
 from otoscope.core.errors import BadFile, Problem
+from otoscope.core.item import Item
 from otoscope.core.request import FAILURE_REASONS, FINISH_REASONS, Finish, Reply, ToolCall
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
-from otoscope.core.target import TextTarget
+from otoscope.core.target import Calls, TextTarget
+from otoscope.storage.files import from_json
 from otoscope.suites import limits
 from otoscope.suites.cells import as_text, is_blank, keyword, unpack, without_colours
+from otoscope.suites.fields import own_name
 from otoscope.suites.tables.rows import Row, TableRows, doubts, field_name
-from otoscope.suites.tools import as_made_calls
+from otoscope.suites.tools import as_calls, as_made_calls
 
+CALL_COLUMNS = ("tool_calls", "tool_call", "toolcalls", "function_calls", "function_call", "functioncall", "tool_use")
+"""Those that hold the calls that a model made."""
 _EVIDENCE = ("audio_evidence", "visual_evidence")
 """With `qa_id` and `answer`, the fields of EvaOmni's prediction form."""
+_Rows = list[tuple[str, dict[str, Any]]]
+_Calls = dict[str, tuple[ToolCall, ...]]
 
 
 def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: bool) -> list[Attempt]:
@@ -26,7 +33,7 @@ def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: 
     rows, problems = [(row.place, _values(row)) for row in table.rows], list(table.problems)
     # Beside short answers alone, a column of that name is a tag.
     takes_calls = not all(isinstance(item.target, TextTarget) for item in suite)
-    calls = _read_calls(rows, reply_field, problems) if takes_calls else {}
+    calls = _read_calls(suite, rows, reply_field, problems, in_suite=in_suite) if takes_calls else {}
     names = {name for _, values in rows for name in values}
     predictions = not in_suite and not names.isdisjoint(_EVIDENCE) and reply_field not in names - {"answer"}
     if predictions and "answer" not in names:
@@ -74,22 +81,59 @@ def read_replies(suite: Suite, table: TableRows, reply_field: str, *, in_suite: 
     return list(_for_every_item(suite, given))
 
 
-def _read_calls(
-    rows: Iterable[tuple[str, dict[str, Any]]], reply_field: str, problems: list[Problem]
-) -> dict[str, tuple[ToolCall, ...]]:
-    """Each row's `tool_calls`, by its place. A row that has only these is given a reply too."""
+def _read_calls(suite: Suite, rows: _Rows, reply_field: str, problems: list[Problem], *, in_suite: bool) -> _Calls:
+    """The calls that each row says were made, by its place. A row that has only these is given a reply too."""
     calls = {}
+    plain = {} if in_suite else _plain_calls(suite, rows, reply_field, problems)
     for place, values in rows:
-        if values.get("tool_calls") in (None, ""):
+        names = [name for name in (*CALL_COLUMNS, plain.get(place)) if name and name != reply_field]
+        if not (stated := {name: values[name] for name in names if values.get(name) not in (None, "")}):
             continue
-        try:
-            calls[place] = as_made_calls(values["tool_calls"])
-        except ValueError as error:
-            problems.append(Problem(place, f"tool_calls {error}"))
+        found = set()
+        for name, value in stated.items():
+            try:
+                found.add(as_made_calls(value))
+            except ValueError as error:
+                problems.append(Problem(place, f"{name} {error}"))
+        if len(found - {()}) > 1:
+            problems.append(Problem(place, f"gives different calls in {' and '.join(stated)}; keep one"))
+        calls[place] = max(found, key=len, default=())
         if is_blank(values.get(reply_field)):
             # An empty reply would be unreadable, and this one says that no call was made.
-            values[reply_field] = "" if calls.get(place) else "[]"
+            values[reply_field] = "" if calls[place] else "[]"
+        values["tool_calls"] = calls[place]
     return calls
+
+
+def _plain_calls(suite: Suite, rows: _Rows, reply_field: str, problems: list[Problem]) -> dict[str, str]:
+    """By place, the column `calls` where it holds the model's. A copy of the suite's has the expected ones there."""
+    items = {item.id: item for item in suite}
+    items |= {row.id: items[row.item] for row in suite.condition_rows}
+    columns, copied, beside_tools = {}, True, False
+    for place, values in rows:
+        names = {own_name(name): name for name, value in values.items() if value not in (None, "")}
+        item = items.get(str(as_text(values.get("id", values.get("qa_id")))))
+        if not item or not item.tools or "calls" in item.tags or names.get("calls") in (None, reply_field):
+            continue
+        if values.keys().isdisjoint(CALL_COLUMNS):
+            columns[place] = names["calls"]
+            copied = copied and _are_expected(values[names["calls"]], item)
+            beside_tools = beside_tools or "tools" in names
+    if columns and copied != beside_tools:
+        place, name = next(iter(columns.items()))
+        advice = "rename it to tool_calls if the model made them, and otherwise remove it"
+        problems.append(Problem(place, f"'{name}' may hold the calls that were made, or the expected ones; {advice}"))
+    return {} if copied or beside_tools else columns
+
+
+def _are_expected(value: Any, item: Item) -> bool:
+    def content(calls: Iterable[ToolCall]) -> list[tuple[str, Any]]:
+        return [(call.name, from_json(call.arguments)) for call in calls]
+
+    try:
+        return isinstance(item.target, Calls) and content(as_calls(value)) == content(item.target.calls)
+    except ValueError:
+        return False
 
 
 def _values(row: Row) -> dict[str, Any]:

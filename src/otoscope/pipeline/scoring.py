@@ -15,7 +15,7 @@ from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
 from otoscope.core.target import TextTarget
 from otoscope.pipeline.assessment import open_assessors
-from otoscope.pipeline.given_replies import read_replies
+from otoscope.pipeline.given_replies import CALL_COLUMNS, read_replies
 from otoscope.pipeline.given_transcripts import given_transcripts, references
 from otoscope.pipeline.outputs import publish, require_known_groups, require_spared
 from otoscope.pipeline.run import Run
@@ -30,6 +30,7 @@ from otoscope.settings.evaluation import ScoreSettings
 from otoscope.storage.files import file_digest
 from otoscope.suites.check import whole_suite_problems
 from otoscope.suites.columns import ColumnMap
+from otoscope.suites.fields import own_name
 from otoscope.suites.importers.text_key import as_published
 from otoscope.suites.read import REPLY_COLUMNS, read_suite, suite_table
 from otoscope.suites.tables.read import field_name, read_table
@@ -109,7 +110,7 @@ def _given_replies(
     if own_rows:
         rows = columns.on_suite(own_rows, path)
         ignore = {*REPLY_COLUMNS, *{field} - columns.columns.keys()}
-        ignore |= {"tool_calls" for row in rows.rows if "tools" in map(field_name, row.values)}
+        ignore |= {*CALL_COLUMNS} if any("tools" in map(own_name, row.values) for row in rows.rows) else set()
         suite = read_suite(
             path,
             as_published(rows) if rules.verbatim else rows,

@@ -6,12 +6,15 @@ import json
 import os
 import re
 import secrets
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_LOOK_ALIKE = re.compile("[“”„‘’＂：，、｛｝［］\u00a0\u3000]")
+_CLOSING_QUOTE = re.compile(r"[“”](?= ?[:,}\]])")
 _ESCAPE = re.compile(r"\\\\|\\u(?i:d[89ab]\w\w)\\u(?i:d[c-f]\w\w)|(?P<half>\\u(?i:d[89a-f][\da-f]{2})|[\ud800-\udfff])")
 
 
@@ -77,6 +80,19 @@ def from_json(text: str, **options: Any) -> Any:
         return json.loads(text, **options)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        if cause := mistyped_character(text, error.pos):
+            raise json.JSONDecodeError(cause, text, error.pos) from None
+        raise
+
+
+def mistyped_character(text: str, at: int) -> str | None:
+    """What a word processor or a Chinese keyboard put in place of JSON's punctuation, where parsing stopped `at`."""
+    # A curly quote that should close a string is noticed only later.
+    if not (match := _LOOK_ALIKE.match(text, at) or _CLOSING_QUOTE.search(text, max(0, at - 200), at + 200)):
+        return None
+    plain = '"' if match[0] in "“”„‘’" else unicodedata.normalize("NFKC", match[0]).replace("、", ",")
+    return f"it has {match[0]}, a {unicodedata.name(match[0]).lower()}, in place of {plain.strip() or 'a space'}"
 
 
 def file_digest(path: Path) -> str:

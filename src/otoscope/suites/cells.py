@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from otoscope.core.span import Span
-from otoscope.storage.files import from_json
+from otoscope.storage.files import from_json, mistyped_character
 from otoscope.suites.tables.rows import DecimalText
 
 _REQUIRED = ("question", "answer")
@@ -69,12 +69,22 @@ def unpack(value: Any) -> Any:
     return value
 
 
+def not_json(text: str) -> str:
+    """The complaint about a cell that `unpack` could not read."""
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if cause := mistyped_character(text, getattr(error, "pos", 0)):
+            return f"is not valid JSON ({cause})"
+    return "is not valid JSON"
+
+
 def as_list(value: Any) -> Any:
     """A list, or a cell whose entries are parted by line ends or `|`."""
     value = unpack(value)
     if isinstance(value, str):
         if re.match(r"""\s*(\[\s*["'{]|\{)""", value):
-            raise ValueError('is not valid JSON; write ["first", "second"] or first|second')
+            raise ValueError(f'{not_json(value)}; write ["first", "second"] or first|second')
         return [entry for entry in (value.splitlines() if "\n" in value.strip() else value.split("|")) if entry.strip()]
     return value if isinstance(value, list | tuple) else [value]
 

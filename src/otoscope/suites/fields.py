@@ -28,7 +28,9 @@ from otoscope.suites.tables.rows import field_name
 from otoscope.suites.targets import FORMS, form_of
 from otoscope.suites.tools import as_tools
 
+_TAGS_BESIDE_AN_ANSWER = {"工具": "tools", "调用": "calls", "工具调用": "calls", "字段": "fields", "评分标准": "rubric"}
 _OTHER_NAMES = {
+    **_TAGS_BESIDE_AN_ANSWER,
     "audio_path": "audio",
     "video_path": "video",
     "standard_answer": "answer",
@@ -36,7 +38,7 @@ _OTHER_NAMES = {
     **{"编号": "id", "音频": "audio", "视频": "video", "问题": "question", "题目": "question"},
     **{"答案": "answer", "标准答案": "answer", "选项": "options"},
 }
-QUESTION_COLUMNS = ("question", "问题", "题目", "tools")
+QUESTION_COLUMNS = ("question", "问题", "题目", "tools", "工具")
 """One of these marks a header. A suite of calls needs no question."""
 _OPTION_COLUMNS = [
     [f"{prefix}{label}" for label in labels]
@@ -176,6 +178,8 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
             others[name.removeprefix("tags.")] = value
         elif name in offsets and all(_NO_OFFSET.match(str(each)) for each in offsets.values()):
             others[name] = value
+        elif name not in known and field_name(typed) in _TAGS_BESIDE_AN_ANSWER:
+            others[field_name(typed)] = value
         elif name not in known:
             others["task" if name in _TASK_COLUMNS and "task" not in {*values, *others} else name] = value
         elif fields.setdefault(name, value) != value:

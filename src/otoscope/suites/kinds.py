@@ -28,10 +28,15 @@ _TESTS: Mapping[Kind, Callable[[Item], bool]] = {
 
 def refuse_kinds(suite: Suite, command: str, *kinds: Kind) -> None:
     """Of every kind beyond questions with an answer, unless some are named."""
-    problems = [
-        Problem(suite.place(item), f"item '{item.id}': {command} does not take {names}; move it to a suite of its own")
-        for item in suite
-        if (names := " or ".join(kind for kind in kinds or Kind if _TESTS[kind](item)))
-    ]
-    if problems:
-        raise BadFile(problems)
+    kinds = kinds or tuple(Kind)
+    if not (refused := [item for item in suite if any(_TESTS[kind](item) for kind in kinds)]):
+        return
+    names = " or ".join(kind for kind in kinds if any(map(_TESTS[kind], refused)))
+    if len(refused) == len(suite):
+        advice = f"that is every item ({len(suite)}), so give it another suite"
+    elif len(refused) == 1:
+        advice = "move it to a suite of its own"
+    else:
+        advice = f"this is the first of {len(refused)} such items among {len(suite)}; move them to a suite of their own"
+    first = refused[0]
+    raise BadFile([Problem(suite.place(first), f"item '{first.id}': {command} does not take {names}; {advice}")])

@@ -32,7 +32,8 @@ from otoscope.suites.paths import Folder, real
 from otoscope.suites.tables.embedded import EmbeddedPath
 from otoscope.suites.tables.read import Row, TableRows, read_table
 from otoscope.suites.tables.rows import doubts
-from otoscope.suites.targets import RowContext, TargetFields, form_of
+from otoscope.suites.target_advice import missing_target, second_target
+from otoscope.suites.targets import AnswerFields, RowContext, TargetFields, form_of
 from otoscope.suites.text import bad_file, decoding
 from otoscope.suites.tools import JsonFiles
 from otoscope.suites.transcripts import TranscriptReader
@@ -156,6 +157,15 @@ class _RowReader:
             if not self._trusts({name: cell for name, cell in cells.items() if name not in others}):
                 return None
             form = form_of(values)
+            if form.key not in values and (fault := missing_target(row.values)):
+                raise ValueError(fault)
+            if form.key in values and (second := second_target(others)):
+                both = f"has both {form.key} and {second}, and only {form.key} would be scored; give each its own row"
+                if form.takes_tools:
+                    raise ValueError(both)
+                if form is AnswerFields:
+                    self._warn_once(both)
+                    self._columns.add(second)
             if not form.needs_question or "history" in values:
                 values.setdefault("question", "")
             self._read_json_files(values)

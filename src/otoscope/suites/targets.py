@@ -27,7 +27,7 @@ from otoscope.core.target import (
 )
 from otoscope.storage.files import from_json
 from otoscope.suites.answers import accepted_answers, as_answer, as_answers, written_answer
-from otoscope.suites.cells import FieldGroup, Text, Texts, unpack, with_decimal_point
+from otoscope.suites.cells import FieldGroup, Text, Texts, not_json, unpack, with_decimal_point
 from otoscope.suites.options import as_options, named_option
 from otoscope.suites.tools import as_calls, calls_row, json_object
 
@@ -218,8 +218,8 @@ class CallsFields(TargetFields):
 def _as_criteria(value: Any) -> Any:
     """A list, or a criterion on each line. `|` parts nothing here, since a criterion is prose."""
     if isinstance(found := unpack(value), str):
-        if re.match(r"""\s*(\[\s*["'{]|\{)""", found):
-            raise ValueError('is not valid JSON; write ["first criterion", "second criterion"]')
+        if re.match(r"""\s*([\[［]\s*["'{“‘]|\{)""", found):
+            raise ValueError(f'{not_json(found)}; write ["first criterion", "second criterion"]')
         found = [line for line in found.splitlines() if line.strip()]
     if not isinstance(found, list) or not found or not all(isinstance(each, str) and each.strip() for each in found):
         raise ValueError('must be criteria in words, as in ["Gives the balance", "Asks for no password"]')

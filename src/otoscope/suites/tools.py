@@ -7,7 +7,7 @@ from otoscope.core.calls import as_json
 from otoscope.core.errors import BadFile
 from otoscope.core.request import Tool, ToolCall
 from otoscope.storage.files import from_json
-from otoscope.suites.cells import is_blank, unpack
+from otoscope.suites.cells import is_blank, not_json, unpack
 from otoscope.suites.paths import Folder
 from otoscope.suites.tables.rows import DecimalText
 from otoscope.suites.text import read_text
@@ -22,8 +22,8 @@ _DEPTH = 40
 def json_value(value: Any, example: str) -> Any:
     """The list or object that a field holds or a cell spells, with its decimals as numbers."""
     if not isinstance(found := unpack(value), list | dict):
-        spelt = isinstance(found, str) and found.lstrip().startswith(("[", "{"))
-        raise ValueError(f"{'is not valid JSON' if spelt else 'must be JSON'}; write it as in {example}")
+        spelt = isinstance(found, str) and found.lstrip().startswith(("[", "{", "［", "｛"))
+        raise ValueError(f"{not_json(found) if spelt else 'must be JSON'}; write it as in {example}")
     return _with_numbers(found, _DEPTH)
 
 

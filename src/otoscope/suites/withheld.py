@@ -13,6 +13,7 @@ from otoscope.suites.cells import unpack
 from otoscope.suites.evidence import EVIDENCE_COLUMNS
 from otoscope.suites.fields import is_given, own_name, sort_columns
 from otoscope.suites.tables.rows import TableRows
+from otoscope.suites.target_advice import missing_target
 from otoscope.suites.targets import FORMS, WithheldFields
 
 _USUAL_TAGS = {"dimension", "task", "category", "sub_category", "difficulty", "dataset", "split", *EVIDENCE_COLUMNS}
@@ -37,6 +38,8 @@ def mark_withheld(table: TableRows, path: Path) -> tuple[TableRows, list[Problem
     if not suspects:
         rows = tuple(replace(row, values=row.values | {WithheldFields.key: True}) for row in table.rows)
         return replace(table, rows=rows), []
+    if any(missing_target(row.values) for row in table.rows):
+        return table, []  # The reader says what each row lacks.
     advice = (
         f"no row has an answer; if they are in {' or '.join(suspects[:10])}, name it with --map answer=COLUMN; "
         f"if the suite has none, set {WithheldFields.key} to true in every row"
