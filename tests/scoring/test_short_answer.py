@@ -213,6 +213,23 @@ def test_an_asserted_decoy_gives_its_kind(reply):
     assert (result.outcome, result.error_kind) == (Outcome.WRONG, "superseded")
 
 
+@pytest.mark.parametrize(
+    ("answer", "decoy", "reply", "expected"),
+    [
+        ("library", "station", "The library, after the station.", (True, "unsure")),
+        ("library", "station", "After the station, she goes to the library.", (True, "unsure")),
+        ("图书馆", "车站", "车站之后是图书馆。", (True, "unsure")),
+        ("library", "station", "The station, after the library.", (False, "rules")),
+        ("library", "station", "Before the library and after the station.", (False, "rules")),
+        ("library", "station", "Not the library, after the station.", (False, "rules")),
+        ("library", "station", "The library or the station.", (False, "rules")),
+    ],
+)
+def test_a_decoy_that_only_places_the_answer_is_left_to_the_grader(answer, decoy, reply, expected):
+    result = score(answer, reply, "What is the second stop?", decoy=decoy)
+    assert (result.outcome is Outcome.CORRECT, result.basis) == expected
+
+
 def test_a_hedge_picks_no_decoy():
     assert score("5000", "3000 or 5000", decoy="3000").error_kind is None
 

@@ -24,6 +24,10 @@ from otoscope.scoring.text.yes_no import is_undecided, polarity, read_yes_no
 
 _GRAMMAR = frozenset(filter(str.isascii, FUNCTION_WORDS)) - {"no", "not", "to", "from", "or"}
 _ASKS_FOR_A_PLACE = cue(r"\b(?:where|city|town|state|country|address|place|located)\b|哪里|哪儿|城市|地址|地方")
+_LANDMARK_BEFORE = cue(
+    r"\b(?:after|before|followed by|following|ahead of|next to|near|opposite|behind|beside)(?: the| an?)? \Z"
+)
+_LANDMARK_AFTER = cue(r"[之以]?[前后](?![台天门])|的?(?:旁边|对面|附近)")
 _OFFERS_ALTERNATIVES = cue(r"\bor\b|还是|或")
 
 
@@ -87,7 +91,9 @@ class _Check:
         answer = next((claim for claim in claims if claim.candidate == ANSWER), None)
         offered = [claim for claim in claims if claim.candidate >= 0]
         own = [mention for mention in mentions if mention.candidate == ANSWER]
-        if offered:
+        if offered and answer and self._is_placed_by(answer, offered):
+            right, doubt, offered = *self._probably_right(own), []
+        elif offered:
             right, doubt = False, None
         elif answer and answer.stance is not Stance.HEDGED:
             right, doubt = self._asserted(answer, own)
@@ -105,6 +111,16 @@ class _Check:
             final=bool(scope) or settled or (not (right and own) and _opens_with_an_answer(passage)),
             doubt=doubt,
         )
+
+    def _is_placed_by(self, answer: Mention, decoys: Sequence[Mention]) -> bool:
+        """ "The library, after the station" offers no station. Only a grader can tell what it says of the library."""
+        text = self.passage.text
+
+        def is_landmark(mention: Mention) -> bool:
+            before = _LANDMARK_BEFORE.search(text, max(0, mention.start - 20), mention.start)
+            return bool(before or _LANDMARK_AFTER.match(text, mention.end))
+
+        return answer.stance is Stance.ASSERTED and not is_landmark(answer) and all(map(is_landmark, decoys))
 
     def _asserted(self, answer: Mention, own: Sequence[Mention]) -> tuple[bool, Doubt | None]:
         passage, question = self.passage, self.passage.question
