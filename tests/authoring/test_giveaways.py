@@ -56,9 +56,28 @@ def test_words_that_tell_nothing_are_seldom_accused():
     assert sum(bool(check_wording(calls(seed, "who", telling=False)).leaks) for seed in range(30)) <= 1
 
 
-def test_too_few_recordings_are_said_to_be_untested():
-    found = check_wording(calls(0, "who", count=5))
+def test_too_few_quotations_are_said_to_be_untested():
+    found = check_wording(calls(0, "who", count=1)[:7])
     assert not found.leaks and not found.tested
+
+
+@pytest.mark.parametrize("recordings", [1, 3, 6])
+def test_a_leak_is_found_in_a_suite_of_few_recordings(recordings):
+    roles = {"The agent": "would you like your {}", "The caller": "I need my {}"}
+    things = "card bill loan balance receipt ticket order key refund parcel code form".split()  # noqa: SIM905
+    asked = [(f'Who says "{said.format(thing)}"?', role) for thing in things for role, said in roles.items()]
+
+    def screened(answer):
+        return check_wording(
+            [
+                make_item(id=str(n), cluster=str(n // 2 % recordings), question=q, options=(*roles,), answer=answer(a))
+                for n, (q, a) in enumerate(asked)
+            ]
+        )
+
+    draw = random.Random(recordings)
+    assert len(screened(lambda role: role).hints) == len(asked)
+    assert not any(screened(lambda _: draw.choice([*roles])).leaks for _ in range(10))
 
 
 def test_an_option_that_is_never_right_is_no_leak():

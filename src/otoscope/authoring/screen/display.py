@@ -92,7 +92,7 @@ def _notes(found: Screening) -> Iterator[str]:
     untested = f"; the rest lack {length.FEWEST} independent recordings with a like question and varied answers"
     yield f"Length was tested for {tested} of {count(total, 'item')}{untested * (tested < total)}."
     tested = len(found.wording.tested)
-    untested = f"; the rest have open answers, or lack {giveaways.FEWEST} independent recordings with like questions"
+    untested = f"; the rest have open answers, or lack {giveaways.FEWEST} recordings or quotations in like questions"
     yield f"Wording was tested for {tested} of {count(total, 'item')}{untested * (tested < total)}."
     if twins := len(found.wording.twins):
         yield f"Wording cannot help on {count(twins, 'item')}: others read exactly alike and have the other answers."

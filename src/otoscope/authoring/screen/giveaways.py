@@ -2,12 +2,14 @@
 
 A guesser meets the recordings one after another, and answers each knowing only the earlier ones' answers. Where wording
 tells nothing, it therefore gains nothing on average, however it learns. Its gains are tested across recordings.
+In a suite of too few recordings, it meets the quotations one after another instead.
 """
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 import numpy as np
@@ -21,7 +23,7 @@ from otoscope.core.item import Item
 from otoscope.storage.files import digest_of
 
 FEWEST = 8
-"""With fewer independent recordings, luck alone may make a guesser right on them all."""
+"""With fewer independent units, luck alone may make a guesser right on them all."""
 _LEAST_GAIN, _FLIPS = 0.1, 10_000
 
 
@@ -50,26 +52,43 @@ class WordingCheck:
 class _Test:
     family: str
     cases: Sequence[Case]
+    units: Sequence[Sequence[Case]]
+    """The same cases, in groups that are taken as independent."""
     guesser: Guesser
     guesses: Mapping[Case, Guess]
-    p: float
     among: int
     """Bonferroni's factor."""
+
+    @cached_property
+    def p(self) -> float:
+        """The larger of two: by a t-test across units, and as if every item were drawn by itself."""
+        guessed = ([guess for case in own if (guess := self.guesses[case]).variance] for own in self.units)
+        if len(units := [own for own in guessed if own]) < FEWEST - 1:
+            return 1
+        total, count = sum(guess.gain for own in units for guess in own), sum(map(len, units))
+        spread = sum((sum(guess.gain for guess in own) - total * len(own) / count) ** 2 for own in units)
+        t = total / math.sqrt(max(spread, 1e-12) * len(units) / (len(units) - 1))
+        z = total / math.sqrt(sum(guess.variance for own in units for guess in own))
+        return float(max(stats.t.sf(t, len(units) - 1), stats.norm.sf(z)))
 
 
 def check_wording(items: Sequence[Item]) -> WordingCheck:
     cases = cases_of(items)
-    clusters = _grouped(sorted(cases, key=lambda case: digest_of(case.item.cluster)), lambda case: case.item.cluster)
+    few = len({case.item.cluster for case in cases}) < FEWEST
+    unit = _quotation if few else _cluster
+    clusters = _grouped(sorted(cases, key=lambda case: digest_of(unit(case))), unit)
     transcripts = {(item.cluster, item.transcript or item.asr_transcript): None for item in items}
     parties = Parties((cluster, transcript) for cluster, transcript in transcripts if transcript)
-    guessers: Sequence[Guesser] = (RoleGuesser(parties), WordGuesser())
+    # Within a recording, words go with a speaker by its topic, which nobody knows who has not heard it.
+    guessers: Sequence[Guesser] = (RoleGuesser(parties), *[WordGuesser()] * (not few))
+    testable = [case for case in cases if not few or _quotation(case)]
     # A broad family finds what is spread over many wordings, and a template what hides among sound items.
     levels = [
-        {name: own for name, own in _grouped(cases, key).items() if len({c.item.cluster for c in own}) >= FEWEST}
+        {name: own for name, own in _grouped(testable, key).items() if len(set(map(unit, own))) >= FEWEST}
         for key in (lambda case: "all questions", _kind, lambda case: case.template)
     ]
     tests = [
-        _Test(name, own, guesser, guesses, _p(own, guesses), len(levels) * len(guessers) * len(families))
+        _Test(name, own, [*_grouped(own, unit).values()], guesser, guesses, len(levels) * len(guessers) * len(families))
         for guesser in guessers
         for guesses in [_in_turn(guesser, clusters)]
         for families in levels
@@ -103,6 +122,15 @@ def _grouped(cases: Sequence[Case], key: Callable[[Case], str]) -> dict[str, lis
     return groups
 
 
+def _cluster(case: Case) -> str:
+    return case.item.cluster
+
+
+def _quotation(case: Case) -> str:
+    """The question's first, or else one of the options', whatever their order. Twins share it."""
+    return min(case.question.quotations[:1] or [q for option in case.options for q in option.quotations], default="")
+
+
 def _kind(case: Case) -> str:
     quoted = ("no quotation", "one quotation", "several quotations")[min(len(case.question.quotations), 2)]
     return f"questions with {quoted}{', and quoted options' * any(option.quotations for option in case.options)}"
@@ -130,22 +158,9 @@ def _from_the_rest(
     return gains, hints
 
 
-def _p(cases: Sequence[Case], guesses: Mapping[Case, Guess]) -> float:
-    """The larger of two: by a t-test across clusters, and as if every item were drawn by itself."""
-    clusters = _grouped([case for case in cases if guesses[case].variance], lambda case: case.item.cluster).values()
-    if len(clusters) < FEWEST - 1:
-        return 1
-    total, count = sum(guesses[case].gain for case in cases), sum(map(len, clusters))
-    spread = sum((sum(guesses[case].gain for case in own) - total * len(own) / count) ** 2 for own in clusters)
-    t = total / math.sqrt(max(spread, 1e-12) * len(clusters) / (len(clusters) - 1))
-    z = total / math.sqrt(sum(guesses[case].variance for case in cases))
-    return float(max(stats.t.sf(t, len(clusters) - 1), stats.norm.sf(z)))
-
-
 def _sign_flip_p(test: _Test) -> float:
     """The t-test is too bold where each of a few clusters is all right or all wrong, as when labels are arbitrary."""
-    clusters = _grouped(test.cases, lambda case: case.item.cluster).values()
-    gains = np.array([sum(test.guesses[case].gain for case in own) for own in clusters])
+    gains = np.array([sum(test.guesses[case].gain for case in own) for own in test.units])
     signs = np.random.default_rng(0).choice([-1, 1], (_FLIPS, len(gains)))
     return float(np.mean(signs @ gains >= gains.sum() - 1e-9))
 
