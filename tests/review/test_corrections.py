@@ -1,6 +1,8 @@
 """Corrected transcripts: from the page to the suite, and from there to runs, reports and new questions."""
 
+import errno
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -326,3 +328,21 @@ def test_corrections_that_hide_a_newer_annotation_are_named(project, review):
     correct(review(), "words", next(iter(lines(project.folder / "suite.jsonl"))), at=0, text="shall we move it")
     assert "has changed since" not in annotated(project, words_by="asr").err
     assert "has changed since it was corrected" in annotated(project, SAID[::-1], words_by="asr").err
+
+
+def test_questions_are_built_from_annotations_that_cannot_be_written(project, review, monkeypatch):
+    """Permissions do not hold for root, so they are played."""
+    mkdir, access = Path.mkdir, os.access
+
+    def refusing(path, *args, **options):
+        if path.name == "corrections":
+            raise PermissionError(errno.EACCES, "Permission denied", str(path))
+        mkdir(path, *args, **options)
+
+    monkeypatch.setattr(Path, "mkdir", refusing)
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: (Path(path).name, mode) != ("notes", os.W_OK) and access(path, mode)
+    )
+    assert annotated(project, words_by="asr").status == 0
+    correct(review(), "words", next(iter(lines(project.folder / "suite.jsonl"))), at=0, text="shall we move it")
+    assert "used as corrected" in annotated(project, words_by="asr").err

@@ -121,9 +121,9 @@ def read_corrections(path: Path) -> Corrections:
     try:
         return Corrections.model_validate_json(read_text(path))
     except ValidationError as error:
-        if any(each["loc"] == ("format",) and each["type"] == "literal_error" for each in error.errors()):
+        if any(each["loc"] == ("format",) and isinstance(each["input"], int) for each in error.errors()):
             raise bad_file(path, "has a newer format than 1; upgrade Otoscope") from None
-        raise bad_file(path, f"is no file of corrections ({complaints(error)[0]}); mend it") from None
+        raise bad_file(path, f"is no file of corrections ({complaints(error)[0].lstrip(': ')}); mend it") from None
 
 
 def write_corrections(path: Path, corrections: Corrections) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,10 +43,11 @@ class CorrectedTalks:
         path = linked if linked and (path is None or linked.parent.name != FOLDER) else path
         if not (annotation.words_by or annotation.speakers_by or (path and path.exists())):
             return talk
-        if path is None:
+        found = read_corrections(path) if path and path.exists() else None
+        if path is None or not ((found and found.touched) or _writable(path)):
             name = f"{annotation.name}-{file_digest(annotation.recording)[:8]}.corrections.json"
             path = self._suite.with_suffix(".transcripts") / name
-        with writing(path):
+        with writing(path) if _writable(path) else nullcontext():
             found, fresh = read_corrections(path) if path.exists() else None, _untouched(annotation, path)
             if found is None or not (found.touched or found.model_copy(update={"steps": ()}) == fresh):
                 write_corrections(path, found := fresh)
@@ -65,6 +66,10 @@ class CorrectedTalks:
             f"{annotation.name}: the transcript is used as {'checked' if found.checked_by else 'corrected'} in review"
         )
         return Conversation(_with(annotation, found), talk.cluster)
+
+
+def _writable(path: Path) -> bool:
+    return os.access(next(folder for folder in path.absolute().parents if folder.exists()), os.W_OK)
 
 
 def _linked_in(suite: Path) -> dict[Path | None, Path]:
