@@ -141,6 +141,18 @@ def test_recordings_that_quote_each_other_stay_on_one_side_and_no_item_is_lost(p
     assert ids("opened/suite.jsonl") == ids("suite.jsonl") - public
 
 
+def test_no_public_item_gives_away_its_held_out_twin(project, owner):
+    twin = {"options": ["one", "two"], "tags": {"made_by": "rules"}}
+    rows = [
+        twin | {"id": str(n), "audio": row["audio"], "question": f"How many at {n // 2} s?", "answer": "AB"[n % 2]}
+        for n, row in enumerate(project.tone_rows(30, 0.2))
+    ]
+    project.write("suite.jsonl", rows)
+    assert owner.seal(share=0.24).status == 0
+    public = ids("sealed-sample/suite.jsonl")
+    assert len(public) == 6 and public == {str(int(name) ^ 1) for name in public}
+
+
 def test_overlapping_sound_stays_on_one_side_in_every_edition_and_a_greeting_links_nothing(project, owner):
     def rows_for(*names):
         return [

@@ -1,12 +1,13 @@
 """Options that quote another recording, as the wrong options of `RSR` questions do.
 
 Across the line between the sample and the held-out items, such an option tells something either way. A public one
-shows words of a held-out recording. A held-out one is known to be wrong once its recording is public.
+shows words of a held-out recording. A held-out one is known to be wrong once its recording is public. Twins in two
+recordings are tied likewise: the answer of one rules that answer out for the other.
 """
 
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from collections.abc import Set as AbstractSet
 
@@ -20,6 +21,8 @@ _SHORTEST = 20
 """Bytes, from which an option without quotation marks that was also said is no coincidence."""
 _MOST_HOSTS = 3
 """An option that is offered for more groups of recordings is a fixed label, such as an intent."""
+_MOST_TWINS = 6
+"""Where more items read alike, one's answer says little of another's."""
 
 
 def said_in(items: Sequence[Item]) -> set[int]:
@@ -30,7 +33,7 @@ def said_in(items: Sequence[Item]) -> set[int]:
 
 
 def quoted_groups(groups: Sequence[Sequence[Item]], elsewhere: AbstractSet[int]) -> dict[str, set[int]]:
-    """By item id, the other groups that say one of its options. Position `len(groups)` stands for `elsewhere`."""
+    """By item id, the other groups that say one of its options or hold its twin. `len(groups)` is `elsewhere`."""
     sayers: dict[int, set[int]] = defaultdict(set)
     for at, said in enumerate([*map(said_in, groups), elsewhere]):
         for run in said:
@@ -45,11 +48,26 @@ def quoted_groups(groups: Sequence[Sequence[Item]], elsewhere: AbstractSet[int])
         if (runs := _runs(option))
         and (_QUOTED.fullmatch(option) or (len(option.encode()) >= _SHORTEST and len(hosts[option]) <= _MOST_HOSTS))
     }
+    twins = _twins(groups)
     return {
         item.id: {source for option in item.options if at not in (own := sources.get(option, ())) for source in own}
+        | (twins.get(item.id, set()) - {at})
         for at, group in enumerate(groups)
         for item in group
     }
+
+
+def _twins(groups: Sequence[Sequence[Item]]) -> dict[str, set[int]]:
+    """By item id, the groups in which `build questions` asks exactly the same. It balances such items' answers."""
+    alike: dict[object, dict[str, int]] = defaultdict(dict)
+    for at, group in enumerate(groups):
+        made = [item for item in group if item.options and item.tags.get("made_by") == "rules"]
+        answers = Counter(asked for asked, _ in {((item.question, item.options), item.answer) for item in made})
+        for item in made:
+            # With several answers here, its twins are here too.
+            if answers[item.question, item.options] == 1:
+                alike[item.question, item.options][item.id] = at
+    return {name: set(own.values()) for own in alike.values() if len(own) <= _MOST_TWINS for name in own}
 
 
 def _runs(text: str) -> set[int]:

@@ -24,7 +24,7 @@ class Split:
     public: list[Item]
     held: list[Item]
     unused: list[Item]
-    """In neither part, since an option quotes a recording of the other."""
+    """In neither part, since an option quotes a recording of the other, or a twin lies there."""
 
 
 def split(

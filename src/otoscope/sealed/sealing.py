@@ -85,7 +85,7 @@ def seal(
         if parts.unused:
             progress.say(
                 f"{len(parts.unused)} item(s), such as '{parts.unused[0].id}', are neither held out nor in the "
-                "sample, since an option quotes a recording of the other part"
+                "sample, since an option quotes a recording of the other part, or a twin lies there"
             )
         if public:
             published.require_free(sample)
