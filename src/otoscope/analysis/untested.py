@@ -29,7 +29,7 @@ def untested(summary: Summary) -> dict[Lack, tuple[Cause, ...]]:
     left = [found.items[key] for key, proof in found.of_item.items() if proof.cause in open_causes] if found else []
     if not left:
         return {}
-    transcripts = [item.base.item.transcript for item in left]
+    transcripts = [item.base.item.transcript or item.base.item.asr_transcript for item in left]
     read = (
         any(item.oracle or item.first(Experiment.TRANSCRIPT) for item in left)
         and "text_model" not in summary.manifest.models

@@ -18,7 +18,7 @@ def key_of(cause: Cause) -> str:
 def label(cause: Cause) -> str:
     return {
         Cause.NO_ANSWER: say("No answer"),
-        Cause.MISSED_TONE: say("Missed the tone"),
+        Cause.MISSED_TONE: say("Missed the tone or voice"),
         Cause.UNDERSTANDING: say("Misunderstood"),
         Cause.REASONING: say("Reasoned wrongly"),
         Cause.NOT_LISTENING: say("Not listening"),
@@ -65,7 +65,9 @@ def advice(cause: Cause) -> str:
     """For a cause that no flag was shown to mend."""
     return {
         Cause.NO_ANSWER: say("Read the replies. Raise the token budget, or train the model to answer such questions."),
-        Cause.MISSED_TONE: say("A transcript cannot carry tone. Use a model that hears, trained on expressive speech."),
+        Cause.MISSED_TONE: say(
+            "Words carry neither tone nor whose voice it is. Use a model that hears, trained on what the items ask."
+        ),
         Cause.UNDERSTANDING: say(
             "Use a stronger language model, or train it on such dialogue; hearing is not at fault."
         ),
