@@ -12,8 +12,10 @@ from otoscope.settings.authoring import SynthSettings
 _TONE = re.compile(
     r"(?<![a-z])(?:sarcas\w*|iron(?:y|ic\w*)|(?:in)?sincere\w*|emotions?|emotional|mood|tone|intonation|prosody"
     r"|anger|angry|annoyed|(?:un)?happy|sad|upset|afraid|fearful|anxious|nervous|excited|bored|frustrated|disgusted"
+    r"|joking|mocking|mean it|attitude|disappointed|irritated|impatient|furious|cheerful|surprised"
     r"|how (?:does|did|do|is) [\w ]{1,30} (?:sound|feel|feeling)(?=\?))(?![a-z])"
-    r"|讽刺|反讽|嘲讽|反话|挖苦|情绪|情感|语气|语调|口气|心情|生气|愤怒|高兴|开心|难过|伤心|害怕|紧张|不耐烦",
+    r"|讽刺|反讽|嘲讽|反话|挖苦|情绪|情感|语气|语调|口气|心情|生气|愤怒|高兴|开心|难过|伤心|害怕|紧张|不耐烦"
+    r"|开玩笑|态度|失望|惊讶|悲伤",
     re.IGNORECASE,
 )
 _SPEAKER = re.compile(r"(?<![a-z])(?:accents?|gender|age|(?:fe)?male|(?:wo)?man)(?![a-z])|口音|性别|年龄|[男女]", re.I)
