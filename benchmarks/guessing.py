@@ -1,6 +1,6 @@
 """What can be guessed of the rules' questions without listening, and how often `build screen` says so wrongly.
 
-python benchmarks/guessing.py roles TRUTH FOLDER...   two role guessers, on suites of several seeds from each folder
+python benchmarks/guessing.py roles TRUTH FOLDER...   role guessers, on suites of several seeds from each folder
 python benchmarks/guessing.py roles TRUTH SUITE...    the same on suites that exist
 python benchmarks/guessing.py model SUITE MODEL       a text model under `blind`, on whole sets of twins
 python benchmarks/guessing.py alarms SUITE            the screen's findings once the answers are drawn at random
@@ -75,7 +75,17 @@ def role_of(phrase, agent):
     return math.tanh(agent(quotation and quotation[1], time and float(time[1]))) if quotation or time else 0
 
 
-def scores(item, options, agent):
+def with_samples_read(text, item):
+    """As a cascade gets it: each voice sample is replaced by the words of its turn."""
+    turns = (item.transcript or item.asr_transcript).turns
+    for clip in item.clips if item.tags["task"] != "SC" else ():
+        said = " ".join(word for turn in turns if turn.span.overlap(clip.span) for word in words(turn.text))
+        text = re.sub(clip.label, f'"{said}"', text, flags=re.IGNORECASE)
+    return text
+
+
+def scores(item, options, agent, read):
+    item, options = replace(item, question=read(item.question, item)), [read(option, item) for option in options]
     if item.tags["task"] == "SV":
         same = math.prod(role_of(part, agent) for part in item.question.split(" the same person as "))
         return [same if option == "Yes" else -same for option in options]
@@ -107,8 +117,12 @@ def roles(truth, sources, seeds):
         found = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
         for seed, item in ((seed, item) for seed, suite in enumerate(suites) for item in suite):
             options = answerable(item)
-            for name, agent in {"by hand": by_hand, "trained": models[item.cluster]}.items():
-                own = scores(item, options, agent)
+            for name, agent, read in (
+                ("by hand", by_hand, lambda text, _: text),
+                ("trained", models[item.cluster], lambda text, _: text),
+                ("reading samples", models[item.cluster], with_samples_read),
+            ):
+                own = scores(item, options, agent, read)
                 gain = (options[own.index(max(own))] == item.answer) - 1 / len(options)
                 for group in (*groups(item), " ".join(groups(item)[1:])):
                     found[group][name][seed].append(100 * gain)
