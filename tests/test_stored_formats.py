@@ -128,7 +128,8 @@ def test_a_review_goes_on_with_its_votes_notes_and_drafts(project, unpack):
     assert (edit["note"], edit["was_form"]["answer"]) == ("misheard", "Jack")
     assert tasks["drafted"]["draft"]["form"]["answer"] == "Jo"
     assert tasks["drafted"]["draft"]["version"] == tasks["drafted"]["version"]
-    assert "1 unreviewed, 2 accepted, 1 edited, 1 disputed, 1 rejected" in page.ended.out
+    assert "1 unreviewed, 2 accepted, 1 edited, 1 disputed\n" in page.ended.out
+    assert "suite.rejected.jsonl: 1\n" in page.ended.out
     assert "agreement 50.0%" in page.ended.out
 
 

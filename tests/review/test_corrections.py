@@ -151,6 +151,40 @@ def test_a_verdict_that_only_a_tag_holds_lapses_and_returns(make, review):
     assert lines(suite)["q1"]["tags"] == {"review": "accepted"}
 
 
+@pytest.mark.parametrize(
+    ("fields", "state"),
+    [
+        ({"options": ["Nobody", 'The speaker who says "is tambourine"'], "answer": "Nobody"}, "outdated"),
+        ({"options": ["Nobody", "说“is tambourine”的人"], "answer": "Nobody"}, "outdated"),
+        ({"answer": 'Whoever says "is tambourine"'}, "outdated"),
+        ({"answer": None, "rubric": ['Repeats "is tambourine"']}, "outdated"),
+        ({"options": ["Nobody", 'The speaker who says "hello there"'], "answer": "Nobody"}, "accepted"),
+        ({"answer": None, "fields": {"code": "thanks"}}, "accepted"),
+    ],
+)
+def test_a_quotation_sends_an_item_back_wherever_it_stands(make, review, fields, state):
+    make(transcript=TURNS, tags={"review": "accepted"}, **fields)
+    correct(page := review(), "words", at=1, text=RIGHT)
+    assert states(page)["q2"] == state
+
+
+def test_an_accepted_fact_stays_in_the_suite_while_outdated_and_each_file_is_counted(project, make, review):
+    first, second = lines(suite := make(transcript=TURNS)).values()
+    fact = first | {"tags": {"set_aside": "similar words are said"}}
+    project.write("suite.jsonl", [second])
+    aside = project.write("suite.set-aside.jsonl", [fact | {"id": name} for name in ("q1", "q3", "q4")])
+    (page := review()).vote("q1"), page.vote("q4", "reject")
+    correct(page, "words", at=1, text=RIGHT)
+    for each in (page, review()):
+        assert (list(lines(suite)), list(lines(aside)), states(each)["q1"]) == (["q2", "q1"], ["q3"], "outdated")
+        assert [task["id"] for task in each.overview()["tasks"] if task.get("aside")] == ["q3"]
+        counts = [line.rpartition(": ")[2] for line in each.server.mode.closing_words()[:3]]
+        assert counts == ["2 unreviewed, 0 accepted, 0 edited, 0 disputed", "1", "1"]
+    assert project.otoscope("check", suite).status == 0
+    page.post("undo", {}), page.post("undo", {})
+    assert list(lines(suite)) == ["q2"]
+
+
 def test_an_item_that_names_a_speaker_follows_the_name(make, review):
     make(transcript=[TURNS[0] | {"speaker": "Ann"}], question="What does Ann say?")
     (page := review()).vote("q1")
@@ -242,6 +276,7 @@ def test_new_questions_rest_on_confirmed_and_corrected_turns(project, review):
     assert [(task["id"], task["doubts"]) for task in listed[:2]] == [("a.wav", 1), ("b.wav", 6)]
     correct(page, "words", listed[2]["id"], at=2, text="our budget is only three thousand pounds")
     correct(page, "confirm", listed[2]["id"], at=2)
+    assert any("otoscope build questions notes --out " in line for line in page.server.mode.closing_words())
     items = build("suite.jsonl")
     assert any(Span(9, 12) in item.evidence.audio for item in items)
     assert not any("hounds" in item.question + str(item.options) or item.transcript for item in items)

@@ -11,6 +11,7 @@ from support.films import write_film
 from support.sound import tone, write_wav
 
 import otoscope
+from otoscope.suites.set_aside import Why
 
 api = pytest.importorskip("playwright.sync_api", reason="no playwright: install the extra dev")
 expect = api.expect
@@ -87,6 +88,26 @@ def test_items_are_accepted_edited_and_rejected_by_keyboard(project, rows, revie
     press(page, "k", "?")
     expect(page.locator("#state")).to_have_text("edited")
     expect(page.locator("#help")).to_be_visible()
+
+
+def test_what_lies_before_the_evidence_is_not_heard_when_it_is_played_before_it_loads(project, rows, review, visit):
+    write_wav(project.folder / "other.wav", tone(400, 4))
+    tags = {"set_aside": "similar words are said", "nearest": '"a tambourine" at 00:03-00:04', "by": "many words " * 50}
+    late = {"id": "q2", "audio": "other.wav", "evidence": {"audio": [[3, 3.4]]}, "tags": tags}
+    project.write("suite.jsonl", rows[:1])
+    project.write("suite.set-aside.jsonl", [rows[0] | late])
+    page, held = visit(client := review(), locale="zh-CN"), []
+    page.set_viewport_size({"width": 1366, "height": 768})
+    expect(page.locator("#heard")).to_be_visible()
+    page.route("**/sound", lambda route: held.append(route), times=1)
+    with page.expect_request("**/sound"):
+        press(page, "g")
+    expect(page.locator("#aside")).to_contain_text('录音中只有相近的说法最接近的话 00:03-00:04"a tambourine"')
+    assert page.locator("[name=question]").bounding_box()["y"] - page.locator("#work").bounding_box()["y"] < 80
+    press(page, "p")
+    held[0].continue_()
+    expect(page.locator("#heard")).to_have_class("chip accepted")
+    assert client.get(f"media/{client.item('q2')['media']}")["heard"][0][0] == pytest.approx(3, abs=0.04)
 
 
 def test_evidence_is_drawn_resized_moved_and_removed_and_a_reload_loses_none(project, rows, review, visit):
@@ -203,6 +224,10 @@ def test_a_review_of_a_long_recording_goes_on_across_a_restart(project, rows, re
     page.locator("[name=end]").fill("1:40.25")
     press(page, "Control+Enter")
     assert lines(suite)["q2"]["evidence"] == {"audio": [[100, 100.25]]}
+    expect(page.locator("#notice")).to_contain_text("Nothing that is listed is left")
+    expect(page.locator("#work h2")).to_have_text("q2")
+    press(page, "g")
+    expect(page.locator("#work h2")).to_have_text("q3")
     page.go_back()
     expect(page.locator("#history del").first).to_have_text("Who’s late?")
     expect(page.locator("#history ins").first).to_have_text(lines(suite)["q2"]["question"])
@@ -227,7 +252,7 @@ def test_a_call_and_a_form_are_given_in_a_baseline(project, agent_rows, review, 
 def test_every_message_has_a_chinese_wording():
     scripts = {each.name: each.read_text("utf-8") for each in (files("otoscope.review") / "static").iterdir()}
     used = {message for text in scripts.values() for message in re.findall(r'\bsay\("(.*?)"', text)}
-    assert used <= set(re.findall(r'^  "(.*?)":', scripts["words.js"], re.M))
+    assert used | set(Why) <= set(re.findall(r'^  "(.*?)":', scripts["words.js"], re.M))
 
 
 def test_a_silent_film_and_one_with_a_sound_file_of_its_own_both_play(project, rows, review, visit):

@@ -34,7 +34,8 @@ def test_a_transcript_is_corrected_by_keyboard_across_two_tabs(project, rows, re
     enter(page, "Enter", "ngerine", *["Backspace"] * 8)
     press(page, "2")
     shows(page, ("s1", hello), ("s2", code), ("s2", "thanks byedoubtful"))
-    press(page, "y")
+    expect(page.locator(".line[aria-current]")).to_contain_text(code)
+    press(page, "d", "y")
     expect(page.locator("#notice")).to_contain_text("No doubtful turn is left")
     press(page, "Enter", *["ArrowLeft"] * 3, "Shift+Enter")
     shows(page, ("s1", hello), ("s2", code), ("s2", "thanks"), ("s2", "bye"))
@@ -59,6 +60,7 @@ def test_a_transcript_is_corrected_by_keyboard_across_two_tabs(project, rows, re
 
     press(page, "a")
     expect(page.locator("#state")).to_have_text("Checked by reviewer-1")
+    expect(page.locator("#filter [value=all]")).to_have_text("All (2)")
     assert [(turn.speaker, turn.text) for turn in read_suite(suite).items[0].transcript.turns] == final
     press(page, "g")
     expect(page.locator("#outdated")).to_contain_text("A turn in its evidence was changed.")

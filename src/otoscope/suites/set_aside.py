@@ -9,6 +9,8 @@ from otoscope.core.suite import Suite
 
 TAG = "set_aside"
 SUFFIX = ".set-aside.jsonl"
+BEFORE = "review_before"
+"""A tag that keeps an item's verdict while a changed transcript voids it."""
 
 
 class Why(StrEnum):
@@ -22,8 +24,8 @@ class Why(StrEnum):
 
 
 def is_set_aside(tags: Mapping[str, object]) -> bool:
-    """The tag stays after review, so that the item goes back if its verdict is undone or disputed."""
-    return tags.get(TAG) in list(Why) and tags.get("review") not in ("accepted", "edited")
+    """The tag stays after review, so that the item goes back if its verdict is undone or disputed; not if outdated."""
+    return tags.get(TAG) in list(Why) and (tags.get(BEFORE) or tags.get("review")) not in ("accepted", "edited")
 
 
 def set_aside_path(suite: Path) -> Path:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from otoscope.core.item import Item
 from otoscope.core.language import HAN
 from otoscope.core.span import Span, support
+from otoscope.core.target import Rubric, ShortAnswer
 
 if TYPE_CHECKING:
     from otoscope.suites.corrections import StoredTurn, Turns
@@ -62,7 +63,9 @@ class Grounds:
 
     @classmethod
     def of(cls, item: Item) -> Grounds:
-        quoted = [plain(match[1] or match[2]) for match in _QUOTED.finditer(item.question)]
+        # The marks in a form or a call are JSON's.
+        prose = (item.question, *item.options, *[item.answer] * isinstance(item.target, ShortAnswer | Rubric))
+        quoted = [plain(match[1] or match[2]) for text in prose for match in _QUOTED.finditer(text)]
         stated = [plain(text) for text in (item.target.answer, *item.options)]
         return cls(
             evidence=item.evidence.audio,

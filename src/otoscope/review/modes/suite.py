@@ -21,11 +21,11 @@ from otoscope.review.recordings import MediaFiles, blank_item
 from otoscope.review.state.form import Form, PageInput, Text, stated_as
 from otoscope.review.state.listening import to_hear
 from otoscope.review.state.sidecars import Sidecars
-from otoscope.review.state.suite import BEFORE, SuiteReview
+from otoscope.review.state.suite import SuiteReview
 from otoscope.review.state.suite_files import SuiteFiles
 from otoscope.review.state.transcripts import OpenTranscript
 from otoscope.review.state.votes import Action, ReviewStatus
-from otoscope.suites.set_aside import is_set_aside
+from otoscope.suites.set_aside import BEFORE, is_set_aside
 
 _VERDICT_TAGS = ("review", "reviewed_by", BEFORE)
 """Those that would tell a cross-checker the first verdict."""
@@ -139,10 +139,11 @@ class SuiteMode(ReviewMode):
         if wants_transcripts(line.item.target for line in self.review.lines.values()):
             command = f"otoscope run {suite} --task transcribe --model MODEL --out run"
             return [*transcripts.closing_words(own, 0), f"Next: {command}"]
+        rejected = counts.pop(ReviewStatus.REJECTED)
         words = [f"{files.suite}: " + ", ".join(f"{count} {status}" for status, count in counts.items())]
-        if counts[ReviewStatus.REJECTED]:
-            words.append(f"Rejected items are in {files.rejected}")
-        if waiting := sum(is_set_aside(line.item.tags) for line in self.review.lines.values() if not line.rejected):
+        if rejected:
+            words.append(f"Rejected items are in {files.rejected}: {rejected}")
+        if waiting := sum(line.set_aside for line in self.review.lines.values()):
             words.append(f"Still set aside in {files.set_aside}, and not scored: {waiting}")
         if share := agreement.share:
             kappa = agreement.kappa
@@ -156,8 +157,14 @@ class SuiteMode(ReviewMode):
             words.append(f"Written items that the next reviewer accepted: {with_interval(upheld)}, n = {upheld.n}")
         outdated = sum(self.review.outdated_since(item_id) is not None for item_id in self.review.lines)
         words += transcripts.closing_words(own, outdated)
+        labels = " --labels TABLE" * any("fact" in line.item.tags for line in self.review.lines.values())
+        for notes in transcripts.corrected_annotations(own):
+            words.append(
+                "To ask about the corrected turns, build again with your earlier options; reviewed items stay:"
+            )
+            words.append(f"  otoscope build questions {shlex.quote(notes)}{labels} --out {suite}")
         words += self.unsent_drafts("not in the suite")
-        if sum(counts.values()) > counts[ReviewStatus.REJECTED] + waiting:
+        if any(counts.values()):
             words.append(f"Next: otoscope diagnose {suite} --model MODEL --out diagnosis")
         return words
 
@@ -260,7 +267,7 @@ class SuiteMode(ReviewMode):
         )
         tags = [tag for name, tag in item.tags.items() if name not in _VERDICT_TAGS]
         listed = {"key": key, "id": item.id, "group": group, "label": item.title, "state": state, "open": is_open}
-        return listed | {"words": " ".join([item.answer, *tags])}
+        return listed | {"words": " ".join([item.answer, *tags]), "aside": self.review.lines[item.id].set_aside}
 
     def _has_voted(self, item: Item) -> bool:
         return any(vote.voter == self.reviewer.casefold() for vote in self.review.votes_on(item.id))

@@ -1,6 +1,7 @@
 """Correcting a transcript, as one more task in the review of a suite."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -14,6 +15,7 @@ from otoscope.review.state.transcripts import OpenTranscript
 from otoscope.review.state.turn_edits import TurnEdit
 from otoscope.suites.corrections import FOLDER, Corrections, StoredTurn, Turns
 from otoscope.suites.turn_changes import Grounds
+from otoscope.suites.write import relative_path
 
 _SHOWN = 4
 """Changed turns that are shown beside an item."""
@@ -115,9 +117,13 @@ def closing_words(transcripts: Sequence[OpenTranscript], outdated: int) -> list[
         words.append(f"Doubtful turns left: {doubts}")
     if outdated:
         words.append(f"warning: items that rest on a changed turn, and were not reviewed since: {outdated}")
-    if any(each.path.parent.name == FOLDER and each.corrections.touched for each in own):
-        words.append("Run otoscope build questions again to ask about the corrected turns; reviewed items stay")
     return words
+
+
+def corrected_annotations(transcripts: Sequence[OpenTranscript]) -> list[str]:
+    """Their folders, as they are typed from here."""
+    own = (each.path.parent for each in transcripts if each.path.parent.name == FOLDER and each.corrections.touched)
+    return sorted({relative_path(folder.parent, Path.cwd()) for folder in own})
 
 
 def _is_the_work(transcript: OpenTranscript) -> bool:

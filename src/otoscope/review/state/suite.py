@@ -22,6 +22,7 @@ from otoscope.storage.journal import Conflict, Entry, Journal, standing
 from otoscope.suites.corrections import FIELD
 from otoscope.suites.excerpts import excerpt_fields
 from otoscope.suites.schemas import schema_problems
+from otoscope.suites.set_aside import BEFORE
 from otoscope.suites.tables.rows import field_name
 
 PERSON = "human:"
@@ -33,8 +34,6 @@ _CHANGED = "changed"
 """An entry for a reviewed item that was edited elsewhere, which voids the votes on it."""
 _UNDO = "undo"
 """An entry that withdraws an item's last vote. The item is `gone` if that vote wrote it."""
-BEFORE = "review_before"
-"""A tag that keeps a verdict which no journal holds, while a changed transcript voids it."""
 
 
 class SuiteReview:
@@ -109,7 +108,8 @@ class SuiteReview:
         return f"{text_of(self.lines[item_id].item)}-{len(own)}{outdated}"
 
     def counts(self) -> dict[ReviewStatus, int]:
-        found = Counter(map(self.status, self.lines))
+        """Without those that are set aside."""
+        found = Counter(self.status(item_id) for item_id, line in self.lines.items() if not line.set_aside)
         return {status: found[status] for status in ReviewStatus}
 
     def agreement(self) -> Agreement:
@@ -233,6 +233,7 @@ class SuiteReview:
             if item_id in self._history:
                 if outdated != (tags.get("review") == ReviewStatus.UNREVIEWED):
                     line = self._marked(line, self.votes_on(item_id))
+                    line = _tagged(line, {BEFORE: tags.get("review", "") if outdated else ""})
             elif outdated and self.status(item_id) is not ReviewStatus.UNREVIEWED:
                 line = _tagged(line, {"review": str(ReviewStatus.UNREVIEWED), BEFORE: tags["review"]})
             elif BEFORE in tags and not outdated:

@@ -37,6 +37,10 @@ class SuiteLine:
     def values(self) -> Values:
         return parse(self.text)
 
+    @property
+    def set_aside(self) -> bool:
+        return not self.rejected and is_set_aside(self.item.tags)
+
 
 class SuiteFiles:
     """All lie side by side, so that a row's relative paths hold in each."""
@@ -115,10 +119,9 @@ class SuiteFiles:
         rejected = [*self._shadowed, *sorted(_named(line) for line in lines if line.rejected)]
         if rejected or self.rejected.exists():
             _replace(self.rejected, rejected, like=self.suite)
-        kept = [line for line in lines if not line.rejected]
-        if (waiting := [_named(line) for line in kept if is_set_aside(line.item.tags)]) or self.set_aside.exists():
+        if (waiting := [_named(line) for line in lines if line.set_aside]) or self.set_aside.exists():
             _replace(self.set_aside, waiting, like=self.suite)
-        _replace(self.suite, [_named(line) for line in kept if not is_set_aside(line.item.tags)])
+        _replace(self.suite, [_named(line) for line in lines if not (line.rejected or line.set_aside)])
 
 
 def as_written(path: Path, table: TableRows) -> Suite:

@@ -102,10 +102,11 @@ function list(overview) {
   app.sidebar.show(overview);
 }
 
-async function moveOn() {
-  const next = app.sidebar.nextOpen(task?.key);
+async function moveOn(among) {
+  const next = app.sidebar.nextOpen(task?.key, among);
   await show((next ?? task).key);
   if (next) return;
+  if (app.sidebar.nextOpen()) return notify(say("Nothing that is listed is left to do. G goes on to the rest."), "good");
   const drafts = app.overview.tasks.filter((each) => each.draft).length;
   if (drafts) notify(say("Drafts that are not saved yet: {0}. Choose Drafts above the list to see them.", drafts));
   else notify(say("Nothing is left. Press Ctrl-C in the terminal to finish."), "good");
@@ -125,7 +126,7 @@ const decide = exclusive(async (decision) => {
   }
   draft = null;
   // After a new item there may be more to ask about the same recording.
-  await (task.new ? show(task.key, { focus: typing }) : moveOn());
+  await (task.new ? show(task.key, { focus: typing }) : moveOn({ listed: true }));
   if (!task.draft) showSaving("saved");
   noteDecision();
 });

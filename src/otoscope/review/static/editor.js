@@ -45,7 +45,7 @@ export class Editor {
       e: this.focus,
       s: onRow((row) => this.#askName(row, say("Speaker of this turn"), (speaker) => this.#assign(row, speaker))),
       r: onRow((row) => this.#askName(row, say("New name, in every turn"), (name) => this.#rename(row, name))),
-      y: onRow((row) => this.#settle(row, { action: "confirm" })),
+      y: onRow((row) => this.#confirm(row)),
       m: onRow((row) => this.#send(row, { action: "join" })),
       n: () => this.#add(),
       i: onRow((row) => this.#send(row, { action: "start", time: this.stage.player?.time ?? 0 })),
@@ -120,15 +120,14 @@ export class Editor {
   }
 
   #assign(row, speaker) {
-    return this.#settle(row, { action: "speaker", speaker });
+    return this.#send(row, { action: "speaker", speaker });
   }
 
   /** After a doubtful turn the next one plays, so that each takes one key. */
-  async #settle(row, edit) {
+  async #confirm(row) {
     const { doubtful } = row.turn;
-    const saved = await this.#send(row, edit);
+    const saved = await this.#send(row, { action: "confirm" });
     if (saved && doubtful && this.row === row && !this.field?.isConnected) this.#nextDoubtful();
-    return saved;
   }
 
   #rename(row, name) {

@@ -107,7 +107,7 @@ export function showHelp({ overview, view }) {
       ["Enter E", say("Edit the words; then Shift+Enter splits at the cursor, and Tab plays or pauses")],
       ["1…9 S", say("Give the turn to a speaker; type another speaker")],
       ["R", say("Rename its speaker everywhere")],
-      ["D Y", say("Play the next doubtful turn; confirm it")],
+      ["D Y", say("Play the next doubtful turn; confirm this one and play the next")],
       ["M", say("Join with next")],
       ["N Delete", say("Add a turn at the playhead; remove the turn")],
       ["I O", say("Start, end the turn at the playhead")],

@@ -12,6 +12,8 @@ export class Player {
   seconds = 0;
   heard = [];
   #queue = [];
+  // The element's own `played` starts at 0 where a seek came before the sound had loaded.
+  #played = [[0, 0]];
   #reporting = Promise.resolve();
 
   /** `changed` is called when there is something new to draw. */
@@ -29,6 +31,7 @@ export class Player {
     // Where the sound is a file of its own, the picture follows it in silence.
     this.follower = this.element !== this.picture && this.picture;
     if (this.follower) this.follower.muted = true;
+    this.element.addEventListener("seeking", () => this.#note({ jumped: true }));
     for (const event of ["play", "pause", "seeked", "timeupdate", "ratechange"]) {
       this.element.addEventListener(event, () => this.#tick());
     }
@@ -62,7 +65,7 @@ export class Player {
 
   seek(time) {
     this.#queue = [];
-    if (this.element) this.element.currentTime = Math.max(0, Math.min(this.seconds, time));
+    if (this.element) this.#jump(Math.max(0, Math.min(this.seconds, time)));
   }
 
   /** Play each [start, end] in turn, then stop. */
@@ -81,9 +84,9 @@ export class Player {
   /** The server believes only what there was time for, so what it has not yet confirmed is sent again. */
   report() {
     const send = async () => {
-      const played = this.element?.played ?? [];
-      const spans = Array.from({ length: played.length }, (_, at) => [played.start(at), played.end(at)]);
-      if (spans.every(([start, end]) => this.heardOf([start, end]) > Math.min(end, this.seconds) - start - 0.01)) return;
+      if (this.element) this.#note();
+      const spans = this.#played.filter(([start, end]) => this.heardOf([start, end]) <= Math.min(end, this.seconds) - start - 0.01);
+      if (!spans.length) return;
       this.heard = (await post(`media/${this.media}`, { spans })).heard;
       this.changed();
     };
@@ -98,6 +101,21 @@ export class Player {
     return this.heard.reduce((sum, span) => sum + Math.max(0, Math.min(end, span[1]) - Math.max(start, span[0])), 0);
   }
 
+  /** The last stretch grows while the playhead runs on, and a jump begins another. */
+  #note({ jumped = false } = {}) {
+    const { element, time } = this;
+    const last = this.#played.at(-1);
+    if (!(jumped || element.seeking || !element.readyState || time < last[1])) last[1] = time;
+    else if (last[0] === last[1]) last.fill(time);
+    else this.#played.push([time, time]);
+  }
+
+  #jump(time) {
+    this.#note();
+    this.element.currentTime = time;
+    this.#note({ jumped: true });
+  }
+
   #play() {
     if (!this.element) return;
     this.element.playbackRate = speed;
@@ -108,12 +126,13 @@ export class Player {
   #advance() {
     this.#queue.shift();
     if (!this.#queue.length) return this.element.pause();
-    this.element.currentTime = this.#queue[0][0];
+    this.#jump(this.#queue[0][0]);
     this.#play();
   }
 
   #tick() {
     const { element, follower } = this;
+    this.#note();
     if (this.#queue.length && !element.seeking && this.time >= this.#queue[0][1]) this.#advance();
     if (follower) {
       follower.playbackRate = speed;

@@ -4,8 +4,8 @@ import { byId, el, fill } from "./dom.js";
 import { say } from "./words.js";
 
 const plain = (text) => text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
-const counts = (task) => task.open || !(task.state === "new" || task.transcript);
-const passes = (task, filter) => ({ all: true, open: task.open, draft: task.draft })[filter] ?? task.state === filter;
+const counts = (task) => task.open || task.state !== "new";
+const passes = (task, filter) => ({ all: true, open: task.open, draft: task.draft, "set-aside": task.aside })[filter] ?? task.state === filter;
 
 export class Sidebar {
   tasks = [];
@@ -75,11 +75,11 @@ export class Sidebar {
     return further.find((task) => this.#listed(task));
   }
 
-  /** The next that is left to do: of those that are listed, and then of all. */
-  nextOpen(key) {
+  /** The next that is left to do: of those that are listed, and then, unless `listed`, of all. */
+  nextOpen(key, { listed = false } = {}) {
     const at = this.tasks.findIndex((each) => each.key === key);
     const open = [...this.tasks.slice(at + 1), ...this.tasks].filter((task) => task.open);
-    return open.find((task) => this.#listed(task)) ?? open[0];
+    return open.find((task) => this.#listed(task)) ?? (listed ? undefined : open[0]);
   }
 
   #listed = (task) => !this.#rows.get(task.key).node.hidden;
@@ -119,7 +119,7 @@ export class Sidebar {
     for (const group of byId("tasks").children) group.hidden = !group.querySelector("a:not([hidden])");
     this.none.hidden = any;
     const names = { all: say("All"), open: say("Left to do"), draft: say("Drafts") };
-    const states = this.tasks.map((task) => task.state).filter((state) => !["new", "todo"].includes(state));
+    const states = this.tasks.flatMap((task) => (task.aside ? [task.state, "set-aside"] : task.state)).filter((state) => !["new", "todo"].includes(state));
     fill(this.filter, [...new Set([...Object.keys(names), ...states, this.chosen])].map((value) => {
       const count = this.tasks.filter((task) => passes(task, value) && (value !== "all" || counts(task))).length;
       const name = names[value] ?? say(value).replace(/^./, (first) => first.toUpperCase());

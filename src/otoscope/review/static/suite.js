@@ -62,7 +62,8 @@ export function suiteView(task, draft, app) {
   // Where the request is only spoken, a written question is the exception.
   if (!task.new && !task.form.question) question.lastChild.placeholder = say("None: the recording is the request");
   const focus = () => (task.new || task.form.question || !titles[task.kind] ? question : answer).querySelector("textarea").focus();
-  const tags = Object.entries(task.tags ?? {}).map(([name, tag]) => el("span.tag", {}, `${name}: ${tag}`));
+  const { set_aside: why, nearest, ...others } = task.tags ?? {};
+  const tags = Object.entries(why ? others : task.tags ?? {}).map(([name, tag]) => el("span.tag", {}, `${name}: ${tag}`));
   const stale = draft && !task.new && draft.version !== task.version && dirty();
   offer();
 
@@ -90,7 +91,7 @@ export function suiteView(task, draft, app) {
       el("div.card", {},
         el("div.heading", {},
           el("h2", {}, task.new ? say("New item") : task.id),
-          task.state && el(`span.chip.${task.state}`, { id: "state" }, say(task.state)), tags),
+          task.state && el(`span.chip.${task.state}`, { id: "state" }, say(task.state))),
         task.clips_only && el("p.hint", {}, say("Models hear only the voice samples.")),
         question, (!task.kind || titles[task.kind]) && answer, !task.kind && options, task.media && marks.node,
         !task.kind && el("div.pair", {},
@@ -102,15 +103,25 @@ export function suiteView(task, draft, app) {
         actions),
       el("div.beside", {},
         task.outdated && whyAgain(task.outdated),
+        why && whyAside(why, nearest),
         stale && el("div.card.standing", {}, el("h3", {}, say("As it now stands")), spelt(task.form)),
         task.history?.length > 0 && el("div.card", { id: "history" }, el("h3", {}, say("History")), task.history.map(step)),
         context(task, app.stage),
         transcript(task.turns, app.stage, form.evidence),
         task.transcript && el("div.heading", {},
           button(say("Correct the transcript"), "W", correct),
-          el(`span.chip.${task.transcript.origin}`, {}, originName(task.transcript.origin)))),
+          el(`span.chip.${task.transcript.origin}`, {}, originName(task.transcript.origin))),
+        tags.length > 0 && el("div.heading", { id: "tags" }, tags)),
     ],
   };
+}
+
+function whyAside(why, nearest) {
+  const [, words, time] = /^(.*) at (\S+)$/s.exec(nearest ?? "") ?? [];
+  return el("div.card", { id: "aside" },
+    el("h3", {}, say("Why it was set aside")),
+    el("p", {}, say(why)),
+    nearest && el("p.change", {}, el("span", {}, say("Nearest words"), time && ` ${time}`), words ?? nearest));
 }
 
 function suggestions(id, values) {
