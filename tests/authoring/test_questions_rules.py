@@ -5,11 +5,18 @@ import os
 import random
 import re
 from collections import Counter, defaultdict
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 from support.project import Project
 from support.sound import tone, write_wav
+
+from otoscope.authoring.annotate.annotation import Annotation, Segment
+from otoscope.authoring.questions.conversation import Conversation
+from otoscope.core.span import Span
+from otoscope.review.state.drafts import Drafts
+from otoscope.suites.review_drafts import task_key
 
 TIME = r"from ([\d.]+) s to ([\d.]+) s"
 ORDINALS = ["first", "second", "third", "fourth", "fifth"]
@@ -59,9 +66,8 @@ class Checker:
         start, end = next(iter(self.clips.values()), (0, 1e9))
         if match := re.search(TIME, question):
             start, end = match.groups()
-        if match := re.match(
-            r"From (.*?)(?:, which are included, until ([\d.]+) s| to (the words .*), both)", question
-        ):
+        question = question.replace("speaker begins", "person to speak")
+        if match := re.search(r"[Ff]rom (the .*?)(?: until ([\d.]+) s\?| to (the words .*), both)", question):
             start, end = self.turn(match[1])["start_time"], match[2] or self.turn(match[3])["end_time"]
         return len({turn["speaker"] for turn in self.during(start, end)})
 
@@ -470,3 +476,50 @@ def test_bad_usage_says_what_to_do(project, arguments, message):
     (project.folder / "notes.jsonl").write_text("my notes\n")
     done = project.otoscope("build", "questions", *arguments)
     assert done.status == 2 and message in done.err
+
+
+def without(rows, name):
+    """Those of which no twin can lie in that recording."""
+    reads = lambda row: (row["question"], *row["options"])  # noqa: E731
+    near = {reads(row) for row in rows if row["cluster"] == name}
+    return [row for row in rows if reads(row) not in near]
+
+
+def test_correcting_one_transcript_leaves_the_rest_and_the_twins_of_what_was_worked_on(project):
+    for seed in range(4):
+        write_talk(project, f"t{seed}", talk(seed, ("x", "y"), count=9))
+    first = build(project, "--per-recording", 12)
+    assert build(project, "--per-recording", 12) == first
+    write_talk(project, "t0", talk(7, ("y", "x"), count=9))
+    second = build(project, "--per-recording", 12)
+    lasting = [row | {"pair": None} for row in without(first, "t0")]
+    now = {row["id"]: row | {"pair": None} for row in second}
+    assert len(lasting) > 12 and [now.get(row["id"]) for row in lasting] == lasting
+    assert_proved(second, project.folder), assert_twins(second)
+
+    by_task = {row["tags"]["task"]: row for row in second if row["cluster"] == "t1" and "clips" in row}
+    reviewed, drafted = by_task["SR"], by_task["RSR"]
+    reviewed["tags"]["review"] = "accepted"
+    project.write("suite.jsonl", second)
+    drafts, key = Drafts(project.folder / "suite.review/drafts.jsonl", "ann"), task_key("suite", "item", drafted["id"])
+    drafts.put(key, 0, {"note": "half done"})
+    later = [each | {"start_time": each["start_time"] + 0.2} for each in talk(8, ("x", "y"), count=9)]
+    write_talk(project, "t1", later)
+    for seed in (0, 1):
+        rows = build(project, "--per-recording", 12, "--seed", seed)
+        assert (
+            reviewed in rows and drafted in rows and "2 kept as edited or reviewed; 2 kept as their" in project.done.out
+        )
+        assert_twins(rows)
+    drafts.discard(key, None)
+    rows = build(project, "--per-recording", 12)
+    assert drafted not in rows and reviewed in rows
+    assert_twins(rows)
+
+
+@pytest.mark.parametrize(("speakers_by", "start"), [(None, 2.2), ("a diariser", 2.5)])
+def test_a_sample_keeps_further_from_a_change_of_speaker_that_a_machine_placed(speakers_by, start):
+    turns = Segment(Span(0, 2), "you as well", "a"), Segment(Span(2.2, 6), "bye okay bye bye", "b")
+    files = dict.fromkeys(("recording", "source"), Path("a.wav"))
+    annotation = Annotation(name="a", span=Span(0, 6), segments=turns, speakers_by=speakers_by, **files)
+    assert Conversation(annotation, "a").lines[1].sample == Span(start, 6)

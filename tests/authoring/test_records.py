@@ -97,6 +97,24 @@ def test_a_value_that_is_not_surely_said_is_set_aside_and_in_no_form(made, cell,
     assert (fact.tags["set_aside"], fact.answer, fact.tags.get("nearest")) == (why, answer, nearest)
 
 
+@pytest.mark.parametrize(
+    ("column", "cell", "turn", "aliases"),
+    [
+        ("reason", "reset password", "I would like to reset my password.", ("reset my password",)),
+        ("reason", "Check balance", "check my account balance", ("check my account balance",)),
+        ("reason", "reset password", "reset the router, password later", None),
+        ("reason", "reset password", "a reset and no password", None),
+        ("reason", "reset password", "?reset my password", None),
+        ("caller", "Ann Davis", "ann marie davis", None),
+        ("name", "ann davis", "ann marie davis", None),
+        ("size", "two rooms", "two hundred small rooms", None),
+    ],
+)
+def test_a_phrase_is_said_with_a_word_or_two_between_its_own_but_no_name_or_number(made, column, cell, turn, aliases):
+    fact, *_ = made(f"recording,{column}\na,{cell}\n", talk("a", turn)).items
+    assert (None if "set_aside" in fact.tags else fact.target.aliases) == aliases
+
+
 def test_an_empty_cell_is_no_claim_that_nothing_was_said(made):
     *_, form = made("recording,name,day,zip,amount\na,Ann,,N/A,NaN\n", talk("a", "Ann here, for Monday")).items
     assert json.loads(form.answer) == {"name": "Ann"}
@@ -145,6 +163,8 @@ def test_chinese_records_give_chinese_items(made):
         ("ZIP", "What zip code is given in this recording?"),
         ("account_no", "What account number is given in this recording?"),
         ("Items", "What items are given in this recording?"),
+        ("Reason for call", "What is the reason for this conversation?"),
+        ("call_topic", "What is the topic of this conversation?"),
         ("address", "What address is given in this recording?"),
         ("transferred to", 'What does this recording give for "transferred to"?'),
         ("Amount ($)", 'What does this recording give for "Amount ($)"?'),
@@ -221,6 +241,7 @@ def answers(path):
 def test_the_suite_is_checked_and_diagnosed_without_what_is_set_aside(project, build, serve):
     done = build()
     assert done.status == 0 and done.out.endswith("Next: otoscope review suite.jsonl\n")
+    assert "Ipswich" in done.out.partition("Facts that need a listener")[2]
     assert answers(ASIDE).keys() == {"Ann Davis", "Ipswich"} and "Davis" not in SUITE.read_text("utf-8")
     assert project.otoscope("check", SUITE).status == 0
 
@@ -248,7 +269,9 @@ def test_review_brings_a_fact_in_or_drops_it_and_a_rebuild_keeps_that(project, b
         assert page.vote(name, answer="Ann David").status == page.vote(town, "reject").status == 200
     finally:
         server.close()
-    assert build().status == 0 and project.otoscope("check", SUITE).status == 0
+    done = build()
+    assert done.status == 0 and project.otoscope("check", SUITE).status == 0
+    assert "need a listener" not in done.out
     assert answers(SUITE).keys() == {"Ann David", "135", "José Lee"} and not ASIDE.exists()
 
 

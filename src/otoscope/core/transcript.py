@@ -69,3 +69,5 @@ class TranscriptSource:
     form: str
     """The format, or the tool that writes it."""
     transcript: Transcript
+    corrected: Transcript | None = None
+    """What a review has made of it."""

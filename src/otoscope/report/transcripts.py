@@ -17,11 +17,14 @@ def transcript_lines(suite: Suite) -> Iterator[str]:
     for (item_id, name), source in suite.transcripts.items():
         turns = source.transcript.turns
         way = (name, source.form, any(turn.speaker for turn in turns), any(turn.span for turn in turns))
-        alike.setdefault(id(source) if source.files else way, []).append((item_id, name, source))
+        alike.setdefault((id(source.transcript) if source.files else way, id(source.corrected)), []).append(
+            (item_id, name, source)
+        )
     for (item_id, name, source), *others in alike.values():
         where = "|".join(source.files) or f"{suite.places[item_id]} ({name})"
         more = f" (and {count(len(others), 'more row')} in this form)" if others and not source.files else ""
-        yield f"{where}: read as {source.form}{more}: {_summary(source.transcript)}"
+        more += ", and shown as it stands after review" if source.corrected else ""
+        yield f"{where}: read as {source.form}{more}: {_summary(source.corrected or source.transcript)}"
 
 
 def _summary(transcript: Transcript) -> str:

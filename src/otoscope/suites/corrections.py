@@ -169,6 +169,10 @@ class CorrectionsReader:
         if stems and found.excerpt != stored_excerpt(item.excerpt):
             raise ValueError(f"{path} was made for another audio_start and audio_end; restore them, or remove {FIELD}")
 
+    def corrected(self, link: CorrectionsLink) -> Transcript | None:
+        """Of a link that was applied, unless nobody has touched it."""
+        return self._read[link.path][1]
+
     def applied(self, item: Item, named: Path | None) -> Item:
         """`item` with its corrected reference. `asr_transcript` stays the machine's own. Raises `ValueError`."""
         link = item.corrections

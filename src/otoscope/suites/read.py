@@ -304,7 +304,10 @@ class _RowReader:
                 require_times(transcript, typed, recording.named)
         item = cut_to_excerpt(item, self._warn_once)
         if item.corrections and self._corrections:
-            return self._corrections.applied(item, recording.named if recording else None)
+            linked, key = item.corrections, (item.id, "transcript" if item.transcript else "asr_transcript")
+            item = self._corrections.applied(item, recording.named if recording else None)
+            if key in self.transcripts and (corrected := self._corrections.corrected(linked)):
+                self.transcripts[key] = replace(self.transcripts[key], corrected=corrected)
         return item
 
     def _identify(self, fields: Fields, target: TargetFields, media: list[str]) -> str:

@@ -12,6 +12,7 @@ from otoscope.authoring.questions.balance import Block
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.corrected import CorrectedTalks
 from otoscope.authoring.questions.draft import Draft, as_items
+from otoscope.authoring.questions.earlier import Earlier, blocks_of
 from otoscope.authoring.questions.merge import ExistingSuite, Merged, work_folder
 from otoscope.authoring.questions.rules import BY_RULE, derive
 from otoscope.authoring.questions.selection import PER_RECORDING, choose
@@ -60,7 +61,7 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     needy = [task for task in tasks if task.code not in BY_RULE and named & {task.code.casefold(), task.family}]
     if needy and not settings.model:
         raise InputError(f"--tasks: no rule writes {needy[0].code}; name a model with --model")
-    ExistingSuite(settings.out)
+    worked_on = {name: twins for twins in ExistingSuite(settings.out).worked_on() for name in twins}
     table = RecordTable.read(settings.labels, settings.encoding, progress.say) if settings.labels else None
     talks, left_out = read_folders(settings.folders, machine_made=settings.machine_made, progress=progress)
     model = _open_writer(settings)
@@ -75,10 +76,14 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
         for language in WORDINGS
     }
     blocks: list[Block] = []
+    earlier = Earlier(work_folder(settings.out), settings, talks)
     most = settings.per_recording or PER_RECORDING
     for language, group in groups.items():
         balance = derive(group, [task.code for task in tasks], WORDINGS[language], settings.seed, most)
-        chosen = choose([b for b in balance.blocks if not (settings.no_clips and b[0].clips)], most, settings.seed)
+        offered = [b for b in balance.blocks if not (settings.no_clips and b[0].clips)]
+        # Twins that somebody has worked on stay together, so none of them can balance another question.
+        offered = [b for b in offered if all(worked_on[d.id] == _ids(b) for d in b if d.id in worked_on)]
+        chosen = choose([*earlier.unchanged(language), *offered], most, settings.seed, earlier.ids)
         blocks += chosen
         unused = Counter(b[0].task.code for b in balance.blocks) - Counter(b[0].task.code for b in chosen)
         built.passed_over.update({(code, UNUSED): count for code, count in unused.items()})
@@ -91,7 +96,7 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
         _have_written(model, groups, tasks, settings, built, progress)
     blocks += _by_fact([draft for draft in built.drafts if not (settings.no_clips and draft.clips)])
     if settings.per_recording:
-        offered, blocks = blocks, choose(blocks, settings.per_recording, settings.seed)
+        offered, blocks = blocks, choose(blocks, settings.per_recording, settings.seed, earlier.ids)
         kept = set(map(id, blocks))
         built.passed_over.update((b[0].task.code, "beyond --per-recording") for b in offered if id(b) not in kept)
     # A recording's items stand together, and in an order that says nothing of their answers.
@@ -102,10 +107,17 @@ def build_questions(settings: QuestionSettings, progress: Progress) -> Questions
     for talk in talks if asked else ():
         if talk not in asked:
             progress.say(f"{talk.annotation.recording}: gave no question")
-    if items := [*built.records.items, *as_items(built.drafts, Random(settings.seed))]:
+    written = as_items(built.drafts, Random(settings.seed), earlier.orders)
+    if items := [*built.records.items, *written]:
+        twins = set(map(_ids, blocks_of(built.drafts)))
         # Opened again: somebody may have reviewed items while the model wrote.
-        built.merged = ExistingSuite(settings.out).write(list(map(corrected.linked, items)))
+        built.merged = ExistingSuite(settings.out).write(list(map(corrected.linked, items)), twins)
+        earlier.replace(built.drafts, {item.id: item.options for item in written})
     return built
+
+
+def _ids(block: Block) -> frozenset[str]:
+    return frozenset(draft.id for draft in block)
 
 
 def _by_fact(drafts: Sequence[Draft]) -> list[Block]:

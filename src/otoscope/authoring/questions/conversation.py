@@ -16,8 +16,11 @@ from otoscope.core.transcript import Transcript
 MARGIN = 0.3
 """Seconds by which a labelled time may be off."""
 
-_GUARD = 0.1
-"""Seconds kept between a span that names a speaker and anybody else's turn."""
+_GUARD, _DIARISED_GUARD = 0.1, 0.5
+"""Seconds kept between a span that names a speaker and anybody else's turn.
+
+A diariser puts a quick change of speaker early or late, and gives words that overlap to one of the two.
+"""
 _SHORTEST_SPAN, _SAMPLE_SECONDS = 1.0, (1.5, 20.0)
 _LEAST_PLAYED = 0.4
 """The share of a turn that a sample must be, so that it is not just a pause."""
@@ -159,7 +162,8 @@ class Conversation:
         return Span(span.start, min(span.end, round(span.start + _SAMPLE_SECONDS[1], 1)))
 
     def _longest_alone(self, segment: Segment) -> Span | None:
-        others = [Span(other.start - _GUARD, other.end + _GUARD) for other in self._others(segment, self.segments)]
+        guard = _DIARISED_GUARD if self.annotation.speakers_by else _GUARD
+        others = [Span(other.start - guard, other.end + guard) for other in self._others(segment, self.segments)]
         free = gaps([*others, Span(self.annotation.seconds, math.inf)], segment.span)
         if not (longest := max(free, key=lambda span: span.duration, default=None)):
             return None

@@ -39,7 +39,7 @@ def _stretches(talk: Conversation, wording: QuestionPhrases) -> Iterator[tuple[S
     seconds = math.floor(talk.annotation.seconds)
     for length in _LENGTHS:
         for start in range(0, seconds - length + 1, math.ceil(seconds / _MOST_STARTS) or 1):
-            span = Span(start, start + length)
+            span = Span(float(start), float(start + length))
             yield span, "time_index", wording.ask("SC time_index", time=wording.during(span))
             if start % (length // 2) == 0:
                 yield span, "no_index", wording.ask("SC no_index", sample=sample_names(wording)[1])
@@ -47,7 +47,7 @@ def _stretches(talk: Conversation, wording: QuestionPhrases) -> Iterator[tuple[S
         opening = talk.first_turn(speaker).span.start
         for end in range(math.ceil(opening) + min(_LENGTHS), min(math.ceil(opening) + max(_LENGTHS), seconds)):
             question = wording.ask("SC speaker_index", ordinal=wording.ordinals[rank - 1], end=end)
-            yield Span(opening, end), "speaker_index", question
+            yield Span(opening, float(end)), "speaker_index", question
 
 
 def _between_quotations(talk: Conversation, wording: QuestionPhrases) -> Iterator[tuple[Span, str, str]]:

@@ -18,13 +18,15 @@ def print_built(built: QuestionsReport, model: str | None, out: Path, progress: 
         progress.say(f"{recording} is left out: {why}")
     for why, calls in built.failed.items():
         progress.say(f"{count(calls, 'call')} failed, and the same command resumes: {why}")
-    print_tables(plain_console(), [*tables(built), *record_tables(built.records)])
+    settled = built.merged.settled if built.merged else frozenset()
+    print_tables(plain_console(), [*tables(built), *record_tables(built.records, settled)])
     if model:
         listed = f", listed in {work_folder(out) / 'rejected.jsonl'}" if built.rejected else ""
         print(f"\n{model}: {count(built.accepted, 'question')} accepted, {built.rejected.total()} rejected{listed}")
     if merged := built.merged:
         changes = {
             "kept as edited or reviewed": merged.kept,
+            "kept as their twins": merged.twins,
             "deleted earlier and not put back": merged.deleted,
             "no longer made and removed": merged.removed,
         }

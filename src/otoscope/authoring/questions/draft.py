@@ -56,13 +56,15 @@ class Draft:
         return f"{self.talk.name}-{self.task.code}-{digest_of(content)[:10]}"
 
 
-def as_items(drafts: Sequence[Draft], random: Random) -> list[Item]:
-    """Each task's answers are spread evenly over the positions."""
+def as_items(
+    drafts: Sequence[Draft], random: Random, earlier: Mapping[str, tuple[str, ...]] | None = None
+) -> list[Item]:
+    """Each task's answers are spread evenly over the positions. `earlier` has, by id, orders of options that stay."""
     used: Counter[object] = Counter()
     blocks: dict[str, list[Draft]] = defaultdict(list)
     for draft in random.sample(drafts, len(drafts)):
         blocks[draft.block or draft.id].append(draft)
-    orders = {name: _order(block, used, random) for name, block in blocks.items()}
+    orders = {name: _order(block, used, random, earlier or {}) for name, block in blocks.items()}
     facts = Counter(map(_fact, drafts))
     return [_item(d, orders[d.block or d.id], _fact(d) if facts[_fact(d)] > 1 else None) for d in drafts]
 
@@ -71,7 +73,9 @@ def _fact(draft: Draft) -> str:
     return digest_of([draft.talk.name, draft.task.code, draft.language, draft.made_by, draft.fact])[:12]
 
 
-def _order(block: Sequence[Draft], used: Counter[object], random: Random) -> tuple[str, ...]:
+def _order(
+    block: Sequence[Draft], used: Counter[object], random: Random, earlier: Mapping[str, tuple[str, ...]]
+) -> tuple[str, ...]:
     task, unknown = block[0].task, WORDINGS[block[0].language].unknown
     if task.short_answer:
         return ()
@@ -88,6 +92,7 @@ def _order(block: Sequence[Draft], used: Counter[object], random: Random) -> tup
 
     orders = list(permutations(options))
     random.shuffle(orders)
+    orders = [earlier[draft.id] for draft in block if earlier.get(draft.id) in orders] or orders
     best = min(orders, key=lambda order: sum(map(used.__getitem__, places(order))))
     used.update(places(best))
     return best

@@ -1,7 +1,7 @@
 """Choosing a suite that a person can review: few blocks, of every task and scheme, about different turns."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from statistics import fmean
 
@@ -19,15 +19,19 @@ _TELLING = 2
 """A turn that only one party would say is as unwelcome as a turn that has been asked about this often."""
 
 
-def choose(blocks: Sequence[Block], most: int, seed: int) -> list[Block]:
-    """At most `most` items a recording. Recordings choose in turn, since some blocks take room in several."""
+def choose(blocks: Sequence[Block], most: int, seed: int, earlier: Collection[str] = ()) -> list[Block]:
+    """At most `most` items a recording, and first the blocks whose items are all among the ids `earlier`.
+
+    Recordings then choose in turn, since some blocks take room in several.
+    """
     offered: dict[Conversation, dict[_Kind, list[Block]]] = defaultdict(lambda: defaultdict(list))
     for block in sorted(blocks, key=lambda block: digest_of([seed, block[0].id])):
         for talk in dict.fromkeys(draft.talk for draft in block):
             offered[talk][block[0].task.code, block[0].scheme].append(block)
     chosen = _Chosen(most, Telling(offered))
+    again = [b for b in blocks if all(draft.id in earlier for draft in b) and chosen.take_best([b])]
     turns = [_turns(talk, offered[talk], chosen, seed) for talk in sorted(offered, key=lambda talk: talk.name)]
-    return [block for taken in zip_longest(*turns) for block in taken if block]
+    return again + [block for taken in zip_longest(*turns) for block in taken if block]
 
 
 class _Chosen:

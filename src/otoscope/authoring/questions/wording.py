@@ -74,9 +74,8 @@ _ENGLISH = QuestionPhrases(
         "SC no_index": "How many different people speak in {sample}?",
         "SC time_index": "How many different people speak {time}?",
         "SC transcript_index": "From the words {first} to the words {last}, both included, how many people speak?",
-        "SC complex_index": "From the words {first}, which are included, until {end:.1f} s, how many people speak?",
-        "SC speaker_index": "From the opening words of the {ordinal} person to speak, which are included, "
-        "until {end:.1f} s, how many people speak?",
+        "SC complex_index": "How many people speak from the start of the words {first} until {end:.1f} s?",
+        "SC speaker_index": "How many people speak from the moment the {ordinal} speaker begins until {end:.1f} s?",
         "gender": "What is the gender of {who}?",
         "age": "Which age group fits {who}?",
         "accent": "Which accent is that of {who}?",

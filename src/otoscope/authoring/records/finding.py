@@ -27,6 +27,9 @@ from otoscope.suites.set_aside import Why
 _NEAR, _NEAR_IN_FEW_SIGNS = 0.7, 0.5
 """The second is for digits and Chinese, where one sign is half of 15 or of a name."""
 _MOST_ZEROS = 3
+_BETWEEN = r"(?: (?!(?:no|not|never|nor|or|and|but|without)\b)[a-z]+){0,2} "
+"""What may part two words of a value, as "my" does in "reset my password"."""
+_OF_NAMES = re.compile(r"name|\bwho", re.I)
 _DAY_NUMBERS = range(30_000, 60_000)
 """The years 1982 to 2064, in a spreadsheet's cell that has lost its date format."""
 
@@ -41,6 +44,8 @@ class Finding:
     """Why a person must listen first."""
     nearest: str = ""
     likeness: float = 0
+    reworded: bool = False
+    """Other words stand between its own."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,19 @@ class Search:
         for accepted in _readings(values):
             if turns := self._saying(column, accepted, self._sure):
                 return Finding(self.talk, accepted, tuple(turn.span for turn in turns))
+        if not _OF_NAMES.search(column) and (spread := [each for value in values for each in self._spread(value)]):
+            accepted = tuple(dict.fromkeys([*values, *(words for _, words in spread)]))
+            return Finding(self.talk, accepted, tuple(dict.fromkeys(turn.span for turn, _ in spread)), reworded=True)
         return None
+
+    def _spread(self, value: str) -> Iterator[tuple[Segment, str]]:
+        """Where one clause has all its words, in order and close together. That would change a name or a number."""
+        words = value.lower().split()
+        is_name = bool(self.talk.names.intersection(words))
+        if re.fullmatch(r"[A-Z]?[a-z]+(?: [a-z]+)+", value) and not is_name and not _has_number(value):
+            for turn in self._sure:
+                if found := re.search(rf"\b{_BETWEEN.join(words)}\b", without_tags(turn.text).lower()):
+                    yield turn, found[0]
 
     def unsaid(self, column: str, values: Sequence[str]) -> Finding:
         """What a reviewer should listen to."""
@@ -140,6 +157,10 @@ class Search:
 def _is_short(value: str) -> bool:
     """Yes, no, a digit or a letter, which any conversation has."""
     return polarity(value) is not None or bool(re.fullmatch(r"[A-Za-z]|[0-9](?:\.00)?", value))
+
+
+def _has_number(value: str) -> bool:
+    return any(token.quantity for token in tokenise(fold(value)))
 
 
 def _spelling(token: Token) -> str:

@@ -47,6 +47,8 @@ class Fact:
 class FromRecords:
     items: list[Item] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
+    asking: dict[str, Fact] = field(default_factory=dict)
+    """What each short-answer item asks, by its id."""
     passed_over: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By column and reason."""
 
@@ -76,7 +78,9 @@ def from_records(
             by_clip[fact.finding.talk].append(fact)
     for talk, facts in by_clip.items():
         for language in settings.language or [talk.language]:
-            made.items += [_short_answer(fact, language) for fact in facts]
+            for fact in facts:
+                made.items.append(item := _short_answer(fact, language))
+                made.asking[item.id] = fact
             made.items += _form([fact for fact in facts if not fact.finding.why], categories, language)
     # A column that is itself a question reads the same in each language.
     made.items = list({item.id: item for item in made.items}.values())
@@ -121,7 +125,9 @@ def _categories(column: str, facts: Sequence[Fact]) -> list[str]:
     own = [fact for fact in facts if fact.column == column]
     values = sorted({fact.recorded for fact in own})
     few = 1 < len(values) <= min(_MOST_CATEGORIES, 0.75 * len(own)) and not re.search(r"\d", "".join(values))
-    return values if few and 4 * sum(bool(fact.finding.why) for fact in own) >= len(own) else []
+    return (
+        values if few and 4 * sum(bool(fact.finding.why or fact.finding.reworded) for fact in own) >= len(own) else []
+    )
 
 
 def _question(fact: Fact, language: str) -> str:

@@ -13,6 +13,8 @@ _NO_NOUN = re.compile(
     r"^(?:is|was|did|does|has|can|to|from|for|wants?|needs?|what|who|when|where|why|how)\b"
     r"|(?:(?<!e)ed|\b(?:to|from|by|at|for|on|in|with|of))$|[^a-z ']"
 )
+_ABOUT = re.compile(r"(?:call |contact )?(reason|purpose|topic|subject|outcome)(?: (?:for|of) (?:the )?call(?:ing)?)?")
+"""What a conversation has, though nobody "gives" it."""
 _IN_FULL = {
     "zip": "zip code",
     "phone": "phone number",
@@ -43,6 +45,8 @@ def question(column: str, language: str, *, yes_or_no: bool = False) -> str:
         return _YES_OR_NO["zh" if language == "zh" else "en"].format(name)
     if language == "zh":
         return f"录音中提到的{name}是什么？" if chinese and name.isalpha() else _ANY["zh"].format(name)
+    if about := _ABOUT.fullmatch(lower):
+        return f"What is the {about[1]} {'for' if about[1] == 'reason' else 'of'} this conversation?"
     if _NO_NOUN.search(lower):
         return _ANY["en"].format(name)
     *words, last = lower.split()

@@ -12,6 +12,7 @@ from otoscope.review.state.drafts import Drafts
 from otoscope.review.state.listening import Listening, Memory
 from otoscope.storage.cache import Cache
 from otoscope.storage.files import digest_of
+from otoscope.suites.review_drafts import task_key
 from otoscope.suites.tools import tools_row
 
 Json = dict[str, Any]
@@ -36,7 +37,7 @@ class ReviewMode(ABC):
         self.listening = Listening(memory=Memory(Cache.default(), self.session, self.library.stamp))
 
     def key(self, *names: str) -> str:
-        return digest_of([self.mode, *names])[:16]
+        return task_key(self.mode, *names)
 
     def context_of(self, item: Item, *, transcripts: bool = True) -> Json:
         """What a model gets beside the recording: a dialogue's earlier turns, each spoken one playable, and tools."""
