@@ -12,7 +12,6 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from otoscope import __version__
 from otoscope.authoring.questions.balance import Block
 from otoscope.authoring.questions.conversation import Conversation
 from otoscope.authoring.questions.draft import Draft
@@ -23,6 +22,9 @@ from otoscope.core.target import Decoy
 from otoscope.settings.authoring import QuestionSettings
 from otoscope.storage.files import digest_of, replacing
 from otoscope.suites.text import bad_file, read_text
+
+_RULES = 1
+"""Raise it when a rule is mended, so that its earlier questions are not kept."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Earlier:
         self._annotations = {talk.name: _digest(talk) for talk in talks}
         choices = [settings.seed, settings.tasks, settings.language, settings.per_recording, settings.unbalanced]
         # Without clips all twins lie in two recordings, so a new recording needs room in the others.
-        self._command = digest_of([__version__, *choices, settings.model, settings.no_clips and sorted(self._talks)])
+        self._command = digest_of([_RULES, *choices, settings.model, settings.no_clips and sorted(self._talks)])
         record = self._read() if settings.out.exists() and self._path.exists() else _Record(format=1)
         self._record = record if record.command == self._command else _Record(format=1)
         self.ids: Collection[str] = self._record.orders.keys()
