@@ -201,7 +201,8 @@ def test_a_review_of_a_long_recording_goes_on_across_a_restart(project, rows, re
     write_wav(project.folder / "call.wav", tone(300, 120))
     turns = [{"start": at, "end": at + 2, "text": f"turn {at}"} for at in range(0, 120, 2)]
     late = rows[0] | {"transcript": turns, "evidence": {"audio": [[100, 100.3]]}}
-    suite = project.write("suite.jsonl", [late, late | {"id": "q2", "question": "Who’s late?"}, late | {"id": "q3"}])
+    early = late | {"id": "q3", "evidence": {"audio": [[10, 10.3]]}}
+    suite = project.write("suite.jsonl", [late, late | {"id": "q2", "question": "Who’s late?"}, early])
     client = review()
     page = visit(client, refusal="ERR_CONNECTION")
     expect(page.locator(".time")).to_contain_text("1:40.0")
@@ -226,8 +227,11 @@ def test_a_review_of_a_long_recording_goes_on_across_a_restart(project, rows, re
     assert lines(suite)["q2"]["evidence"] == {"audio": [[100, 100.25]]}
     expect(page.locator("#notice")).to_contain_text("Nothing that is listed is left")
     expect(page.locator("#work h2")).to_have_text("q2")
-    press(page, "g")
+    page.locator("#search").fill("")
+    press(page, "Escape", "Alt+ArrowDown")
     expect(page.locator("#work h2")).to_have_text("q3")
+    expect(page.locator(".turn.cited")).to_have_text("0:10.0turn 10")
+    expect(page.locator(".turn.cited")).to_be_in_viewport()
     page.go_back()
     expect(page.locator("#history del").first).to_have_text("Who’s late?")
     expect(page.locator("#history ins").first).to_have_text(lines(suite)["q2"]["question"])

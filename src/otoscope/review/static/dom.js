@@ -14,6 +14,11 @@ export function fill(node, ...children) {
   return node;
 }
 
+/** Setting a property to what it is would still have the page laid out again. */
+export function update(node, properties) {
+  for (const [name, value] of Object.entries(properties)) if (node[name] !== value) node[name] = value;
+}
+
 export function button(label, key, action, name = "button") {
   // A click must not take the focus, or the space bar would press the button again instead of playing.
   const properties = { type: "button", onclick: action, onmousedown: (event) => event.preventDefault() };

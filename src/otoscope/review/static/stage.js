@@ -1,6 +1,6 @@
 // The picture, the waveform and the controls under it.
 
-import { button, byId, clock, el, fill } from "./dom.js";
+import { button, byId, clock, el, fill, update } from "./dom.js";
 import { Player } from "./player.js";
 import { followTranscript } from "./turns.js";
 import { Waveform } from "./waveform.js";
@@ -47,17 +47,19 @@ export class Stage {
     if (player.unplayable) fill(byId("fault"), say("This browser cannot play the recording.")).hidden = false;
     this.waveform.follow();
     if (player.playing) (this.view.follow ?? followTranscript)(player.time);
-    controls.play.firstChild.data = player.playing ? say("Pause") : say("Play");
-    controls.speed.firstChild.data = say("Speed {0}×", player.speed);
-    controls.time.textContent = `${clock(player.time)} / ${clock(player.seconds)}`;
+    update(controls.play.firstChild, { data: player.playing ? say("Pause") : say("Play") });
+    update(controls.speed.firstChild, { data: say("Speed {0}×", player.speed) });
+    update(controls.time, { textContent: `${clock(player.time)} / ${clock(player.seconds)}` });
     const wanted = this.#wanted();
     const needs = wanted.map(([start, end]) => ENOUGH * (end - start));
     const has = wanted.reduce((sum, span, at) => sum + Math.min(needs[at], player.heardOf(span)), 0);
     const share = has / needs.reduce((sum, each) => sum + each, 0);
     const percent = Math.floor(100 * share);
-    controls.heard.hidden = !wanted.length;
-    controls.heard.className = share >= 1 ? "chip accepted" : "chip check";
-    controls.heard.textContent = share >= 1 ? say("Heard") : this.view.heardLabel?.(percent) ?? say("Listen first: {0}%", percent);
+    update(controls.heard, {
+      hidden: !wanted.length,
+      className: share >= 1 ? "chip accepted" : "chip check",
+      textContent: share >= 1 ? say("Heard") : this.view.heardLabel?.(percent) ?? say("Listen first: {0}%", percent),
+    });
   }
 
   /** Whatever must still be heard, or else the evidence. */

@@ -1,12 +1,14 @@
 // The transcript, which marks the evidence and follows the playhead.
 
-import { byId, clock, el, fill } from "./dom.js";
+import { byId, clock, el, fill, same } from "./dom.js";
 import { say } from "./words.js";
 
 // Folded at first, so that the ear comes before the eye. Once unfolded it stays so.
 let unfolded = false;
 // Turns come in blocks, of which the browser lays out only those near the view.
 const BLOCK = 25;
+// The next item is often on the same recording, and takes the rows over.
+let built = {};
 
 export function transcript(turns, stage, evidence = {}) {
   if (!turns.length) return null;
@@ -14,16 +16,26 @@ export function transcript(turns, stage, evidence = {}) {
   const node = el("details", { id: "transcript", open: unfolded }, el("summary", {}, say("Transcript"), el("kbd", {}, "T")), rows);
   node.ontoggle = () => {
     if (!(unfolded = node.open)) return;
+    if (!node.isConnected) return;
+    if (!same(turns, built.turns)) built = build(turns, stage);
     const spans = Object.values(evidence).flat();
-    const all = turns.map(({ speaker, text, span }) => {
-      const cited = span && spans.some(([start, end]) => start < span[1] && span[0] < end);
-      return el(cited ? "p.turn.cited" : "p.turn", { span, onclick: () => span && stage.player?.playSpans([span]) },
-        span && el("time", {}, clock(span[0])), speaker && el("b", {}, speaker), text);
-    });
-    fill(rows, all.map((_, at) => at % BLOCK === 0 && el("div.block", {}, all.slice(at, at + BLOCK))));
+    for (const row of built.all) {
+      const cited = row.span && spans.some(([start, end]) => start < row.span[1] && row.span[0] < end);
+      const name = cited ? "turn cited" : "turn";
+      if (row.className !== name) row.className = name;
+    }
+    built.blocks.forEach((block) => block.classList.remove("measured"));
+    fill(rows, built.blocks);
     bringIntoView(rows.querySelector(".cited"));
   };
   return node;
+}
+
+function build(turns, stage) {
+  const all = turns.map(({ speaker, text, span }) =>
+    el("p.turn", { span, onclick: () => span && stage.player?.playSpans([span]) },
+      span && el("time", {}, clock(span[0])), speaker && el("b", {}, speaker), text));
+  return { turns, all, blocks: all.flatMap((_, at) => (at % BLOCK ? [] : el("div.block", {}, all.slice(at, at + BLOCK)))) };
 }
 
 export function followTranscript(time) {

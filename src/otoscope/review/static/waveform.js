@@ -19,6 +19,7 @@ export class Waveform {
   selected = null;
   opened = null;
   #states = [];
+  #painted = "";
 
   constructor() {
     new ResizeObserver(() => this.draw()).observe(this.root);
@@ -29,6 +30,7 @@ export class Waveform {
   /** `evidence` is changed in place, after which `edited` is called. Without `edited` it is only shown. */
   show(player, { evidence, edited, wanted = () => [] }) {
     if (player !== this.player) this.view = [0, player.seconds];
+    this.#painted = "";
     Object.assign(this, { player, shown: evidence, edited, wanted, selected: null, opened: null, lane: "audio" });
     this.evidence = edited && evidence;
     this.lanes = player.picture && this.evidence ? ["audio", "video"] : ["audio"];
@@ -218,9 +220,12 @@ export class Waveform {
   #paint() {
     const { canvas, player, view } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    const styles = getComputedStyle(canvas);
+    const look = JSON.stringify([player.media, view, width, height, devicePixelRatio, styles.color, this.wanted(), player.heard]);
+    if (look === this.#painted) return;
+    this.#painted = look;
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     const pen = canvas.getContext("2d");
-    const styles = getComputedStyle(canvas);
     const use = (name) => (pen.fillStyle = styles.getPropertyValue(name));
     pen.scale(devicePixelRatio, devicePixelRatio);
     const [top, bottom] = [20, height - 8];
