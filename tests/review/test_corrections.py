@@ -166,6 +166,7 @@ def test_a_quotation_sends_an_item_back_wherever_it_stands(make, review, fields,
     make(transcript=TURNS, tags={"review": "accepted"}, **fields)
     correct(page := review(), "words", at=1, text=RIGHT)
     assert states(page)["q2"] == state
+    assert state == "accepted" or [turn["text"] for turn in page.item("q2")["outdated"]["now"]] == [RIGHT]
 
 
 def test_an_accepted_fact_stays_in_the_suite_while_outdated_and_each_file_is_counted(project, make, review):

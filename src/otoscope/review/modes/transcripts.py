@@ -1,12 +1,14 @@
 """Correcting a transcript, as one more task in the review of a suite."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from otoscope.core.item import Item
+from otoscope.core.span import Span
 from otoscope.core.target import Transcription
 from otoscope.core.transcript import Origin
 from otoscope.review.modes.base import Json
@@ -98,7 +100,10 @@ def shown(transcript: OpenTranscript) -> Json:
 
 def why_again(transcript: OpenTranscript, item: Item, since: int) -> Json:
     changes, grounds = transcript.changes(since), Grounds.of(item)
-    was, now = (changes.under(turns, grounds)[:_SHOWN] for turns in (changes.removed, changes.added))
+    was = changes.under(changes.removed, grounds)[:_SHOWN]
+    # A quotation is no longer in the turn that it was corrected out of.
+    places = (*grounds.samples, *(Span(*turn.span) for turn in was if turn.span))
+    now = changes.under(changes.added, replace(grounds, samples=places))[:_SHOWN]
     return {"reasons": list(changes.reasons(grounds)), "was": list(map(_turn, was)), "now": list(map(_turn, now))}
 
 
