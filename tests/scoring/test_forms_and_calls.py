@@ -185,6 +185,7 @@ def test_a_call_is_read_as_models_write_it(text):
     [
         ("How much (in dollars) would you like to pay?", "correct"),
         ("I cannot process that without the amount. Then I will call pay(amount, zip).", "correct"),
+        ("As a text-based AI, I cannot access your account.", "correct"),
         ("Hello {name}, how much?", "correct"),
         ("[]", "correct"),
         ("<tool_call>[]</tool_call>", "correct"),

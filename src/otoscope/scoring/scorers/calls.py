@@ -20,7 +20,7 @@ from otoscope.scoring.text.non_answers import declines
 from otoscope.scoring.text.normalise import fold
 from otoscope.storage.files import from_json
 
-_OF_THE_SOUND = re.compile(r"(?i)\b(?:audio|recording|text-(?:only|based))\b|音频|录音")
+_OF_THE_SOUND = re.compile(r"(?i)\b(?:audio|recordings?|sound|hear|listen)\b|音频|录音")
 
 
 class CallsScorer(Scorer[Calls]):
