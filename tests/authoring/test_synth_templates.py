@@ -11,7 +11,7 @@ from otoscope import Reply
 from otoscope.authoring.synth.phrasebook import phrasebook
 from otoscope.authoring.synth.script import Script, ScriptQuestion, read_scripts
 from otoscope.authoring.synth.tone import is_about_tone
-from otoscope.authoring.synth.variants import VARIANTS, template_book
+from otoscope.authoring.synth.variants import template_book
 from otoscope.core.item import Item
 from otoscope.core.target import text_target
 from otoscope.models.base import ModelOptions
@@ -40,7 +40,8 @@ def score(question, reply):
 
 
 def test_released_pairs_keep_their_names():
-    book = template_book(VOICES, list(VARIANTS)[:6], pairs=2, language="en", seed=0)
+    released = ["swapped_number", "self_correction", "decoy", "overlap", "mixed_accents", "buried"]
+    book = template_book(VOICES, released, pairs=2, language="en", seed=0)
     assert [take[0].pair[-8:] for take in book.takes[1::2]] == [
         "3e84c185",
         "0817958a",

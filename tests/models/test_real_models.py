@@ -15,8 +15,9 @@ def converted_once(isolated, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("OTOSCOPE_CACHE", str(tmp_path_factory.getbasetemp() / "real-cache"))
 
 
-@pytest.mark.parametrize("reader", ["google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct"])
-def test_a_real_cascade_answers_from_what_it_hears(project, reader):
+def test_a_real_cascade_answers_from_what_it_hears(project):
+    """With a causal reader. The tutorial's test has flan-t5."""
+    reader = "HuggingFaceTB/SmolLM2-360M-Instruct"
     words, rows = CodeWords(project.folder, Cache.default()), []
     for _ in range(2):
         word, samples = words.with_word(4)

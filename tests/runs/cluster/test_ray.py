@@ -116,7 +116,7 @@ def record(project, out):
     results = [{name: value for name, value in row.items() if "latency" not in name} for row in project.rows(out)]
     calls = project.rows(out, "record/calls.jsonl")
     replies = sorted(
-        json.dumps([call["key"], call.get("too_long") or call["reply"] | {"latency": 0}]) for call in calls
+        json.dumps([call["key"], call.get("too_long") or call["reply"] | {"latency": 0, "busy": 0}]) for call in calls
     )
     return results, replies, project.summary(out)["signature"], project.folder / out / "record" / "settings.json"
 
