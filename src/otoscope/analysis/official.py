@@ -8,8 +8,7 @@ from otoscope.analysis.intervals import Estimate, proportion
 from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 from otoscope.core.score import Outcome, Score
-from otoscope.scoring.official import OWN, find_rules
-from otoscope.scoring.rules import Rules, Term
+from otoscope.scoring.rules import Term
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ def disagreements(summary: Summary) -> list[Disagreement]:
 
 def departures(summary: Summary) -> list[str]:
     """Why the figures by a benchmark's rule are not official. Empty if they are."""
-    rules = _rules(summary)
+    rules = summary.rules
     found = list(rules.departures(summary.manifest, [item for item in summary.items if not rules.leaves_out(item)]))
     ungraded = sum(result.outcome is Outcome.UNGRADED for result in summary.results)
     if ungraded and summary.own_rules:
@@ -41,13 +40,9 @@ def benchmark_figures(summary: Summary) -> dict[str, dict[str, Estimate]]:
         items, values, weights = zip(*terms, strict=True)
         return proportion(values, [item.cluster for item in items], weights)
 
-    rules = _rules(summary)
+    rules = summary.rules
     found = {name: rules.figures(counted(own)) for name, own in summary.columns.items()}
     return {name: {title: mean(terms) for title, terms in own.items() if terms} for name, own in found.items()}
-
-
-def _rules(summary: Summary) -> Rules:
-    return find_rules(summary.manifest.rules) if summary.own_rules and summary.manifest.rules else OWN
 
 
 def _marks(score: Score) -> object:

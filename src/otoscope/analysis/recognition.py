@@ -66,7 +66,7 @@ def recordings_heard(summary: Summary) -> dict[str, list[Heard]]:
     return {name: _heard(own, summary.normaliser, summary.rules.mean_over) for name, own in summary.columns.items()}
 
 
-def _heard(results: Iterable[Result], normaliser: str | None, mean_over: str | None = None) -> list[Heard]:
+def _heard(results: Iterable[Result], normaliser: str | None, mean_over: str | None) -> list[Heard]:
     """Each recording, and each turn of a dialogue, counts once, as it was heard for the first of its questions."""
     found: dict[object, Heard] = {}
     for result in results:
@@ -94,10 +94,6 @@ def _transcribed(result: Result) -> Iterator[tuple[object, Transcript, str]]:
 def error_rates(summary: Summary) -> dict[str, ErrorRate]:
     """Of each condition in which a recogniser wrote what has a reference."""
     return {name: rate_of(own, summary.normaliser) for name, own in summary.figures(recordings_heard).items() if own}
-
-
-def error_rate(results: Iterable[Result], normaliser: str | None = None) -> ErrorRate | None:
-    return rate_of(heard, normaliser) if (heard := _heard(results, normaliser)) else None
 
 
 def rate_of(recordings: Sequence[Heard], normaliser: str | None) -> ErrorRate:

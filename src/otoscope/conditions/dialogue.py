@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from otoscope.conditions.prompts import Wording
+from otoscope.core.calls import as_json, definition_of
 from otoscope.core.item import Item
-from otoscope.core.request import Capabilities, Message, MessageRole, Part, Request, Tool, ToolCall, one_message
+from otoscope.core.request import Capabilities, Message, MessageRole, Part, Request, ToolCall, one_message
 
 
 def history_of(item: Item, spoken: Sequence[Part]) -> tuple[Message, ...]:
@@ -22,7 +23,7 @@ def as_accepted(request: Request, accepts: Capabilities, wording: Wording) -> Re
     """Tools go into the system prompt of a model that takes none, and a dialogue into one message."""
     native = accepts.takes_tools and (accepts.takes_dialogue or not request.is_dialogue)
     if request.tools and not accepts.takes_tools:
-        described = wording.tools.replace("{tools}", _json(list(map(_definition, request.tools))))
+        described = wording.tools.replace("{tools}", as_json(list(map(definition_of, request.tools))))
         request = replace(request, tools=(), system="\n\n".join(filter(None, [request.system, described])))
     if not (native and request.tools):
         request = replace(request, messages=tuple(map(_in_words, request.messages)))
@@ -50,7 +51,7 @@ def _in_words(message: Message) -> Message:
         return Message(MessageRole.USER, (f"<tool_response>{''.join(map(str, message.parts))}</tool_response>",))
     if not message.tool_calls:
         return message
-    calls = f"<tool_call>{_json(list(map(_call, message.tool_calls)))}</tool_call>"
+    calls = f"<tool_call>{as_json(list(map(_call, message.tool_calls)))}</tool_call>"
     return Message(message.role, joined([*message.parts, calls]))
 
 
@@ -59,13 +60,5 @@ def _named(name: str, parts: Sequence[Part]) -> list[Part]:
     return [f"{name}{first}", *rest] if isinstance(first, str) else [name.strip(), *parts]
 
 
-def _definition(tool: Tool) -> dict[str, object]:
-    return {"name": tool.name, "description": tool.description, "parameters": json.loads(tool.parameters)}
-
-
 def _call(call: ToolCall) -> dict[str, object]:
     return {"name": call.name, "arguments": json.loads(call.arguments)}
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -4,13 +4,17 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from otoscope.core.request import ToolCall
+from otoscope.core.request import Tool, ToolCall
 
 NO_CALL = "no call"
 
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def definition_of(tool: Tool) -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, "parameters": json.loads(tool.parameters)}
 
 
 def with_calls(text: str | None, calls: Iterable[ToolCall]) -> str:

@@ -93,6 +93,10 @@ class Rubric(Target):
 
     criteria: tuple[str, ...]
 
+    @classmethod
+    def of(cls, *criteria: str) -> "Rubric":
+        return cls("; ".join(criteria), criteria)
+
 
 @dataclass(frozen=True)
 class Transcription(Target):

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from otoscope.core.calls import definition_of
 from otoscope.core.request import Reply, Request, Tool, ToolCall
 
 _LONGEST_NAME = 64
@@ -15,10 +16,15 @@ _ACCEPTED_NAME = re.compile(rf"[A-Za-z_][\w-]{{0,{_LONGEST_NAME - 1}}}", re.ASCI
 
 def function_of(tool: Tool) -> dict[str, Any]:
     """Its name, description and parameters. Servers refuse a schema that does not say that it is an object's."""
-    schema = json.loads(tool.parameters)
-    schema.setdefault("type", "object")
-    schema.setdefault("properties", {})
-    return {"name": tool.name, "description": tool.description, "parameters": schema}
+    function = definition_of(tool)
+    function["parameters"].setdefault("type", "object")
+    function["parameters"].setdefault("properties", {})
+    return function
+
+
+def chat_tools(tools: Iterable[Tool]) -> list[dict[str, Any]]:
+    """The value of `tools` in a chat request, which chat templates take too."""
+    return [{"type": "function", "function": function_of(tool)} for tool in tools]
 
 
 def json_object(text: str) -> dict[str, Any] | None:

@@ -50,3 +50,7 @@ def first_few(ids: Sequence[str]) -> str:
 
 def count(number: int, noun: str) -> str:
     return counted(number, noun)
+
+
+def estimate_cell(estimate: Estimate | None) -> str:
+    return f"{with_interval(estimate)} n={estimate.n}" if estimate else ABSENT

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from otoscope.analysis.accuracy import accuracy
 from otoscope.analysis.recognition import error_rates
 from otoscope.analysis.summary import Summary
-from otoscope.report.figures import ABSENT, with_interval
+from otoscope.report.figures import ABSENT, estimate_cell
 from otoscope.report.language import say
 from otoscope.report.tables import Table
 
@@ -24,9 +24,9 @@ def suites_table(runs: Mapping[str, Summary]) -> Table:
 
 def _cells(summary: Summary) -> dict[str, str]:
     if not summary.transcribes:
-        return {name: f"{with_interval(own)} n={own.n}" for name, own in summary.per_condition(accuracy).items()}
+        return {name: estimate_cell(own) for name, own in summary.per_condition(accuracy).items()}
     return {
-        name: f"{rate.metric.upper()} {with_interval(rate.estimate)} n={rate.estimate.n}"
+        name: f"{rate.metric.upper()} {estimate_cell(rate.estimate)}"
         for name, rate in summary.figures(error_rates).items()
         if rate.estimate
     }

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from otoscope.core.transcript import Transcript
 from otoscope.scoring.error_rate import ErrorCounts, align, find_normaliser
+from otoscope.scoring.structured.matching import best_pairs
 
 
 def speaker_errors(
@@ -13,8 +14,6 @@ def speaker_errors(
 
     A speaker without a partner is wholly deleted or inserted. Turns without a label count as one speaker's.
     """
-    from scipy.optimize import linear_sum_assignment
-
     said, written = _by_speaker(reference), _by_speaker(hypothesis)
     size = max(len(said), len(written), 1)
     said, written = (texts + [""] * (size - len(texts)) for texts in (said, written))
@@ -25,8 +24,8 @@ def speaker_errors(
         for one in set(said)
         for other in set(written)
     }
-    rows, columns = linear_sum_assignment([[pairs[one, other].errors for other in written] for one in said])
-    chosen = [pairs[said[row], written[column]] for row, column in zip(rows, columns, strict=True)]
+    costs = [[pairs[one, other].errors for other in written] for one in said]
+    chosen = [pairs[said[row], written[column]] for row, column in best_pairs(costs)]
     return ErrorCounts(
         whole.metric,
         sum(each.reference_units for each in chosen),

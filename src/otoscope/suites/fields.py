@@ -165,7 +165,7 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
     """A row's fields under their own names, and its other columns. Empty cells are left out."""
     fields: dict[str, Any] = {}
     others: dict[str, Any] = {}
-    given = {own_name(typed): value for typed, value in values.items() if is_given(own_name(typed), value)}
+    given = {own: value for typed, value in values.items() if is_given(own := own_name(typed), value)}
     form, offsets = form_of(given), {name: given[name] for name in ("audio_start", "audio_end") if name in given}
     known = {*Fields.model_fields, *form.columns()}
     if not _holds_turns(given.get("history"), surely=form.takes_tools):

@@ -234,7 +234,7 @@ class RubricFields(TargetFields):
     rubric: Annotated[tuple[Text, ...], BeforeValidator(_as_criteria)]
 
     def target(self, row: RowContext) -> Target:
-        return Rubric("; ".join(self.rubric), self.rubric)
+        return Rubric.of(*self.rubric)
 
     @staticmethod
     def row(target: Rubric) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from otoscope.core.calls import as_json
+from otoscope.core.calls import as_json, definition_of
 from otoscope.core.errors import BadFile
 from otoscope.core.request import Tool, ToolCall
 from otoscope.storage.files import from_json
@@ -110,9 +110,7 @@ def as_tools(value: Any) -> tuple[Tool, ...]:
 
 
 def tools_row(tools: Iterable[Tool]) -> list[dict[str, Any]]:
-    return [
-        {"name": tool.name, "description": tool.description, "parameters": from_json(tool.parameters)} for tool in tools
-    ]
+    return list(map(definition_of, tools))
 
 
 class JsonFiles:

@@ -43,8 +43,7 @@ class CorrectedTalks:
         path = linked if linked and (path is None or linked.parent.name != FOLDER) else path
         if not (annotation.words_by or annotation.speakers_by or (path and path.exists())):
             return talk
-        found = read_corrections(path) if path and path.exists() else None
-        if path is None or not ((found and found.touched) or _writable(path)):
+        if path is None or not (_writable(path) or (path.exists() and read_corrections(path).touched)):
             name = f"{annotation.name}-{file_digest(annotation.recording)[:8]}.corrections.json"
             path = self._suite.with_suffix(".transcripts") / name
         with writing(path) if _writable(path) else nullcontext():

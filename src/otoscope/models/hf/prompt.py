@@ -13,7 +13,7 @@ from otoscope.core.audio import Audio
 from otoscope.core.errors import CallFailed
 from otoscope.core.request import Message, MessageRole, Part, Request, Tool, ToolCall
 from otoscope.models.dialogue import alternating, turns_of, with_calls_as_text
-from otoscope.models.tools import function_of, json_object
+from otoscope.models.tools import chat_tools, json_object
 
 ApplyTemplate = Callable[..., Any]
 """Like a tokenizer's or a processor's `apply_chat_template`."""
@@ -59,7 +59,7 @@ class Chat:
                 turn |= {"tool_call_id": message.call_id, "name": names[message.call_id]}
             turns.append(turn)
         if self.tools:
-            options["tools"] = [{"type": "function", "function": function_of(tool)} for tool in self.tools]
+            options["tools"] = chat_tools(self.tools)
         return apply_template(turns, add_generation_prompt=True, **options)
 
     def is_kept_by(self, apply_template: ApplyTemplate) -> bool:

@@ -23,7 +23,7 @@ from otoscope.models.http.json_body import Base64, JsonBody
 from otoscope.models.http.service import Service
 from otoscope.models.openai.completion import read_completion
 from otoscope.models.openai.video import Piece, VideoContent
-from otoscope.models.tools import ToolNames, function_of, malformed_call
+from otoscope.models.tools import ToolNames, chat_tools, malformed_call
 
 _LONGEST_FLAC = 3600
 """Seconds. FLAC halves speech, so more fits no service's limit, and is not held in memory to find that out."""
@@ -174,7 +174,7 @@ class ChatModel(Model):
             body["seed"] = request.seed
         if request.tools and self.asks_for_parallel_calls:
             body["parallel_tool_calls"] = True
-        tools = [{"type": "function", "function": function_of(tool)} for tool in request.tools]
+        tools = chat_tools(request.tools)
         return JsonBody(with_tools(with_extra(body, self.extra_body), tools))
 
     def _part(self, piece: Piece, files: Mapping[Audio, bytes | WavFile], sound_format: str) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from otoscope.analysis.losses import losses
 from otoscope.analysis.proofs import CauseFigures
 from otoscope.report.cause_wording import key_of, label, meaning
 from otoscope.report.charts.forest import Chart, grouped_forest
-from otoscope.report.comparison.paper_tables import estimate_cell
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import run_colours
+from otoscope.report.figures import estimate_cell
 from otoscope.report.json_values import Json
 from otoscope.report.language import listed, say
 from otoscope.report.tables import Table

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.fields import compared_fields
-from otoscope.report.comparison.paper_tables import estimate_cell
 from otoscope.report.comparison.topic import Topic
+from otoscope.report.figures import estimate_cell
 from otoscope.report.json_values import Json, accuracies_json
 from otoscope.report.language import say
 from otoscope.report.sections.fields import MOST_SHOWN

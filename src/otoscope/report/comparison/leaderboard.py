@@ -8,10 +8,9 @@ from otoscope.analysis.leaderboard import LeaderboardRow
 from otoscope.analysis.transcription import transcript_figures
 from otoscope.analysis.usage import usage_figures
 from otoscope.report.charts.forest import Chart, grouped_forest
-from otoscope.report.comparison.paper_tables import estimate_cell
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import metric_name, run_colours, run_label
-from otoscope.report.figures import ABSENT, compact, count
+from otoscope.report.figures import ABSENT, compact, count, estimate_cell
 from otoscope.report.json_values import Json, figure
 from otoscope.report.language import say
 from otoscope.report.sections.transcription import speed_text

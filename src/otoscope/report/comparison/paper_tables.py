@@ -12,7 +12,7 @@ from otoscope.analysis.published import Published
 from otoscope.report.charts.forest import signed
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import metric_name
-from otoscope.report.figures import ABSENT, with_interval
+from otoscope.report.figures import ABSENT, estimate_cell
 from otoscope.report.json_values import Json, accuracy_json, figure, figures
 from otoscope.report.language import listed, say, term
 from otoscope.report.tables import Table
@@ -98,10 +98,6 @@ def _published(
         if is_here and (each.condition or comparison.decision.condition, each.metric) == (condition, metric):
             rows.setdefault((each.model, each.source), {})[each.value] = each
     return {key: own for key, own in rows.items() if any(own) or table is comparison.tables.by_tag[0]}
-
-
-def estimate_cell(estimate: Estimate | None) -> str:
-    return f"{with_interval(estimate)} n={estimate.n}" if estimate else ABSENT
 
 
 def _cell(cell: Cell | None) -> str:

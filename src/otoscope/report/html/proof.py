@@ -31,7 +31,7 @@ def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json 
     marks: list[object] = [None] * len(results)
     if proof.experiment is Experiment.MENDED and not base.item.history:
         own = item.first(Experiment.OWN_TRANSCRIPT)
-        read[0] = _reply(own) if own else base.attempt.heard
+        read[0] = own.attempt.said if own else base.attempt.heard
         mended, against = read[1] or "", read[2] or ""
         marks = [differences(mended, read[0] or "")[1], *differences(mended, against)]
 
@@ -39,7 +39,7 @@ def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json 
         fields = {
             "title": text(_title(result)),
             "outcome": result.outcome,
-            "reply": text(_reply(result)),
+            "reply": text(result.attempt.said),
             "played": _played(result),
             "text": None if words is None else text(words),
             "marks": marked,
@@ -48,7 +48,11 @@ def proof_json(found: Proofs, item_id: str, text: Callable[[str], int]) -> Json 
 
     trials = [
         # A transcription is no answer, so it is neither right nor wrong.
-        [text(_title(each)), trial.experiment is not Experiment.OWN_TRANSCRIPT and each.outcome, text(_reply(each))]
+        [
+            text(_title(each)),
+            trial.experiment is not Experiment.OWN_TRANSCRIPT and each.outcome,
+            text(each.attempt.said),
+        ]
         for each in item.trials
         if (trial := trial_of(each)).experiment is not Experiment.REMEDY
     ]
@@ -76,10 +80,6 @@ def located_evidence(found: Proofs, item_id: str) -> Sequence[Span]:
             played = trial_of(moved).played
             return next((played[: at + 1] for at, span in enumerate(played) if span.end == trial_of(moved).seconds), ())
     return ()
-
-
-def _reply(result: Result) -> str:
-    return result.attempt.said
 
 
 def _played(result: Result) -> list[list[float]] | None:

@@ -177,8 +177,8 @@ def _tables(summary: Summary, *, private: bool = False) -> Iterator[Table]:
     yield Table(
         say("Causes"), [say("cause"), say("items"), say("points lost"), say("established"), say("meaning")], rows
     )
-    rows = [[key, words] for key in found.of_item if not private and (words := finding(found, key))]
-    yield Table(say("The words that broke an item"), [say("item"), say("finding")], rows[:_MOST_FINDINGS])
+    findings = ([key, words] for key in found.of_item if not private and (words := finding(found, key)))
+    yield Table(say("The words that broke an item"), [say("item"), say("finding")], [*islice(findings, _MOST_FINDINGS)])
     rows = [
         [_flags(each, private), _figure(each.gain), str(len(each.better)), str(len(each.worse))]
         for each in summary.own.figures(tested_remedies)

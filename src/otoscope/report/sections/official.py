@@ -9,7 +9,7 @@ from otoscope.analysis.outcomes import lead_condition
 from otoscope.analysis.summary import Summary
 from otoscope.core.assessment import Assessor
 from otoscope.core.result import Result
-from otoscope.report.figures import ABSENT, count, first_few, with_interval
+from otoscope.report.figures import count, estimate_cell, first_few, with_interval
 from otoscope.report.json_values import (
     Json,
     figures,
@@ -54,7 +54,7 @@ def _figures_table(summary: Summary) -> Iterator[Table]:
     rows = [
         [
             title,
-            *(f"{with_interval(own[title])} n={own[title].n}" if title in own else ABSENT for own in found.values()),
+            *(estimate_cell(own.get(title)) for own in found.values()),
         ]
         for title in dict.fromkeys(title for own in found.values() for title in own)
     ]

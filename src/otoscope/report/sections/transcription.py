@@ -14,7 +14,7 @@ from otoscope.core.result import Result
 from otoscope.core.score import Outcome
 from otoscope.report.charts.forest import Chart, forest
 from otoscope.report.charts.scatter import three_digits
-from otoscope.report.figures import ABSENT, count, interval, percent, points, with_interval
+from otoscope.report.figures import ABSENT, count, estimate_cell, interval, percent, points, with_interval
 from otoscope.report.json_values import Json, differences_json, figure, figures
 from otoscope.report.language import say, term
 from otoscope.report.sections.base import ItemFilter, Section, by_own_rules
@@ -136,10 +136,7 @@ def _tag_tables(summary: Summary, *, private: bool = False, asked: bool) -> Iter
     for tag in summary.figures(impersonal_tags if private else reported_tags):
         rates = [rates_by(each, tag) for each in found.values()] if (tag in named) == asked else []
         values = sorted({value for own in rates for value in own})
-        rows = [
-            [value, *(f"{with_interval(own[value])} n={own[value].n}" if value in own else ABSENT for own in rates)]
-            for value in values
-        ]
+        rows = [[value, *(estimate_cell(own.get(value)) for own in rates)] for value in values]
         if asked or len(rows) > 1:
             yield Table(say("Error rate by {tag}", tag=term(tag)), [term(tag), *found], rows, labels=1)
 

@@ -114,11 +114,11 @@ class Baseline:
 
     def undo(self) -> str | None:
         """Withdraw this person's last answer, and return its item."""
-        own = [each for each in standing(self._journal.entries) if self.is_own(each) and each["id"] in self.open]
-        if not own:
+        newest_first = reversed(standing(self._journal.entries))
+        if not (last := next((each for each in newest_first if self.is_own(each) and each["id"] in self.open), None)):
             return None
-        self._journal.append(undoes=own[-1]["seq"], id=own[-1]["id"], person=self.person)
-        return str(own[-1]["id"])
+        self._journal.append(undoes=last["seq"], id=last["id"], person=self.person)
+        return str(last["id"])
 
     def publish(self) -> Run | None:
         if not self._journal.entries:

@@ -66,9 +66,10 @@ class Listening:
                 taken = max(0.0, min(credit, fresh.duration))
                 heard.append(fresh if taken == fresh.duration else Span(fresh.start, fresh.start + taken))
                 credit -= taken
-        if self._memory and support(heard) != self.heard(recording):
-            self._memory.save(recording, support(heard))
-        self._credit[recording], self._heard[recording] = (credit, now), support(heard)
+        merged = support(heard)
+        if self._memory and merged != self.heard(recording):
+            self._memory.save(recording, merged)
+        self._credit[recording], self._heard[recording] = (credit, now), merged
         return self.heard(recording)
 
     def require(self, recording: str, stretches: Iterable[Span]) -> float:

@@ -1,6 +1,5 @@
 """The transcripts that lie beside a folder's recordings, for the items that are written on them."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -8,12 +7,12 @@ from pathlib import Path
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.review.state.lines import Values
-from otoscope.review.state.suite import typed_path
 from otoscope.review.state.suite_files import SuiteFiles
 from otoscope.suites.excerpts import excerpt_fields
 from otoscope.suites.recording_folder import RecordingFolder
 from otoscope.suites.transcription import corpora_among, transcript_files
 from otoscope.suites.transcripts.contents import Corpus
+from otoscope.suites.write import relative_path
 
 
 class Sidecars:
@@ -30,12 +29,12 @@ class Sidecars:
         if media.recording is None or (recording := self._named.get(media.recording)) is None:
             return {}, media
         folder, corpora = self._listing(recording.parent)
-        home = os.path.realpath(self._files.suite.absolute().parent)
+        home = self._files.suite.absolute().parent
         values: Values = {}
         for field, paths in transcript_files(folder, recording, corpora)[0].items():
-            names = [typed_path(path, home) for path in paths]
+            names = [relative_path(path, home) for path in paths]
             values[field] = names if len(names) > 1 else names[0]
-        row = {"audio": typed_path(recording, home), "question": "?", "answer": "?"} | excerpt_fields(media.excerpt)
+        row = {"audio": relative_path(recording, home), "question": "?", "answer": "?"} | excerpt_fields(media.excerpt)
         try:
             return values, self._files.line(row | values).item
         except InputError as error:

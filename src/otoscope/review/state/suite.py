@@ -1,6 +1,5 @@
 """The review of a suite. Each decision goes to the journal first, and from there to the suite's files."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +23,7 @@ from otoscope.suites.excerpts import excerpt_fields
 from otoscope.suites.schemas import schema_problems
 from otoscope.suites.set_aside import BEFORE
 from otoscope.suites.tables.rows import field_name
+from otoscope.suites.write import relative_path
 
 PERSON = "human:"
 """What the tag `made_by` starts with where a person wrote the item."""
@@ -181,9 +181,9 @@ class SuiteReview:
 
     def _about(self, media: Item) -> Values:
         """The fields that belong to the recording: its files, and what the items already on it agree on."""
-        folder = os.path.realpath(self.files.suite.absolute().parent)
+        folder = self.files.suite.absolute().parent
         paths = {"audio": media.audio, "video": media.video}
-        values: Values = {name: typed_path(path, folder) for name, path in paths.items() if path}
+        values: Values = {name: relative_path(path, folder) for name, path in paths.items() if path}
         values |= excerpt_fields(media.excerpt)
         heard = media.recording, media.excerpt
         siblings = [line for line in self.lines.values() if (line.item.recording, line.item.excerpt) == heard]
@@ -345,8 +345,3 @@ def _as_first_given(entries: list[Entry]) -> list[Entry]:
 
 def names_in(tag: str) -> list[str]:
     return [name.strip().removeprefix(PERSON) for name in tag.split(",") if name.strip()]
-
-
-def typed_path(path: Path, folder: str) -> str:
-    typed = Path(os.path.relpath(path, folder)).as_posix()
-    return f"./{typed}" if typed.startswith(("~", "[", "{", " ")) else typed

@@ -1,10 +1,10 @@
 """Any text model as grader."""
 
-import json
 import re
 from functools import partial
 
 from otoscope.core.assessment import Assessment, Assessor, Ruling
+from otoscope.core.calls import as_json
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Finish, Reply, Request, Role, one_message
 from otoscope.core.score import Doubt
@@ -70,9 +70,9 @@ class PromptedGrader(Grader):
     async def _each_criterion(self, item: Item, rubric: Rubric, words: str, ask: Ask) -> Assessment:
         """Nothing is shortened, since a criterion may turn on any sentence."""
         told = [("system", item.system)] if item.system else []
-        turns = "\n".join(f"{role}: {_whole(text)}" for role, text in (*told, *conversation(item)))
-        prompt = partial(_CRITERION_PROMPT.format, conversation=turns, reply=_whole(words))
-        parts = tuple([await self._ruling(prompt(criterion=_whole(each)), ask) for each in rubric.criteria])
+        turns = "\n".join(f"{role}: {as_json(text)}" for role, text in (*told, *conversation(item)))
+        prompt = partial(_CRITERION_PROMPT.format, conversation=turns, reply=as_json(words))
+        parts = tuple([await self._ruling(prompt(criterion=as_json(each)), ask) for each in rubric.criteria])
         return Assessment(by=Assessor.GRADER, correct=all_met([part.correct for part in parts]), parts=parts)
 
     async def _ruling(self, prompt: str, ask: Ask) -> Ruling:
@@ -90,8 +90,4 @@ def read_verdict(reply: Reply) -> bool | None:
 
 
 def _quoted(text: str) -> str:
-    return _whole(shortened(text, _MOST_CHARACTERS))
-
-
-def _whole(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+    return as_json(shortened(text, _MOST_CHARACTERS))

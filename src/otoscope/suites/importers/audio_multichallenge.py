@@ -38,7 +38,7 @@ def _item(record: dict[str, Any], recordings: Recordings) -> Item:
     return Item(
         id=item_id,
         question="",
-        target=Rubric("; ".join(criteria), criteria),
+        target=Rubric.of(*criteria),
         history=tuple(turns[:-1]),
         audio=turns[-1].audio,
         transcript=Transcript((Turn(words),)),

@@ -66,14 +66,14 @@ def _asked(record: dict[str, Any], warnings: list[str]) -> Item:
             [f"Follows the instruction: {name}", *(f"{key} = {each}" for key, each in values.items())]
         )
         question = "Follow the spoken instruction." if is_blank(record.get("question")) else text_of(record, "question")
-        target = Rubric(criterion, (criterion,))
+        target = Rubric.of(criterion)
         return Item(id=item_id, question=question, target=target, published=Key(as_json([name, values]), ()))
     answer, choices = text_of(record, "answer"), unpack(record.get("choices"))
     item = Item(id=item_id, question=text_of(record, "question"), target=ShortAnswer(answer))
     if category == OPEN:
         # Many of these have choices too, which the authors' script does not use.
         criterion = f"Agrees with this answer: {answer}"
-        return replace(item, target=Rubric(criterion, (criterion,)), published=Key(answer, ()))
+        return replace(item, target=Rubric.of(criterion), published=Key(answer, ()))
     if not isinstance(choices, list) or len(choices) < 2:
         return item
     item = replace(item, target=text_target("", choices_of(choices)))

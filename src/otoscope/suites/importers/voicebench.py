@@ -70,7 +70,7 @@ def _split(release: Release, recordings: Recordings, split: str) -> Iterator[Imp
 
 def _target(kind: Kind, record: dict[str, Any], prompt: str) -> Target:
     if kind in _CRITERIA:
-        return Rubric(_CRITERIA[kind], (_CRITERIA[kind],))
+        return Rubric.of(_CRITERIA[kind])
     if kind is Kind.INSTRUCTIONS:
         return _instructions(record)
     reference = text_of(record, "reference")
@@ -89,7 +89,7 @@ def _instructions(record: dict[str, Any]) -> Rubric:
     if not (paired and all(isinstance(each, dict) for each in arguments)):
         raise ValueError("instruction_id_list and kwargs are not two lists of the same length")
     criteria = tuple(map(as_criterion, names, arguments))
-    return Rubric("; ".join(criteria), criteria)
+    return Rubric.of(*criteria)
 
 
 def _bbh_task(record: dict[str, Any]) -> dict[str, str]:
