@@ -41,6 +41,21 @@ def test_a_stream_is_joined_with_its_thinking_apart_and_its_usage_read(project, 
     )
 
 
+def test_a_key_that_a_stream_echoes_in_pieces_is_written_nowhere(project, serve, monkeypatch):
+    project.tones(1)
+    monkeypatch.setenv("DASHSCOPE_API_KEY", key := "sk-0123456789abcdef")
+
+    def piece(text):
+        call = {"index": 0, "id": key, "function": {"name": text, "arguments": text}}
+        return delta(text, reasoning_content=text, tool_calls=[call])
+
+    reply = stream(piece(key[:9]), piece(key[9:]), delta("", "tool_calls"), "[DONE]")
+    project.run(serve(lambda call: reply, kind=DashScopeServer), model="dashscope:stand-in")
+    (row,) = project.rows()
+    assert row["reply"] == row["thinking"] == row["tool_calls"][0]["name"] == "[redacted]"
+    assert not [path for path in project.folder.rglob("*") if path.is_file() and key.encode() in path.read_bytes()]
+
+
 @pytest.mark.parametrize(
     "failure",
     [

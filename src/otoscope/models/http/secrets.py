@@ -3,7 +3,11 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from urllib.parse import SplitResult, parse_qsl, unquote
+
+from otoscope.core.request import Reply, ToolCall
 
 _SHORTEST = 8
 """Shorter keys are placeholders such as EMPTY or test, which a reply may hold by chance."""
@@ -54,6 +58,19 @@ class Redactor:
         for start in () if succeeded else self._starts:
             text = start.sub("[redacted]", text)
         return text
+
+    def joined(self, reply: Reply) -> Reply:
+        """A reply that was joined from a stream, which may have split a key between two events."""
+        clean = partial(self, succeeded=True)
+        calls = (ToolCall(clean(c.name), clean(c.arguments), c.id and clean(c.id)) for c in reply.tool_calls)
+        return replace(
+            reply,
+            text=clean(reply.text),
+            thinking=clean(reply.thinking),
+            tool_calls=tuple(calls),
+            served_by=reply.served_by and clean(reply.served_by),
+            warning=reply.warning and clean(reply.warning),
+        )
 
 
 def _spellings(character: str) -> str:

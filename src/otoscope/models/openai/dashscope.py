@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from otoscope.core.errors import CallFailed, OtoscopeError, RateLimited, RunStopped
@@ -50,10 +49,7 @@ class DashScopeChat(ChatModel):
     def read(self, response: HttpResponse) -> Reply:
         found = read_stream(response)
         if isinstance(found, Reply):
-            # An echoed key that came in pieces is whole only now.
-            redact = partial(self.endpoint.redact, succeeded=True)
-            calls = tuple(replace(call, arguments=redact(call.arguments)) for call in found.tool_calls)
-            return replace(found, text=redact(found.text), thinking=redact(found.thinking), tool_calls=calls)
+            return self.endpoint.redact.joined(found)
         # A file that the inspection could not read was not judged, so it is no refusal.
         if _INSPECTION.search(error_codes(found)) and not re.search("media (format|resource)", describe(found)):
             return Reply("", Finish.BLOCKED, warning=describe(found))

@@ -11,7 +11,7 @@ from functools import cache
 from typing import ClassVar
 
 from otoscope.core.errors import OtoscopeError, TransientFailure
-from otoscope.core.request import Reply, Request, ToolCall
+from otoscope.core.request import Reply, Request
 from otoscope.models.base import Identity, Model, ModelOptions
 from otoscope.models.facts import facts_of, overrides
 from otoscope.models.http.endpoint import Endpoint, HttpResponse, Refused
@@ -56,7 +56,7 @@ class SocketModel(Model):
     async def reply(self, request: Request) -> Reply:
         names = ToolNames(request)
         asked = asyncio.run_coroutine_threadsafe(self.ask(names.outgoing(request)), _socket_loop())
-        return names.incoming(self._redacted(await asyncio.wrap_future(asked)))
+        return names.incoming(self.endpoint.redact.joined(await asyncio.wrap_future(asked)))
 
     async def converse(
         self, session: Callable[[Connection], Session], request: Request, settings: Json, *, real_time: bool
@@ -78,24 +78,6 @@ class SocketModel(Model):
     def _as_meant(self, response: HttpResponse) -> HttpResponse:
         meant = (status for words, status in self.statuses.items() if re.search(words, describe(response), re.I))
         return replace(response, status=next(meant, response.status)) if response.label else response
-
-    def _redacted(self, reply: Reply) -> Reply:
-        """Only now, since a stream may split a key between two events."""
-
-        def clean(text: str) -> str:
-            return self.endpoint.redact(text, succeeded=True)
-
-        return replace(
-            reply,
-            text=clean(reply.text),
-            thinking=clean(reply.thinking),
-            tool_calls=tuple(
-                ToolCall(clean(call.name), clean(call.arguments), call.id and clean(call.id))
-                for call in reply.tool_calls
-            ),
-            served_by=reply.served_by and clean(reply.served_by),
-            warning=reply.warning and clean(reply.warning),
-        )
 
 
 @cache
