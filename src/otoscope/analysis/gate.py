@@ -22,10 +22,15 @@ class GateStatus(IntEnum):
     """The values are the command's exit statuses. Where several apply, the first in this order stands."""
 
     FELL = 1
+    """A figure fell, beyond chance."""
     INCOMPLETE = 3
+    """The tested run or the baseline is incomplete."""
     NOT_COVERED = 2
+    """The runs cannot be compared, as when the tested run lacks the baseline's items."""
     INCONCLUSIVE = 4
+    """The data cannot show that the loss is within `--margin`, or unsure replies could hide a loss."""
     PASSED = 0
+    """The gate passes."""
 
     @classmethod
     def among(cls, statuses: Iterable["GateStatus"]) -> "GateStatus":

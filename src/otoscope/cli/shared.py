@@ -14,9 +14,13 @@ if TYPE_CHECKING:
 
 class Status(IntEnum):
     COMPLETE = 0
+    """The work is complete."""
     CHECK_FAILED = 1
+    """A check found a problem, or something had to be left out."""
     BAD_INPUT = 2
+    """The input or the command line is wrong. The message says how to fix it."""
     INCOMPLETE = 3
+    """Calls failed, or the run was stopped. The same command resumes it."""
 
 
 def finish(run: "Run | SealedRun") -> None:

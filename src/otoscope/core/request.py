@@ -55,6 +55,8 @@ class Tool:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
+    """A call of a function, as a model made it."""
+
     name: str
     arguments: str = "{}"
     """JSON as the model wrote it, which may be malformed."""
@@ -63,6 +65,8 @@ class ToolCall:
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """One turn of a request: the user's, the assistant's or a tool's."""
+
     role: MessageRole
     parts: tuple[Part, ...]
     tool_calls: tuple[ToolCall, ...] = ()
@@ -117,6 +121,8 @@ class Capabilities:
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """What a model is asked: messages of text, sound and video, and the settings for its reply."""
+
     role: Role
     messages: tuple[Message, ...]
     system: str | None = None
@@ -237,6 +243,8 @@ class EventTimes:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """What a model answered. A function that is a model may return one in place of a string."""
+
     text: str = ""
     finish: Finish = Finish.STOP
     thinking: str = ""

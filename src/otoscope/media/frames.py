@@ -81,6 +81,7 @@ def read_jpegs(video: Video) -> Iterator[bytes]:
 
 
 def read_pictures(video: Video) -> Iterator[Picture]:
+    """The frames of a video, each as a NumPy array of RGB pixels."""
     return map(_from_jpeg, read_jpegs(video))
 
 

@@ -120,6 +120,7 @@ def wav_bytes(audio: Audio) -> bytes:
 
 
 def read_samples(audio: Audio) -> Samples:
+    """A clip as a NumPy array of mono float32 samples at 16 kHz."""
     samples = np.frombuffer(b"".join(_pcm(audio)), "<i2").astype(np.float32)
     samples /= np.float32(32768)
     return samples

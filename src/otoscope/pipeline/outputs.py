@@ -115,7 +115,18 @@ def publish(
     scored_at: float | None = None,
     export: Sequence[str] = (),
 ) -> Run:
-    """The caller holds the folder's lock. `scored_at` is when a new record's recordings were first read."""
+    """The caller holds the folder's lock. `scored_at` is when a new record's recordings were first read.
+
+    Files:
+    - `report.html`, `media/`: The report, and the recordings that it plays.
+    - `summary.json`, `metrics.json`: The figures; and the same numbers in one flat object.
+    - `results.jsonl`: A line for each item and condition.
+    - `variants.jsonl`: The same for further prompts and repeats, if there are any.
+    - `predictions.jsonl`, `submission.json`: For a suite without answers, in place of the results and the report: the
+      replies, and the file for the benchmark's leaderboard.
+    - `BENCHMARK.parquet`: With some `--rules`: the replies as the authors' own script reads them.
+    - `export/`: What `otoscope report --export` writes.
+    """
     folder.write(record)
     if record.withholds_answers:
         return write_predictions(folder.path, record)

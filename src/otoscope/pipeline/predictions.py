@@ -38,6 +38,12 @@ def require_same_kind(folder: RunFolder, record: Record | None, items: Sequence[
 
 
 def write_predictions(folder: Path, record: Record) -> Run:
+    """Keys of the summary:
+    - `answers_withheld`: It is true.
+    - `predictions`: `.n` counts all that were asked for, and `.failed` those without a reply.
+    - `conditions.NAME`: How many items have each outcome: `.replied`, `.error` and `.skipped`.
+    - `submission`: The name of the file for the benchmark's leaderboard, or null.
+    """
     manifest, items = record.manifest, {item.id: item for item in record.items}
     by_text = next(iter(manifest.prompts), "").startswith("option-text")
     rows = [_row(items[each.id], each, by_text) for each in record.attempts if not each.variant]
@@ -70,6 +76,13 @@ def write_predictions(folder: Path, record: Record) -> Run:
 
 
 def _row(item: Item, attempt: Attempt, by_text: bool) -> Json:
+    """Keys:
+    - `id`, `condition`, `question`, `tags.TAG`, `reply`, `finish_reason`, `reason`, `warnings`, `variant`: As in
+      `results.jsonl`.
+    - `outcome`: `replied`, `error` or `skipped`.
+    - `prediction`, `option`: The text and the letter of the option that the reply surely picks. Otherwise the reply,
+      and no letter.
+    """
     reply, option = attempt.reply, _option(item, attempt, by_text)
     row = {
         "id": item.id,

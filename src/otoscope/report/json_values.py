@@ -21,6 +21,13 @@ def merged(*parts: Mapping[str, object]) -> Json:
 
 
 def figure(estimate: Estimate | None) -> Json | None:
+    """Keys:
+    - `value`: The figure.
+    - `n`: How many items it rests on. For an error rate, how many recordings.
+    - `ci95`: Its 95% interval, as `[low, high]`.
+    - `p`: For a difference: the p-value.
+    - `range`: For a difference that unsure replies could move: its lowest and its highest value.
+    """
     if estimate is None:
         return None
     # Adding 0 turns -0.0 into 0.0.
@@ -41,6 +48,11 @@ def differences_json(gaps: Mapping[tuple[str, str], Estimate]) -> Json:
 
 
 def accuracy_json(estimate: Estimate | None) -> Json:
+    """Keys:
+    - `n`: How many items were scored.
+    - `accuracy`: The share that is correct. Null if `n` is 0.
+    - `ci95`: Its 95% interval, as `[low, high]`. Null if `n` is 0.
+    """
     if estimate is None:
         return {"n": 0, "accuracy": None, "ci95": None}
     return {"n": estimate.n, "accuracy": estimate.value, "ci95": list(estimate.ci95)}
@@ -51,6 +63,23 @@ def accuracies_json(estimates: Mapping[str, Estimate]) -> Json:
 
 
 def score_json(score: Score) -> Json:
+    """Keys:
+    - `outcome`: `correct`, `wrong`, `unreadable` (no single answer can be read), `refused` or `truncated` (the tokens
+      ran out). These count in accuracy. `ungraded` (a rubric without a verdict), `error` (the call failed) and
+      `skipped` do not.
+    - `basis`: Who decided the outcome: `rules`, `unsure` (the rules' best guess), `grader` or `person`.
+    - `extracted`: The option's letter or the short answer, as it was read from the reply.
+    - `error_kind`: The kind of the option or decoy that was picked, or of the error in a call or form. It is `unknown`
+      for "I do not know", and `format` for an unreadable reply.
+    - `exact`: Whether the reply is correct and holds nothing but the answer.
+    - `fields.FIELD`: For a form or calls: true or false for each expected field or argument.
+    - `wrong_fields[]`: Each error in a form or call: the field's `.name`, the `.kind` of error, the `.expected` and the
+      `.given` value, and the `.tool`.
+    - `cg`, `bg`, `iou`: Where evidence was asked for: the share of reference intervals that were hit, the lower overlap
+      (IoU) of sound and picture, and their mean overlap. All are 0 unless the answer is correct.
+    - `cited`: The intervals that the reply cites, under `.audio` and `.video`.
+    - `bad_intervals`: How many cited intervals were malformed, empty or outside the recording.
+    """
     marks: Json = {
         "outcome": str(score.outcome),
         "basis": str(score.basis),

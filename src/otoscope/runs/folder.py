@@ -69,6 +69,17 @@ _BINDING = TypeAdapter(dict[str, SettingValues])
 
 
 class RunFolder:
+    """Files:
+    - `record/calls.jsonl`: Every request and its reply. A run resumes from it.
+    - `record/attempts.jsonl`: The settings, items and raw replies of the last command. All outputs are computed from
+      it.
+    - `record/settings.json`: The settings that must not change when the run resumes.
+    - `record/opinions.jsonl`: The requests to graders, judges and BERTScore, with their replies.
+    - `record/spot_checks.jsonl`, `record/answers.jsonl`: People's verdicts from a spot check, and their answers for a
+      human baseline.
+    - `record/report.json`: What the report remembers, such as `--lang` and `--no-media`.
+    """
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.journal = path / "record" / "calls.jsonl"

@@ -99,29 +99,56 @@ class Fields(FieldGroup):
     """Those of every kind of item. `suites.targets` has the rest."""
 
     id: Text | None = None
+    """A stable name for the item. By default, a hash of the recording's path, the question and the answer."""
     audio: File | None = None
+    """The recording's path, from the suite's folder."""
     video: File | None = None
+    """A video's path. Without `audio`, its sound track is the recording."""
     audio_start: Seconds | None = None
+    """Use the file only from this time. Other times in the row still count from the start of the file."""
     audio_end: Seconds | None = None
+    """Use the file only up to this time."""
     question: Text
+    """What the model is asked. It is optional with `calls` or `history`."""
     tools: Annotated[tuple[Tool, ...], PlainValidator(as_tools)] = ()
+    """The functions on offer, as a list of `{name, description, parameters}` or in OpenAI's form, or a JSON file of
+    them."""
     history: Any = None
+    """The earlier turns of a dialogue, each `{role, text}`, `{role, audio, transcript}`, `{role, calls}` or a tool's
+    result. The row's own recording is the user's last turn."""
     transcript: Any = None
+    """The reference transcript: text, turns or a file's path. In JSON, `""` means silence."""
     asr_transcript: Any = None
+    """What your own recogniser wrote. The condition `asr` uses it in place of `--asr`. In JSON, `""` means that it
+    wrote nothing."""
     transcript_corrections: Text | None = None
+    """The file of a reviewer's corrections. `review` and `build questions` write this field."""
     cluster: Text | None = None
+    """Items with the same value are not independent, which widens intervals. By default, the recording."""
     pair: Text | None = None
+    """Items with the same value ask one fact in several ways, or differ in one fact."""
     text_sufficient: Flag = True
+    """`false` if the words alone cannot give the answer, as with sarcasm or accent."""
     clips: Annotated[tuple[ClipFields, ...], BeforeValidator(as_list)] = ()
+    """Voice samples, as a list of `{label, start, end}`. Each is cut from the recording and sent before it."""
     clips_only: Flag = False
+    """`true` sends the clips in place of the recording."""
     evidence: Annotated[EvidenceFields, BeforeValidator(unpack)] = EvidenceFields()
+    """Where the answer is: `0:13-0:15; 1:02-1:05`, `audio: 1-2; video: 3-4`, or `{"audio": [[13, 15]]}`. A row with a
+    video must say which of the two it means."""
     language: Text | None = None
+    """A code or a name, such as `en` or `English`. By default, English or Chinese is detected."""
     condition: Text | None = None
+    """Limits the row to this condition. Rows that differ only in it, and in what it shows, are one item."""
     dimension_weight: Number | None = Field(None, ge=0, allow_inf_nan=False)
+    """The weight of the row's dimension in the weighted total. One row of a dimension is enough."""
     published_key: Annotated[Key | None, BeforeValidator(unpack)] = None
+    """The `{answer, options}` as a benchmark's authors wrote them, for its official rule. `import` writes it."""
     recording_sha256: Text | None = None
     """An export writes it for `build overlap`. A run does not read it."""
     tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = Field(default_factory=dict)
+    """An object of labels, such as `{"accent": "Irish"}`. Accuracy is given for each value of a tag that has at most
+    30."""
 
 
 def field_names() -> list[str]:

@@ -91,10 +91,15 @@ class AnswerFields(TargetFields):
     kind = TextTarget
 
     answer: Annotated[str, BeforeValidator(as_answer)]
+    """The right answer: text, or an option's text or letter. A list, such as `Robert|Bob`, accepts each entry."""
     aliases: Annotated[tuple[Text, ...], BeforeValidator(as_answers)] = ()
+    """Other accepted answers."""
     options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
+    """2 to 26 texts, which make the item multiple choice."""
     option_kinds: Texts = ()
+    """A label for each option, such as `correct` or `wrong_speaker`. It becomes the `error_kind` of a wrong pick."""
     decoys: Annotated[tuple[_DecoyFields, ...], BeforeValidator(_as_decoys)] = ()
+    """Tempting wrong short answers, as a list of `{text, kind}`. The kind becomes the `error_kind`."""
 
     def target(self, row: RowContext) -> Target:
         decoys = tuple(Decoy(decoy.text, decoy.kind) for decoy in self.decoys)
@@ -150,8 +155,10 @@ class WithheldFields(TargetFields):
     kind = Withheld
 
     answer_withheld: Text
+    """`true` in every row of a suite without answers. It is needed only if another column might hold them."""
     options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
     leaderboard: Text | None = None
+    """In a suite without answers: the benchmark for which `submission.json` is written."""
 
     def target(self, row: RowContext) -> Target:
         if self.answer_withheld.lower() != "true":
@@ -185,7 +192,9 @@ class FormFields(TargetFields):
     takes_tools = True
 
     fields: Annotated[dict[str, Any], BeforeValidator(_as_fields)]
+    """In place of `answer`: an object of expected values. A list accepts each entry, and null means "not said"."""
     json_schema: Annotated[dict[str, Any] | None, BeforeValidator(_as_schema)] = Field(None, alias="schema")
+    """With `fields`: a JSON Schema of the whole object, or a JSON file of one. The model is shown it."""
 
     def target(self, row: RowContext) -> Target:
         return Form(as_json(self.fields), as_json(self.json_schema) if self.json_schema else None)
@@ -202,6 +211,8 @@ class CallsFields(TargetFields):
     needs_question = False
 
     calls: Annotated[tuple[ToolCall, ...], PlainValidator(as_calls)]
+    """In place of `answer`: the expected tool calls, as a list of `{name, arguments}` in any order. `[]` means that no
+    call is right."""
 
     def target(self, row: RowContext) -> Target:
         calls = tuple(replace(call, id=None) for call in self.calls)
@@ -232,6 +243,7 @@ class RubricFields(TargetFields):
     takes_tools = True
 
     rubric: Annotated[tuple[Text, ...], BeforeValidator(_as_criteria)]
+    """In place of `answer`: the criteria that an open reply must all meet, as a list or one on each line."""
 
     def target(self, row: RowContext) -> Target:
         return Rubric.of(*self.rubric)
@@ -249,6 +261,7 @@ class TranscriptionFields(TargetFields):
     needs_question = False
 
     expects_transcript: Text
+    """In place of `question` and `answer`: `true` asks for a transcript, as `--task transcribe` does."""
 
     def target(self, row: RowContext) -> Target:
         if self.expects_transcript.lower() != "true":

@@ -39,6 +39,11 @@ def closing_sentence(comparison: Comparison) -> str:
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `decision`: The `.condition` that decides, its `.leader`, and whether that is `.decided`: it beats every other
+      run. If not, `.in_the_running` lists the runs that may be best, and `.more_recordings` is about how many more
+      would settle it. `.leads[]` (difference) sets the leader against each other run. `.sentence` says it in words.
+    """
     decision = comparison.decision
     return {
         "decision": {

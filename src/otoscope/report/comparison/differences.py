@@ -15,6 +15,10 @@ from otoscope.report.tables import Table
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `differences[]`, `by_dimension[]` (difference): Every two runs under each condition, and within each dimension.
+      With `--against previous` or `best`, only neighbours and the tested pair.
+    """
     return {
         "differences": list(map(contrast_json, comparison.contrasts)),
         "by_dimension": list(map(contrast_json, comparison.by_dimension)),

@@ -27,7 +27,14 @@ OUTPUTS = ("comparison.json", "comparison.html", EXPORTS, HOME, *GATE_FILES)
 
 
 def summary_json(comparisons: BySuite) -> Json:
-    """Of several suites: each one's own under `suites`, and one gate over them all."""
+    """Of several suites: each one's own under `suites`, and one gate over them all.
+
+    Keys:
+    - `format`: The version of this file's format.
+    - `suites.SUITE` (object): Where each folder holds several suites: all the other keys, for each suite. Only `format`
+      and one `gate` over them all stand beside it.
+    - `gate.regressions[].suite`: With several suites: the one in which the figure fell.
+    """
     suites = {suite: comparison_json(comparison) for suite, comparison in comparisons.items()}
     if "" in suites:
         return suites[""]
@@ -49,6 +56,12 @@ def comparison_files(
     """By their paths within the folder. Each of several suites has a folder of its own there.
 
     `language` is that of the pages and the exports. What programs read is in English.
+
+    Files:
+    - `comparison.html`, `comparison-items/`: The page, and the recordings that it plays.
+    - `comparison.json`: The figures.
+    - `junit.xml`, `gate.md`: For a gate: a test case for each figure, and a summary that fits a pull request.
+    - `comparison-export/`: What `--export` writes.
     """
     gates = {suite: comparison.gate for suite, comparison in comparisons.items() if comparison.gated}
     files = {name: content(gates) for name, content in GATE_FILES.items() if gates}

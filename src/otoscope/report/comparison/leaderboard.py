@@ -18,6 +18,13 @@ from otoscope.report.tables import Table
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `leaderboards.CONDITION[]`: Each `.run`, with those of `.accuracy`, `.cg`, `.bg`, `.wer` (estimate) that apply,
+      and its place in `.ranks.METRIC`. `.missing` counts the items without a reply. It also has `.median_latency`,
+      `.p95_latency` and, with `--price`, `.cost_per_audio_hour`. Transcription runs add `.entity_error_rate`, `.cpwer`
+      (estimate) and `.rtfx`.
+    """
+
     def entry(condition: str, row: LeaderboardRow) -> Json:
         usage = comparison.runs[row.run].per_condition(usage_figures)[condition]
         return {

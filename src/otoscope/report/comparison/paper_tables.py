@@ -168,6 +168,15 @@ def _notes(comparison: Comparison) -> Iterator[str]:
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `tables.TAG.RUN.VALUE` (accuracy): Under the deciding condition; for transcription runs, `.wer` replaces
+      `accuracy`. `.missing` counts the items without a reply, and `.best` marks the best run. Each further `.COLUMN`
+      (estimate) is `cg`, `bg`, `delta_oracle` or another condition.
+    - `error_kinds_by_tier.RUN.TIER.KIND` (estimate): Each kind's share of the errors.
+    - `ablations.RUN.PAIR.METRIC` (estimate): For video: `av` minus each condition that shows less.
+    - `published[]`: Each published `.figure`, with its `.model`, `.source`, `.condition`, `.metric`, `.tag` and
+      `.value`. `.rerun` is always false.
+    """
     tables, deciding = comparison.tables, comparison.decision.condition
 
     def entry(table: TagTable, run: str, value: str) -> Json:

@@ -22,6 +22,12 @@ _CLEAN, _FIRST, _LAST, _BLIND = 56, 102, svg.WIDTH - 64, svg.WIDTH - 20
 
 
 def _json(summary: Summary) -> Json:
+    """Keys:
+    - `audiograms.SERIES`: Accuracy against noise, where two or more levels were run. `.levels[]` (accuracy) has one
+      entry for each level, with `.levels[].snr` in dB. `.clean`, `.blind` (accuracy) are on the same items.
+      `.threshold` and `.threshold_ci95` give the level at which half of the accuracy above `blind` is lost.
+      `.threshold_beyond` is `above` or `below` if that is outside the levels run.
+    """
     return {"audiograms": {name: _series_json(each) for name, each in summary.figures(audiograms).items()}}
 
 

@@ -43,6 +43,13 @@ def _layers(found: Breakdown) -> Mapping[str, TagFigures]:
 
 
 def _json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `by.TAG.VALUE`, `layers.LAYER` (accuracy): For each value of a tag, and for each group of dimensions. Where
+      evidence was asked for, they also have each `.KEY` (object) from `cg` to `bad_intervals` below.
+    - `weighted_total` (accuracy): The weighted mean of the dimensions' accuracies, on the items that every condition
+      scored.
+    """
+
     def values(groups: Mapping[str, TagFigures]) -> Json:
         return {value: accuracy_json(each.accuracy) | evidence_json(each.evidence) for value, each in groups.items()}
 
@@ -55,6 +62,9 @@ def _json(summary: Summary, name: str) -> Json:
 
 
 def _weights_json(summary: Summary) -> Json:
+    """Keys:
+    - `weights.DIMENSION`: The weight of each dimension in `weighted_total`.
+    """
     return {"weights": summary.figures(dimension_weights)}
 
 

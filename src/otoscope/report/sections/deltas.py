@@ -20,6 +20,11 @@ from otoscope.report.tables import Table
 
 
 def _json(summary: Summary) -> Json:
+    """Keys:
+    - `delta_oracle` (estimate): Accuracy under `audio` minus accuracy under `oracle`, on the items scored in both. Null
+      if one is missing, or if different models answered them.
+    - `deltas.PAIR` (estimate): The other differences between conditions, under names such as `asr - oracle`.
+    """
     found = summary.figures(deltas)
     return {"delta_oracle": figure(found.oracle), "deltas": differences_json(found.others)}
 

@@ -16,11 +16,17 @@ from otoscope.report.tables import Table
 
 
 def _json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `by_depth.DEPTH` (accuracy): For dialogues: by the number of the user's turn that is answered.
+    """
     found = summary.figures(by_depth).get(name)
     return {"by_depth": accuracies_json({str(depth): each for depth, each in found.items()})} if found else {}
 
 
 def _result_json(summary: Summary, result: Result) -> Json:
+    """Keys:
+    - `depth`: For dialogues: the number of the user's turn that is answered.
+    """
     return {"depth": result.item.depth} if summary.figures(by_depth) else {}
 
 

@@ -17,10 +17,16 @@ from otoscope.report.tables import Table
 
 
 def _counts_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `error_kinds.KIND`: How many results have each `error_kind`.
+    """
     return {"error_kinds": summary.per_condition(error_kinds)[name].counts}
 
 
 def _shares_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `error_shares.TIER.KIND` (estimate): Each kind's share of the errors, for each value of the tag `tier`.
+    """
     tiers = summary.per_condition(error_kinds)[name].shares_by_tier
     return {"error_shares": {tier: figures(shares) for tier, shares in tiers.items()}} if tiers else {}
 

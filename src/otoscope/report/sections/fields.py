@@ -27,6 +27,10 @@ def _names(summary: Summary) -> list[str]:
 
 
 def _json(summary: Summary, condition: str) -> Json:
+    """Keys:
+    - `fields.FIELD` (accuracy): For each field of a form or argument of a call, on the items that expect it.
+      `.errors.KIND` counts its errors.
+    """
     fields = _figures(summary).get(condition, {})
     keys = {name: accuracy_json(each.accuracy) | {"errors": each.errors} for name, each in fields.items()}
     return {"fields": keys} if keys else {}

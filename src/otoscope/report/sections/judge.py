@@ -15,6 +15,10 @@ from otoscope.report.tables import Table
 
 
 def _json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `judged` (accuracy): With `--judge`: as if the replies that it accepts were correct. It also has how many were
+      `.asked`, the items that were `.accepted`, and how many stayed `.undecided`.
+    """
     if not (judged := summary.per_condition(judge_figures).get(name)):
         return {}
     counts = {"asked": judged.asked, "accepted": list(judged.accepted), "undecided": judged.undecided}

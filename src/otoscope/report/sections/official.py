@@ -23,6 +23,13 @@ _REPLY_CHARACTERS = 200
 
 
 def _json(summary: Summary) -> Json:
+    """Keys:
+    - `rules`: The benchmark that `--rules` names, or null.
+    - `official`, `departures`: With `--rules`: whether the figures follow the authors' method in full, and each way in
+      which they do not.
+    - `disagreements[]`: With `--rules`: the `.id` and `.condition` of each result that the two rules score differently,
+      with both scores as `.official`, `.own` (object).
+    """
     differing = [
         {
             "id": each.official.item.id,
@@ -38,11 +45,18 @@ def _json(summary: Summary) -> Json:
 
 
 def _figures_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `benchmark.FIGURE` (estimate): With `--rules`: the further figures that the benchmark's authors report.
+    """
     found = summary.figures(benchmark_figures)[name]
     return {"benchmark": figures(found)} if found else {}
 
 
 def _result_json(summary: Summary, result: Result) -> Json:
+    """Keys:
+    - `credit`: With `--rules`: partial credit from 0 to 1, where the benchmark gives it.
+    - `benchmark_verdicts`, `benchmark_error`: With `--rules`: what the benchmark's judge said, or why its call failed.
+    """
     keys: Json = {"credit": result.score.credit}
     for each in result.attempt.assessed_by(Assessor.BENCHMARK):
         keys |= {"benchmark_verdicts": [part.text for part in each.parts] or None, "benchmark_error": each.error}

@@ -26,26 +26,46 @@ _MOST_REASONS = 3
 
 
 def _accuracy_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `n`, `accuracy`, `ci95`: How many items were scored, the share that is correct, and its 95% interval. The last two
+      are null if `n` is 0.
+    - `outcomes.OUTCOME`: How many results have each `outcome`.
+    """
     found = summary.per_condition(outcome_figures)[name]
     return accuracy_json(found.accuracy) | {"outcomes": {str(outcome): n for outcome, n in found.counts.items()}}
 
 
 def _coverage_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `coverage`: Of the items that were not skipped, the share that has a reply.
+    - `exact` (accuracy): Counting only the replies that hold nothing but the answer.
+    """
     found = summary.per_condition(outcome_figures)[name]
     return {"coverage": found.coverage, "exact": accuracy_json(found.exact)}
 
 
 def reasons_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `reasons.OUTCOME.TEXT`, `warnings.TEXT`: How many results have each reason for an error or a skip, and each
+      warning.
+    - `windowed`: How many items were sent in parts.
+    """
     found = summary.per_condition(outcome_figures)[name]
     reasons = {str(outcome): counts for outcome, counts in found.reasons.items()}
     return {"reasons": reasons, "warnings": found.warnings, "windowed": found.windowed}
 
 
 def _pairs_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `pairs_right` (estimate): The share of the suite's pairs in which every item is correct.
+    """
     return {"pairs_right": figure(summary.per_condition(outcome_figures)[name].pairs_right)}
 
 
 def _errors_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `errors_as_wrong` (accuracy): Only if calls failed: with those counted as wrong.
+    """
     worst = summary.per_condition(outcome_figures)[name].errors_as_wrong
     return {"errors_as_wrong": accuracy_json(worst)} if worst else {}
 

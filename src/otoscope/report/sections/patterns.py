@@ -91,6 +91,10 @@ def advised_patterns(summary: Summary) -> list[tuple[Attribution, Advice]]:
 
 
 def _json(summary: Summary) -> Json:
+    """Keys:
+    - `patterns.PATTERN`: Each failure pattern that was found, with the `.count` and `.ids` of its items, the ids under
+      each of `.conditions.NAME`, and a suggested `.remedy`.
+    """
     patterns = {
         found.key: {
             "count": len(found.ids),

@@ -16,6 +16,14 @@ from otoscope.report.tables import Table
 
 
 def error_rate_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `wer`, `cer`, `mer`: Where a recogniser was used: all errors over all the reference's words. For scripts without
+      spaces it counts characters, and is repeated as `cer`; where both kinds occur, as `mer`.
+    - `error_rate` (estimate): The same, with its `.metric`, its `.normaliser`, and the counts of `.reference_units`,
+      `.substitutions`, `.deletions` and `.insertions`. `.silent_recordings` have no words, and the recogniser wrote
+      some for `.silent_with_words` of them. `.looping` has the first item of each of the `.looping_recordings` on which
+      it repeated a phrase over and over.
+    """
     if not (rate := summary.figures(error_rates).get(name)):
         return {}
     value = rate.estimate.value if rate.estimate else None

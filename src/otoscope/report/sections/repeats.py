@@ -12,6 +12,10 @@ from otoscope.report.tables import Table
 
 
 def _json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `repeats`: With `--repeats`: their `.count`, and `.mean`, `.pass_at.K`, `.majority` (accuracy): on average, for
+      the best of K tries, and by majority vote.
+    """
     if not (found := summary.figures(over_repeats).get(name)):
         return {}
     return {

@@ -19,6 +19,11 @@ def _seconds_json(found: Seconds | None) -> Json:
 
 
 def _json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `first_response_latency`: For a realtime model: the seconds from the end of speech to the first text or sound, as
+      `.n`, `.median`, `.median_ci95` and `.p95`. `.text`, `.audio` (object) have the same four keys for each alone.
+      `.untimed` counts the replies without a time.
+    """
     if not (found := summary.per_condition(response_times).get(name)):
         return {}
     apart = {kind: _seconds_json(each) for kind, each in (("text", found.text), ("audio", found.audio)) if each}
@@ -26,6 +31,10 @@ def _json(summary: Summary, name: str) -> Json:
 
 
 def _result_json(_: Summary, result: Result) -> Json:
+    """Keys:
+    - `first_text`, `first_audio`, `first_response_latency`: For a realtime model: the seconds from the end of speech to
+      the first text, to the first sound, and to whichever came first.
+    """
     if not (times := times_of(result.attempt)):
         return {}
     keys = {"first_response_latency": earliest(times), "first_text": times.first_text, "first_audio": times.first_audio}

@@ -19,6 +19,10 @@ _REASON_CHARACTERS = 300
 
 
 def _json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `criteria_met` (estimate): For rubrics: the mean share of criteria that a reply meets.
+    - `criteria`: For rubrics: how many verdicts are `.met`, `.not_met` and `.unreadable`.
+    """
     if not (found := summary.per_condition(rubric_figures).get(name)):
         return {}
     counts = {"met": found.met, "not_met": found.not_met, "unreadable": found.unreadable}
@@ -26,6 +30,11 @@ def _json(summary: Summary, name: str) -> Json:
 
 
 def _result_json(summary: Summary, result: Result) -> Json:
+    """Keys:
+    - `criteria[]`: For a rubric: each `.criterion`, whether it is `.met` (null if the verdict is unreadable), and the
+      grader's `.reason`.
+    - `criteria_met`: The share that is met, of the criteria with a readable verdict.
+    """
     criteria = [{"criterion": text, "met": met, "reason": reason} for text, met, reason in _reasoned(summary, result)]
     return {"criteria": criteria, "criteria_met": share_met(result)} if criteria else {}
 

@@ -18,6 +18,9 @@ from otoscope.report.tables import Table
 
 
 def _json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `schemes.PAIR` (estimate): The difference in accuracy between two values of the tag `scheme`, on the same facts.
+    """
     gaps = summary.per_condition(scheme_contrasts)[name]
     return {"schemes": differences_json(gaps)} if gaps else {}
 

@@ -21,6 +21,8 @@ class Metric:
     """From 0 to 1, or `None` where it does not apply."""
     table: str = "Further metrics"
     """The title of the table that has its column. `[terms]` in a report's locale may translate both."""
+    meaning: str = ""
+    """A sentence for the reference."""
 
 
 def short_answer_given(result: Result) -> str | None:

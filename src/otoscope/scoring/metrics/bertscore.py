@@ -5,7 +5,11 @@ from otoscope.core.result import Result
 from otoscope.scoring.metrics.base import SHORT_ANSWER_TABLE, Metric, short_answer_given
 
 BERTSCORE = Metric(
-    "bertscore", "BERTScore", lambda result: result.attempt.measurements.get("bertscore"), SHORT_ANSWER_TABLE
+    "bertscore",
+    "BERTScore",
+    lambda result: result.attempt.measurements.get("bertscore"),
+    SHORT_ANSWER_TABLE,
+    "With `--bertscore`, for short answers: the F1 of BERTScore.",
 )
 
 

@@ -25,4 +25,6 @@ def _measure(result: Result) -> float | None:
     return None if given is None else max(rouge_l(given, answer) for answer in result.item.target.accepted)
 
 
-ROUGE_L = Metric("rouge_l", "ROUGE-L", _measure, SHORT_ANSWER_TABLE)
+ROUGE_L = Metric(
+    "rouge_l", "ROUGE-L", _measure, SHORT_ANSWER_TABLE, "For short answers: the overlap of words with the answer."
+)
