@@ -1,7 +1,10 @@
-"""The core needs none of the heavy packages."""
+"""The core needs none of the heavy packages, and declares no package that it does not need."""
 
+import re
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 from support.project import hears_pitch
 from support.sound import tone, write_wav
@@ -12,6 +15,27 @@ sys.modules.update(dict.fromkeys(["torch", "transformers", "faster_whisper", "ct
 from otoscope.cli import main
 main()
 """
+ROOT = Path(__file__).parents[1]
+MODULE_OF = {"python-dateutil": "dateutil", "text2num": "text_to_num", "piper-tts": "piper"}
+COME_WITH = {"pydantic": {"pydantic_core"}, "faster_whisper": {"ctranslate2"}, "lm_eval": {"langdetect", "nltk"}}
+
+
+def modules_of(requirements):
+    names = (re.match(r"[\w-]+", each)[0] for each in requirements)
+    return {MODULE_OF.get(name, name.replace("-", "_")) for name in names}
+
+
+def test_every_core_dependency_is_imported_and_every_import_is_declared():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    core = modules_of(declared["dependencies"])
+    extras = modules_of(
+        each for name, own in declared["optional-dependencies"].items() if name != "dev" for each in own
+    )
+    source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    statements = re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+))", source, re.M)
+    imported = set(map("".join, statements)) - sys.stdlib_module_names
+    assert not core - imported
+    assert not imported.difference(core, extras, *(COME_WITH.get(name, ()) for name in core | extras))
 
 
 def core_only(*arguments):

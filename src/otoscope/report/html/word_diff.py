@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
-import jiwer
+from rapidfuzz.distance import Levenshtein, Opcodes
 
 from otoscope.scoring.text.normalise import fold_script
 from otoscope.scoring.text.tokens import Token, tokenise
@@ -21,10 +21,10 @@ def differences(reference: str, heard: str) -> tuple[CharacterRanges, CharacterR
         return _marks(said), _marks(written)
     missed, added = [], []
     for chunk in _alignment(reference, heard):
-        if chunk.type == "equal":
+        if chunk.tag == "equal":
             continue
-        left, right = said[chunk.ref_start_idx : chunk.ref_end_idx], written[chunk.hyp_start_idx : chunk.hyp_end_idx]
-        if chunk.type == "substitute":
+        left, right = said[chunk.src_start : chunk.src_end], written[chunk.dest_start : chunk.dest_end]
+        if chunk.tag == "replace":
             # "Nine thirty" and "9:30" are equal, though no one key can stand for both.
             unequal = [(one, other) for one, other in zip(left, right, strict=True) if not one.equals(other)]
             left, right = [one for one, _ in unequal], [other for _, other in unequal]
@@ -44,9 +44,9 @@ def turn_starts(turns: Sequence[str], heard: str) -> list[int]:
     if not said or not written:
         return [0, *[len(heard)] * (len(turns) - 1)]
     partners = [
-        chunk.hyp_start_idx + step * (chunk.type != "delete")
+        chunk.dest_start + step * (chunk.tag != "delete")
         for chunk in _alignment(reference, heard)
-        for step in range(chunk.ref_end_idx - chunk.ref_start_idx)
+        for step in range(chunk.src_end - chunk.src_start)
     ] + [len(written)]
     starts = [*(token.start for token in written), len(heard)]
     offsets = accumulate(len(turn) + 1 for turn in turns[:-1])
@@ -54,9 +54,8 @@ def turn_starts(turns: Sequence[str], heard: str) -> list[int]:
 
 
 @lru_cache(maxsize=1)
-def _alignment(reference: str, heard: str) -> list[jiwer.AlignmentChunk]:
-    said, written = (" ".join(map(_key, _tokens(text))) for text in (reference, heard))
-    return jiwer.process_words(said, written).alignments[0]
+def _alignment(reference: str, heard: str) -> Opcodes:
+    return Levenshtein.opcodes(*(list(map(_key, _tokens(text))) for text in (reference, heard)))
 
 
 @lru_cache(maxsize=16)
