@@ -1,4 +1,4 @@
-"""Telling Chinese text from other text, and which language a name means."""
+"""Telling Chinese text from other text, finding quotations in either, and which language a name means."""
 
 import re
 from functools import lru_cache
@@ -6,6 +6,10 @@ from typing import TypedDict
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 """The Chinese characters, as the inside of a regular expression's character class."""
+QUOTED = re.compile(
+    r"""\"[^"]+"|“[^”]+”|„[^“”]+[“”]|「[^」]+」|『[^』]+』|«[^»]+»|["“][^"”]+["”]|(?:‘|(?<!\w)').+?['’](?!\w)"""
+)
+"""A quotation with its marks. An apostrophe is no mark."""
 
 _CHARACTER = re.compile(f"[{HAN}]")
 _WORD = re.compile(f"[^\\W\\d_{HAN}]+")
@@ -18,6 +22,14 @@ class Bilingual(TypedDict):
 
     en: str
     zh: str
+
+
+def quotations_in(text: str) -> list[str]:
+    """
+    >>> quotations_in("Who's the one that says 'it's late', “bye” or 「再见」?")
+    ["it's late", 'bye', '再见']
+    """
+    return [quoted[1:-1] for quoted in QUOTED.findall(text)]
 
 
 def detect_language(text: str) -> str:

@@ -14,7 +14,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from otoscope.core.item import Item
-from otoscope.core.language import HAN
+from otoscope.core.language import HAN, quotations_in
 from otoscope.core.span import Span, support
 from otoscope.core.target import Rubric, ShortAnswer
 
@@ -26,7 +26,6 @@ _TOUCH = 0.1
 _QUOTATION = 4
 """Words from which an answer or an option counts as a quotation without the marks."""
 _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
-_QUOTED = re.compile(r"[\"“「『‘](.+?)[\"”」』]|(?<!\w)['‘](.+?)['’](?!\w)")
 _ORDER = re.compile(
     r"\b(first|second|third|[a-z]+th|last) (person|speaker|voice)|\b(speaks?|spoke|talks?) (first|second|last)\b"
     r"|第.{1,2}[个位](开口|说话|发言|人)|[先后](开口|说话|发言)",
@@ -65,7 +64,7 @@ class Grounds:
     def of(cls, item: Item) -> Grounds:
         # The marks in a form or a call are JSON's.
         prose = (item.question, *item.options, *[item.answer] * isinstance(item.target, ShortAnswer | Rubric))
-        quoted = [plain(match[1] or match[2]) for text in prose for match in _QUOTED.finditer(text)]
+        quoted = [plain(each) for text in prose for each in quotations_in(text)]
         stated = [plain(text) for text in (item.target.answer, *item.options)]
         return cls(
             evidence=item.evidence.audio,

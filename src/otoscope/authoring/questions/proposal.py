@@ -13,7 +13,7 @@ from otoscope.authoring.questions.draft import HALLUCINATION, WRONG_SPEAKER
 from otoscope.authoring.questions.tasks import QuestionType
 from otoscope.authoring.questions.wording import WORDINGS
 from otoscope.authoring.questions.words import holds, plain, tokens
-from otoscope.core.language import detect_language
+from otoscope.core.language import QUOTED, detect_language, quotations_in
 from otoscope.core.span import Span
 from otoscope.core.target import Decoy
 from otoscope.suites.cells import Seconds, as_seconds, as_text
@@ -22,7 +22,6 @@ SPEAKER = re.compile(r"<\s*S(\d{1,3})\s*>|(?<![A-Za-z\d])(?:(?:[Ss]peaker|说话
 
 _SLACK = 1.0
 """Seconds by which a model may round a time."""
-_QUOTED = re.compile(r"\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|‘([^’]+)’(?!\w)|(?<![\w'])'((?:[^']|'(?=\w))+)'(?!\w)")
 _TIME = r"(\d+:\d\d(?:\.\d+)?|\d+(?:\.\d+)?)"
 _UNIT = r"\s*(?:s\b|secs?\b|seconds?\b|秒)"
 _INTERVAL = re.compile(rf"{_TIME}(?:{_UNIT})?\s*(?:-|–|~|to|and|至|到)\s*{_TIME}({_UNIT})?")
@@ -86,7 +85,7 @@ def checked(value: Any, talk: Conversation, task: QuestionType, language: str) -
     for check in (_doubts, _form, _people, _quotations, _times):
         for fault in check(proposal, talk, task, cited):
             raise Unusable(fault)
-    if detect_language(_QUOTED.sub("", SPEAKER.sub("", proposal.question))) != language:
+    if detect_language(QUOTED.sub("", SPEAKER.sub("", proposal.question))) != language:
         raise Unusable("it is in another language")
     return proposal, cited
 
@@ -125,8 +124,8 @@ def _annotated(span: Span, segments: Sequence[Segment]) -> bool:
 
 def _doubts(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
     texts = (proposal.question, proposal.answer, proposal.wrong_speaker or "")
-    quotations = ["".join(groups) for text in texts for groups in _QUOTED.findall(text)]
-    times = list(_spans(_QUOTED.sub("", proposal.question), talk))
+    quotations = [each for text in texts for each in quotations_in(text)]
+    times = list(_spans(QUOTED.sub("", proposal.question), talk))
     for turn in (segment for segment in talk.annotation.segments if segment.doubtful):
         pointed_at = any(turn.span.start < span.end and turn.span.end > span.start for span in times)
         if turn in cited or pointed_at or any(holds(plain(turn.text), quotation) for quotation in quotations):
@@ -185,7 +184,7 @@ def _quotations(proposal: Proposal, talk: Conversation, task: QuestionType, cite
     """Wrong options may be made up, and a video's answer may be read off the screen."""
     texts = [proposal.question, *[proposal.answer] * (not task.sees), proposal.wrong_speaker or ""]
     for position, text in enumerate(texts):
-        for quotation in ("".join(groups) for groups in _QUOTED.findall(text)):
+        for quotation in quotations_in(text):
             sayers = [speaker for speaker, said in talk.said_by.items() if holds(said, quotation)]
             if not sayers:
                 yield "a quotation is not in the annotations"
@@ -194,7 +193,7 @@ def _quotations(proposal: Proposal, talk: Conversation, task: QuestionType, cite
 
 
 def _times(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
-    for span in _spans(_QUOTED.sub("", proposal.question), talk):
+    for span in _spans(QUOTED.sub("", proposal.question), talk):
         heard = {s.speaker for s in talk.voiced if s.span.start < span.end and s.span.end > span.start}
         if span.end > talk.annotation.seconds + _SLACK or not (task.sees or _annotated(span, talk.annotation.segments)):
             yield "an interval is not in the annotations"

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from otoscope.authoring.screen.wording import tokens
 from otoscope.core.item import Item
+from otoscope.core.language import QUOTED, quotations_in
 from otoscope.core.target import Choice, TextTarget
 
-_QUOTED = re.compile(r"\"[^\"]+\"|“[^”]+”|„[^“”]+[“”]|「[^」]+」|«[^»]+»|(?<!\w)['‘].+?['’](?!\w)")
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 _SHORTEST_QUOTATION, _OPENING = 3, 2
 _MOST_ANSWERS = 4
@@ -46,7 +46,7 @@ def cases_of(items: Sequence[Item]) -> list[Case]:
     common = len({item.cluster for item in items}) / 2
 
     def read(text: str, size: int, opening: int) -> Text:
-        quotations = tuple(quoted[1:-1] for quoted in _QUOTED.findall(text))
+        quotations = tuple(quotations_in(text))
         if quotations or frames[_frame(text)] > common or len(tokens(text)) < _SHORTEST_QUOTATION:
             return Text(_frame(text), quotations, size)
         # Words that few items share are a quotation in all but the marks.
@@ -75,10 +75,10 @@ def cases_of(items: Sequence[Item]) -> list[Case]:
 
 
 def _frame(text: str) -> str:
-    return text if _NUMBER.fullmatch(text) else _NUMBER.sub("N", _QUOTED.sub('"…"', text))
+    return text if _NUMBER.fullmatch(text) else _NUMBER.sub("N", QUOTED.sub('"…"', text))
 
 
 def _number(text: str) -> float:
     """The first outside the quotations. A clock's time is read as seconds."""
-    found = re.search(r"(?:(\d{1,9}):)?(\d{1,9}(?:\.\d+)?)", _QUOTED.sub("", text))
+    found = re.search(r"(?:(\d{1,9}):)?(\d{1,9}(?:\.\d+)?)", QUOTED.sub("", text))
     return 60 * float(found[1] or 0) + float(found[2]) if found else 0
