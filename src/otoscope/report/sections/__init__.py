@@ -10,17 +10,10 @@ from pkgutil import iter_modules
 
 from otoscope.report.sections.base import Section
 
-_OF_TRANSCRIPTS = ("run_setup", "transcript_origins", "transcription", "usage")
-"""A transcription run has these alone. The others are about right and wrong answers."""
-
 
 @cache
 def find_sections(*, figures_only: bool, transcribes: bool = False) -> tuple[Section, ...]:
     name = "FIGURES_ONLY" if figures_only else "SECTION"
-    own = (
-        _OF_TRANSCRIPTS
-        if transcribes
-        else [each.name for each in iter_modules(__path__) if each.name != "transcription"]
-    )
-    modules = (import_module(f"{__name__}.{each}") for each in own)
-    return tuple(getattr(module, name) for module in modules if hasattr(module, name))
+    modules = (import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__))
+    sections: list[Section] = [getattr(module, name) for module in modules if hasattr(module, name)]
+    return tuple(each for each in sections if (each.for_transcripts if transcribes else each.for_answers))

@@ -31,10 +31,14 @@ class ItemFilter:
 class Section:
     """What one topic adds to each output of a run.
 
-    Each field maps a place to a function. In an output the lowest place comes first, whichever section it is of; the
+    Each mapping takes a place to a function. In an output the lowest place comes first, whichever section it is of; the
     places in use are multiples of ten. A function gets its figures from its module in `analysis/`, through
     `Summary.figures` or `Summary.per_condition`, and gives nothing where the run has no data for it.
     """
+
+    for_answers: bool = True
+    for_transcripts: bool = False
+    """Whether a run that answers questions has the section, and whether one that transcribes has."""
 
     figure_keys: Mapping[int, Callable[[Summary], Json]] = field(default_factory=dict)
     """At the top of `summary.json`. Under a benchmark's rules they are given again by ours, in `own_rules`."""

@@ -65,4 +65,4 @@ def _json(summary: Summary) -> Json:
     return {"reused": asdict(summary.manifest.reused)} if summary.manifest.reused else {}
 
 
-SECTION = FIGURES_ONLY = Section(run_keys={90: _json}, notes={20: _notes})
+SECTION = FIGURES_ONLY = Section(for_transcripts=True, run_keys={90: _json}, notes={20: _notes})

@@ -43,4 +43,4 @@ def _json(summary: Summary) -> Json:
     return {"transcripts": asdict(origins)} if any(asdict(replace(origins, given=0)).values()) else {}
 
 
-SECTION = FIGURES_ONLY = Section(run_keys={85: _json}, notes={22: _notes})
+SECTION = FIGURES_ONLY = Section(for_transcripts=True, run_keys={85: _json}, notes={22: _notes})

@@ -203,6 +203,8 @@ def _notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[st
 
 
 SECTION = Section(
+    for_answers=False,
+    for_transcripts=True,
     figure_keys={10: lambda summary: {"deltas": differences_json(summary.figures(changes_in_rate))}},
     run_keys={10: _run_json},
     condition_keys={10: _outcomes_json, 20: _rates_json, 50: reasons_json},

@@ -15,4 +15,4 @@ def _json(summary: Summary, name: str) -> Json:
     return {"tokens": asdict(found.tokens), "median_latency": found.median_latency, "p95_latency": found.p95_latency}
 
 
-SECTION = FIGURES_ONLY = Section(condition_keys={60: _json})
+SECTION = FIGURES_ONLY = Section(for_transcripts=True, condition_keys={60: _json})
