@@ -8,6 +8,7 @@ from otoscope.analysis.accuracy import grouped
 from otoscope.analysis.contrast import Contrast, Measure, contrast_of, corrected
 from otoscope.analysis.cost import Costs
 from otoscope.analysis.decision import Decision, decide
+from otoscope.analysis.fields import ComparedFields, compared_fields
 from otoscope.analysis.gate import Gate, GateInput, GateRules, gate_runs
 from otoscope.analysis.item_scores import Columns, metrics_of, score_table
 from otoscope.analysis.leaderboard import LeaderboardRow, board_items, leaderboard
@@ -36,6 +37,7 @@ class Comparison:
     """The later less the earlier: of every two runs, or with a moving baseline of neighbours and the gated pair."""
     by_dimension: list[Contrast]
     tables: PaperTables
+    fields: ComparedFields
     always_right: dict[str, tuple[str, ...]]
     """For each condition, the items that tell no run from another because all get them right."""
     mismatches: list[Mismatch]
@@ -104,6 +106,7 @@ def compare_runs(
         # Corrected together with the totals, so that looking at dimensions too costs what it should.
         by_dimension=corrected([*parts, *whole])[: len(parts)],
         tables=paper_tables(runs, scores, deciding, by=rules.by, published=published, private=bool(withheld)),
+        fields=compared_fields(runs, scores),
         always_right={name: _always_right(scores[name]) for name in boards},
         mismatches=noted,
         costs=costs,

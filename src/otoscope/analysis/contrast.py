@@ -28,6 +28,10 @@ class Measure:
     tag: str | None = None
     value: str | None = None
 
+    @property
+    def lower_is_better(self) -> bool:
+        return self.metric == "wer"
+
     def of(self, columns: Columns) -> Columns:
         if (tag := self.tag) is None:
             return columns
@@ -59,7 +63,7 @@ class Contrast:
     @property
     def change(self) -> Difference:
         """In the figure as it is shown. `difference` is positive where `run` is better, also for an error rate."""
-        return negated(self.difference) if self.measure.metric == "wer" else self.difference
+        return negated(self.difference) if self.measure.lower_is_better else self.difference
 
     @property
     def p(self) -> float:

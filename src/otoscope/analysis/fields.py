@@ -1,15 +1,18 @@
 """The accuracy of each field of a form, and each argument of a call."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.intervals import Estimate, proportion
-from otoscope.analysis.item_scores import repeats_of
+from otoscope.analysis.item_scores import Columns, repeats_of
+from otoscope.analysis.summary import Summary
 from otoscope.core.result import Result
 from otoscope.scoring.structured.matching import ErrorKind
+
+ComparedFields = dict[str, dict[str, dict[str, Estimate]]]
+"""By condition, run and field."""
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,17 @@ def field_figures(results: Sequence[Result]) -> dict[str, FieldFigures] | None:
     return found or None
 
 
-def compared_fields(comparison: Comparison) -> dict[str, dict[str, dict[str, Estimate]]]:
-    """By condition, run and field: on the items that every run answered, each as the mean of its repeats."""
-    if not any(result.score.fields for run in comparison.runs.values() for result in run.own.results):
+def compared_fields(runs: Mapping[str, Summary], scores: Mapping[str, Columns]) -> ComparedFields:
+    """On the items that every run answered, each as the mean of its repeats."""
+    if not any(result.score.fields for run in runs.values() for result in run.own.results):
         return {}
-    repeats = {name: repeats_of(run.own) for name, run in comparison.runs.items()}
+    repeats = {name: repeats_of(run.own) for name, run in runs.items()}
     found = {}
-    for condition, columns in comparison.scores.items():
+    for condition, columns in scores.items():
         answered = [{key for key, score in column.items() if score.marks} for column in columns.values()]
         shared = sorted(set.intersection(*answered))
         found[condition] = {run: _accuracies(repeats[run][condition][key] for key in shared) for run in columns}
-    return {condition: runs for condition, runs in found.items() if any(runs.values())}
+    return {condition: own for condition, own in found.items() if any(own.values())}
 
 
 def _accuracies(items: Iterable[Sequence[Result]]) -> dict[str, Estimate]:

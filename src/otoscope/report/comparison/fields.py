@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from otoscope.analysis.comparison import Comparison
-from otoscope.analysis.fields import compared_fields
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.figures import estimate_cell
 from otoscope.report.json_values import Json, accuracies_json
@@ -15,14 +14,14 @@ from otoscope.report.tables import Table
 def _json(comparison: Comparison) -> Json:
     fields = {
         condition: {run: accuracies_json(own) for run, own in runs.items()}
-        for condition, runs in compared_fields(comparison).items()
+        for condition, runs in comparison.fields.items()
     }
     return {"fields": fields} if fields else {}
 
 
 def _tables(comparison: Comparison) -> Iterator[Table]:
     condition = comparison.decision.condition
-    runs = compared_fields(comparison).get(condition, {})
+    runs = comparison.fields.get(condition, {})
     names = list(dict.fromkeys(name for own in runs.values() for name in own))
     rows = [[name, *(estimate_cell(own.get(name)) for own in runs.values())] for name in names[:MOST_SHOWN]]
     note = say("Under {condition}, on the items that every run answered.", condition=condition)

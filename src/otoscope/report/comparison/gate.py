@@ -6,7 +6,15 @@ from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.contrast import Contrast
 from otoscope.analysis.gate import MOST_LACKING, Candidate, Check, Gate, GateStatus
 from otoscope.report.comparison.topic import Topic
-from otoscope.report.comparison.wording import contrast_json, in_points, measure_json, measure_name, roughly, size_of
+from otoscope.report.comparison.wording import (
+    contrast_json,
+    in_points,
+    measure_json,
+    measure_name,
+    roughly,
+    size_of,
+    worsened,
+)
 from otoscope.report.figures import ABSENT, count, points
 from otoscope.report.json_values import Json
 from otoscope.report.language import listed, say
@@ -71,7 +79,7 @@ def verdict(gate: Gate, candidate: Candidate, status: GateStatus | None = None) 
 def checks_table(checks: list[Check]) -> Table:
     def outcome(check: Check) -> str:
         if check.fell:
-            return say("rose") if check.contrast.measure.metric == "wer" else say("fell")
+            return worsened(check.contrast.measure)
         if check.could_have_fallen:
             return say("unsure replies could hide a fall")
         return say("too few recordings to tell") if check.recordings_needed else ""
@@ -90,7 +98,7 @@ def _fell(gate: Gate, candidate: Candidate) -> str:
     totals = [each for each in fallen if each.measure.tag is None]
     values = sorted((each for each in fallen if each.measure.tag), key=lambda each: each.difference.value)
     falls = [
-        (say("{measure} rose by {size}") if each.measure.metric == "wer" else say("{measure} fell by {size}")).format(
+        (say("{measure} rose by {size}") if each.measure.lower_is_better else say("{measure} fell by {size}")).format(
             measure=measure_name(each.measure), size=size_of(each.difference)
         )
         for each in [*totals[:_NAMED], *values[:_NAMED]]
@@ -153,7 +161,7 @@ def _inconclusive(gate: Gate, candidate: Candidate) -> str:
     parts = [
         (
             say("{measure} is {loss} higher, but on {recordings}, and it would take about {needed} to rule out chance")
-            if each.contrast.measure.metric == "wer"
+            if each.contrast.measure.lower_is_better
             else say(
                 "{measure} is {loss} lower, but on {recordings}, and it would take about {needed} to rule out chance"
             )

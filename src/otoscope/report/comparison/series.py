@@ -9,7 +9,7 @@ from otoscope.report.charts.forest import Chart
 from otoscope.report.charts.trend import trend_chart
 from otoscope.report.comparison.flipped import reply_text
 from otoscope.report.comparison.topic import Topic
-from otoscope.report.comparison.wording import measure_json, measure_name
+from otoscope.report.comparison.wording import measure_json, measure_name, worsened
 from otoscope.report.figures import ABSENT, compact, count
 from otoscope.report.json_values import Json, figure
 from otoscope.report.language import listed, say
@@ -21,18 +21,16 @@ _LONGEST_TEXT = 200
 def series_table(comparison: Comparison) -> Table:
     """A line for each run. It has the whole suite's figures, of the deciding condition first."""
     gate, trends = comparison.gate, [trend for trend in comparison.trends if trend.measure.tag is None]
-    columns = [{point.run: point for point in trend.points} for trend in trends]
+    columns = [(trend, {point.run: point for point in trend.points}) for trend in trends]
 
-    word = say("rose") if comparison.transcribes else say("fell")
-
-    def cell(point: Point | None) -> str:
-        return ABSENT if point is None else f"{compact(point.estimate)} {word * point.fell}".strip()
+    def cell(trend: Trend, point: Point | None) -> str:
+        return ABSENT if point is None else f"{compact(point.estimate)} {worsened(trend.measure) * point.fell}".strip()
 
     def role(run: str) -> str:
         is_candidate = run in [each.run for each in gate.candidates]
         return say("baseline") if run == gate.baseline else say("candidate") * is_candidate
 
-    rows = [[run, *(cell(own.get(run)) for own in columns), role(run)] for run in comparison.runs]
+    rows = [[run, *(cell(trend, own.get(run)) for trend, own in columns), role(run)] for run in comparison.runs]
     return Table(say("The series"), [say("run"), *(measure_name(each.measure) for each in trends), say("role")], rows)
 
 
@@ -53,7 +51,7 @@ def _json(comparison: Comparison) -> Json:
 def _sentences(comparison: Comparison) -> Iterator[str]:
     for trend in comparison.trends:
         falls = [point for point in trend.points if point.fell]
-        if falls and comparison.transcribes:
+        if falls and trend.measure.lower_is_better:
             runs = listed(point.run for point in falls)
             yield say("The {measure} rose at {runs}.", measure=measure_name(trend.measure), runs=runs)
         elif falls:
@@ -72,7 +70,7 @@ def _charts(comparison: Comparison) -> Iterator[Chart]:
             {point.run: point.estimate for point in trend.points},
             falls=[point.run for point in trend.points if point.fell],
             caption=say("Bars are 95% intervals. A red triangle marks a rise.")
-            if comparison.transcribes
+            if trend.measure.lower_is_better
             else say("Bars are 95% intervals. A red triangle marks a fall."),
         )
 

@@ -34,6 +34,10 @@ def measure_name(measure: Measure) -> str:
     return say("{measure} for {tag}={value}", measure=whole, tag=measure.tag, value=measure.value)
 
 
+def worsened(measure: Measure) -> str:
+    return say("rose") if measure.lower_is_better else say("fell")
+
+
 def measure_json(measure: Measure) -> Json:
     """`metric` is spelt as in a run's `metrics.json`."""
     name = f"{measure.condition}/{measure.metric}"
