@@ -44,7 +44,7 @@ def windows(audio: Audio, limit: float) -> tuple[Audio, ...]:
 def utterances(audio: Audio, *, pause: float = 0.8, margin: float = 0.3) -> tuple[Audio, ...]:
     """The stretches of speech between pauses of at least `pause` seconds, each with a margin."""
     found: list[list[int]] = []
-    for start, end in _runs(_speech_probability(audio) >= _SPEECH):
+    for start, end in true_runs(_speech_probability(audio) >= _SPEECH):
         if found and (start - found[-1][1]) * _FRAME < pause * RATE:
             found[-1][1] = end
         else:
@@ -65,11 +65,11 @@ def speech_end(audio: Audio) -> float:
     samples = read_samples(audio)
     levels = np.pad(samples, (0, -len(samples) % _FRAME)).reshape(-1, _FRAME).std(axis=1)
     spoken = (_speech_probability(audio) >= _SPEECH) | (levels >= levels.max() / 2)
-    return min(audio.seconds, _runs(spoken)[-1][1] * _FRAME / RATE)
+    return min(audio.seconds, true_runs(spoken)[-1][1] * _FRAME / RATE)
 
 
 def _quietest(probability: NDArray[np.float32]) -> int:
-    pauses = _runs(probability < _SPEECH)
+    pauses = true_runs(probability < _SPEECH)
     if not pauses:
         return int(probability.argmin())
     # Any pause of a second or more will do, and the last of them makes the fewest windows.
@@ -77,7 +77,8 @@ def _quietest(probability: NDArray[np.float32]) -> int:
     return max((start + end) // 2, end - RATE // _FRAME // 2)
 
 
-def _runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+def true_runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The start and the end of each stretch of true values."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
 

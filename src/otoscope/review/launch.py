@@ -65,10 +65,7 @@ def open_mode(
         read_start(file_of(source))
     if files.suite != source:
         update_copy(source, files, progress.say)
-    mode = SuiteMode(files, recordings, name, progress.say)
-    # A page that was left open asks for its recording before anything else.
-    mode.overview()
-    return mode
+    return SuiteMode(files, recordings, name, progress.say)
 
 
 def _name(reviewer: str | None) -> str:
@@ -137,6 +134,7 @@ def _prepare_first(mode: ReviewMode) -> None:
         with suppress(OtoscopeError, OSError):
             mode.library.open(media)
 
+    # The overview also lists the recordings, for which a page that was left open asks before anything else.
     first = next((task for task in mode.overview()["tasks"] if task["open"]), None)
     if first and (media := mode.task(first["key"]).get("media")):
         asyncio.get_running_loop().run_in_executor(None, prepare, media)

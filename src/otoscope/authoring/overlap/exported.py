@@ -37,7 +37,5 @@ class ExportedItems:
 
 
 def _asks(text: str, question: str) -> bool:
-    """Alone, or as a prompt ends: after its label, and before any options."""
-    return question in text and bool(
-        re.search(rf"(?:\A|\nQuestion: |\n问题：){re.escape(question)}(?:\Z|\nA\. )", text)
-    )
+    """Alone, or as a prompt ends: after a one-word label, and before any options."""
+    return question in text and bool(re.search(rf"(?:\A|\n\w+(?:: |：)){re.escape(question)}(?:\Z|\nA\. )", text))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
 from otoscope.authoring.questions.balance import ANSWERABLE
@@ -20,13 +21,13 @@ class Telling:
     """
 
     def __init__(self, talks: Iterable[Conversation]) -> None:
-        self._parties = Parties((talk.cluster, talk.annotation.transcript()) for talk in talks)
+        self._parties = cache(lambda: Parties((talk.cluster, talk.annotation.transcript()) for talk in talks))
         self._known: dict[tuple[Conversation, Span], float] = {}
 
     def of(self, talk: Conversation, span: Span) -> float:
         if (talk, span) not in self._known:
             said = " ".join(segment.text for segment in talk.spoken if segment.span.overlap(span))
-            lean = math.tanh(abs(self._parties.lean(said, talk.cluster)))
+            lean = math.tanh(abs(self._parties().lean(said, talk.cluster)))
             self._known[talk, span] = 1 if talk.names.intersection(tokens(said)) else lean
         return self._known[talk, span]
 

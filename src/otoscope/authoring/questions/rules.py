@@ -27,9 +27,8 @@ def derive(
 ) -> Balance:
     """Enough to choose `most` items a recording from."""
     balance, telling = Balance(seed), Telling(talks)
-    pools = [
-        Pool.of(talk, telling, max(most, PER_RECORDING) // _ITEMS_A_TURN, balance.random(talk.name)) for talk in talks
-    ]
+    size, compares = max(most, PER_RECORDING) // _ITEMS_A_TURN, any(code in _COMPARING for code in codes)
+    pools = [Pool.of(talk, telling, size, balance.random(talk.name)) for talk in talks if compares]
     for code in (code for code in BY_RULE if code in codes):
         if code == "SC":
             counting(talks, wording, balance)

@@ -77,7 +77,8 @@ def check_wording(items: Sequence[Item]) -> WordingCheck:
     few = len({case.item.cluster for case in cases}) < FEWEST
     unit = _quotation if few else _cluster
     clusters = _grouped(sorted(cases, key=lambda case: digest_of(unit(case))), unit)
-    transcripts = {(item.cluster, item.transcript or item.asr_transcript): None for item in items}
+    quoting = any(map(_quotation, cases))
+    transcripts = {(item.cluster, item.transcript or item.asr_transcript): None for item in items if quoting}
     parties = Parties((cluster, transcript) for cluster, transcript in transcripts if transcript)
     # Within a recording, words go with a speaker by its topic, which nobody knows who has not heard it.
     guessers: Sequence[Guesser] = (RoleGuesser(parties), *[WordGuesser()] * (not few))

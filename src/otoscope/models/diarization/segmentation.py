@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from otoscope.core.audio import RATE, Audio
 from otoscope.core.span import Span, crop
+from otoscope.media.speech import true_runs
 from otoscope.media.wav import read_samples
 
 Floats = NDArray[np.float32]
@@ -94,8 +95,7 @@ def _changes(window: Floats) -> Floats:
 
 
 def _spans(frames: NDArray[np.bool_]) -> list[Span]:
-    edges = (np.flatnonzero(np.diff(frames, prepend=False, append=False)) * _FRAME + _OFFSET) / RATE
-    return [Span(start, end) for start, end in edges.reshape(-1, 2).tolist()]
+    return [Span(*((edge * _FRAME + _OFFSET) / RATE for edge in run)) for run in true_runs(frames)]
 
 
 def _votes(windows: list[Floats], pieces: list[Span]) -> tuple[Floats, Floats]:

@@ -1,7 +1,7 @@
 """English as the Open ASR Leaderboard counts it: Whisper's normaliser, with the leaderboard's general changes."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from whisper_normalizer.english import EnglishTextNormalizer
@@ -23,14 +23,16 @@ def _normaliser() -> EnglishTextNormalizer:
     return normaliser
 
 
-def leaderboard_words(text: str) -> list[str]:
-    """
+@lru_cache(maxsize=1 << 17)
+def leaderboard_words(text: str) -> tuple[str, ...]:
+    """A reference is read once to see if it counts, and again for each transcript.
+
     >>> leaderboard_words("Erm, it's a new B.B.C. programme.")
-    ['it', 'is', 'a', 'new', 'bbc', 'program']
+    ('it', 'is', 'a', 'new', 'bbc', 'program')
     """
     words: list[str] = []
     for spelt, run in groupby(whisper_words(text, _normaliser()), key=lambda word: bool(re.fullmatch(r"\w", word))):
         own = list(run)
         # Letters in a row are an acronym. "a" and "i" are words too, so it takes three with one of those.
         words += ["".join(own)] if spelt and len(own) > 1 + bool({"a", "i"} & set(own)) else own
-    return words
+    return tuple(words)
