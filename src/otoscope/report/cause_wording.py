@@ -34,19 +34,23 @@ def label(cause: Cause) -> str:
 def meaning(found: CauseFigures) -> str:
     if found.seconds:
         return say("the model stops hearing at about {seconds:g} s", seconds=found.seconds)
+    return definition(found.cause)
+
+
+def definition(cause: Cause) -> str:
     return {
         Cause.NO_ANSWER: say("the model gives no answer"),
-        Cause.MISSED_TONE: say("the model misses what only the voice carries"),
+        Cause.MISSED_TONE: say("the model misses what only the voice shows, such as tone or who is speaking"),
         Cause.UNDERSTANDING: say("the model misunderstands who or what is meant, even from the transcript"),
         Cause.REASONING: say("the model answers wrongly even from the transcript"),
-        Cause.NOT_LISTENING: say("the model does not use the sound"),
+        Cause.NOT_LISTENING: say("the model does not use the audio"),
         Cause.CUT_OFF: say("the model hears only the start of a recording"),
-        Cause.WRONG_SPEAKER: say("the model takes one speaker's words for another's"),
+        Cause.WRONG_SPEAKER: say("the model confuses one speaker's words with another's"),
         Cause.MISHEARD: say("the model mishears words"),
-        Cause.NOT_SEEN: say("the model does not find the evidence in the picture"),
+        Cause.NOT_SEEN: say("the model does not find the evidence in the video"),
         Cause.NOT_FOUND: say("the model does not find the evidence in the whole recording"),
-        Cause.UNEXPLAINED: say("no experiment settles it"),
-    }[found.cause]
+        Cause.UNEXPLAINED: say("no experiment explains the failure"),
+    }[cause]
 
 
 def change(experiment: Experiment) -> str:

@@ -1,4 +1,7 @@
-"""What the terms of a report mean. The page explains each below the part in which it first appears."""
+"""What the terms of a report mean. The page explains each below the part in which it first appears.
+
+`tools/glossary.py` writes the manual's glossary from the same strings.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -20,17 +23,18 @@ class Glossary:
     def __init__(self, summary: Summary, more: Mapping[str, str] | None = None) -> None:
         """`more` adds to the run's own meanings, or takes their place."""
         # A suite's own word must not be taken for a benchmark's, so these count only under the benchmark's tags.
-        tags = {pair for item in summary.items for pair in item.tags.items()}
-        used = {name for tag, value in tags if tag in _TAGS for name in (tag, value)}
+        pairs = {pair for item in summary.items for pair in item.tags.items()}
+        used = {name for tag, value in pairs if tag in _TAGS for name in (tag, value)}
         kinds = {result.score.error_kind for result in summary.results}
         kinds.update(kind for item in summary.items for kind in getattr(item.target, "option_kinds", ()))
+        results = (*summary.results, *summary.own.results)
         groups = (
-            _conditions(),
+            conditions(),
             _verdicts(summary),
-            _figures(),
-            _outcomes(summary),
-            {name: words for name, words in _error_kinds().items() if name in kinds},
-            {name: words for name, words in _tags().items() if name in used},
+            figures(),
+            outcomes(ungraded=any(each.outcome is Outcome.UNGRADED for each in results)),
+            {name: words for name, words in error_kinds().items() if name in kinds},
+            {name: words for name, words in tags().items() if name in used},
         )
         self.meanings = {term(name): words for group in groups for name, words in group.items()} | _causes(summary)
         """By the name that the page shows."""
@@ -68,117 +72,132 @@ def _causes(summary: Summary) -> dict[str, str]:
     return {label(each.cause): meaning(each) for each in found.causes} if found else {}
 
 
-def _conditions() -> dict[str, str]:
+def conditions() -> dict[str, str]:
     return {
         "audio": say("the model hears the recording"),
         "oracle": say("the model reads the reference transcript, as if it had heard perfectly"),
-        "asr": say("the model reads what a speech recogniser wrote"),
-        "blind": say("the model gets the question alone"),
-        "video": say("the model sees the picture, with no sound"),
-        "av": say("the model gets picture and sound"),
-        "video+asr": say("the model sees the picture, and reads what a speech recogniser wrote"),
+        "asr": say("the model reads the recogniser's transcript"),
+        "blind": say("the model gets only the question, with no recording"),
+        "video": say("the model sees the video, with no audio"),
+        "av": say("the model gets both the video and the audio"),
+        "video+asr": say("the model sees the video, and reads the recogniser's transcript"),
         "@plain": say("without speaker labels"),
         "@channels": say("each channel is transcribed alone, as one speaker"),
         "@only-evidence": say("everything but the evidence is hidden"),
         "@no-evidence": say("the evidence is hidden"),
         "@no-cited": say("what the model itself cited is hidden"),
-        "@random-mask": say("as much as the model cited is hidden, elsewhere"),
-        "@noise": say("with noise added; the number is the speech's level above it, in dB"),
-        "@babble": say("with other voices added; the number is the speech's level above them, in dB"),
+        "@random-mask": say("a random part is hidden, as long as what the model cited"),
+        "@noise": say("with noise added; the number is the signal-to-noise ratio in dB"),
+        "@babble": say("with other voices added; the number is the signal-to-noise ratio in dB"),
         "@phone": say("as over a telephone line"),
         "@burst": say("with a short, loud noise"),
         "@reverb": say("with the echo of a hall"),
-        "@speed": say("played this many times as fast"),
-        "@afresh": say("transcribed again, in place of the suite's own recognised text"),
+        "@speed": say("played faster or slower; the number is the speed factor"),
+        "@afresh": say("transcribed again, instead of using the suite's asr_transcript"),
         "@rotate": say("asked once for each order of the options"),
     }
 
 
-def _figures() -> dict[str, str]:
+def figures() -> dict[str, str]:
     return {
-        "[ , ]": say("a 95% interval: the range in which the true figure is likely to lie"),
-        "n": say("the number of items behind a figure"),
-        "p": say("the chance of so large a difference where there is truly none"),
-        say("points"): say("percentage points"),
-        say("evidence"): say("the stretches of the recording that hold the answer"),
-        say("control"): say("a change as large as the experiment's that should not help; it shows what luck does"),
-        "Delta-Oracle": say("accuracy from the sound minus accuracy from the reference transcript"),
-        "Audio-Acc": say("accuracy from the sound"),
+        "[ , ]": say("the range that contains the true value with 95% confidence"),
+        "n": say("the number of items that a figure is computed from"),
+        "p": say("the probability of seeing a difference this large if there is no real difference"),
+        say("points"): say("percentage points: from 60% to 65% is 5 points"),
+        say("evidence"): say("the time intervals of a recording that contain the answer"),
+        say("control"): say(
+            "a change similar to the experiment's that should not help, to measure the effect of chance"
+        ),
+        say("established"): say(
+            "describes a cause that passed its statistical test, so chance is unlikely to explain it"
+        ),
+        say("significant"): say("describes a difference that is too large to be explained by chance, at the 5% level"),
+        "Delta-Oracle": say("accuracy from the audio minus accuracy from the reference transcript"),
+        "Audio-Acc": say("accuracy from the audio"),
         "Oracle-Acc": say("accuracy from the reference transcript"),
-        "ASR-Acc": say("accuracy from a speech recogniser's transcript"),
+        "ASR-Acc": say("accuracy from the recogniser's transcript"),
         "Blind-Acc": say("accuracy from the question alone"),
         "Acc": say("accuracy, on the items that have reference evidence"),
-        "C.G.": say("a right answer scores the share of the evidence's intervals that it cites; a wrong one scores 0"),
-        "B.G.": say("a right answer scores how well it cites the weaker of sound and picture; a wrong one scores 0"),
-        "IoU": say("the time that is both cited and evidence, over the time that is either"),
+        "C.G.": say(
+            "a correct reply scores the share of the evidence's time intervals that it cites; a wrong one scores 0"
+        ),
+        "B.G.": say(
+            "a correct reply scores how well it cites the audio or the video evidence, whichever is worse; a wrong "
+            "one scores 0"
+        ),
+        "IoU": say("intersection over union: how well the cited time intervals overlap the evidence"),
         say("bad intervals"): say("cited times that are malformed or outside the recording"),
-        say("exact"): say("right, with nothing in the reply but the answer"),
-        say("weighted total"): say("the mean of the dimensions' accuracies, each with its weight"),
-        say("audiogram"): say("accuracy as noise grows"),
+        say("exact"): say("the reply is correct and contains nothing but the answer"),
+        say("weighted total"): say("the weighted mean of the accuracies of the dimensions"),
+        say("audiogram"): say("a chart of accuracy at several noise levels"),
         "SNR": say("signal-to-noise ratio: the speech's level above the noise; lower is noisier"),
-        "WER": say("word error rate: a recogniser's errors over the reference's words"),
-        "CER": say("character error rate: a recogniser's errors over the reference's characters"),
-        "MER": say("mixed error rate: errors over the reference's words and Chinese characters"),
-        "cpWER": say("the word error rate where each word must also be given to the right speaker"),
+        "WER": say("word error rate: a transcript's errors divided by the number of words in the reference transcript"),
+        "CER": say("character error rate: like the word error rate, but counted in characters"),
+        "MER": say("mixed error rate: like the word error rate, but each Chinese character counts as a word"),
+        "cpWER": say("the word error rate when each word must also have the correct speaker"),
         "ROUGE-L": say("how many words the reply shares with the answer, in order"),
-        "BERTScore": say("how near the reply is to the answer in meaning, by a language model"),
-        "cluster": say("items that are not independent, such as those on one recording"),
-        say("cascade"): say("a speech recogniser followed by a text model"),
-        say("signature"): say("names the items, prompts, scorer and settings; figures compare where it is equal"),
+        "BERTScore": say("how close the reply is to the answer in meaning, measured by a text encoder"),
+        "cluster": say("a group of items that are not independent, such as those on one recording"),
+        say("cascade"): say("a recogniser followed by a text model that answers from its transcript"),
+        say("signature"): say(
+            "identifies the items, prompts, scoring and settings; figures with the same signature are comparable"
+        ),
     }
 
 
-def _outcomes(summary: Summary) -> dict[str, str]:
-    unsure = say("the scoring rules cannot tell whether the reply is right, and their best guess stands")
-    if any(result.outcome is Outcome.UNGRADED for result in (*summary.results, *summary.own.results)):
-        unsure = say("the scoring rules cannot tell whether the reply is right; an ungraded one is in no accuracy")
+def outcomes(*, ungraded: bool = False) -> dict[str, str]:
+    unsure = say("the scoring rules cannot tell whether the reply is correct, so their best guess is used")
+    if ungraded:
+        unsure = say(
+            "the scoring rules cannot tell whether the reply is correct; ungraded replies are left out of accuracy"
+        )
     return {
         Outcome.UNREADABLE: say("no single answer can be read from the reply"),
-        Outcome.REFUSED: say("the model declined, or the service blocked it"),
-        Outcome.TRUNCATED: say("the tokens ran out before the answer"),
-        Outcome.UNGRADED: say("an open reply without a readable verdict, which is neither right nor wrong"),
+        Outcome.REFUSED: say("the model declined to answer, or the server blocked the request"),
+        Outcome.TRUNCATED: say("the reply reached the token limit before it gave an answer"),
+        Outcome.UNGRADED: say("an open reply with no readable verdict, so it is neither correct nor wrong"),
         Basis.UNSURE: unsure,
-        Basis.GRADER: say("a model that settles the replies that the scoring rules are unsure of"),
-        Outcome.SKIPPED: say("the condition cannot apply to the item, which is not scored"),
+        Basis.GRADER: say("a model that grades the replies that the scoring rules are unsure of"),
+        Outcome.SKIPPED: say("the condition does not apply to the item, so it is not scored"),
     }
 
 
-def _error_kinds() -> dict[str, str]:
+def error_kinds() -> dict[str, str]:
     return {
         "superseded": say("an answer that was said and then taken back"),
         "wrong_speaker": say("an answer that belongs to another speaker"),
         "distractor": say("an answer that was said about something else"),
-        "decoy": say("a wrong answer that the suite foresaw"),
+        "decoy": say("a tempting wrong answer that the suite lists in advance"),
         "hallucination": say("an answer with no support in the recording"),
-        "literal": say("an answer that takes the words at face value"),
+        "literal": say("an answer that takes the words literally"),
         "opposite": say("an answer that reverses what was meant"),
         "missed_step": say("an answer that leaves out a step"),
         "unknown": say("the model says that it does not know"),
         "format": say("no single answer can be read from the reply"),
-        "recital": say("the reply reads the recording back"),
-        "too_early": say("a call where none is right yet"),
-        "wrong_tool": say("another tool is called in place of the right one"),
-        "wrong_value": say("a field or argument has another value than the one that was said"),
+        "recital": say("a reply that repeats the words of the recording instead of answering"),
+        "too_early": say("a tool call that is made too early"),
+        "wrong_tool": say("the wrong tool is called"),
+        "wrong_value": say("the value of a field or argument differs from what was said"),
         "invented_value": say("a value for a field or argument that should have none"),
-        "missing": say("an expected call, field or argument is left out"),
+        "missing": say("an expected tool call, field or argument is left out"),
         "unknown_argument": say("an argument that the tool does not have"),
-        "extra_call": say("a call beside the right ones"),
+        "extra_call": say("an extra tool call, in addition to the correct ones"),
     }
 
 
 _TAGS = ("dimension", "scheme", "question_type", "tier", "capability", "task")
 
 
-def _tags() -> dict[str, str]:
+def tags() -> dict[str, str]:
     return {
         "dimension": say("the ability that a question tests"),
         "acoustic_perception": say("questions on a number, name or word that must be heard exactly"),
         "language_reference": say("questions on what a word refers to, or on what a speaker corrected"),
         "pragmatic_reasoning": say("questions on what is meant but not said"),
-        "logical_reasoning": say("questions that take arithmetic or logic"),
+        "logical_reasoning": say("questions that need arithmetic or logic"),
         "long_memory": say("questions on one fact in a long recording"),
         "tier": say("1 is about single speakers, and 2 about their dialogue"),
-        "scheme": say("the way in which a question points at a speaker"),
+        "scheme": say("the way in which a question refers to a speaker"),
         "no_index": say("the speaker is given by a voice sample"),
         "time_index": say("the speaker is given by a time"),
         "transcript_index": say("the speaker is given by a quotation"),
@@ -203,6 +222,6 @@ def _tags() -> dict[str, str]:
         "RII": say("identifying a speaker's role"),
         "DAR": say("recognising what an utterance does, such as requesting or refusing"),
         "QASI": say("matching questions with their answers"),
-        "EIR": say("reasoning on how feelings answer one another"),
+        "EIR": say("reasoning about how speakers' emotions affect each other"),
         "MSVS": say("summing up several speakers' views"),
     }

@@ -1,13 +1,12 @@
 """What each cause costs each run, where the runs were diagnosed."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from otoscope.analysis.causes import Cause
 from otoscope.analysis.comparison import Comparison
 from otoscope.analysis.losses import losses
 from otoscope.analysis.proofs import CauseFigures
-from otoscope.report.cause_wording import key_of, label, meaning
+from otoscope.report.cause_wording import definition, key_of, label
 from otoscope.report.charts.forest import Chart, grouped_forest
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import run_colours
@@ -19,11 +18,7 @@ from otoscope.report.tables import Table
 
 def meanings(comparison: Comparison) -> dict[str, str]:
     """Of each cause. Where hearing ends differs from run to run, so that is left to each one's report."""
-    return {
-        label(cause): meaning(replace(each, seconds=None))
-        for cause, own in losses(comparison.runs).items()
-        for each in own.values()
-    }
+    return {label(cause): definition(cause) for cause in losses(comparison.runs)}
 
 
 def _mark(found: CauseFigures) -> str:
