@@ -57,6 +57,11 @@ def _tables(comparison: Comparison) -> Iterator[Table]:
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `causes.RUN.CAUSE`: For runs of `diagnose`: the `.points` that each cause costs, with `.n`, `.ci95` and whether it
+      is `.established`.
+    """
+
     def entry(each: CauseFigures) -> Json:
         points = each.points
         return {"points": points.value, "n": points.n, "ci95": list(points.ci95), "established": each.established}

@@ -12,6 +12,10 @@ from otoscope.report.tables import Table
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `fields.CONDITION.RUN.FIELD` (accuracy): For each field of a form or argument of a call, on the items that every
+      run answered.
+    """
     fields = {
         condition: {run: accuracies_json(own) for run, own in runs.items()}
         for condition, runs in comparison.fields.items()

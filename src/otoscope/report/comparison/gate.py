@@ -224,6 +224,18 @@ def _passed(gate: Gate, candidate: Candidate) -> str:
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `gate`: Whether it `.passed`, its exit `.status`, the `.baseline` run, and the `.against`, `.condition` and
+      `.margin` that applied. With `--against best`, `.luck` is what was taken off the baseline's accuracy. It is
+      written with or without `--fail-on-regression`.
+    - `gate.regressions[]`: Each figure that fell: the `.run`, the `.metric` (such as `audio/accuracy`) and its
+      `.condition`; the `.tag` and `.value`, which are null for the whole suite; the `.difference` with `.ci95`, `.n`
+      and `.adjusted_p`.
+    - `gate.candidates.RUN`: For each tested run: its `.status` and a `.sentence`. It is `.lacking` so many of the
+      `.baseline_items`. With `--margin`, `.largest_loss` is the 95% bound on its loss. `.detectable_loss` is the
+      smallest loss that would be found four times in five, and `.recordings_needed` what it would take to tell.
+    - `regressions[]` (difference): Only the regressions of accuracy or error rate on the whole suite.
+    """
     gate = comparison.gate
     whole = [
         each for each in gate.regressions if each.measure.tag is None and each.measure.metric in ("accuracy", "wer")

@@ -35,6 +35,12 @@ def series_table(comparison: Comparison) -> Table:
 
 
 def _json(comparison: Comparison) -> Json:
+    """Keys:
+    - `series[]`: Each `.metric` over the runs in order, with its `.condition`, `.tag` and `.value`.
+    - `series[].points[]` (estimate): The figure of one `.run`, its `.change` (estimate) from the run before, and
+      whether it `.fell` there. `.stayed_lost` lists the items that were lost there and never regained.
+    """
+
     def entry(point: Point) -> Json:
         return {
             "run": point.run,

@@ -62,6 +62,10 @@ def _notes(summary: Summary) -> Iterator[str]:
 
 
 def _json(summary: Summary) -> Json:
+    """Keys:
+    - `reused`: Only if replies came from other runs: how many `.replies`, and when the `.oldest` and the `.newest` were
+      stored.
+    """
     return {"reused": asdict(summary.manifest.reused)} if summary.manifest.reused else {}
 
 

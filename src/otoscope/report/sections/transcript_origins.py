@@ -39,6 +39,10 @@ def _notes(summary: Summary) -> Iterator[str]:
 
 
 def _json(summary: Summary) -> Json:
+    """Keys:
+    - `transcripts`: How many recordings have a reference transcript that is `.given`, `.corrected` or `.checked`; only
+      a `.machine` transcript; or a `.machine_as_reference`. It is left out if all are given.
+    """
     origins = summary.figures(transcript_origins)
     return {"transcripts": asdict(origins)} if any(asdict(replace(origins, given=0)).values()) else {}
 

@@ -26,12 +26,26 @@ _CONFUSIONS_SHOWN, _CONFUSIONS_KEPT = 10, 100
 
 
 def _outcomes_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `n`: How many recordings were transcribed.
+    """
     found = summary.per_condition(outcome_figures)[name]
     outcomes = {str(outcome): n for outcome, n in found.counts.items()}
     return {"n": len(summary.figures(transcript_figures)[name].heard), "outcomes": outcomes, "coverage": found.coverage}
 
 
 def _rates_json(summary: Summary, name: str) -> Json:
+    """Keys:
+    - `entity_error_rate` (estimate): The share of the reference's names and numbers that are replaced or left out. It
+      counts `.errors` among `.entities`.
+    - `cpwer`: Where the references name their speakers: the error rate when each word must also have the right speaker.
+    - `cp_error_rate` (estimate): The same. `.with_speakers` counts the replies that label their speakers.
+    - `speed`: `.rtfx` is the seconds of sound for each second of work, and `.real_time_factor` its inverse. They rest
+      on `.recordings` with `.audio_seconds` of sound, which took `.busy_seconds`.
+    - `by.TAG.VALUE` (estimate): The error rate for each value of a tag.
+    - `confusions[]`: The 100 errors that occur in most recordings: what was `.said` and `.written`, its `.count`, and
+      in how many `.recordings`.
+    """
     found = summary.figures(transcript_figures)[name]
     entities, speed = found.entities.values(), found.speed
     counts = {"entities": sum(each.entities for each in entities), "errors": sum(len(each.wrong) for each in entities)}
@@ -52,12 +66,22 @@ def _rates_json(summary: Summary, name: str) -> Json:
 
 
 def _run_json(summary: Summary) -> Json:
+    """Keys:
+    - `task`: It is `transcribe`.
+    """
     reasons = summary.figures(departures)
     official = {"official": not reasons, "departures": reasons} if summary.own_rules else {}
     return {"task": "transcribe", "rules": summary.manifest.rules} | official
 
 
 def _result_json(summary: Summary, result: Result) -> Json:
+    """Keys:
+    - `wer`, `cpwer`: The recording's error rate; and the same when each word must also have the right speaker.
+    - `metric`, `reference_units`, `substitutions`, `deletions`, `insertions`: What is counted (`wer`, `cer` or `mer`),
+      and the counts.
+    - `entities`, `wrong_entities`: How many names and numbers the reference has, and those that the reply got wrong.
+    - `edits`: Each error, as `[said, written]`.
+    """
     found, key = summary.figures(transcript_figures)[result.attempt.condition.name], result.item.id
     if key not in found.heard:
         return {}
