@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/.installed
 # The newest Python that the README claims.
 NEWEST ?= 3.14
 
-.PHONY: demo test test-newest lint install
+.PHONY: demo test test-newest lint reference install
 
 demo: $(INSTALLED)
 	$(BIN)/otoscope demo
@@ -21,6 +21,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(INSTALLED)
+	$(BIN)/python tools/reference.py
+	$(BIN)/python tools/glossary.py
 
 install: $(INSTALLED)
 

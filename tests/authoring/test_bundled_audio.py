@@ -172,11 +172,12 @@ def test_the_example_is_short_bare_calls_that_say_every_label_but_one(project):
         ("call-04", "$52")
     ]
     assert project.otoscope("build", "example").status == 0
+    assert sizes(Path("starter")) == sizes(STARTER)
 
 
-@pytest.mark.parametrize("name", ["labels.csv", "calls/call-01.opus", "calls/mine.wav"])
+@pytest.mark.parametrize("name", ["labels.csv", "calls/call-01.opus", "calls/mine.wav", "starter/suite.jsonl"])
 def test_the_example_is_never_written_over_or_among_other_files(project, name):
-    Path("work/calls").mkdir(parents=True)
+    Path("work", name).parent.mkdir(parents=True)
     Path("work", name).write_text("mine")
     done = project.otoscope("build", "example", "--out", "work")
     assert done.status == 2 and Path(name).name in done.err and sizes(Path("work")) == {name: 4}

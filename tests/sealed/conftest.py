@@ -1,43 +1,16 @@
-import asyncio
 import http.client
 import json
-import threading
 from urllib.parse import urlsplit
 
 import pytest
-from aiohttp import web
 from support.project import with_defaults
+from support.sealed_server import Served
 from support.watcher import NAME
 
 from otoscope.report.progress import Progress
 from otoscope.sealed.routes import Routes
 
 PASSPHRASE = "four words of nonsense"
-
-
-class Served:
-    """The folder `sealed` on a loopback port, from a thread of this process."""
-
-    def __init__(self, folder):
-        self.paths = []
-        self._loop = asyncio.new_event_loop()
-        app = Routes(folder, PASSPHRASE, Progress(shown=False)).application()
-        app.on_response_prepare.append(self._note)
-        self._runner = web.AppRunner(app)
-        self._loop.run_until_complete(self._runner.setup())
-        self._loop.run_until_complete(web.TCPSite(self._runner, "127.0.0.1", 0).start())
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-        self._thread.start()
-
-    async def _note(self, request, response):
-        self.paths.append(request.path)
-
-    def close(self):
-        asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
 
 
 class Owner:
@@ -60,7 +33,7 @@ class Owner:
         self._monkeypatch.setenv("OTOSCOPE_TOKEN", self.token)
 
     def serve(self):
-        self.servers.append(Served(self.vault.parent))
+        self.servers.append(Served(Routes(self.vault.parent, PASSPHRASE, Progress(shown=False))))
         self.url, self.paths = self.servers[-1].url, self.servers[-1].paths
 
     def publish(self, rows, *more, cap=10):
