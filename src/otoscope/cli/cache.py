@@ -11,7 +11,7 @@ app = typer.Typer(rich_markup_mode=None)
 
 @app.callback(invoke_without_command=True)
 def show(context: typer.Context) -> None:
-    """Show or clear the cache of replies, decoded sound and converted models."""
+    """Show or clear the cache. It contains replies, decoded audio and converted models."""
     if context.invoked_subcommand is None:
         cache = Cache.default()
         typer.echo(f"Cache: {cache.root}")
@@ -22,7 +22,9 @@ def show(context: typer.Context) -> None:
 
 @app.command()
 def clear(
-    shelves: Annotated[list[Shelf] | None, typer.Argument(help="What to clear. [default: all]")] = None,
+    shelves: Annotated[
+        list[Shelf] | None, typer.Argument(help="The parts of the cache to clear. [default: all]")
+    ] = None,
 ) -> None:
     """Empty the cache. Run folders keep their own replies."""
     for shelf in shelves or Shelf:

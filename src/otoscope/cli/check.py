@@ -9,7 +9,7 @@ from otoscope.settings.evaluation import CheckSettings
 
 @command_of(CheckSettings)
 def check(settings: CheckSettings) -> None:
-    """List every problem of a suite and its recordings, with its file and row, and show how transcripts were read."""
+    """Check a suite and its recordings for problems. Each is listed with its file and row."""
     from otoscope.api import suite as api
     from otoscope.report.figures import count
     from otoscope.report.suite_profile import json_path, page_path

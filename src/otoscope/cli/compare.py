@@ -8,7 +8,7 @@ from otoscope.settings.comparison import CompareSettings
 
 @command_of(CompareSettings)
 def compare(settings: CompareSettings) -> None:
-    """Set runs side by side, to choose a model or to catch a regression."""
+    """Compare runs, to choose a model or to catch a regression."""
     from otoscope.pipeline.comparison import compare_folders
     from otoscope.pipeline.display import print_comparison
 

@@ -13,10 +13,14 @@ from otoscope.settings.batch import DiagnoseBatchSettings
 def diagnose(
     settings: DiagnoseBatchSettings,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Say the most that it could send, and send nothing.")
+        bool,
+        typer.Option("--dry-run", help="Show the most requests that the diagnosis could send, without sending any."),
     ] = False,
 ) -> None:
-    """Run a suite, prove by experiment why each item failed, and test the fix."""
+    """Find out why a model fails on a suite, and test a remedy.
+
+    It runs the suite, then experiments on the failed items.
+    """
     from otoscope.diagnosis.diagnose import diagnose_all, most_requests
     from otoscope.pipeline.batch import Batch, count_batch, read_suites
     from otoscope.pipeline.display import print_traffic

@@ -14,14 +14,21 @@ _NAMES = (
 
 
 def import_(
-    benchmark: Annotated[str, typer.Argument(help=f"One of {_NAMES}.")],
-    out: Annotated[Path, text("SUITE", "The .jsonl file to write.")],
-    folder: Annotated[Path | None, typer.Argument(help="Its release. [default: downloaded from Hugging Face]")] = None,
-    revision: Annotated[str | None, text("NAME", "A commit, tag or branch. [default: the last one downloaded]")] = None,
-    mirror: Annotated[str | None, text("URL", "A mirror of Hugging Face. [default: HF_ENDPOINT]")] = None,
-    limit: Annotated[int | None, text("N", "Only the first N questions, and only the files that they need.")] = None,
+    benchmark: Annotated[str, typer.Argument(help=f"The benchmark to import: one of {_NAMES}.")],
+    out: Annotated[Path, text("SUITE", "The .jsonl suite file to write.")],
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="A folder with the benchmark's files. [default: download them from Hugging Face]"),
+    ] = None,
+    revision: Annotated[
+        str | None, text("NAME", "The commit, tag or branch to download. [default: the last one downloaded]")
+    ] = None,
+    mirror: Annotated[
+        str | None, text("URL", "The address of a Hugging Face mirror to download from. [default: HF_ENDPOINT]")
+    ] = None,
+    limit: Annotated[int | None, text("N", "Import only the first N items, and only the files that they need.")] = None,
 ) -> None:
-    """Write a published benchmark as a suite. The status is 1 if a question had to be left out."""
+    """Convert a published benchmark to a suite. The exit status is 1 if an item had to be left out."""
     from otoscope.api.importing import import_benchmark
     from otoscope.report.figures import count
 

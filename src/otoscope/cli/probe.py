@@ -9,7 +9,7 @@ from otoscope.settings.evaluation import ProbeSettings
 
 @command_of(ProbeSettings)
 def probe(settings: ProbeSettings) -> None:
-    """Test in about 30 requests whether a model hears its audio, and all of it."""
+    """Test whether a model hears all of its audio. This takes about 30 requests."""
     from otoscope.diagnosis.display import print_findings
     from otoscope.diagnosis.finding import Grade
     from otoscope.diagnosis.probe import probe_model

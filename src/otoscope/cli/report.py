@@ -9,7 +9,7 @@ from otoscope.settings.evaluation import RescoreSettings
 
 @command_of(RescoreSettings)
 def report(settings: RescoreSettings) -> None:
-    """Score a run's stored replies again and rewrite its outputs, with no model."""
+    """Score a run's stored replies again and rewrite its report. The model is not asked again."""
     from otoscope.pipeline.outputs import republish
 
     run = republish(settings)

@@ -12,20 +12,44 @@ from otoscope.cli.shared import text
 
 
 def review(
-    target: Annotated[Path, typer.Argument(metavar="SUITE_OR_DIR", help="A suite, a folder of recordings or a run.")],
-    reviewer: Annotated[str | None, text("NAME", "Who is listening. [default: your login name]")] = None,
-    baseline: Annotated[Path | None, text("DIR", "Answer the questions yourself, scored as the run DIR.")] = None,
-    sample: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Items of a run whose replies are checked. [default: 30]")
+    target: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SUITE_OR_DIR",
+            help="A suite to check, a folder of recordings to write items for, or a run folder to spot-check.",
+        ),
+    ],
+    reviewer: Annotated[
+        str | None, text("NAME", "The name to save with your decisions. [default: your login name]")
     ] = None,
-    seed: Annotated[int | None, text("N", "Chooses that sample. [default: 0]")] = None,
-    conditions: Annotated[str | None, text("NAME,...", "Those to check; for a baseline, audio or av.")] = None,
+    baseline: Annotated[
+        Path | None,
+        text("DIR", "Take a human baseline: answer the items yourself, and save the results in the run folder DIR."),
+    ] = None,
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The number of items in a spot check. [default: 30]")
+    ] = None,
+    seed: Annotated[
+        int | None, text("N", "The random seed for choosing the items of a spot check. [default: 0]")
+    ] = None,
+    conditions: Annotated[
+        str | None, text("NAME,...", "The conditions to spot-check. For a human baseline, give audio or av.")
+    ] = None,
     port: Annotated[
-        int | None, typer.Option(metavar="N", min=0, max=65535, help="0 takes any. [default: 8377 if it is free]")
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            max=65535,
+            help="The port to listen on; 0 picks any free port. [default: 8377 if it is free]",
+        ),
     ] = None,
     browser: Annotated[bool, typer.Option("--open", help="Open the page in your browser.")] = False,
 ) -> None:
-    """Write and check items, take a human baseline, or spot-check a run, in your browser."""
+    """Review a suite or a run in your browser.
+
+    You can write and check items, take a human baseline, or do a spot check.
+    """
     from otoscope.report.progress import Progress
     from otoscope.report.terminal import printable
     from otoscope.review.launch import listen, open_mode, serve

@@ -91,13 +91,19 @@ Models = Annotated[
 class BatchSettings(RunSettings):
     """A batch is every model on every suite. A model may be a mapping: `model`, a `name`, and settings of its own."""
 
-    suite: Suites = argument("Files of questions, folders of recordings, or a URL.", metavar="SUITE")  # type: ignore[assignment]
+    suite: Suites = argument(
+        "One or more suite files, folders of recordings to transcribe, or the URL of a sealed suite.", metavar="SUITE"
+    )  # type: ignore[assignment]
     model: Models = like(  # type: ignore[assignment]
         RunSettings.model,
-        help="BACKEND:NAME, such as openai:gpt-audio-1.5, or RECOGNISER+MODEL. Repeat it to compare models.",
+        help="The model to test: BACKEND:NAME, such as openai:gpt-audio-1.5, or a cascade, RECOGNISER+MODEL. Repeat "
+        "the flag to compare models.",
     )
     _: KW_ONLY
-    on: str | None = like(CompareSettings.on, help="The condition that decides among models. [default: audio, or av]")
+    on: str | None = like(
+        CompareSettings.on,
+        help="With several models, the condition that decides which is best. [default: audio, or av for video]",
+    )
     prices: Prices = CompareSettings.prices
 
     _of_one_run = RunSettings
@@ -215,7 +221,7 @@ class BatchSettings(RunSettings):
 
 
 class DiagnoseBatchSettings(BatchSettings):
-    suite: Suites = like(BatchSettings.suite, help="Files of questions.")
+    suite: Suites = like(BatchSettings.suite, help="One or more suite files.")
 
     _of_one_run = DiagnoseSettings
 

@@ -29,37 +29,52 @@ Prices = Annotated[
 
 
 class CompareSettings(Settings):
-    folders: Paths = required(argument("Run folders, the oldest first.", metavar="DIR DIR..."))
+    folders: Paths = required(argument("Two or more run folders, the oldest first.", metavar="DIR DIR..."))
     _: KW_ONLY
-    on: str | None = option("CONDITION", "The condition that decides. [default: audio, or av for video]")
+    on: str | None = option(
+        "CONDITION", "The condition that decides which run is best. [default: audio, or av for video]"
+    )
     fail_on_regression: bool = switch(
-        "Be a gate: exit with 1 if something fell, 3 if a run is incomplete, 2 if it does not cover the baseline, "
-        "4 if the data cannot tell."
+        "Act as a gate for CI. The exit status is 1 for a regression, 2 if a run lacks the baseline's items or "
+        "condition, 3 if a run is incomplete, and 4 if the data is not enough to decide."
     )
     against: Literal["first", "previous", "best"] = option(
         "first|previous|best",
-        "The baseline. Every later run is tested against the first, or the last run against the previous or the best "
-        "one. [default: {}]",
+        "Which run is the baseline. With first, every later run is tested against it. With previous or best, only the "
+        "last run is tested. [default: {}]",
         default="first",
     )
     margin: float | None = option(
-        "POINTS", "Pass only a run that is shown to be at most this many percentage points worse.", ge=0, le=100
+        "POINTS",
+        "Pass the gate only if the data shows that accuracy dropped by at most this many percentage points.",
+        ge=0,
+        le=100,
     )
     by: Names = option("TAG", "Add a table of the runs by this tag. The gate tests each of its values.", default=())
     published: NamesOrFiles = option(
-        "FILE", "A table of published figures to show beside the runs'; or msu-bench or evaomni.", default=()
+        "FILE", "Show published figures next to the runs. Give a table file, or msu-bench or evaomni.", default=()
     )
     prices: Prices = like(
-        option("RUN=KIND:N,...", "For a million input, output or audio tokens, or a minute: gpt=input:2.5,output:10"),
+        option(
+            "RUN=KIND:N,...",
+            "A run's prices, for comparing costs, as in gpt=input:2.5,output:10. KIND is input, output or audio (per "
+            "million tokens), or minute (per minute of audio).",
+        ),
         default={},
         flag="--price",
     )
-    out: OptionalPath = option("DIR", "Also write JSON and a page there; for a gate, JUnit XML and Markdown too.")
-    export: Names = option("md,csv,tex,svg", "With --out, also the tables and charts in these formats.", default=())
-    lang: Literal["en", "zh"] | None = option(
-        "en|zh", "The language of comparison.html and the exports. [default: that of the runs' reports]"
+    out: OptionalPath = option(
+        "DIR", "Write comparison.json and comparison.html to this folder. A gate also writes JUnit XML and Markdown."
     )
-    no_media: bool = switch("Show no question, reply or recording. It holds anyway if a run has it.")
+    export: Names = option(
+        "md,csv,tex,svg", "Also export the tables and charts in these formats. Needs --out.", default=()
+    )
+    lang: Literal["en", "zh"] | None = option(
+        "en|zh", "The language of comparison.html and the exports. [default: the language of the runs' reports]"
+    )
+    no_media: bool = switch(
+        "Leave questions, replies and recordings out of the comparison. This is always on if any run used --no-media."
+    )
 
     def check(self) -> None:
         if len(self.folders) < 2:

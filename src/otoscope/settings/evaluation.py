@@ -31,87 +31,177 @@ class RunSettings(Settings):
 
     reads_config = True
 
-    suite: AnySuite = argument("A file of questions, or a URL.")
+    suite: AnySuite = argument("The suite file, or the URL of a sealed suite.")
     model: ModelName = option(
-        "MODEL", "BACKEND:NAME, such as openai:gpt-audio-1.5, or RECOGNISER+MODEL.", default=NEEDED
+        "MODEL",
+        "The model to test: BACKEND:NAME, such as openai:gpt-audio-1.5, or a cascade, RECOGNISER+MODEL.",
+        default=NEEDED,
     )
     _: KW_ONLY
-    out: OptionalPath = option("DIR", "The run folder. Naming it again resumes.")
-    task: Literal["transcribe"] | None = option("transcribe", "Score a transcript of each recording, not answers.")
-    revision: str | None = option("TEXT", "Names the weights behind --model, so that runs can share its replies.")
+    out: OptionalPath = option("DIR", "The run folder to write. To resume a run, give the same folder again.")
+    task: Literal["transcribe"] | None = option(
+        "transcribe", "Test speech recognition: score a transcript of each recording instead of replies to questions."
+    )
+    revision: str | None = option(
+        "TEXT",
+        "A name for the exact weights of --model, such as step-4000. Runs with the same revision share cached replies.",
+    )
     conditions: Names = option(
-        "A,B", "What the model is shown. [default: audio,oracle,asr, where possible]", default=()
+        "A,B",
+        "What the model gets with each question, such as audio, oracle (the reference transcript), asr (a "
+        "recogniser's transcript) or blind (nothing). [default: audio,oracle,asr, where possible]",
+        default=(),
     )
-    asr: OptionalModelName = option("MODEL", "The recogniser of the asr conditions.")
-    text_model: OptionalModelName = option("MODEL", "Answers the conditions without sound, if --model cannot.")
+    asr: OptionalModelName = option(
+        "MODEL", "The recogniser for the asr conditions, such as whisper:openai/whisper-base."
+    )
+    text_model: OptionalModelName = option(
+        "MODEL", "A text model for the conditions without audio, if --model does not accept text alone."
+    )
     base_url: Addresses = option(
-        "URL", "The model's server, such as http://localhost:8000/v1. Repeat it for replicas.", default=()
+        "URL",
+        "The address of the model's server, such as http://localhost:8000/v1. Repeat the flag to spread requests over "
+        "replicas.",
+        default=(),
     )
-    asr_base_url: Addresses = option("URL", "The recogniser's servers. [default: --base-url]", default=())
-    text_base_url: Addresses = option("URL", "The text model's servers. [default: --base-url]", default=())
+    asr_base_url: Addresses = option("URL", "The address of the recogniser's server. [default: --base-url]", default=())
+    text_base_url: Addresses = option(
+        "URL", "The address of the text model's server. [default: --base-url]", default=()
+    )
     executor: Literal["local", "ray"] = option(
-        "local|ray", "Where local models and decoding run. [default: {}]", default="local"
+        "local|ray",
+        "Run local models and media decoding on this machine, or on a Ray cluster. [default: {}]",
+        default="local",
     )
-    ray_address: str | None = option("HOST:PORT", "The Ray cluster to join. [default: start one here]")
-    replicas: int | None = option("N", "Ray actors. [default: one a GPU, or else one a node]", ge=1, le=4096)
-    concurrency: int = option("N", "Requests in flight at once. [default: {}]", default=8, ge=1, le=4096)
-    retries: int = option("N", "Attempts after the first. [default: {}]", default=8, ge=0)
-    timeout: float = option("S", "Seconds that one call may take. [default: {}]", default=120, gt=0)
-    where: TagValues = option("TAG=VALUE", "Run only the items with this tag. Repeat it for more.", default={})
-    sample: int | None = option("N", "Run N items, drawn by --seed, that keep the tags' proportions.", ge=1)
+    ray_address: str | None = option("HOST:PORT", "The Ray cluster to join. [default: start one on this machine]")
+    replicas: int | None = option(
+        "N", "The number of workers on the Ray cluster. [default: one per GPU, or else one per node]", ge=1, le=4096
+    )
+    concurrency: int = option(
+        "N", "The most requests to have in progress at the same time. [default: {}]", default=8, ge=1, le=4096
+    )
+    retries: int = option("N", "How many times to retry a failed request. [default: {}]", default=8, ge=0)
+    timeout: float = option("S", "The time limit for one request, in seconds. [default: {}]", default=120, gt=0)
+    where: TagValues = option(
+        "TAG=VALUE", "Run only the items whose tag has this value. Repeat the flag for more values or tags.", default={}
+    )
+    sample: int | None = option(
+        "N",
+        "Run a random sample of N items, with the same proportions of tags as the suite. --seed chooses the sample.",
+        ge=1,
+    )
     limit: int | None = option("N", "Run only the first N items.", ge=1)
-    map: Columns = option("FIELD=COLUMN,...", "The columns that hold fields, as in question=Frage.", default=())
-    encoding: str | None = option("NAME", "Of text files that are not Unicode, such as cp1250. [default: detected]")
-    confine: bool = switch("Keep a downloaded suite's paths inside its folder.")
-    skip_faulty: bool = switch("Skip items with a missing or damaged recording.")
-    max_audio_seconds: float | None = option("S", "Split longer recordings at pauses, and answer from notes.", ge=1)
-    max_clips: int | None = option("N", "Clips that the model takes in one request.", ge=1)
-    max_frames: int | None = option("N", "Frames that the model takes; more are thinned evenly.", ge=1)
-    inline_limit: float | None = option("MB", "The largest request that the service takes.", gt=0)
-    max_tokens: int | None = option("N", "Tokens a reply may use. [default: 64; 256 past 2 minutes]", ge=1)
-    temperature: float = option("T", "Sampling temperature. [default: {}]", default=0.0, ge=0, le=2)
-    extra_body: JsonObject = option("JSON", "Fields to add to each request to --model, such as top_p.", default={})
-    prompt: NamesOrFiles = option("NAME", "direct, intent, bare or a template file. [default: direct]", default=())
-    system: str | None = option("TEXT", "A system prompt.")
-    tool_calling: Literal["native", "prompt"] = option(
-        "native|prompt", "How a model gets an item's tools. [default: native, where it can]", default="native"
+    map: Columns = option(
+        "FIELD=COLUMN,...", "Say which column of the suite has each field, as in question=Frage.", default=()
     )
-    repeats: int = option("N", "Ask everything N times: the mean, pass@k, majority vote.", default=1, ge=1, le=1000)
-    seed: int = option("N", "Seeds --sample, noise and masks; if given, sampling too. [default: {}]", default=0)
-    noise: Paths = option("PATH", "Recordings for @noise, or their folder. [default: pink]", default=())
-    language: str | None = option("CODE", "The language for recognisers, such as zh. [default: detected]")
-    hotwords: str | None = option("TEXT", "Names and terms for recognisers to expect.")
+    encoding: str | None = option(
+        "NAME", "The encoding of text files that are not Unicode, such as cp1250. [default: detected]"
+    )
+    confine: bool = switch(
+        "Refuse file paths that lead outside the suite's folder. Use this for a suite that you downloaded."
+    )
+    skip_faulty: bool = switch("Skip items with a missing or damaged recording, instead of stopping.")
+    max_audio_seconds: float | None = option(
+        "S",
+        "Split recordings longer than S seconds into windows. The model takes notes on each window, then answers from "
+        "the notes.",
+        ge=1,
+    )
+    max_clips: int | None = option("N", "The most audio clips that the model accepts in one request.", ge=1)
+    max_frames: int | None = option(
+        "N", "The most video frames that the model accepts. If there are more, they are sampled evenly.", ge=1
+    )
+    inline_limit: float | None = option("MB", "The largest request that the server accepts, in megabytes.", gt=0)
+    max_tokens: int | None = option(
+        "N", "The token limit for one reply. [default: 64, or 256 for a recording over 2 minutes]", ge=1
+    )
+    temperature: float = option("T", "The model's sampling temperature. [default: {}]", default=0.0, ge=0, le=2)
+    extra_body: JsonObject = option(
+        "JSON", "A JSON object of extra fields, such as top_p, to add to each request to --model.", default={}
+    )
+    prompt: NamesOrFiles = option(
+        "NAME",
+        "The instruction for the model: a preset such as direct, intent or bare, or a template file. Give several to "
+        "compare them. [default: direct]",
+        default=(),
+    )
+    system: str | None = option("TEXT", "The system prompt to send to the model.")
+    tool_calling: Literal["native", "prompt"] = option(
+        "native|prompt",
+        "Give the model an item's tools through its own tool-calling interface (native), or as text in the prompt. "
+        "[default: native, where possible]",
+        default="native",
+    )
+    repeats: int = option(
+        "N", "Ask each item N times, and also report the mean, pass@k and majority vote.", default=1, ge=1, le=1000
+    )
+    seed: int = option(
+        "N",
+        "The random seed for --sample, noise and masks. If you give it, it also seeds the model's sampling. [default: "
+        "{}]",
+        default=0,
+    )
+    noise: Paths = option(
+        "PATH", "Noise recordings for the @noise modifier, or a folder of them. [default: pink noise]", default=()
+    )
+    language: str | None = option(
+        "CODE", "The spoken language, such as zh, to tell the recogniser. [default: detected]"
+    )
+    hotwords: str | None = option("TEXT", "Names and terms that the recogniser should expect to hear.")
     device: str = option(
         "NAME",
-        "Where local models run: cpu, cuda or cuda:N. [default: {}]",
+        "The device for local models: cpu, cuda or cuda:N. [default: {}]",
         default="auto",
         pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$",
     )
-    rules: str | None = option("NAME", "Score by a benchmark's official rule, with ours beside it.")
+    rules: str | None = option(
+        "NAME", "Score by a benchmark's official rules, such as mmau. Otoscope's own score is reported too."
+    )
     authors_files: OptionalPath = option(
-        "PATH", "The benchmark's code or card, for --rules. Its scorers are run as Python."
+        "PATH",
+        "The benchmark authors' code or data set card, which some --rules need. Their Python code is run, so use only "
+        "files that you trust.",
     )
     normaliser: Literal["otoscope", "whisper"] | None = option(
-        "otoscope|whisper", "How text is normalised for error rates. [default: otoscope]"
+        "otoscope|whisper",
+        "How to normalise text before counting transcription errors. Use whisper to compare with published figures. "
+        "[default: otoscope]",
     )
-    evidence: bool = switch("Ask every item for the intervals that support it.")
+    evidence: bool = switch("On every item, ask the model to cite the time intervals that support its reply.")
     grader: OptionalModelName = option(
-        "rules|local|MODEL", "Settles unsure replies. Rubrics need a MODEL. [default: local]"
+        "rules|local|MODEL",
+        "Who grades the replies that the scoring rules are unsure of: rules (keep their best guess), local (a small "
+        "model on this machine) or a text model. Rubrics need a text model. [default: local]",
     )
-    grader_base_url: str | None = option("URL", "The grader's server. [default: the judge's, or the model's]")
-    judge: OptionalModelName = option("MODEL", "Gives a second opinion on wrong replies, apart from the score.")
-    judge_base_url: str | None = option("URL", "The judge's server.")
-    bertscore: str | None = option("ENCODER", "Add BERTScore, such as FacebookAI/roberta-base.")
-    by: Names = option("TAG", "Also print accuracy by this tag, however many values it has.", default=())
-    weights: Weights = option("DIMENSION=W,...", "Weights of the dimensions' total. [default: equal]", default={}, ge=0)
+    grader_base_url: str | None = option(
+        "URL", "The address of the grader's server. [default: --judge-base-url, or else --base-url]"
+    )
+    judge: OptionalModelName = option(
+        "MODEL",
+        "A text model that gives a second opinion on wrong replies, without changing the score. Some official --rules "
+        "need one too.",
+    )
+    judge_base_url: str | None = option("URL", "The address of the judge's server.")
+    bertscore: str | None = option(
+        "ENCODER", "Also report BERTScore, using this text encoder, such as FacebookAI/roberta-base."
+    )
+    by: Names = option("TAG", "Also show accuracy for each value of this tag, even if it has many values.", default=())
+    weights: Weights = option(
+        "DIMENSION=W,...",
+        "The weight of each dimension in the weighted total, as in knowledge=2. [default: equal]",
+        default={},
+        ge=0,
+    )
     lang: Literal["en", "zh"] | None = option(
-        "en|zh", "The language of report.html. [default: the folder's last, or en]"
+        "en|zh", "The language of report.html. [default: the run folder's last setting, or en]"
     )
     no_media: bool | None = switch(
-        "Keep recordings and text out of report.html. The folder remembers it.", opposite="--media"
+        "Leave recordings, questions, transcripts and replies out of report.html. The run folder remembers this "
+        "setting.",
+        opposite="--media",
     )
-    config: OptionalPath = option("FILE", "A TOML file of these settings; flags win over it.")
-    no_cache: bool = switch("Use no reply from another run.")
+    config: OptionalPath = option("FILE", "Read settings from a TOML file. Flags override the file.")
+    no_cache: bool = switch("Do not share replies with other runs through the cache.")
     submit_empty: bool = switch("Submit to a sealed suite even if some replies are empty.")
     progress: bool = python_only(True)
 
@@ -134,8 +224,12 @@ class DiagnoseSettings(RunSettings):
 class ProbeSettings(Settings):
     model: OptionalModelName = like(RunSettings.model, default=None)
     _: KW_ONLY
-    base_url: OneAddress = like(RunSettings.base_url, help="The model's server, such as http://localhost:8000/v1.")
-    asr_base_url: OneAddress = like(RunSettings.asr_base_url, help="The recogniser's server. [default: --base-url]")
+    base_url: OneAddress = like(
+        RunSettings.base_url, help="The address of the model's server, such as http://localhost:8000/v1."
+    )
+    asr_base_url: OneAddress = like(
+        RunSettings.asr_base_url, help="The address of the recogniser's server. [default: --base-url]"
+    )
     concurrency: int = RunSettings.concurrency
     retries: int = RunSettings.retries
     timeout: float = RunSettings.timeout
@@ -183,13 +277,17 @@ class DemoSettings(Settings):
 
 
 class ScoreSettings(Settings):
-    suite: SuiteOrPath = required(argument("The file of questions, or a folder of recordings."))
-    replies: RepliesPath = argument("Rows of id and reply. [default: those in SUITE]")
+    suite: SuiteOrPath = required(
+        argument("The suite file, or a folder of recordings with their reference transcripts.")
+    )
+    replies: RepliesPath = argument("A file with an id and a reply in each row. [default: the replies in SUITE]")
     _: KW_ONLY
-    out: OnePath = required(option("DIR", "The folder for the results."))
+    out: OnePath = required(option("DIR", "The run folder to write."))
     task: Literal["transcribe"] | None = RunSettings.task
-    language: str | None = like(RunSettings.language, help="That of the transcripts, where the rows state none.")
-    reply_field: str = option("NAME", "The field that holds the reply.  [default: {}]", default="reply")
+    language: str | None = like(
+        RunSettings.language, help="The language of the transcripts, for items that do not state one."
+    )
+    reply_field: str = option("NAME", "The column that contains the reply. [default: {}]", default="reply")
     map: Columns = RunSettings.map
     encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine
@@ -198,7 +296,9 @@ class ScoreSettings(Settings):
     normaliser: Literal["otoscope", "whisper"] | None = RunSettings.normaliser
     evidence: bool = RunSettings.evidence
     grader: OptionalModelName = RunSettings.grader
-    grader_base_url: str | None = like(RunSettings.grader_base_url, help="The grader's server. [default: the judge's]")
+    grader_base_url: str | None = like(
+        RunSettings.grader_base_url, help="The address of the grader's server. [default: --judge-base-url]"
+    )
     judge: OptionalModelName = RunSettings.judge
     judge_base_url: str | None = RunSettings.judge_base_url
     bertscore: str | None = RunSettings.bertscore
@@ -214,13 +314,13 @@ class ScoreSettings(Settings):
 
 
 class RescoreSettings(Settings):
-    folder: OnePath = required(argument("A run folder.", metavar="DIR"))
+    folder: OnePath = required(argument("The run folder to score again.", metavar="DIR"))
     _: KW_ONLY
     rules: str | None = RunSettings.rules
     grader: OptionalModelName = like(
-        RunSettings.grader, help="Settle the unsure replies again. [default: the folder's own verdicts]"
+        RunSettings.grader, help="Grade the unsure replies again with this grader. [default: keep the stored verdicts]"
     )
-    grader_base_url: str | None = like(RunSettings.grader_base_url, help="The grader's server.")
+    grader_base_url: str | None = like(RunSettings.grader_base_url, help="The address of the grader's server.")
     normaliser: Literal["otoscope", "whisper"] | None = RunSettings.normaliser
     by: Names = RunSettings.by
     weights: Weights = RunSettings.weights
@@ -228,10 +328,13 @@ class RescoreSettings(Settings):
     no_media: bool | None = RunSettings.no_media
     export: Names = option(
         "FORMAT,...",
-        "Write to DIR/export/: tables as md, csv or tex, charts as svg, the items as a suite (jsonl) or as chat.",
+        "Export to DIR/export/: the tables (md, csv, tex), the charts (svg), or the items as a suite (jsonl) or as "
+        "training messages (chat).",
         default=(),
     )
-    where: Names = option("NAME=VALUE", "Export only such items, as in outcome=wrong or cause=misheard.", default=())
+    where: Names = option(
+        "NAME=VALUE", "Export only the items that match, as in outcome=wrong or cause=misheard.", default=()
+    )
     concurrency: int = python_only(RunSettings.concurrency)
     retries: int = python_only(RunSettings.retries)
     timeout: float = python_only(RunSettings.timeout)
@@ -241,11 +344,18 @@ class RescoreSettings(Settings):
 
 class CheckSettings(Settings):
     suite: OnePath = required(ScoreSettings.suite)
-    page: OptionalPath = argument("Where --report writes: an .html file or a folder. [default: beside SUITE]")
+    page: OptionalPath = argument("The .html file or folder that --report writes to. [default: next to SUITE]")
     _: KW_ONLY
-    report: bool = switch("Also write a page, and JSON, of its durations and evidence by level and tag.")
-    lang: Literal["en", "zh"] = like(RunSettings.lang, help="The language of that page. [default: {}]", default="en")
-    task: Literal["transcribe"] | None = like(RunSettings.task, help="Check it as recordings to transcribe.")
+    report: bool = switch(
+        "Also write an HTML page and a JSON file that describe the suite's durations and evidence, by level and tag."
+    )
+    lang: Literal["en", "zh"] = like(
+        RunSettings.lang, help="The language of the --report page. [default: {}]", default="en"
+    )
+    task: Literal["transcribe"] | None = like(
+        RunSettings.task,
+        help="Check the suite for a speech recognition test, which needs reference transcripts instead of questions.",
+    )
     map: Columns = RunSettings.map
     encoding: str | None = RunSettings.encoding
     confine: bool = RunSettings.confine

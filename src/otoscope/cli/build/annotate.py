@@ -9,7 +9,7 @@ from otoscope.settings.authoring import AnnotateSettings
 
 @command_of(AnnotateSettings)
 def annotate(settings: AnnotateSettings) -> None:
-    """Give recordings timed, speaker-labelled transcripts, and cut long ones into rated clips."""
+    """Transcribe recordings and label their speakers. Long recordings are cut into clips, which are rated."""
     from otoscope.authoring.annotate import build
     from otoscope.authoring.annotate.display import print_annotated
     from otoscope.report.progress import Progress

@@ -9,18 +9,37 @@ from otoscope.cli.shared import Status, text
 
 
 def overlap(
-    suite: Annotated[Path, typer.Argument(help="The file of questions.")],
-    corpora: Annotated[list[Path], typer.Argument(help="Text, JSON Lines, Parquet or WET files, or their folders.")],
-    out: Annotated[Path | None, text("SUITE", "A .jsonl copy to write, with the findings as tags.")] = None,
-    size: Annotated[int, typer.Option(min=2, metavar="N", help="Words or Chinese characters in an n-gram.")] = 13,
+    suite: Annotated[Path, typer.Argument(help="The suite file.")],
+    corpora: Annotated[
+        list[Path],
+        typer.Argument(help="The data to search: text, JSON Lines, Parquet or WET files, or folders of them."),
+    ],
+    out: Annotated[
+        Path | None, text("SUITE", "Write a .jsonl copy of the suite, with the findings added as tags.")
+    ] = None,
+    size: Annotated[
+        int, typer.Option(min=2, metavar="N", help="The length of an n-gram, in words or Chinese characters.")
+    ] = 13,
     min_share: Annotated[
-        float, typer.Option(metavar="SHARE", help="Of a text's n-grams, from which it is found. With 0, any one.")
+        float,
+        typer.Option(
+            metavar="SHARE",
+            help="The share of a text's n-grams, from 0 to 1, that must match for it to count as found. With 0, one "
+            "match is enough.",
+        ),
     ] = 0,
-    field: Annotated[list[str] | None, text("NAME", "Read only this field of each record. [default: all]")] = None,
-    format: Annotated[str | None, text("NAME", "text, lines, jsonl, parquet or wet. [default: detected]")] = None,
-    jobs: Annotated[int, typer.Option(min=1, metavar="N", help="Files scanned at once, on a core each.")] = 1,
+    field: Annotated[
+        list[str] | None, text("NAME", "Search only this field of each JSON Lines or Parquet record. [default: all]")
+    ] = None,
+    format: Annotated[
+        str | None,
+        text("NAME", "The format of the files to search: text, lines, jsonl, parquet or wet. [default: detected]"),
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The number of files to search in parallel, one per CPU core.")
+    ] = 1,
 ) -> None:
-    """Look for a suite's transcripts and questions in corpora. The status is 1 if any is found."""
+    """Search training data for a suite's transcripts and questions. The exit status is 1 if any is found."""
     from otoscope.authoring.overlap.check import check_overlap
     from otoscope.authoring.overlap.display import print_overlap
 

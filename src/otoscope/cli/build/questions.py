@@ -9,7 +9,7 @@ from otoscope.settings.authoring import QuestionSettings
 
 @command_of(QuestionSettings)
 def questions(settings: QuestionSettings) -> None:
-    """Write a suite from annotated recordings. The status is 1 if a recording had to be left out."""
+    """Write a suite from annotated recordings. The exit status is 1 if a recording had to be left out."""
     from otoscope.authoring.questions.build import build_questions
     from otoscope.authoring.questions.display import print_built
     from otoscope.report.progress import Progress

@@ -9,7 +9,7 @@ from otoscope.settings.authoring import ScreenSettings
 
 @command_of(ScreenSettings)
 def screen(settings: ScreenSettings) -> None:
-    """Find shortcuts, duplicates, easy items and telling lengths. The status is 1 if an item needs repair."""
+    """Find duplicates, and items that need no listening. The exit status is 1 if an item needs repair."""
     from otoscope.authoring.screen import screening
     from otoscope.authoring.screen.display import print_screening
     from otoscope.report.progress import Progress

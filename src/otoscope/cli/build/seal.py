@@ -8,20 +8,30 @@ import typer
 from otoscope.cli.shared import text
 from otoscope.core.errors import InputError
 
-PassphraseFile = Annotated[Path | None, text("FILE", "Holds the passphrase. [default: OTOSCOPE_PASSPHRASE, or asked]")]
+PassphraseFile = Annotated[
+    Path | None, text("FILE", "Read the passphrase from this file. [default: use OTOSCOPE_PASSPHRASE, or else ask]")
+]
 
 
 def seal(
-    suite: Annotated[Path, typer.Argument(help="The file of questions; with --open, a sealed folder.")],
-    out: Annotated[Path, text("SEALED", "The sealed folder; with --open, a folder for the suite.")],
-    sample: Annotated[Path | None, text("DIR", "The folder of the public sample. [default: SEALED-sample]")] = None,
-    sample_share: Annotated[float, text("SHARE", "Of the items, for the sample; 0 for none. [default: 0.1]")] = 0.1,
-    by: Annotated[str | None, text("TAG", "Also give token holders accuracy by this tag.")] = None,
-    replace: Annotated[bool, typer.Option("--replace", help="Put a new edition in the old one's place.")] = False,
+    suite: Annotated[Path, typer.Argument(help="The suite file to seal. With --open, the sealed folder to decrypt.")],
+    out: Annotated[
+        Path, text("SEALED", "The sealed folder to write. With --open, the folder for the decrypted suite.")
+    ],
+    sample: Annotated[
+        Path | None, text("DIR", "The folder to write the public sample to. [default: SEALED-sample]")
+    ] = None,
+    sample_share: Annotated[
+        float, text("SHARE", "The share of the items to put in the public sample, from 0 to 0.5. [default: 0.1]")
+    ] = 0.1,
+    by: Annotated[str | None, text("TAG", "Also give participants their accuracy for each value of this tag.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace the sealed suite in --out with a new edition.")
+    ] = False,
     open_: Annotated[bool, typer.Option("--open", help="Decrypt a sealed folder into an ordinary suite.")] = False,
     passphrase_file: PassphraseFile = None,
 ) -> None:
-    """Encrypt a held-out suite for otoscope serve, and write a small public sample."""
+    """Encrypt a suite for otoscope serve. A small public sample of it is written too."""
     from otoscope.report.progress import Progress
     from otoscope.sealed import sealing
     from otoscope.sealed import unsealing as opening
@@ -38,4 +48,4 @@ def seal(
     )
     typer.echo(f"Sealed {sealed.held} items in {out}, edition {sealed.edition}")
     typer.echo(f"Public sample of {sealed.public} item(s): {sealed.sample}" if sealed.sample else "No public sample")
-    typer.echo(f"Accuracy is rounded to {sealed.step:.0%}; a submission can tell up to {sealed.bits:.1f} bits")
+    typer.echo(f"Accuracy is rounded to {sealed.step:.0%}; a submission can reveal up to {sealed.bits:.1f} bits")

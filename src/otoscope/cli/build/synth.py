@@ -10,7 +10,7 @@ from otoscope.settings.authoring import SynthSettings
 
 @command_of(SynthSettings)
 def synth(settings: SynthSettings) -> None:
-    """Voice scripted dialogues as a suite with exact turns and evidence."""
+    """Make a suite from dialogue scripts with text-to-speech. Its transcripts and evidence times are exact."""
     from otoscope.authoring.synth.build import synthesise
     from otoscope.report.figures import count
     from otoscope.report.progress import Progress
