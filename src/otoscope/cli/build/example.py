@@ -15,6 +15,8 @@ def example(
 
     calls, folder = copy_example(out), out / "calls"
     typer.echo(f"{out / 'starter' / 'suite.jsonl'}: the starter suite, in synthetic voices and ready to run")
-    typer.echo(f"{folder}: {len(calls)} mono calls in synthetic voices, with their labels in {out / 'labels.csv'}")
+    typer.echo(
+        f"{folder}: {len(calls)} mono phone calls in synthetic voices, with their labels in {out / 'labels.csv'}"
+    )
     flags = ["--asr", "whisper:openai/whisper-base", "--diarize", "--out", str(out / "notes")]
     typer.echo(f"Next: {shlex.join(['otoscope', 'build', 'annotate', str(folder), *flags])}")
