@@ -22,7 +22,7 @@ class GateStatus(IntEnum):
     """The values are the command's exit statuses. Where several apply, the first in this order stands."""
 
     FELL = 1
-    """A figure fell, beyond chance."""
+    """A figure fell significantly."""
     INCOMPLETE = 3
     """The tested run or the baseline is incomplete."""
     NOT_COVERED = 2

@@ -24,7 +24,7 @@ def figure(estimate: Estimate | None) -> Json | None:
     """Keys:
     - `value`: The figure.
     - `n`: How many items it rests on. For an error rate, how many recordings.
-    - `ci95`: Its 95% interval, as `[low, high]`.
+    - `ci95`: Its 95% confidence interval, as `[low, high]`.
     - `p`: For a difference: the p-value.
     - `range`: For a difference that unsure replies could move: its lowest and its highest value.
     """
@@ -51,7 +51,7 @@ def accuracy_json(estimate: Estimate | None) -> Json:
     """Keys:
     - `n`: How many items were scored.
     - `accuracy`: The share that is correct. Null if `n` is 0.
-    - `ci95`: Its 95% interval, as `[low, high]`. Null if `n` is 0.
+    - `ci95`: Its 95% confidence interval, as `[low, high]`. Null if `n` is 0.
     """
     if estimate is None:
         return {"n": 0, "accuracy": None, "ci95": None}
@@ -65,9 +65,9 @@ def accuracies_json(estimates: Mapping[str, Estimate]) -> Json:
 def score_json(score: Score) -> Json:
     """Keys:
     - `outcome`: `correct`, `wrong`, `unreadable` (no single answer can be read), `refused` or `truncated` (the tokens
-      ran out). These count in accuracy. `ungraded` (a rubric without a verdict), `error` (the call failed) and
+      ran out). These count in accuracy. `ungraded` (a rubric without a verdict), `error` (the request failed) and
       `skipped` do not.
-    - `basis`: Who decided the outcome: `rules`, `unsure` (the rules' best guess), `grader` or `person`.
+    - `basis`: Who decided the outcome: `rules`, `unsure` (the scoring rules' best guess), `grader` or `person`.
     - `extracted`: The option's letter or the short answer, as it was read from the reply.
     - `error_kind`: The kind of the option or decoy that was picked, or of the error in a call or form. It is `unknown`
       for "I do not know", and `format` for an unreadable reply.
@@ -75,10 +75,10 @@ def score_json(score: Score) -> Json:
     - `fields.FIELD`: For a form or calls: true or false for each expected field or argument.
     - `wrong_fields[]`: Each error in a form or call: the field's `.name`, the `.kind` of error, the `.expected` and the
       `.given` value, and the `.tool`.
-    - `cg`, `bg`, `iou`: Where evidence was asked for: the share of reference intervals that were hit, the lower overlap
-      (IoU) of sound and picture, and their mean overlap. All are 0 unless the answer is correct.
-    - `cited`: The intervals that the reply cites, under `.audio` and `.video`.
-    - `bad_intervals`: How many cited intervals were malformed, empty or outside the recording.
+    - `cg`, `bg`, `iou`: Where evidence was asked for: the share of the evidence's time intervals that were hit, the
+      lower overlap (IoU) of audio and video, and their mean overlap. All are 0 unless the answer is correct.
+    - `cited`: The time intervals that the reply cites, under `.audio` and `.video`.
+    - `bad_intervals`: How many cited time intervals were malformed, empty or outside the recording.
     """
     marks: Json = {
         "outcome": str(score.outcome),

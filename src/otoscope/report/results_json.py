@@ -17,7 +17,7 @@ def results_json(summary: Summary, *, variants: bool = False) -> list[Json]:
     """Keys:
     - `variant`: Only in `variants.jsonl`: the prompt and repeat that the line is for.
     - `copy_of`: For a row that equals another in all but `id`: the id of the row that counts.
-    - `own_rules` (object): With `--rules`: `outcome` and the other keys of the score, by Otoscope's own rules.
+    - `own_rules` (object): With `--rules`: `outcome` and the other keys of the score, by Otoscope's own scoring rules.
     """
     if variants:
         rows = [_result(summary, result, {"variant": result.attempt.variant}) for result in summary.all_variants]
@@ -41,11 +41,11 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
     - `id`, `condition`: The item, and what the model was shown.
     - `question`, `answer`, `cluster`, `tags.TAG`: As in the suite.
     - `reply`: The model's raw reply. Null if there is none.
-    - `reason`: Why the call failed, or why the item was skipped.
+    - `reason`: Why the request failed, or why the item was skipped.
     - `finish_reason`: Why the model stopped: `stop`, `length`, `refusal` or `content_filter`.
     - `tool_calls[]`: The calls that the model made, each with its `.name` and `.arguments` (object).
     - `thinking`: Reasoning that the server returned apart from the reply.
-    - `prompt`: The last request as text, with a marker where sound or video was sent.
+    - `prompt`: The last request as text, with a marker where audio or video was sent.
     - `heard`: What the recogniser wrote, if one was used.
     - `windows`: The number of parts that a long input was split into; 0 if it was sent whole.
     - `seconds`, `stretch`: The length of the recording as it was sent, and by what factor `@speed` changed it.
@@ -54,19 +54,19 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
     - `rotations[]`: Under `@rotate`: the `.reply` and `.finish_reason` for each further order of the options.
     - `answered_by`: With `--text-model`: the model that answered.
     - `served_by`: The model version that the server named.
-    - `transport`: How the sound was sent, if not as WAV in the request: `flac`, `upload`, or the mode of a realtime
+    - `transport`: How the audio was sent, if not as WAV in the request: `flac`, `upload`, or the mode of a realtime
       session.
     - `warnings`: Reasons to doubt the result, such as a silent recording.
-    - `latency`: The seconds that the item's calls took.
+    - `latency`: The seconds that the item's requests took.
     - `input_tokens`, `output_tokens`, `audio_tokens`, `thinking_tokens`: The answering model's counts, where it gives
       them. Audio is part of the input, and thinking is part of the output.
-    - `grader_reply`, `grader_error`: What the grader said, or why its call failed.
+    - `grader_reply`, `grader_error`: What the grader said, or why its request failed.
     - `judgement`, `judge_reply`, `judge_error`: With `--judge`: whether it accepts the reply, what it said, or why its
-      call failed.
+      request failed.
     - `spot_checks[]`: People's verdicts: the `.reviewer`, whether the reply is `.correct` and whether they are
       `.satisfied` with it. `.sampled` is false if the verdict comes from the same reply under another condition.
       `.lapsed` is true if the reply has changed since.
-    - `rules_outcome`: The rules' outcome, where a grader or a person reversed it.
+    - `rules_outcome`: The scoring rules' outcome, where a grader or a person reversed it.
     """
     item, attempt, reply = result.item, result.attempt, result.attempt.reply
     row: Json = {

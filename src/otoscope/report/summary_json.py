@@ -16,7 +16,8 @@ def summary_json(summary: Summary) -> Json:
       are comparable where it is equal.
     - `conditions.NAME`: The figures for each condition. The next table has its keys.
     - `notes`: What you need to know to read the figures, as sentences.
-    - `own_rules`, `conditions.NAME.own_rules` (object): With `--rules`: the same figures by Otoscope's own rules.
+    - `own_rules`, `conditions.NAME.own_rules` (object): With `--rules`: the same figures by Otoscope's own scoring
+      rules.
     """
     manifest, figures = summary.manifest, _figures(summary)
     if summary.own_rules:

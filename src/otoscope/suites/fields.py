@@ -103,7 +103,7 @@ class Fields(FieldGroup):
     audio: File | None = None
     """The recording's path, from the suite's folder."""
     video: File | None = None
-    """A video's path. Without `audio`, its sound track is the recording."""
+    """A video's path. Without `audio`, its audio track is the recording."""
     audio_start: Seconds | None = None
     """Use the file only from this time. Other times in the row still count from the start of the file."""
     audio_end: Seconds | None = None
@@ -124,7 +124,7 @@ class Fields(FieldGroup):
     transcript_corrections: Text | None = None
     """The file of a reviewer's corrections. `review` and `build questions` write this field."""
     cluster: Text | None = None
-    """Items with the same value are not independent, which widens intervals. By default, the recording."""
+    """Items with the same value are not independent, which widens confidence intervals. By default, the recording."""
     pair: Text | None = None
     """Items with the same value ask one fact in several ways, or differ in one fact."""
     text_sufficient: Flag = True
@@ -143,7 +143,7 @@ class Fields(FieldGroup):
     dimension_weight: Number | None = Field(None, ge=0, allow_inf_nan=False)
     """The weight of the row's dimension in the weighted total. One row of a dimension is enough."""
     published_key: Annotated[Key | None, BeforeValidator(unpack)] = None
-    """The `{answer, options}` as a benchmark's authors wrote them, for its official rule. `import` writes it."""
+    """The `{answer, options}` as a benchmark's authors wrote them, for its official rules. `import` writes it."""
     recording_sha256: Text | None = None
     """An export writes it for `build overlap`. A run does not read it."""
     tags: Annotated[dict[str, Text], BeforeValidator(_as_tags)] = Field(default_factory=dict)

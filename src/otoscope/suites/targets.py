@@ -91,7 +91,7 @@ class AnswerFields(TargetFields):
     kind = TextTarget
 
     answer: Annotated[str, BeforeValidator(as_answer)]
-    """The right answer: text, or an option's text or letter. A list, such as `Robert|Bob`, accepts each entry."""
+    """The correct answer: text, or an option's text or letter. A list, such as `Robert|Bob`, accepts each entry."""
     aliases: Annotated[tuple[Text, ...], BeforeValidator(as_answers)] = ()
     """Other accepted answers."""
     options: Annotated[tuple[Text, ...], BeforeValidator(as_options)] = ()
@@ -212,7 +212,7 @@ class CallsFields(TargetFields):
 
     calls: Annotated[tuple[ToolCall, ...], PlainValidator(as_calls)]
     """In place of `answer`: the expected tool calls, as a list of `{name, arguments}` in any order. `[]` means that no
-    call is right."""
+    call is correct."""
 
     def target(self, row: RowContext) -> Target:
         calls = tuple(replace(call, id=None) for call in self.calls)

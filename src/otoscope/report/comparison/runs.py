@@ -15,7 +15,7 @@ from otoscope.report.language import listed, say
 def _json(comparison: Comparison) -> Json:
     """Keys:
     - `runs.RUN`: Its `.model`, its `.signature`, and whether it is `.complete`.
-    - `always_right.CONDITION`: The items that every run gets right.
+    - `always_right.CONDITION`: The items that every run gets correct.
     - `mismatches`: Each setting or set of items that differs between the runs, as a sentence.
     """
     return {

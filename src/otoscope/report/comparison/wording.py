@@ -54,8 +54,8 @@ def contrast_json(each: Contrast) -> Json:
     - `value`, `n`, `ci95`, `p`, `range`: The figure of `run` minus that of `against`, as an estimate. For an error
       rate, a positive value means more errors.
     - `clusters`: How many independent recordings it rests on.
-    - `adjusted_p`, `decided`: The p-value after correction for the other tests, and whether the difference is beyond
-      chance.
+    - `adjusted_p`, `decided`: The p-value after correction for the other tests, and whether the difference is
+      significant.
     - `exploratory`: False for the tests that choose the leader.
     - `more_recordings`: How many more would decide a difference of this size four times in five.
     - `gained`, `lost`: The items on which `run` does better, and worse.

@@ -18,8 +18,8 @@ from otoscope.report.tables import Table
 def _json(summary: Summary) -> Json:
     """Keys:
     - `ablations.CONDITION`: What hiding parts of the recording showed. `.not_found`, `.without_evidence`,
-      `.rests_on_citation` (estimate) are the share of wrong items that `@only-evidence` makes right, of right items
-      that stay right under `@no-evidence`, and of right items that `@no-cited` loses and its control does not.
+      `.rests_on_citation` (estimate) are the share of wrong items that `@only-evidence` makes correct, of correct items
+      that stay correct under `@no-evidence`, and of correct items that `@no-cited` loses and its control does not.
       `.SHARE.ids` lists each one's items. `.citation_effect` (estimate) is the loss under `@no-cited` minus the loss
       under its control.
     """

@@ -15,8 +15,8 @@ from otoscope.report.tables import Table
 
 def _json(summary: Summary, name: str) -> Json:
     """Keys:
-    - `unsure`: How many replies have only the rules' best guess.
-    - `accuracy_range`: Accuracy with every unsure or ungraded reply wrong, and with every one right.
+    - `unsure`: How many replies have only the scoring rules' best guess.
+    - `accuracy_range`: Accuracy with every unsure or ungraded reply wrong, and with every one correct.
     - `basis.BASIS`: How many results have each `basis`.
     - `unreadable_verdicts`: How many replies got a verdict from the grader that could not be read.
     """

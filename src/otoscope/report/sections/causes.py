@@ -36,9 +36,10 @@ def _json(summary: Summary) -> Json:
     """Keys:
     - `main_cause`: From `diagnose`: the established cause that costs most, or null.
     - `causes[]`: From `diagnose`: each `.cause` with its `.items`. `.points` is the share of all items that it costs,
-      with `.ci95`. `.established` says whether it is beyond chance. For `cut_off`, `.seconds` is where hearing ends.
+      with `.ci95`. `.established` says whether it passed its statistical test. For `cut_off`, `.seconds` is where
+      hearing ends.
     - `causes[].proof`: For a cause that has a control: the `.experiment`, how many items it `.tried`, how many of those
-      it `.mended`, and how many of those were right under the control too (`.by_control`).
+      it `.mended`, and how many of those were correct under the control too (`.by_control`).
     - `remedies[]`: From `diagnose`: the `.flags` that were tested for a `.cause`, their `.gain` in accuracy with
       `.ci95`, and the items that got `.better` and `.worse`.
     - `untested.CAUSE`: From `diagnose`: each cause that could not be tested, with what the test needs.
@@ -80,7 +81,7 @@ def _result_json(summary: Summary, result: Result) -> Json:
     """Keys:
     - `cause`: From `diagnose`: why the item failed. It is on each of the item's lines.
     - `broken_turns`: From `diagnose`, for a dialogue: the user's turns, counted from 1, whose transcripts make the
-      reply right.
+      reply correct.
     - `misheard[]`: From `diagnose`, for a call or a form: each `.field` with what the model `.heard` and what was
       `.said`.
     """

@@ -11,7 +11,7 @@ from otoscope.report.sections.base import Section
 
 def _json(summary: Summary) -> Json:
     """Keys:
-    - `did_not_hear`: Only if the model seems not to get the sound. The `.sign` is `no_audio_tokens`, `same_reply` or
+    - `did_not_hear`: Only if the model seems not to get the audio. The `.sign` is `no_audio_tokens`, `same_reply` or
       `same_as_blind`, and `.count` of `.n` replies show it.
     """
     found = summary.own.figures(deafness)

@@ -54,7 +54,7 @@ def _json(summary: Summary) -> Json:
     """Keys:
     - `diagnosis.VERDICT`, `flags.FLAG`: How many items have each `verdict`, and each of the `flags`, in
       `results.jsonl`.
-    - `bottleneck`: `perception` if the model is worse from the sound than from the transcript, beyond chance. Otherwise
+    - `bottleneck`: `perception` if the model is significantly worse from the audio than from the transcript. Otherwise
       null.
     """
     found = summary.figures(diagnose)
@@ -67,12 +67,12 @@ def _json(summary: Summary) -> Json:
 
 def _result_json(summary: Summary, result: Result) -> Json:
     """Keys:
-    - `verdict`: What the item's results under `audio` and `oracle` suggest: `solved` (both right), `perception` (only
-      `oracle` right), `acoustic_gain` (only `audio` right), `understanding` or `reasoning` (both wrong),
+    - `verdict`: What the item's results under `audio` and `oracle` suggest: `solved` (both correct), `perception` (only
+      `oracle` correct), `acoustic_gain` (only `audio` correct), `understanding` or `reasoning` (both wrong),
       `paralinguistic` (wrong, and the words cannot give the answer) or `no_answer`.
     - `flags`: What its other results suggest: `needs_speakers` (wrong without speaker labels), `asr_loss` (wrong from
-      the recogniser's text), `answer_misheard` (that text lacks the answer), `asr_recovered` (`audio` right, `asr`
-      wrong), `guessable` (`blind` right) and `windowed` (answered in parts).
+      the recogniser's text), `answer_misheard` (that text lacks the answer), `asr_recovered` (`audio` correct, `asr`
+      wrong), `guessable` (`blind` correct) and `windowed` (answered in parts).
     """
     found = summary.figures(diagnose)
     verdict = found.verdict_of.get(result.item.id)

@@ -44,9 +44,10 @@ def evidence_cells(found: EvidenceFigures) -> list[str]:
 def _json(summary: Summary, name: str) -> Json:
     """Keys:
     - `cg`, `bg`, `mean_iou`: Where evidence was asked for: the means of `cg`, `bg` and `iou` in `results.jsonl`.
-    - `cg_ci95`, `bg_ci95`, `mean_iou_ci95`, `evidence_n`: Their 95% intervals, and how many items they rest on.
+    - `cg_ci95`, `bg_ci95`, `mean_iou_ci95`, `evidence_n`: Their 95% confidence intervals, and how many items they rest
+      on.
     - `iou_at.THRESHOLD` (estimate): The share of items that are correct and whose `iou` reaches the threshold.
-    - `bad_intervals`: How many cited intervals could not be used.
+    - `bad_intervals`: How many cited time intervals could not be used.
     """
     return evidence_json(summary.per_condition(evidence_figures).get(name))
 

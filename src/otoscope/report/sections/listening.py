@@ -13,10 +13,10 @@ from otoscope.report.tables import Table
 
 def _json(summary: Summary) -> Json:
     """Keys:
-    - `listening`: From `diagnose`. `.over_none`, `.over_other` (estimate) are the gains from the sound over no sound,
+    - `listening`: From `diagnose`. `.over_none`, `.over_other` (estimate) are the gains from the audio over no audio,
       and over another recording's. `.follows_sound`, `.follows_text` (estimate) say which the model follows when a
-      transcript contradicts the sound. `.agrees_with_asr` (estimate) is the share of items with the same answer from
-      the sound and from the recogniser's text.
+      transcript contradicts the audio. `.agrees_with_asr` (estimate) is the share of items with the same answer from
+      the audio and from the recogniser's text.
     """
     found = summary.own.figures(listening)
     return {"listening": {name: figure(estimate) for name, estimate in vars(found).items()}} if found else {}

@@ -55,7 +55,8 @@ def _figures_json(summary: Summary, name: str) -> Json:
 def _result_json(summary: Summary, result: Result) -> Json:
     """Keys:
     - `credit`: With `--rules`: partial credit from 0 to 1, where the benchmark gives it.
-    - `benchmark_verdicts`, `benchmark_error`: With `--rules`: what the benchmark's judge said, or why its call failed.
+    - `benchmark_verdicts`, `benchmark_error`: With `--rules`: what the benchmark's judge said, or why its request
+      failed.
     """
     keys: Json = {"credit": result.score.credit}
     for each in result.attempt.assessed_by(Assessor.BENCHMARK):

@@ -27,8 +27,8 @@ _MOST_REASONS = 3
 
 def _accuracy_json(summary: Summary, name: str) -> Json:
     """Keys:
-    - `n`, `accuracy`, `ci95`: How many items were scored, the share that is correct, and its 95% interval. The last two
-      are null if `n` is 0.
+    - `n`, `accuracy`, `ci95`: How many items were scored, the share that is correct, and its 95% confidence interval.
+      The last two are null if `n` is 0.
     - `outcomes.OUTCOME`: How many results have each `outcome`.
     """
     found = summary.per_condition(outcome_figures)[name]
@@ -64,7 +64,7 @@ def _pairs_json(summary: Summary, name: str) -> Json:
 
 def _errors_json(summary: Summary, name: str) -> Json:
     """Keys:
-    - `errors_as_wrong` (accuracy): Only if calls failed: with those counted as wrong.
+    - `errors_as_wrong` (accuracy): Only if requests failed: with those counted as wrong.
     """
     worst = summary.per_condition(outcome_figures)[name].errors_as_wrong
     return {"errors_as_wrong": accuracy_json(worst)} if worst else {}

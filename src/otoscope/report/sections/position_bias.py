@@ -20,7 +20,7 @@ from otoscope.report.tables import Table
 def _json(summary: Summary, name: str) -> Json:
     """Keys:
     - `position_bias`: Under `@rotate`. `.mean_accuracy` (accuracy) is over all orders, and `.accuracy.LETTER`
-      (accuracy) with the right option in that place. `.picked.LETTER`, `.excess.LETTER` (estimate) say how often a
+      (accuracy) with the correct option in that place. `.picked.LETTER`, `.excess.LETTER` (estimate) say how often a
       place is picked, and how far above its fair share that is.
     """
     if not (bias := summary.per_condition(position_bias).get(name)):

@@ -20,7 +20,7 @@ def _seconds_json(found: Seconds | None) -> Json:
 
 def _json(summary: Summary, name: str) -> Json:
     """Keys:
-    - `first_response_latency`: For a realtime model: the seconds from the end of speech to the first text or sound, as
+    - `first_response_latency`: For a realtime model: the seconds from the end of speech to the first text or audio, as
       `.n`, `.median`, `.median_ci95` and `.p95`. `.text`, `.audio` (object) have the same four keys for each alone.
       `.untimed` counts the replies without a time.
     """
@@ -33,7 +33,7 @@ def _json(summary: Summary, name: str) -> Json:
 def _result_json(_: Summary, result: Result) -> Json:
     """Keys:
     - `first_text`, `first_audio`, `first_response_latency`: For a realtime model: the seconds from the end of speech to
-      the first text, to the first sound, and to whichever came first.
+      the first text, to the first audio, and to whichever came first.
     """
     if not (times := times_of(result.attempt)):
         return {}

@@ -18,11 +18,11 @@ from otoscope.report.tables import Table
 
 def _json(summary: Summary, name: str) -> Json:
     """Keys:
-    - `spot_check`: After a spot check. `.rules`, `.scorer`, `.corrected` (accuracy) are by the rules alone, with the
-      grader, and as if people had judged every reply. `.agreement`, `.shift`, `.satisfaction` (estimate) are how often
-      people agree with the score, their accuracy minus the score's, and how often they are satisfied. `.to_correct` and
-      `.to_wrong` list the items that the `.reviewers` changed. `.split` counts ties, and `.lapsed` replies that have
-      changed since.
+    - `spot_check`: After a spot check. `.rules`, `.scorer`, `.corrected` (accuracy) are by the scoring rules alone,
+      with the grader, and as if people had judged every reply. `.agreement`, `.shift`, `.satisfaction` (estimate) are
+      how often people agree with the score, their accuracy minus the score's, and how often they are satisfied.
+      `.to_correct` and `.to_wrong` list the items that the `.reviewers` changed. `.split` counts ties, and `.lapsed`
+      replies that have changed since.
     - `spot_check.by_basis.BASIS`: For each `basis`: its `.replies`, how many were `.checked` and at what `.rate`, and
       the `.agreement` (estimate).
     """

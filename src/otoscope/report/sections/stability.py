@@ -19,7 +19,7 @@ def _json(summary: Summary, name: str) -> Json:
     """Keys:
     - `stability`: With several prompts or repeats. `.variants.VARIANT` (accuracy) has each one's figure, and
       `.against_headline.VARIANT` (estimate) its difference from the first. `.spread` is the highest minus the lowest.
-      `.unstable` lists the items that are right in only some.
+      `.unstable` lists the items that are correct in only some.
     """
     if not (found := summary.figures(stability).get(name)):
         return {}

@@ -38,10 +38,11 @@ def _rates_json(summary: Summary, name: str) -> Json:
     """Keys:
     - `entity_error_rate` (estimate): The share of the reference's names and numbers that are replaced or left out. It
       counts `.errors` among `.entities`.
-    - `cpwer`: Where the references name their speakers: the error rate when each word must also have the right speaker.
+    - `cpwer`: Where the references name their speakers: the error rate when each word must also have the correct
+      speaker.
     - `cp_error_rate` (estimate): The same. `.with_speakers` counts the replies that label their speakers.
-    - `speed`: `.rtfx` is the seconds of sound for each second of work, and `.real_time_factor` its inverse. They rest
-      on `.recordings` with `.audio_seconds` of sound, which took `.busy_seconds`.
+    - `speed`: `.rtfx` is the seconds of audio for each second of work, and `.real_time_factor` its inverse. They rest
+      on `.recordings` with `.audio_seconds` of audio, which took `.busy_seconds`.
     - `by.TAG.VALUE` (estimate): The error rate for each value of a tag.
     - `confusions[]`: The 100 errors that occur in most recordings: what was `.said` and `.written`, its `.count`, and
       in how many `.recordings`.
@@ -76,7 +77,7 @@ def _run_json(summary: Summary) -> Json:
 
 def _result_json(summary: Summary, result: Result) -> Json:
     """Keys:
-    - `wer`, `cpwer`: The recording's error rate; and the same when each word must also have the right speaker.
+    - `wer`, `cpwer`: The recording's error rate; and the same when each word must also have the correct speaker.
     - `metric`, `reference_units`, `substitutions`, `deletions`, `insertions`: What is counted (`wer`, `cer` or `mer`),
       and the counts.
     - `entities`, `wrong_entities`: How many names and numbers the reference has, and those that the reply got wrong.
