@@ -17,6 +17,7 @@ from otoscope.scoring.official import find_rules
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+_PUBLIC = re.compile(r"otoscope(\.\w+)+")
 _otoscope = cache(lambda: get_command(app))
 
 
@@ -93,7 +94,7 @@ def require_python_names(source):
         if isinstance(node, ast.ImportFrom) and (node.module or "").partition(".")[0] == "otoscope":
             for each in node.names:
                 resolve_name(f"{node.module}:{each.name}")
-        elif isinstance(node, ast.Attribute) and re.fullmatch(r"otoscope(\.\w+)+", name := ast.unparse(node)):
+        elif isinstance(node, ast.Attribute) and _PUBLIC.fullmatch(name := ast.unparse(node)):
             resolve_name(name)
-        elif isinstance(node, ast.Call) and re.fullmatch(r"otoscope(\.\w+)+", name := ast.unparse(node.func)):
+        elif isinstance(node, ast.Call) and node.keywords and _PUBLIC.fullmatch(name := ast.unparse(node.func)):
             inspect.signature(resolve_name(name)).bind_partial(**{each.arg: 0 for each in node.keywords if each.arg})
