@@ -36,7 +36,7 @@ from docs.examples import Reader, uses_real_models
 from docs.pages import PAGES, ROOT, inline, require_flags
 from review.client import lines
 
-WALK_THROUGH = ROOT / "docs" / ("building.md" if (ROOT / "docs/building.md").exists() else "tutorial.md")
+WALK_THROUGH = ROOT / "docs/building.md"
 
 
 def is_rewritten(page):

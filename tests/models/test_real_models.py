@@ -16,7 +16,7 @@ def converted_once(isolated, tmp_path_factory, monkeypatch):
 
 
 def test_a_real_cascade_answers_from_what_it_hears(project):
-    """With a causal reader. The tutorial's test has flan-t5."""
+    """With a causal reader. The walk-through's test has flan-t5."""
     reader = "HuggingFaceTB/SmolLM2-360M-Instruct"
     words, rows = CodeWords(project.folder, Cache.default()), []
     for _ in range(2):
