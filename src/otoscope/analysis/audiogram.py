@@ -31,6 +31,10 @@ class Audiogram:
     and `blind`, or if the first is no higher than the second.
     """
     threshold_ci95: tuple[float, float] | None
+    """The SNRs at which accuracy cannot be told from the half-way score.
+
+    It is unbounded unless the clean accuracy differs significantly from the blind one.
+    """
 
 
 def audiograms(summary: Summary) -> dict[str, Audiogram]:
