@@ -50,7 +50,7 @@ def test_a_playable_file_is_copied_as_it_is_and_only_once(project, watcher, orig
     ((name, content),) = copies(project).items()
     assert content == original and "clip0" not in name and f"media/{name}" in page(project)
     assert str(project.folder) not in page(project)
-    monkeypatch.setattr("otoscope.report.html.media.file_digest", None)
+    monkeypatch.setattr("otoscope.report.html.media.media_digest", None)
     monkeypatch.setattr("otoscope.report.html.media.for_a_browser", None)
     assert watcher.run("audio").status == 0 and list(copies(project)) == [name]
 

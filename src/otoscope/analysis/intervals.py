@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scipy.special import betainc, gammaincinv, ndtr, ndtri, stdtr, stdtrit
+import scipy  # It loads `special`, which is slow to import, on first use.
 
 _PRESUMED_CORRELATION = 0.5
 """Within a cluster, where all results are alike and so cannot show it. Each result that differs weakens it."""
@@ -96,7 +96,7 @@ class Flips:
         return 2 * loss_share + supposed * (1 - supposed)
 
     def quantile(self, level: float) -> float:
-        return float(stdtrit(self.freedom, level) if self.freedom else ndtri(level))
+        return float(scipy.special.stdtrit(self.freedom, level) if self.freedom else scipy.special.ndtri(level))
 
     def bound(self, end: float, quantile: float) -> float:
         """Tango's confidence bound, on the way to `end`, which is -1 or 1."""
@@ -104,7 +104,11 @@ class Flips:
 
     def difference(self) -> Difference:
         """McNemar's test overstates a few flips, so the mid-p binomial test must agree with it."""
-        tail = stdtr(self.freedom, -self.statistic(0)) if self.freedom else ndtr(-self.statistic(0))
+        tail = (
+            scipy.special.stdtr(self.freedom, -self.statistic(0))
+            if self.freedom
+            else scipy.special.ndtr(-self.statistic(0))
+        )
         p = min(1.0, 2 * max(float(tail), self._mid_p()))
         low, high = (self.bound(end, self.quantile(0.975)) for end in (-1, 1))
         return Difference(self.mean, self.n, (low, high) if p < 0.05 else (min(low, 0.0), max(high, 0.0)), p, self)
@@ -117,7 +121,13 @@ class Flips:
         fewer, more = sorted(self.size * share for share in (self.gains, self.losses))
         if not more:
             return 0.5
-        return float(betainc(more, fewer + 1, 0.5) + (betainc(more + 1, fewer, 0.5) if fewer else 0)) / 2
+        return (
+            float(
+                scipy.special.betainc(more, fewer + 1, 0.5)
+                + (scipy.special.betainc(more + 1, fewer, 0.5) if fewer else 0)
+            )
+            / 2
+        )
 
 
 def proportion(
@@ -209,7 +219,7 @@ def ratio(numerators: Sequence[float], denominators: Sequence[float], clusters: 
 
 
 def _gamma_quantile(mean: float, variance: float, share: float) -> float:
-    return float(gammaincinv(mean**2 / variance, share)) * variance / mean if variance > 1e-18 else mean
+    return float(scipy.special.gammaincinv(mean**2 / variance, share)) * variance / mean if variance > 1e-18 else mean
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -267,7 +277,7 @@ def _mean(values: Sequence[float], weights: Sequence[float]) -> float:
 
 
 def _quantile(freedom: float, level: float = 0.95) -> float:
-    return float(stdtrit(freedom, (1 + level) / 2) if freedom else ndtri((1 + level) / 2))
+    return float(scipy.special.stdtrit(freedom, (1 + level) / 2) if freedom else scipy.special.ndtri((1 + level) / 2))
 
 
 def _last_accepted(accepts: Callable[[float], bool], inside: float, outside: float) -> float:

@@ -25,7 +25,7 @@ from otoscope.core.target import LETTERS, Choice, ShortAnswer
 from otoscope.core.transcript import Transcript
 from otoscope.scoring.text.markup import unwrap
 from otoscope.scoring.text.normalise import cue, fold
-from otoscope.scoring.text.passage import Passage, Question
+from otoscope.scoring.text.passage import Passage, read_question
 from otoscope.scoring.text.short_answer import mentions_answer
 from otoscope.scoring.text.thinking import without_thinking
 from otoscope.scoring.text.tokens import Token, phrase, tokenise
@@ -211,10 +211,10 @@ def _narration(result: Result, _: ItemResults) -> bool:
         return False
     if result.rotations or (isinstance(result.item.target, Choice) and result.outcome.answered):
         return False
-    passage = Passage(unwrap(without_thinking(reply.text)).text, Question(result.item.question))
-    if passage.declarations or len(passage.tokens) < 6:
+    if not _DESCRIBES.search(fold(text := unwrap(without_thinking(reply.text)).text), 0, 80):
         return False
-    return bool(_DESCRIBES.search(passage.text, 0, 80)) and not passage.question.restated_in(passage.text)
+    passage = Passage(text, read_question(result.item.question))
+    return not passage.declarations and len(passage.tokens) >= 6 and not passage.question.restated_in(passage.text)
 
 
 def _heard_but_wrong(result: Result, _: ItemResults) -> bool:

@@ -3,11 +3,12 @@
 import math
 from dataclasses import replace
 
-from scipy.special import ndtri
+import scipy
 
 from otoscope.analysis.intervals import Flips
 
-_POWER = float(ndtri(0.8))
+_POWER = 0.8416212335729143
+"""The normal quantile of 80%."""
 
 
 def clusters_to_show(flips: Flips, clusters: int, alpha: float, difference: float | None = None) -> int | None:
@@ -15,7 +16,7 @@ def clusters_to_show(flips: Flips, clusters: int, alpha: float, difference: floa
     gap = abs(flips.mean if difference is None else difference)
     if gap < 1e-9:
         return None
-    size = max(flips.variance(0), gap) * ((_POWER - float(ndtri(alpha / 2))) / gap) ** 2
+    size = max(flips.variance(0), gap) * ((_POWER - float(scipy.special.ndtri(alpha / 2))) / gap) ** 2
     return max(_clusters(size, flips, clusters), _fewest_clusters(alpha))
 
 
@@ -25,7 +26,9 @@ def clusters_to_bound(flips: Flips, clusters: int, alpha: float, margin: float, 
         return None
     flipped = max(flips.gains + flips.losses, loss)
     supposed = replace(flips, mean=-loss, gains=(flipped - loss) / 2, losses=(flipped + loss) / 2)
-    reach = _POWER * math.sqrt(supposed.variance(-loss)) - float(ndtri(alpha)) * math.sqrt(supposed.variance(-margin))
+    reach = _POWER * math.sqrt(supposed.variance(-loss)) - float(scipy.special.ndtri(alpha)) * math.sqrt(
+        supposed.variance(-margin)
+    )
     return _clusters((reach / (margin - loss)) ** 2, flips, clusters)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr
+import scipy
 
 from otoscope.core.request import EventTimes
 from otoscope.core.result import Attempt, Result
@@ -61,6 +61,6 @@ def response_times(results: Sequence[Result]) -> ResponseTimes | None:
 def _summed_up(times: Sequence[float | None]) -> Seconds | None:
     if not (known := sorted(each for each in times if each is not None)):
         return None
-    rank = int(np.count_nonzero(bdtr(np.arange(len(known)), len(known), 0.5) <= 0.025))
+    rank = int(np.count_nonzero(scipy.special.bdtr(np.arange(len(known)), len(known), 0.5) <= 0.025))
     interval = (known[rank - 1], known[-rank]) if rank else None
     return Seconds(len(known), float(np.median(known)), float(np.percentile(known, 95)), interval)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+import scipy
 
 from otoscope.analysis.intervals import Difference, Flips
 
@@ -28,8 +28,8 @@ def tested(flips: Flips, p: float) -> Difference:
     quantiles = dict.fromkeys((-1, 1), flips.quantile(0.975))
     if (p < 0.05) != (flips.statistic(0) > quantiles[1]):
         # The end that faces zero follows the test, as in Miettinen's test-based interval.
-        z = max(1.0, -float(ndtri(max(p, 1e-12) / 2)))
-        quantiles[-1 if flips.mean > 0 else 1] = flips.statistic(0) * float(ndtri(0.975)) / z
+        z = max(1.0, -float(scipy.special.ndtri(max(p, 1e-12) / 2)))
+        quantiles[-1 if flips.mean > 0 else 1] = flips.statistic(0) * float(scipy.special.ndtri(0.975)) / z
     return Difference(flips.mean, flips.n, (flips.bound(-1, quantiles[-1]), flips.bound(1, quantiles[1])), p, flips)
 
 
@@ -46,7 +46,7 @@ def sign_flip_p(differences: Sequence[float], clusters: Sequence[str]) -> float:
     if not len(sums):
         return 1.0
     if len(sums) > _MOST_EXACT:
-        return 2 * float(ndtr(-abs(sums.sum()) / np.linalg.norm(sums)))
+        return 2 * float(scipy.special.ndtr(-abs(sums.sum()) / np.linalg.norm(sums)))
     if (largest := np.abs(sums).max()) > _STEPS or not np.array_equal(sums, sums.round()):
         sums = (sums * _STEPS / largest).round()
     # The chance of each total of the recordings that favour the first run.

@@ -105,7 +105,8 @@ def attach(items: Sequence[Item], attempts: Sequence[Attempt], rulings: Iterable
 
     def checked(attempt: Attempt) -> Attempt:
         by_models = [each for each in attempt.assessments if each.by is not Assessor.PERSON]
-        return replace(attempt, assessments=(*by_models, *checks(attempt)))
+        assessments = (*by_models, *checks(attempt))
+        return attempt if assessments == attempt.assessments else replace(attempt, assessments=assessments)
 
     return list(map(checked, attempts))
 

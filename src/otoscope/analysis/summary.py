@@ -115,18 +115,28 @@ class Summary:
         return not self.errors and not any(r.attempt.assessment_failed or r.awaits_verdict for r in self.asked)
 
 
-def summarise(manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt]) -> Summary:
-    """Attempts are told apart by their purpose here alone, so that no experiment or control can reach a figure."""
+def summarise(
+    manifest: Manifest, items: Sequence[Item], attempts: Sequence[Attempt], at_hand: Sequence[Result] = ()
+) -> Summary:
+    """Attempts are told apart by their purpose here alone, so that no experiment or control can reach a figure.
+
+    A result `at_hand`, by Otoscope's rules, is used where it is of the very same item and attempt.
+    """
     if any(isinstance(item.target, Withheld) for item in items):
         raise InputError(f"{manifest.suite} has items without answers, so nothing can be scored; add the answers")
     items = clustered_by_sound(items, {each.id: each.media for each in attempts if each.media})
     by_id = {item.id: item for item in items}
+    known = {(id(result.item), id(result.attempt)): result for result in at_hand}
 
-    trials = tuple(score_attempt(by_id[each.id], each, OWN) for each in attempts if each.trial)
+    def result_of(attempt: Attempt, rules: Rules) -> Result:
+        item = by_id[attempt.id]
+        return (rules is OWN and known.get((id(item), id(attempt)))) or score_attempt(item, attempt, rules)
+
+    trials = tuple(result_of(each, OWN) for each in attempts if each.trial)
 
     def scored(rules: Rules, own_rules: Summary | None = None) -> Summary:
         results, variants = (
-            tuple(score_attempt(by_id[each.id], each, rules) for each in attempts if each.purpose is purpose)
+            tuple(result_of(each, rules) for each in attempts if each.purpose is purpose)
             for purpose in (Purpose.HEADLINE, Purpose.VARIANT)
         )
         return Summary(

@@ -1,5 +1,6 @@
 """The `otoscope` command. Each verb imports its work only when it runs, which keeps `--help` quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -56,6 +57,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     # Results live to the end, so frequent full collections would only walk them again and again.
     gc.set_threshold(2000, 10, 100)
+    atexit.register(gc.freeze)
     # A scheduler's SIGTERM ends a run as tidily as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -15,17 +15,22 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would be sent, and send nothing.")] = False,
 ) -> None:
     """Ask a model a suite's questions under several conditions, and score its replies."""
-    from otoscope.pipeline.batch import count_batch, run_batch
-    from otoscope.pipeline.display import print_traffic
-    from otoscope.pipeline.runner import run_suite
     from otoscope.report.progress import Progress
-    from otoscope.sealed.run import run_sealed
 
     if dry_run:
+        from otoscope.pipeline.batch import count_batch
+        from otoscope.pipeline.display import print_traffic
+
         print_traffic(count_batch(settings, Progress()))
     elif not settings.is_single:
+        from otoscope.pipeline.batch import run_batch
+
         shared.finish_batch(run_batch(settings, Progress()), settings)
     elif isinstance(settings.first.suite, str):
+        from otoscope.sealed.run import run_sealed
+
         shared.finish(run_sealed(settings.first.suite, settings.first, Progress()))
     else:
+        from otoscope.pipeline.runner import run_suite
+
         shared.finish(run_suite(settings.first, Progress()))

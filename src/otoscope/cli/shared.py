@@ -25,10 +25,10 @@ class Status(IntEnum):
 
 def finish(run: "Run | SealedRun") -> None:
     from otoscope.pipeline.predictions import prediction_lines
+    from otoscope.pipeline.run import Run
     from otoscope.report.terminal import print_summary, printable
-    from otoscope.sealed.outputs import SealedRun
 
-    if isinstance(run, SealedRun):
+    if not isinstance(run, Run):
         run.show()
     elif run.withholds_answers:
         typer.echo("\n".join(map(printable, prediction_lines(run))))

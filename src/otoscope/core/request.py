@@ -142,7 +142,10 @@ class Request:
     @property
     def is_dialogue(self) -> bool:
         """Whether it holds anything but one user message."""
-        return self.messages != one_message(*self.parts)
+        if len(self.messages) != 1:
+            return True
+        only = self.messages[0]
+        return only.role != MessageRole.USER or bool(only.tool_calls) or only.call_id is not None
 
     @property
     def parts(self) -> tuple[Part, ...]:

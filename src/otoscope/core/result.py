@@ -89,7 +89,7 @@ class Attempt:
         return self.trial is not None and self.trial.experiment is Experiment.OWN_TRANSCRIPT
 
     def assessed_by(self, assessor: Assessor) -> tuple[Assessment, ...]:
-        return tuple(each for each in self.assessments if each.by is assessor)
+        return tuple(each for each in self.assessments if each.by is assessor) if self.assessments else ()
 
     def verdict_of(self, assessor: Assessor) -> bool | None:
         """What most of that kind say; `None` if none has a verdict, or they tie."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from otoscope.core.item import Evidence
 
@@ -18,17 +19,17 @@ class Outcome(StrEnum):
     ERROR = "error"
     SKIPPED = "skipped"
 
-    @property
+    @cached_property
     def scored(self) -> bool:
         """Whether it is in accuracy's denominator."""
         return self.replied and self is not Outcome.UNGRADED
 
-    @property
+    @cached_property
     def replied(self) -> bool:
         """Whether it is scored, or would be with a verdict."""
         return self not in (Outcome.ERROR, Outcome.SKIPPED)
 
-    @property
+    @cached_property
     def answered(self) -> bool:
         return self in (Outcome.CORRECT, Outcome.WRONG)
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 from otoscope.core.span import Span
 
@@ -37,8 +38,10 @@ class Origin(StrEnum):
     """A person has heard the recording, and found the transcript right."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Transcript:
+    """A recording's questions share one, so it remembers what is worked out from its turns."""
+
     turns: tuple[Turn, ...]
     origin: Origin = field(default=Origin.GIVEN, compare=False)
 
@@ -48,13 +51,18 @@ class Transcript:
 
     def spoken(self) -> "Transcript":
         """The turns that hold words, without tags, in the order in which they began."""
-        cleaned = (replace(turn, text=without_tags(turn.text)) for turn in self.turns)
+        return self._spoken
+
+    @cached_property
+    def _spoken(self) -> "Transcript":
+        texts = ((turn, without_tags(turn.text)) for turn in self.turns)
+        cleaned = (turn if text == turn.text else replace(turn, text=text) for turn, text in texts)
         turns = [turn for turn in cleaned if any(char.isalnum() for char in turn.text)]
         if all(turn.span for turn in turns):
             turns.sort(key=lambda turn: turn.span.start if turn.span else 0)
         return Transcript(tuple(turns))
 
-    @property
+    @cached_property
     def words(self) -> str:
         """The spoken words alone, without speakers or times."""
         return " ".join(turn.text for turn in self.spoken().turns)

@@ -62,7 +62,7 @@ def _cut_out(recording: Recording, excerpt: Span, cache: Cache) -> Recording:
 
 
 def _is_silent(audio: Audio) -> bool:
-    return all(map(_is_flat, wav.read_blocks(audio, BLOCK_SECONDS * RATE)))
+    return all(map(_is_flat, wav.read_unchecked(audio, BLOCK_SECONDS * RATE)))
 
 
 def _is_flat(block: Channels) -> bool:

@@ -112,8 +112,8 @@ def wav_file(audio: Audio) -> bytes | WavFile:
 
 def wav_bytes(audio: Audio) -> bytes:
     """`audio` as a WAV file; a whole recording is returned byte for byte."""
-    if audio.whole and len(_checksums(audio)) == 1:
-        return _chunk(audio, 0)
+    if audio.whole and len(first := _chunk(audio, 0)) < _CHUNK:
+        return first
     # To join the pieces would hold the file twice.
     (content := io.BytesIO()).writelines(WavFile(audio))
     return content.getvalue()
@@ -132,6 +132,14 @@ def read_blocks(audio: Audio, length: int) -> Iterator[Samples]:
         yield read_samples(replace(audio, first=first, last=min(first + length, audio.last)))
 
 
+def read_unchecked(audio: Audio, length: int) -> Iterator[Samples]:
+    """As `read_blocks`, for a file whose digest was just taken. It reads no further than the caller goes."""
+    with audio.path.open("rb") as file:
+        file.seek(audio.offset + 2 * audio.first)
+        for first in range(audio.first, audio.last, length):
+            yield np.fromfile(file, "<i2", min(length, audio.last - first)) / np.float32(32768)
+
+
 def _pcm(audio: Audio) -> Iterator[memoryview]:
     start, end = audio.offset + 2 * audio.first, audio.offset + 2 * audio.last
     for at in range(start - start % _CHUNK, end, _CHUNK) if start < end else ():
@@ -143,7 +151,11 @@ def _chunk(audio: Audio, number: int) -> bytes:
         with _reading(audio.path) as file:
             file.seek(number * _CHUNK)
             chunk = file.read(_CHUNK)
-        if zlib.crc32(chunk) != _checksums(audio)[number]:
+        if number == 0 and len(chunk) < _CHUNK:
+            unchanged = hashlib.sha256(chunk).hexdigest() == audio.digest
+        else:
+            unchanged = zlib.crc32(chunk) == _checksums(audio)[number]
+        if not unchanged:
             raise _changed(audio.path)
         return chunk
 

@@ -56,6 +56,8 @@ class ToolNames:
             self._sent[name] = sent
 
     def outgoing(self, request: Request) -> Request:
+        if all(name == sent for name, sent in self._sent.items()):
+            return request
         rename = self._sent.__getitem__
         return replace(
             request,

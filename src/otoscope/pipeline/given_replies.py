@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from otoscope.conditions.catalogue import parse_condition
@@ -214,8 +214,8 @@ def _for_every_item(suite: Suite, given: dict[tuple[str, str], Attempt]) -> Iter
         limited.setdefault(row.item, []).append(row.condition)
     for item in suite:
         for name in conditions:
-            missing, only = Attempt(id=item.id, condition=parse_condition(name)), limited.get(item.id, [name])
+            missing, only = partial(Attempt, id=item.id, condition=parse_condition(name)), limited.get(item.id, [name])
             if name not in only and (item.condition or (item.id, name) not in given):
-                yield replace(missing, skipped=f"the row is limited to {', '.join(only)}")
+                yield missing(skipped=f"the row is limited to {', '.join(only)}")
             else:
-                yield given.get((item.id, name)) or replace(missing, error="no reply was given")
+                yield given.get((item.id, name)) or missing(error="no reply was given")

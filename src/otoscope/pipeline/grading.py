@@ -9,7 +9,7 @@ from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.errors import CallFailed, InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Reply, Request, Role
-from otoscope.core.result import Attempt
+from otoscope.core.result import Attempt, Result
 from otoscope.core.score import Doubt
 from otoscope.core.target import Rubric
 from otoscope.models.base import Model, ModelOptions
@@ -40,10 +40,11 @@ class Grading:
 
     def grade(self, record: Record, folder: RunFolder, context: RunContext, progress: Progress) -> Record:
         """The record with this grader's verdicts. Its model loads only if a reply needs it."""
-        record = record.ungraded()
-        attempts = self.settle({item.id: item for item in record.items}, record.attempts, folder, context, progress)
+        record, items = record.ungraded(), {item.id: item for item in record.items}
+        scored = _by_rules(items, record.attempts)
+        attempts = self.settle(items, record.attempts, folder, context, progress, scored)
         identity = {**self.model.identity(), "version": self.grader.version}
-        return Record(replace(record.manifest, grader=identity), record.items, attempts)
+        return Record(replace(record.manifest, grader=identity), record.items, attempts, scored)
 
     def settle(
         self,
@@ -52,8 +53,9 @@ class Grading:
         folder: RunFolder,
         context: RunContext,
         progress: Progress,
+        scored: Sequence[Result] = (),
     ) -> list[Attempt]:
-        found = ((at, _doubts(items[attempt.id], attempt)) for at, attempt in enumerate(attempts))
+        found = enumerate(_doubts(items[each.attempt.id], each) for each in scored or _by_rules(items, attempts))
         due = {at: doubts for at, doubts in found if doubts and all(self.grader.takes(*each) for each in doubts)}
         if not due:
             return list(attempts)
@@ -110,9 +112,13 @@ def open_grading(name: str | None, rules: str | None, options: ModelOptions) -> 
     return Grading(PromptedGrader(_REASON_AND_VERDICT + THINKING_BUDGET * model.accepts.thinks), model)
 
 
-def _doubts(item: Item, attempt: Attempt) -> Doubts:
-    result = score_attempt(item, replace(attempt, assessments=()), OWN)
-    if not result.score.doubt or attempt.is_own_transcript:
+def _by_rules(items: Mapping[str, Item], attempts: Sequence[Attempt]) -> list[Result]:
+    unassessed = (replace(each, assessments=()) if each.assessments else each for each in attempts)
+    return [score_attempt(items[each.id], each, OWN) for each in unassessed]
+
+
+def _doubts(item: Item, result: Result) -> Doubts:
+    if not result.score.doubt or result.attempt.is_own_transcript:
         return []
     scores = enumerate(result.rotations or (result.score,))
     return [(item.rotated(steps) if steps else item, score.doubt) for steps, score in scores if score.doubt]

@@ -1,7 +1,8 @@
 """Writing a run folder's outputs from its record."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -17,7 +18,7 @@ from otoscope.pipeline.item_export import CAUTION, ITEM_FORMATS, NOTICE, export_
 from otoscope.pipeline.predictions import files_for_authors, write_predictions
 from otoscope.pipeline.run import Run
 from otoscope.pipeline.transcribing import require_applicable
-from otoscope.report.compose import compose
+from otoscope.report.compose import compose, load_renderer
 from otoscope.report.exports import FORMATS
 from otoscope.report.html.changed_sound import keep_changed_sound
 from otoscope.report.html.media import Playlist, gather, identify, remove_stale
@@ -34,6 +35,8 @@ from otoscope.settings.evaluation import ReportSettings, RescoreSettings
 from otoscope.storage.files import file_digest, from_json, replacing, to_json
 
 OUTPUTS = ("results.jsonl", "variants.jsonl", "summary.json", "metrics.json", "report.html")
+_HEAD_START = 1.0
+"""Seconds in which the first requests have the processor to themselves."""
 
 
 def republish(settings: RescoreSettings) -> Run:
@@ -131,11 +134,9 @@ def publish(
     if record.withholds_answers:
         return write_predictions(folder.path, record)
     record = folder.with_spot_checks(record)
-    analysis = summarise(record.manifest, record.items, record.attempts)
+    analysis = summarise(record.manifest, record.items, record.attempts, record.scored)
     run = Run(folder.path, summary_json(analysis), results_json(analysis), analysis)
-    is_new = scored_at is not None and ReportState.read(folder.path).suite_digest != record.manifest.suite_digest
-    state = _remember(folder.path, record, settings, scored_at)
-    playlist = None if state.no_media else gather(folder.path, record.items, state.sources, decoded_anew=is_new)
+    state, playlist = _gather_media(folder.path, record, settings, scored_at)
     playlist = playlist and replace(playlist, changed=keep_changed_sound(folder.path, analysis))
     # Earlier exports are written again, or they would go on showing figures that no longer hold.
     earlier = [path for path in run.exports.glob("*.*") if path.name in state.exported]
@@ -170,6 +171,28 @@ def publish(
     return run
 
 
+@contextmanager
+def preparing_outputs(folder: RunFolder, record: Record, settings: ReportSettings, scored_at: float) -> Iterator[None]:
+    """While the block waits for replies, do the work of `publish` that needs none. `record` has the items only."""
+    # An earlier record's media must stay as they are until a new record takes its place.
+    copies = not (folder.has_results or record.withholds_answers)
+
+    def prepare() -> None:
+        # Whatever goes wrong here goes wrong again in `publish`, which reports it.
+        with suppress(Exception):
+            load_renderer(settings.lang or ReportState.read(folder.path).lang)
+            if copies:
+                _gather_media(folder.path, record, settings, scored_at)
+
+    timer = threading.Timer(_HEAD_START, prepare)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+
+
 def _replace_exports(run: Run, exports: Mapping[str, bytes], state: ReportState) -> list[Path]:
     """Returns the files that it left alone, because they are not as Otoscope wrote them."""
     digests = {name: sha256(content).hexdigest() for name, content in exports.items()}
@@ -188,7 +211,9 @@ def _replace_exports(run: Run, exports: Mapping[str, bytes], state: ReportState)
     return edited
 
 
-def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at: float | None) -> ReportState:
+def _gather_media(
+    folder: Path, record: Record, settings: ReportSettings, scored_at: float | None
+) -> tuple[ReportState, Playlist | None]:
     before, digest = ReportState.read(folder), record.manifest.suite_digest
     known = before.sources if scored_at is not None or before.suite_digest == digest else {}
     changes = {name: value for name, value in settings.given.items() if name in ("lang", "no_media")}
@@ -196,7 +221,8 @@ def _remember(folder: Path, record: Record, settings: ReportSettings, scored_at:
         update=changes | {"suite_digest": digest, "sources": identify(record.items, known, scored_at)}
     )
     state.write(folder)
-    return state
+    is_new = scored_at is not None and before.suite_digest != digest
+    return state, None if state.no_media else gather(folder, record.items, state.sources, decoded_anew=is_new)
 
 
 def require_formats(names: Iterable[str], formats: Sequence[str] = FORMATS) -> None:

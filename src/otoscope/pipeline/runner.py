@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from otoscope.pipeline.answering import answer_tasks
 from otoscope.pipeline.assessment import Assessors, open_assessors
 from otoscope.pipeline.faulty_recordings import plan_around_faults, with_recording_warnings
 from otoscope.pipeline.models import address_for, open_executor
-from otoscope.pipeline.outputs import publish, require_spared
+from otoscope.pipeline.outputs import preparing_outputs, publish, require_spared
 from otoscope.pipeline.plan import Plan, prepare_media_on
 from otoscope.pipeline.predictions import require_same_kind
 from otoscope.pipeline.run import Run
@@ -157,7 +158,8 @@ def carry_out(
         progress.say(f"Asking {planned.manifest.model_name} about {len(planned.items)} items: {conditions}")
         with RunContext.of(settings, kept) as context:
             as_served = isinstance(settings, DiagnoseSettings)
-            attempts = ask_model(planned, tasks, folder, context, progress, as_served=as_served)
+            with _using_the_wait(planned, folder, settings, started):
+                attempts = ask_model(planned, tasks, folder, context, progress, as_served=as_served)
             added = any(each.sent or each.from_cache for each in context.ask.traffic.values())
             when = earlier.manifest.time if earlier and folder.has_replies and not added else iso_time(started)
             manifest = replace(planned.manifest, reused=context.ask.reused(planned.models.roles), time=when)
@@ -173,6 +175,15 @@ def carry_out(
     if context.stopped == INTERRUPTED:
         raise KeyboardInterrupt
     return finished
+
+
+def _using_the_wait(
+    plan: Plan, folder: RunFolder, settings: RunSettings, started: float
+) -> AbstractContextManager[None]:
+    """A model in this process leaves no time to spare."""
+    if any(model.in_process for model in plan.models.roles.values()):
+        return nullcontext()
+    return preparing_outputs(folder, Record(plan.manifest, plan.items, ()), settings, started)
 
 
 def _describe(attempts: Sequence[Attempt], context: RunContext) -> Iterator[str]:

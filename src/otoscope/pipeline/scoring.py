@@ -123,7 +123,7 @@ def _given_replies(
     answered = (item for item in suite if isinstance(item.target, TextTarget))
     citing = {item.id for item in answered if settings.evidence or rules.cites or item.evidence.video}
     read = read_replies(suite, columns.on_replies(table, replies or path), field, in_suite=not replies)
-    attempts = [replace(attempt, cites=attempt.cites or attempt.id in citing) for attempt in read]
+    attempts = [replace(attempt, cites=True) if attempt.id in citing else attempt for attempt in read]
     for condition in dict.fromkeys(attempt.condition.name for attempt in attempts):
         try:
             find_procedure(condition)

@@ -2,20 +2,29 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib import import_module
 
 from otoscope.analysis.summary import Summary
 from otoscope.report.exports import export_files
 from otoscope.report.html.media import Playlist
-from otoscope.report.html.page import render_report
+from otoscope.report.html.page import load_templates, render_report
 from otoscope.report.language import speaking
 from otoscope.report.layout import Layout
 from otoscope.report.privacy import without_text
+from otoscope.report.sections import find_sections
 
 
 @dataclass(frozen=True)
 class RenderedReport:
     page: bytes
     exports: dict[str, bytes]
+
+
+def load_renderer(language: str) -> None:
+    """Import and compile now what the first report would."""
+    import_module("scipy.special")
+    find_sections(figures_only=False)
+    load_templates(language)
 
 
 def compose(summary: Summary, language: str, playlist: Playlist | None, formats: Iterable[str] = ()) -> RenderedReport:

@@ -1,7 +1,6 @@
 """The lines of `results.jsonl` and `variants.jsonl`."""
 
 from contextlib import suppress
-from dataclasses import asdict
 
 from otoscope.analysis.run_setup import answered_by
 from otoscope.analysis.summary import Summary
@@ -110,7 +109,7 @@ def _result(summary: Summary, result: Result, further: Json) -> Json:
         "rules_outcome": result.overruled and str(result.overruled.outcome),
         "warnings": list(attempt.warnings) or None,
         "latency": attempt.latency,
-        **asdict(attempt.usage),
+        **{name: getattr(attempt.usage, name) for name in attempt.usage.__dataclass_fields__},
     }
     optional = merged(of_reply, result.score.metrics, of_checks)
     return merged(row, further, {name: value for name, value in optional.items() if value is not None})

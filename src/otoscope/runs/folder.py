@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -14,7 +14,7 @@ from otoscope.core.assessment import Assessor
 from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.manifest import Manifest, SettingValues
-from otoscope.core.result import Attempt
+from otoscope.core.result import Attempt, Result
 from otoscope.core.target import withholds_answers
 from otoscope.runs.answers import HUMAN, with_answers
 from otoscope.runs.formats import FORMAT
@@ -32,6 +32,8 @@ class Record:
     manifest: Manifest
     items: Sequence[Item]
     attempts: Sequence[Attempt]
+    scored: Sequence[Result] = field(default=(), compare=False, repr=False)
+    """Results that are at hand, by Otoscope's rules. They only save work, and are not stored."""
 
     @property
     def withholds_answers(self) -> bool:
@@ -105,6 +107,10 @@ class RunFolder:
         return any(self.journal.with_name(name).exists() for name in names)
 
     @property
+    def has_results(self) -> bool:
+        return self._attempts.is_file()
+
+    @property
     def has_replies(self) -> bool:
         return self.journal.exists() and self.journal.stat().st_size > 0
 
@@ -158,15 +164,15 @@ class RunFolder:
                 file.write(to_json({"attempt": stored}))
 
     def require_results(self) -> None:
-        if self.journal.with_name("edition").exists() and not self._attempts.is_file():
+        if self.journal.with_name("edition").exists() and not self.has_results:
             raise InputError(
                 f"{self.path} is a run on a sealed suite, which has only the server's scores: see summary.json"
             )
-        if self.has_replies and not self._attempts.is_file():
+        if self.has_replies and not self.has_results:
             raise InputError(
                 f"the run in {self.path} is going on, or was killed; its replies are kept, so let it resume"
             )
-        if not self._attempts.is_file():
+        if not self.has_results:
             within = sorted(
                 str(each.parents[1]) for each in self.path.glob(f"*/{self._attempts.relative_to(self.path)}")
             )
@@ -188,13 +194,16 @@ class RunFolder:
     def read(self) -> Record:
         self.require_results()
         path = self._attempts
-        items, attempts = [], []
+        items, attempts, before = list[Item](), [], dict[str, Any]()
         with path.open("rb") as file:
             manifest = self._parse(path, _MANIFEST, self._header(path, file.readline()).get("manifest")).load()
             for number, text in enumerate(file, 2):
                 line = self._object(f"{path}:{number}", text)
-                if "item" in line:
-                    items.append(self._parse(f"{path}:{number}", _ITEM, line["item"]).load())
+                if isinstance(row := line.get("item"), dict):
+                    shared = {name: getattr(items[-1], name) for name in _same_transcripts(row, before)}
+                    own = {name: value for name, value in row.items() if name not in shared}
+                    items.append(replace(self._parse(f"{path}:{number}", _ITEM, own).load(), **shared))
+                    before = row
                 else:
                     attempts.append(self._parse(f"{path}:{number}", _ATTEMPT, line.get("attempt")).load())
         if manifest.models.get("model") == HUMAN:
@@ -233,6 +242,13 @@ class RunFolder:
             return adapter.validate_python(value)
         except ValidationError:
             raise _damaged(place) from None
+
+
+def _same_transcripts(row: Mapping[str, Any], before: Mapping[str, Any]) -> list[str]:
+    """The fields in which a stored item repeats the transcript of the one before, which is then read only once."""
+    if row.get("transcript_origin") != before.get("transcript_origin"):
+        return []
+    return [name for name in ("transcript", "asr_transcript") if name in before and row.get(name) == before[name]]
 
 
 def _revision(identity: SettingValues) -> object:

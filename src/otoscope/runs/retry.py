@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -21,13 +22,16 @@ _OUTAGE = 8
 
 
 class Throttle:
-    """Admits `limit` requests at once. A rate limit halves it, and each round of successes adds one back."""
+    """Admits `limit` requests at once. A rate limit halves it, and each round of successes adds one back.
+
+    They enter in the order in which they came, which keeps a recording's questions together.
+    """
 
     def __init__(self, most: int) -> None:
         self.limit = float(most)
         self._most, self._busy = most, 0
         self._halved_at = 0.0
-        self._freed = asyncio.Condition()
+        self._waiting: deque[asyncio.Future[None]] = deque()
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -35,7 +39,7 @@ class Throttle:
         try:
             yield
         finally:
-            await self._leave()
+            self._leave()
 
     async def give_way(self) -> None:
         """For the holder of a slot: queue again if the limit has fallen below the slots held."""
@@ -48,14 +52,24 @@ class Throttle:
                 raise
 
     async def _enter(self) -> None:
-        async with self._freed:
-            await self._freed.wait_for(lambda: self._busy < int(self.limit))
-            self._busy += 1
+        self._waiting.append(turn := asyncio.get_running_loop().create_future())
+        self._admit()
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                self._leave()
+            raise
 
-    async def _leave(self) -> None:
+    def _leave(self) -> None:
         self._busy -= 1
-        async with self._freed:
-            self._freed.notify(max(0, int(self.limit) - self._busy))
+        self._admit()
+
+    def _admit(self) -> None:
+        while self._waiting and self._busy < int(self.limit):
+            if not (turn := self._waiting.popleft()).cancelled():
+                self._busy += 1
+                turn.set_result(None)
 
     def succeeded(self) -> None:
         self.limit = min(self._most, self.limit + 1 / self.limit)

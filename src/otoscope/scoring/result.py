@@ -25,7 +25,7 @@ def score_attempt(item: Item, attempt: Attempt, rules: Rules) -> Result:
 def _by_rules(item: Item, attempt: Attempt, rules: Rules) -> Result:
     if attempt.stretch != 1:
         item = item.stretched(attempt.stretch)
-    discarded = (rules.discards(replace(attempt, reply=reply)) for reply in (attempt.reply, *attempt.rotations))
+    discarded = map(rules.discards, (attempt, *(replace(attempt, reply=reply) for reply in attempt.rotations)))
     if reason := attempt.skipped is None and (rules.leaves_out(item) or next(filter(None, discarded), None)):
         attempt = replace(attempt, skipped=reason)
     score = rules.score(item, attempt)

@@ -182,9 +182,10 @@ class _RowReader:
         return None
 
     def _read_json_files(self, values: dict[str, Any]) -> None:
-        for name in values.keys() & {"tools", "schema"}:
+        readers = {"tools": self._json_files.tools, "schema": self._json_files.resolve}
+        for name in values.keys() & readers.keys():
             try:
-                values[name] = self._json_files.resolve(values[name])
+                values[name] = readers[name](values[name])
             except ValueError as error:
                 raise ValueError(f"{name} {error}") from None
 

@@ -1,6 +1,8 @@
 """Tools, calls and other JSON values as a suite gives them. Faults are raised as `ValueError`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from otoscope.core.calls import as_json, definition_of
@@ -97,6 +99,8 @@ def calls_row(calls: Iterable[ToolCall]) -> list[dict[str, Any]]:
 
 
 def as_tools(value: Any) -> tuple[Tool, ...]:
+    if isinstance(value, tuple) and all(isinstance(each, Tool) for each in value):
+        return value
     if isinstance(found := unpack(value), dict) and "name" not in found:
         found = found.get("tools", found.get("functions", found))
     return tuple(
@@ -119,6 +123,18 @@ class JsonFiles:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._read: dict[str, Any] = {}
+        self._tools = lru_cache(maxsize=64)(self._as_tools)
+
+    def tools(self, value: Any) -> Any:
+        """As `resolve`. Sound tools that rows share, in a file or as the same text, are converted once."""
+        return self._tools(value) if isinstance(value, str) else value
+
+    def _as_tools(self, value: str) -> Any:
+        content = self.resolve(value)
+        # A fault is reported with the row's others, when the field is validated.
+        with suppress(ValueError):
+            return as_tools(content)
+        return content
 
     def resolve(self, value: Any) -> Any:
         """The content of the JSON file that `value` names; any other value as it is."""

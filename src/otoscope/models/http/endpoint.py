@@ -10,18 +10,19 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 from urllib.request import getproxies, proxy_bypass
 
-import aiohttp
 from yarl import URL
 
 from otoscope.core.errors import InputError, RunStopped, TransientFailure, Unreachable
 from otoscope.models.http.json_body import JsonBody
 from otoscope.models.http.secrets import Redactor, is_secret, secrets_in
-from otoscope.models.http.tls import tls_failure
 from otoscope.storage.files import from_json
+
+if TYPE_CHECKING:
+    import aiohttp  # Slow to import, and a finished run sends nothing.
 
 _LARGEST_RESPONSE = 64 * 2**20
 _CLOSING = 1.0
@@ -128,8 +129,9 @@ class Endpoint:
                 return replace(await self._read(answer), seconds=time.monotonic() - started)
 
     @asynccontextmanager
-    async def websocket(self, url: str) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
+    async def websocket(self, url: str) -> AsyncIterator["aiohttp.ClientWebSocketResponse"]:
         """Raises `Refused` for any other answer. The caller limits the block's time, and answers pings."""
+        import aiohttp
 
         async def require_upgrade(_session: object, _context: object, seen: Any) -> None:
             # Left to itself, aiohttp would follow a redirect, and discard what a refusal says.
@@ -165,7 +167,9 @@ class Endpoint:
             await self._session.close()
             self._session = None
 
-    def _new_session(self, total: float | None, *traces: aiohttp.TraceConfig) -> aiohttp.ClientSession:
+    def _new_session(self, total: float | None, *traces: "aiohttp.TraceConfig") -> "aiohttp.ClientSession":
+        import aiohttp
+
         return aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=total, sock_connect=min(self._timeout, 15)),
             connector=aiohttp.TCPConnector(limit=0),
@@ -173,7 +177,7 @@ class Endpoint:
             trace_configs=list(traces),
         )
 
-    async def _read(self, answer: aiohttp.ClientResponse) -> HttpResponse:
+    async def _read(self, answer: "aiohttp.ClientResponse") -> HttpResponse:
         content = bytearray()
         async for chunk in answer.content.iter_any():
             content += chunk
@@ -185,6 +189,10 @@ class Endpoint:
 
     @contextmanager
     def _failing_clearly(self) -> Iterator[None]:
+        import aiohttp
+
+        from otoscope.models.http.tls import tls_failure
+
         try:
             yield
         except aiohttp.ClientSSLError as error:

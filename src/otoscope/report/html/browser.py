@@ -223,7 +223,7 @@ def _option_kinds(item: Item) -> tuple[str, ...]:
 
 
 def _present(**fields: Any) -> Json:
-    return {name: value for name, value in fields.items() if value not in (None, (), [], {})}
+    return {name: value for name, value in fields.items() if value is not None and value not in ((), [], {})}
 
 
 def _comparison(said: Transcript, heard: str) -> list[object]:

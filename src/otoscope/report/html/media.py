@@ -14,11 +14,11 @@ from typing import Self
 from otoscope.core.item import Item
 from otoscope.core.span import Span
 from otoscope.media.container import Undecodable
-from otoscope.media.digest import stretch_digest
+from otoscope.media.digest import media_digest, stretch_digest
 from otoscope.media.untagged import has_tags
 from otoscope.report.html.playable import for_a_browser
 from otoscope.storage.cache import Cache
-from otoscope.storage.files import file_digest, replacing
+from otoscope.storage.files import replacing
 from otoscope.storage.shared_copies import share
 
 FOLDER = "media"
@@ -101,7 +101,7 @@ def _source(path: Path, before: ScoredFile | None) -> ScoredFile | None:
         stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         if before and before.stamp == stamp:
             return before
-        return ScoredFile(file_digest(path), stamp) if path.is_file() else None
+        return ScoredFile(media_digest(path), stamp) if path.is_file() else None
     except OSError:
         return None
 

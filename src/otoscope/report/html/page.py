@@ -86,6 +86,11 @@ def render_scripted(name: str, /, **values: object) -> str:
     return _environment(current()).get_template(f"{name}.html").render(values, script=script, script_hash=_hash(script))
 
 
+def load_templates(language: str) -> None:
+    for name in ("report.html", "page.html", "parts.html"):
+        _environment(language).get_template(name)
+
+
 def _hash(script: str) -> Markup:
     """By which the page's security policy allows this script and no other."""
     return Markup(b64encode(sha256(script.encode()).digest()).decode())

@@ -1,7 +1,8 @@
 """An item as run folders and sealed suites hold it, and the digest of a suite."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -44,16 +45,26 @@ class StoredTurn:
         return Turn(self.text, self.speaker, self.span.load() if self.span else None)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _StoredTranscript:
     turns: tuple[StoredTurn, ...]
 
-    @classmethod
-    def of(cls, transcript: Transcript) -> Self:
-        return cls(tuple(map(StoredTurn.of, transcript.turns)))
+    @staticmethod
+    def of(transcript: Transcript) -> "_StoredTranscript":
+        return _stored_transcript(transcript, id(transcript))
+
+    @cached_property
+    def plain(self) -> dict[str, Any]:
+        return {"turns": _plain(self.turns)}
 
     def load(self, origin: Origin = Origin.GIVEN) -> Transcript:
         return Transcript(tuple(turn.load() for turn in self.turns), origin)
+
+
+@lru_cache(maxsize=64)
+def _stored_transcript(transcript: Transcript, identity: int) -> _StoredTranscript:
+    """Once for all the items that share it. An equal one may be written otherwise, with 1.0 for 1."""
+    return _StoredTranscript(tuple(map(StoredTurn.of, transcript.turns)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,10 +161,14 @@ class StoredItem:
     @classmethod
     def of(cls, item: Item) -> Self:
         target, evidence, excerpt = item.target, item.evidence, excerpt_fields(item.excerpt)
-        stored = cls(
+        text = target if isinstance(target, TextTarget) and not isinstance(target, Withheld) else None
+        return cls(
             id=item.id,
             question=item.question,
             answer=target.answer,
+            aliases=text.aliases if text else (),
+            decoys=tuple(_StoredDecoy(decoy.text, decoy.kind) for decoy in text.decoys) if text else (),
+            target=None if text else target_row(target),
             audio=item.audio,
             video=item.video,
             audio_start=excerpt.get("audio_start"),
@@ -180,11 +195,6 @@ class StoredItem:
             tags=item.tags,
             dimension_weight=item.dimension_weight,
             published=_StoredKey(item.published.answer, item.published.options) if item.published else None,
-        )
-        if isinstance(target, Withheld) or not isinstance(target, TextTarget):
-            return replace(stored, target=target_row(target))
-        return replace(
-            stored, aliases=target.aliases, decoys=tuple(_StoredDecoy(d.text, d.kind) for d in target.decoys)
         )
 
     def load(self) -> Item:
@@ -231,11 +241,23 @@ _HASHED_ONLY_WHERE_SET = ("target", "audio_start", "audio_end", "tools", "histor
 """The fields that the first release did not have."""
 
 
+def _plain(value: Any) -> Any:
+    """As `dataclasses.asdict`, which is slow because it copies every value."""
+    if not value or isinstance(value, str):
+        return value
+    if isinstance(value, _StoredTranscript):
+        return value.plain
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    names = getattr(value, "__dataclass_fields__", None)
+    return {name: _plain(getattr(value, name)) for name in names} if names else value
+
+
 def suite_digest(items: Iterable[Item], media: Mapping[str, Media]) -> str:
     """Changes with any item, decoded sound or video, and not with where the files lie."""
 
     def content(item: Item) -> dict[str, Any]:
-        fields: dict[str, Any] = asdict(StoredItem.of(item)) | {
+        fields: dict[str, Any] = _plain(StoredItem.of(item)) | {
             "audio": media.get(item.id, Media()).digest,
             "video": None,
         }

@@ -11,6 +11,7 @@ from typing import Literal
 
 from otoscope.core.item import Evidence
 from otoscope.core.span import Span
+from otoscope.scoring.text.normalise import cue
 from otoscope.scoring.text.thinking import without_thinking
 from otoscope.scoring.text.timestamps import (
     BRACKETED_CLOCK,
@@ -29,7 +30,6 @@ from otoscope.scoring.text.timestamps import (
     is_surely_time,
     may_be_time,
     names_seconds,
-    pattern,
     span_of,
 )
 
@@ -111,30 +111,28 @@ _NAME = (
     rf"|(?:{_KIND})(?:[ _.](?:{_KIND}))?(?:[ _.(（]{{1,2}}(?:{_MODALITY})[)）]?)?)"
 )
 _ANSWER = r"""(?<![a-z])(?:answer|choice|答案)(?:["'*]{0,2} ?[:：]| is\b:?|[是为][:：]?)|<answer>"""
-_LABEL = pattern(
+_LABEL = cue(
     rf"""(?P<answer>{_ANSWER})|(?P<key>["']{_NAME}["']{GAP}:){WIDE}|[*<]{{0,2}}(?P<article>\bthe |根据)?{_NAME}"""
     rf"(?:(?P<colon>\*{{0,2}} ?[:：]\*{{0,2}}|(?<=[^\n]{{2}})\*{{0,2}}(?=\n[-*• ]{{0,4}}[\[\d])|>)"
     rf"|(?:,|，| \|| is| at| from| in|[中里的在从为是]){{0,3}}{GAP}(?=[\[(（第]?\d|between ))"
 )
-_LABEL_AFTER = pattern(rf"{CLOSE}?{GAP}(?:[(（\[]{_NAME}[)）\]]|</{_NAME}>|(?:in|of) the {_NAME})")
-_IS_AUDIO, _IS_VIDEO = pattern(f"{_AUDIO}|音视频"), pattern(_VIDEO)
-_NOTHING = pattern(
-    r"(?:none|null|n/a|unknown|not applicable|无|没有)(?![^\W\d])(?=[ \t*]{0,3}(?:[.,;。，；\n]|\Z))|\[ ?\]"
-)
-_JOINT = pattern(r"(?:[\s,;.，；、。*•`&|)\]）】]|-(?= )|and\b|和|及|\d\d?[.)] (?=[\[\d])){0,60}+")
-_OPENERS = pattern(r"[\[(（【 ]{0,3}")
-_NEXT_LINE_LISTS = pattern(r"\s{1,40}+(?:[-*•] |\d\d?[.)] )?[\[(*]{0,2}\d")
-_HEADING = pattern(rf"({_NAME})\*{{0,2}}[:：][^\n:：]*\Z")
+_LABEL_AFTER = cue(rf"{CLOSE}?{GAP}(?:[(（\[]{_NAME}[)）\]]|</{_NAME}>|(?:in|of) the {_NAME})")
+_IS_AUDIO, _IS_VIDEO = cue(f"{_AUDIO}|音视频"), cue(_VIDEO)
+_NOTHING = cue(r"(?:none|null|n/a|unknown|not applicable|无|没有)(?![^\W\d])(?=[ \t*]{0,3}(?:[.,;。，；\n]|\Z))|\[ ?\]")
+_JOINT = cue(r"(?:[\s,;.，；、。*•`&|)\]）】]|-(?= )|and\b|和|及|\d\d?[.)] (?=[\[\d])){0,60}+")
+_OPENERS = cue(r"[\[(（【 ]{0,3}")
+_NEXT_LINE_LISTS = cue(r"\s{1,40}+(?:[-*•] |\d\d?[.)] )?[\[(*]{0,2}\d")
+_HEADING = cue(rf"({_NAME})\*{{0,2}}[:：][^\n:：]*\Z")
 _SENTENCE_BREAK = re.compile(r"[.!?]\s|[。！？]|\S ?\n")
 _STRING = r""""(?:[^"\\\n]|\\.){0,2000}+"?"""
 _UNBRACKETED = re.compile(r"'[^'\n]{0,2000}'|[\w.]{1,30}")
 _JSON_TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}]")
-_FIELD = pattern(
+_FIELD = cue(
     rf"""["'](\w{{1,30}}|[^\0-\x7f]{{1,8}})["']{GAP}:{WIDE}({_STRING}|'[^'\n]{{0,2000}}+'|[\w.]{{1,30}}+|\[\])?"""
 )
-_IS_START, _IS_END = pattern(START_KEY), pattern(END_KEY)
-_TIME_KEY = pattern(f"time|range|时间|{_KIND}|^(?:{START_KEY}|{END_KEY})$")
-_ANSWER_VALUE = pattern(rf"""[ *]{{0,4}}(?:{_STRING}|\[[^\]\n]{{0,200}}\](?=,|\s*\}}))?""")
+_IS_START, _IS_END = cue(START_KEY), cue(END_KEY)
+_TIME_KEY = cue(f"time|range|时间|{_KIND}|^(?:{START_KEY}|{END_KEY})$")
+_ANSWER_VALUE = cue(rf"""[ *]{{0,4}}(?:{_STRING}|\[[^\]\n]{{0,200}}\](?=,|\s*\}}))?""")
 
 
 def _modality(label: str) -> Modality | None:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from otoscope.scoring.text.normalise import cue
 
@@ -39,6 +40,7 @@ class Body:
     """What it sets in bold within a sentence, and so not as a heading."""
 
 
+@lru_cache(maxsize=256)
 def unwrap(reply: str) -> Body:
     reply = _ends(_unlisted(reply))
     answer = _field(reply) or _last(_TAGGED, reply, 1)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from typing import cast
 
 import opencc
 
@@ -21,13 +22,26 @@ _VARIANTS = str.maketrans(
 _CONTRACTION = re.compile(r"\b(can)(?:'t|not)\b|\b(won)'t\b|n't\b|'(m|re)\b", re.I | re.A)
 
 
+class _LazyPattern:
+    """Compiled on first use. There are hundreds, and a run's replies reach few of them."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, found := getattr(re.compile(self.pattern, re.I | re.A), name))
+        return found
+
+
 def cue(pattern: str) -> re.Pattern[str]:
     """A pattern for folded text. It is ASCII so that `\\b` falls between a Chinese character and a letter."""
-    return re.compile(pattern, re.I | re.A)
+    return cast(re.Pattern[str], _LazyPattern(pattern))
 
 
 def fold_forms(text: str) -> str:
     """Full-width forms, fractions, dashes and quotation marks as ASCII."""
+    if text.isascii():
+        return text.replace("\0", "").replace("\r", "\n")
     return unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", text).translate(_VARIANTS))
 
 
@@ -37,6 +51,7 @@ def fold_script(text: str) -> str:
     return str(_simplifier().convert(text)) if HAN_CHARACTER.search(text) else text
 
 
+@lru_cache(maxsize=256)
 def fold(text: str) -> str:
     """`fold_script`, singly spaced, with "n't" spelt out. Case stays: it tells "A" from "a"."""
     text = _CONTRACTION.sub(_spell_out, fold_script(text))

@@ -3,11 +3,7 @@
 import re
 
 from otoscope.core.span import Span
-
-
-def pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.I | re.A)
-
+from otoscope.scoring.text.normalise import cue
 
 GAP = r"[ \t]{0,3}+"
 WIDE = r"\s{0,40}+"
@@ -28,20 +24,20 @@ _TO = r"(?:-{1,2}>|-{1,2}|[–—−－]{1,2}|[~～→]|to|until|till|through|�
 START_KEY, END_KEY = "(?:start|begin|from|onset|开始)[a-z_时间]{0,8}", "(?:end|stop|to|offset|结束)[a-z_时间]{0,8}"
 _VALUE = r"""["']?+([^"',{}\[\]\n]{0,40}+(?:,\d{3}(?=["']))?+)["']?+"""
 
-RANGE = pattern(
+RANGE = cue(
     rf"""(?P<pair>(?:{_OPEN}{WIDE}["']?+|["'])({_TIME})["']?+{WIDE}[,，]{WIDE}["']?+({_TIME})"""
     rf"""(?:["']?+{WIDE}{CLOSE}|(?<!["'])["'](?<![,\s]["'])))"""
     rf"""|["']?\b{START_KEY}["']?{GAP}[:=：]{GAP}{_VALUE},?{WIDE}["']?{END_KEY}["']?{GAP}[:=：]{GAP}{_VALUE}(?!\Z)"""
     rf"|\bbetween ({_TIME}) and ({_TIME}){_ENDS}"
     rf"|(?:\b(?:from|at) |[从在]?第|[从在@] ?|{_BEGINS})(?<!\d)(?<![\[(]-)({_TIME}){GAP}{_TO}{GAP}({_TIME}){_ENDS}"
 )
-BROKEN = pattern(
+BROKEN = cue(
     rf"(?:{_BEGINS})(?:(?:\d{{1,3}}+[:：]\d|mm:ss)[\w:：.]{{0,20}}+|{_NUMBER}{GAP}{_SECONDS}){_ENDS}"
     rf"(?:{GAP}{_TO}{GAP}[\w:：.?]{{0,20}}+)?+|\[(?:[\d-]|mm:ss)[^\[\]\n]{{0,40}}+(?:\]|\Z)"
 )
-BRACKETED_CLOCK = pattern(r"\[(?:\d{1,3}:\d\d|mm:ss)(?![ \d]{0,2}[ap]\.?m)[^\[\]\n]{0,30}+(?:\]|\Z)")
-_IS_TIME, _IS_NUMBER = pattern(_TIME), pattern(_NUMBER)
-_AMOUNT = pattern(f"({_NUMBER}){GAP}(?:({_HOURS})|({_MINUTES})|(milliseconds?|ms|毫秒))?")
+BRACKETED_CLOCK = cue(r"\[(?:\d{1,3}:\d\d|mm:ss)(?![ \d]{0,2}[ap]\.?m)[^\[\]\n]{0,30}+(?:\]|\Z)")
+_IS_TIME, _IS_NUMBER = cue(_TIME), cue(_NUMBER)
+_AMOUNT = cue(f"({_NUMBER}){GAP}(?:({_HOURS})|({_MINUTES})|(milliseconds?|ms|毫秒))?")
 
 
 def ends_of(match: re.Match[str]) -> tuple[str, str]:
@@ -82,21 +78,21 @@ def is_surely_time(match: re.Match[str]) -> bool:
 
 _PAIR = rf"{WIDE}({_TIME}){GAP}(?:[,，]|{_TO}){GAP}({_TIME}){WIDE}"
 _MARKED = rf"(?:<\|?|<t(?:ime)?(?:stamp)?>|\[|\*\*)({_TIME})(?:\|?>|</t(?:ime)?(?:stamp)?>|\]|\*\*)"
-_IN_MARKUP = pattern(
+_IN_MARKUP = cue(
     rf"<\|({_TIME})\|>(?P<words>[^<\n]{{0,500}}+)<\|({_TIME})\|>"
     rf"|<({_TIME})>{GAP}<({_TIME})>|{_MARKED}{GAP}{_TO}{GAP}{_MARKED}"
     rf"|<{START_KEY}>{WIDE}({_TIME}){WIDE}</\w{{1,16}}>{WIDE}<{END_KEY}>{WIDE}({_TIME}){WIDE}</\w{{1,16}}>"
     rf"""|\b{START_KEY}=["']({_TIME})["'] {END_KEY}=["']({_TIME})["']"""
     rf"|<{_PAIR}>|(?<!boxed)\{{{_PAIR}\}}|\[{GAP}({_NUMBER}){GAP}{_TO}{GAP}({_NUMBER}){GAP}\]"
 )
-_LIST = pattern(
+_LIST = cue(
     rf"<(?P<tag>glue|clue|time|times|time_?range|grounding|location)>[\[( ]{{0,4}}"
     rf"(?:{_PAIR}[\[\](),; ]{{0,8}}){{1,50}}+"
     rf"</(?P=tag)>|\[(?:{WIDE}\({_PAIR}\),?){{1,50}}+{WIDE}\]"
 )
-_IS_PAIR = pattern(_PAIR)
-_MILLISECONDS = pattern(rf"""(["'](?:{START_KEY}|{END_KEY})(?:_ms|(?-i:Ms))["']{GAP}:{GAP})({_NUMBER})""")
-_DURATION = pattern(
+_IS_PAIR = cue(_PAIR)
+_MILLISECONDS = cue(rf"""(["'](?:{START_KEY}|{END_KEY})(?:_ms|(?-i:Ms))["']{GAP}:{GAP})({_NUMBER})""")
+_DURATION = cue(
     rf"""(["']{START_KEY}["']{GAP}:{GAP}["']?({_TIME})["']?,{WIDE})["']duration["']{GAP}:{GAP}["']?({_TIME})["']?"""
     r"(?=\s*\})"
 )
@@ -132,7 +128,7 @@ _ABOUT = r"(?:(?:at|from|is|around|about|approximately|roughly|near|the|second|t
 _ABOUT += r"|[ :：=*~_]){0,12}+"
 _MOMENT = rf"({_TIME})(?:-second)?+{_ENDS}(?: mark)?+"
 _THEN = r"[^\d]{0,60}?"
-DESCRIBED = pattern(
+DESCRIBED = cue(
     rf"(?:\b(?:start(?:s|ed|ing)?|beg[iau]n(?:s|ning)?|onset)|开始|起始){_ABOUT}{_MOMENT}{_THEN}"
     rf"(?:\b(?:end(?:s|ed|ing)?|stop(?:s|ped|ping)?|finish(?:es|ed|ing)?|offset|until|till|through|to)|结束|停止|持续到)"
     rf"{_ABOUT}{_MOMENT}"

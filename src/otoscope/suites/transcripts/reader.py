@@ -66,6 +66,7 @@ class TranscriptReader:
         self._folder = folder if isinstance(folder, Folder) else Folder.of(folder)
         self._files: dict[Path, tuple[Contents, str] | str] = {}
         self._read: dict[tuple[object, ...], TranscriptSource] = {}
+        self._last: dict[bool, tuple[Any, Path | None, TranscriptSource]] = {}
         self._warnings: list[str] = []
         self._told: set[str] = set()
 
@@ -78,6 +79,13 @@ class TranscriptReader:
 
     def read(self, value: Any, recording: Path | None, *, recognised: bool = False) -> TranscriptSource:
         """`value` is text, turns, or the names of files. `recognised` asks for a recogniser's words."""
+        # The rows on one recording often spell out the same transcript, one after another.
+        last = self._last.get(recognised)
+        if not last or last[:2] != (value, recording) or type(last[0]) is not type(value):
+            self._last[recognised] = last = value, recording, self._of_value(value, recording, recognised)
+        return last[2]
+
+    def _of_value(self, value: Any, recording: Path | None, recognised: bool) -> TranscriptSource:
         unpacked = unpack(value)
         if isinstance(unpacked, list) and unpacked and all(isinstance(entry, str) for entry in unpacked):
             entries, text = unpacked, "\n".join(unpacked)
