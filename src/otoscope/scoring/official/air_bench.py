@@ -1,4 +1,7 @@
-"""AIR-Bench Foundation's official rule: a capital letter in one of two places, or the item does not count."""
+"""AIR-Bench Foundation's official rule: a capital letter in one of two places, or the item does not count.
+
+It follows score_foundation.py in OFA-Sys/AIR-Bench, on GitHub.
+"""
 
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt

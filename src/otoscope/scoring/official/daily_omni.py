@@ -1,4 +1,7 @@
-"""Daily-Omni's official rule: the reply's first character, in either case, is the letter."""
+"""Daily-Omni's official rule: the reply's first character, in either case, is the letter.
+
+It follows the scripts for hosted models and for Qwen2.5-Omni in Lliar-liar/Daily-Omni, on GitHub.
+"""
 
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt

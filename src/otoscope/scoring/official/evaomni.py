@@ -1,4 +1,7 @@
-"""EvaOmni's official rules: one strict JSON object, which any fault voids."""
+"""EvaOmni's official rules: one strict JSON object, which any fault voids.
+
+They follow eval_example.py in VisionXLab/EvaOmni, on GitHub.
+"""
 
 import json
 import math

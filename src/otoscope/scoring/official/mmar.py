@@ -1,4 +1,7 @@
-"""MMAR's official rule, which is MMAU's."""
+"""MMAR's official rule, which is MMAU's.
+
+It follows ddlBoJack/MMAR, on GitHub.
+"""
 
 from otoscope.scoring.official.mmau import WordSets
 

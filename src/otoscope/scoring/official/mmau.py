@@ -1,4 +1,7 @@
-"""MMAU's official rule: the reply's set of words against the answer's and the other options'."""
+"""MMAU's official rule: the reply's set of words against the answer's and the other options'.
+
+It follows Sakshi113/MMAU, on GitHub.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

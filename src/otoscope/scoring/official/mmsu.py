@@ -1,4 +1,7 @@
-"""MMSU's official rule: a capital letter in one of two places, or the item does not count."""
+"""MMSU's official rule: a capital letter in one of two places, or the item does not count.
+
+It follows dingdongwang/MMSU_Bench, on GitHub.
+"""
 
 from otoscope.core.item import Item
 from otoscope.core.result import Attempt

@@ -1,4 +1,7 @@
-"""MSU-Bench's official rules, faults included, so that figures compare with the published ones."""
+"""MSU-Bench's official rules, faults included, so that figures compare with the published ones.
+
+They follow ASLP-lab/MSU-Bench, on GitHub.
+"""
 
 import re
 

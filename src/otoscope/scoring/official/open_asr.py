@@ -1,4 +1,7 @@
-"""The Open ASR Leaderboard's rule: each set's pooled WER, with split compounds forgiven, and the mean of the sets."""
+"""The Open ASR Leaderboard's rule: each set's pooled WER, with split compounds forgiven, and the mean of the sets.
+
+It follows huggingface/open_asr_leaderboard, on GitHub.
+"""
 
 from collections.abc import Iterator, Sequence
 
