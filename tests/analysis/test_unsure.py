@@ -80,7 +80,7 @@ def test_a_claim_needs_failures_that_are_sure(score, failure, established):
     assert summary["delta_oracle"]["value"] == -0.5
     assert summary["delta_oracle"].get("range") == (None if established else [-0.5, 0])
     assert summary["bottleneck"] == ("perception" if established else None)
-    assert ("lower in a than in b beyond chance" in page) == established
+    assert ("significantly lower in a than in b" in page) == established
     assert ("depends on the unsure replies" in page) != established
 
 

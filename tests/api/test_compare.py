@@ -124,9 +124,9 @@ def test_a_run_that_shares_nothing_with_the_baseline_cannot_pass_the_gate(projec
 def test_differences_by_dimension_are_told_where_the_totals_tie(project):
     compared = otoscope.compare(scored(project, "old", range(20)), scored(project, "new", range(20, 40)))
     assert sentences(compared.analysis)[1:] == [
-        "No overall difference between these runs is beyond chance.",
-        "audio a (exploratory): old beats new by 100.0 points, beyond chance.",
-        "audio b (exploratory): new beats old by 100.0 points, beyond chance.",
+        "No overall difference between these runs is significant.",
+        "audio a (exploratory): old beats new by 100.0 points, which is significant.",
+        "audio b (exploratory): new beats old by 100.0 points, which is significant.",
     ]
 
 

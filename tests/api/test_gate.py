@@ -289,7 +289,7 @@ def test_the_closing_sentence_names_the_model_its_lead_and_its_cost(project, sto
     names = [stored(name, right(n, 40), latency=n / 20, **every) for name, n in (("a", 20), ("b", 36), ("c", 30))]
     done = project.otoscope("compare", *names, "--out", "out")
     last = done.out.splitlines()[-1]
-    assert last.startswith("Take b: under audio it leads c by 15.0 points [") and "1.8 s (against 1.5 s)" in last
+    assert last.startswith("Choose b: under audio it leads c by 15.0 points [") and "1.8 s (against 1.5 s)" in last
     decision = found(project)["decision"]
     assert [decision[key] for key in ("condition", "leader", "decided")] == ["audio", "b", True]
     # The same difference, among the 12 that are explored, is not decided.
@@ -303,7 +303,7 @@ def test_an_undecided_comparison_names_who_is_left_and_what_would_settle_it(stor
     names = [stored(name, right(score, 40)) for name, score in (("a", 10), ("b", 32), ("c", 30), ("d", 32))]
     decision = otoscope.compare(names[:3]).summary["decision"]
     assert (decision["decided"], decision["in_the_running"], decision["more_recordings"]) == (False, ["b", "c"], 122)
-    assert decision["sentence"].endswith("b, c are still in the running; about 120 more recordings would settle it.")
+    assert decision["sentence"].endswith("any of b, c could be; about 120 more recordings would decide it.")
     assert "if those that tie differ by 5.0 points" in otoscope.compare(names).summary["decision"]["sentence"]
 
 

@@ -79,12 +79,12 @@ def test_a_models_question_is_asked_under_every_scheme(project, serve):
     [
         ({"evidence": [CITED | {"quote": "wait until the cows come home"}]}, "a quotation is not in the annotations"),
         ({"evidence": [CITED | {"quote": ""}]}, "a quotation is not in the annotations"),
-        ({"evidence": [CITED | {"start": 9.5, "end": 12}]}, "a quotation is not said in its interval"),
-        ({"evidence": [CITED | {"end": 60}]}, "an interval is not in the annotations"),
+        ({"evidence": [CITED | {"start": 9.5, "end": 12}]}, "a quotation is not said in its time interval"),
+        ({"evidence": [CITED | {"end": 60}]}, "a time interval is not in the annotations"),
         ({"evidence": []}, "the field evidence is missing or malformed"),
         ({"question": 'Why does <S2> say "never again"?'}, "a quotation is not in the annotations"),
         ({"question": "Why does <S2> say 'thanks a lot then'?"}, "it quotes words that two people say"),
-        ({"question": "What does <S2> want from 40 s to 45 s?"}, "an interval is not in the annotations"),
+        ({"question": "What does <S2> want from 40 s to 45 s?"}, "a time interval is not in the annotations"),
         ({"question": "What does <S2> want from 00:01 to 00:05?"}, "it points at a time in which two people speak"),
         ({"question": "What does <S1> think of the launch?"}, "its evidence is another speaker's"),
         ({"question": "What does <S7> think of the launch?"}, "it names a speaker who is not in the annotations"),
@@ -131,7 +131,7 @@ def test_chinese_questions_get_chinese_references(project, serve):
 def test_a_failed_call_resumes_and_no_reply_is_asked_for_twice(project, serve):
     server = serve(lambda call: error(500) if "corrected" in call.text else json.dumps([VIEW]))
     assert len(build(project, server, "SVS,self_correction", "--retries", 0, "--no-cache")) == 5
-    assert project.done.status == 3 and "1 call failed" in project.done.err
+    assert project.done.status == 3 and "1 request failed" in project.done.err
     server.answer, server.calls = lambda call: json.dumps([BUDGET]), []
     assert len(build(project, server, "SVS,self_correction", "--no-cache")) == 6
     assert project.done.status == 0 and len(server.calls) == 1
@@ -148,7 +148,7 @@ def test_prose_and_an_empty_list_are_counted_and_no_suite_is_written(project, se
 def test_a_voice_is_asked_about_only_by_a_model_that_hears_it(project, serve):
     server = serve(lambda call: "[]")
     build(project, server, "AI", "--text-only")
-    assert not server.calls and "the model is not given the sound" in project.done.out
+    assert not server.calls and "the model is not given the audio" in project.done.out
     build(project, server, "AI")
     assert len(server.calls[0].audio[0]) == 17 * 16000
 
@@ -166,5 +166,5 @@ def test_every_task_is_put_to_a_model_that_sees_and_hears(project, watcher, call
     assert all(
         row["video"] == "calls/a.mp4" and row["evidence"] == {"audio": [[3.5, 6.0]], "video": [[4, 5]]} for row in rows
     )
-    assert "an interval is not in the video" in project.done.out
+    assert "a time interval is not in the video" in project.done.out
     assert project.otoscope("check", "s.jsonl").status == 0

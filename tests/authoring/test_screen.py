@@ -51,7 +51,7 @@ def test_text_alone_is_a_shortcut_only_if_every_run_is_right(project, screen, se
     assert done.status == 1 and len(server.calls) == 4 * 2 * 2 * 2 and marks() == {"q0": "shortcut:blind"}
     assert marks("screen") == {"q0": "repair", "q1": "too_easy", "q2": "passed", "q3": "passed"}
     assert list(marks("screen_difficulty").values()) == ["all_right", "all_right", "half_right", "none_right"]
-    assert "Difficulty" in done.out and "No run was right on 1 item" in done.out
+    assert "Difficulty" in done.out and "No run was correct on 1 item" in done.out
     assert screen(rows, *two_models(server)).out == done.out and len(server.calls) == 32
 
 

@@ -149,7 +149,7 @@ def test_a_model_that_takes_too_few_clips_is_refused_before_any_request(rows):
         ({"role": "user", "audio": "call0.wav", "audio_start": 7, "audio_end": 9}, "call0.wav"),
         ({"role": "user", "audio": "call0.wav", "audio_start": 2, "audio_end": 9}, "call0.wav"),
         ({"role": "user", "audio": "call0.wav", "audio_start": 2, "audio_end": 1}, "is not after audio_start"),
-        ({"role": "user", "audio": "call0.wav", "start": 1, "end": 2}, "give the stretch as audio_start"),
+        ({"role": "user", "audio": "call0.wav", "start": 1, "end": 2}, "give the time interval as audio_start"),
         ({"role": "user", "audio": "gone.wav"}, "gone.wav"),
         ({"role": "teller", "text": "Hello"}, "write user, assistant, tool or system"),
         ({"role": "assistant"}, "is empty"),

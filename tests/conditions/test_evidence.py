@@ -117,7 +117,7 @@ def test_the_report_says_what_was_not_found_and_what_needs_no_evidence(project, 
     assert found["not_found"]["ids"] == ["distracted"]
     assert (found["without_evidence"]["ids"], found["without_evidence"]["n"]) == (["guesses"], 3)
     assert "exempt" in project.results()["Is it the first speaker?", "audio@only-evidence"]["reason"]
-    assert "failures to find the moment" in done.out
+    assert "evidence not found" in done.out
 
 
 def test_a_citation_is_hidden_beside_a_random_mask_of_equal_length(project, watcher):
@@ -139,7 +139,7 @@ def test_a_citation_is_hidden_beside_a_random_mask_of_equal_length(project, watc
     assert control.sum() == pytest.approx(cited.sum(), abs=50) and not (control & cited).any()
     found = project.summary()["ablations"]["audio"]
     assert (found["rests_on_citation"]["ids"], found["citation_effect"]["value"]) == (["faithful"], 0.5)
-    assert project.results()["silent", "audio@no-cited"]["reason"] == "the model cited no usable interval"
+    assert project.results()["silent", "audio@no-cited"]["reason"] == "the model cited no usable time interval"
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_sound_that_a_server_refuses_as_too_long_is_split(project, serve, long_i
 def test_a_server_that_refuses_every_size_gives_an_error_soon_and_is_asked_again(project, serve, long_item):
     server = serve(lambda call: TOO_LONG)
     done = project.run(server, conditions="audio,oracle")
-    assert done.status == 3 and "even in small parts" in done.out and len(server.calls) < 16
+    assert done.status == 3 and "even in small windows" in done.out and len(server.calls) < 16
     server.answer = attentive
     project.run(server, conditions="audio,oracle")
     assert [(row["outcome"], row["windows"]) for row in project.rows()] == [("correct", 0)] * 2

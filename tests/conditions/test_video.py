@@ -87,7 +87,7 @@ def test_a_video_without_a_sound_track_is_reported_and_skipped_where_sound_is_ne
     write_film(project.folder / "a.mp4", 2, sound=False)
     project.write("suite.jsonl", [ROW])
     done = watcher.run("video,av,audio")
-    assert done.status == 0 and "has no sound track" in done.err
+    assert done.status == 0 and "has no audio track" in done.err
     assert [row["outcome"] for row in project.rows()] == ["correct", "skipped", "skipped"]
 
 
@@ -122,7 +122,7 @@ def test_a_video_is_prepared_once(tmp_path, monkeypatch):
 def test_a_model_without_eyes_and_a_file_without_pictures_are_refused(project, watcher):
     write_wav(project.folder / "a.wav", tone(300))
     project.write("suite.jsonl", [ROW | {"video": "a.wav"}])
-    assert "has no picture" in project.otoscope("check", "suite.jsonl").out
+    assert "has no video track" in project.otoscope("check", "suite.jsonl").out
     write_film(project.folder / "a.mp4", 2)
     project.write("suite.jsonl", [ROW])
     watcher.accepts = type(watcher.accepts)()

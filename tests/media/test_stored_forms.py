@@ -156,7 +156,7 @@ def test_tracks_in_several_languages_are_not_mixed(tmp_path):
 def test_a_track_that_cannot_be_decoded_is_not_dropped(tmp_path):
     path = write_tracks(tmp_path / "a.mkv", [(0, tone(300)), (0, tone(700))])
     path.write_bytes(b"A_NONE".join(path.read_bytes().rsplit(b"A_FLAC", 1)))
-    with pytest.raises(Undecodable, match=r"further sound track.*-map"):
+    with pytest.raises(Undecodable, match=r"further audio track.*-map"):
         decoded(path)
 
 

@@ -54,7 +54,7 @@ def test_each_model_has_its_own_endpoint_and_the_last_line_chooses(project, suit
     )
     done = command(project, "run --config run.toml --temperature 0")
     last = done.out.splitlines()[-1]
-    assert done.status == 0 and last.startswith("Take new: under audio it leads ft by 100.0") and "costs 60" in last
+    assert done.status == 0 and last.startswith("Choose new: under audio it leads ft by 100.0") and "costs 60" in last
     assert json.loads(Path("out/comparison.json").read_bytes())["decision"]["decided"]
     settings = [project.summary(f"out/{name}")["settings"] for name in ("ft", "new")]
     assert [(each["max_tokens"], each["temperature"]) for each in settings] == [(30, 0), (20, 0)]
@@ -67,7 +67,7 @@ def test_a_model_is_loaded_once_for_all_suites_and_freed_before_the_next(project
     assert done.status == 0 and sys.modules["own"].loads == [("Good", 0), ("Deaf", 0)]
     rows = [line.split('"')[1] for line in Path("out/suites.csv").read_text("utf-8-sig").splitlines()[1:]]
     assert rows == ["own-Good/suite", "own-Good/more", "own-Deaf/suite", "own-Deaf/more"]
-    assert "Accuracy by suite" in done.out and done.out.splitlines()[-1].startswith("suite: Take own-Good")
+    assert "Accuracy by suite" in done.out and done.out.splitlines()[-1].startswith("suite: Choose own-Good")
 
 
 def test_one_server_answers_several_suites_and_a_second_command_resumes(project, suites, serve):

@@ -99,7 +99,7 @@ def test_empty_replies_make_no_accuracy_while_the_others_await_a_grader(project)
     found, page = run.summary["conditions"]["audio"], run.report.read_text("utf-8")
     assert (found["n"], found["accuracy"], found["accuracy_range"]) == (0, None, [0, 0.75])
     assert not re.search(r'"(accuracy|value)": 0', json.dumps(run.summary))
-    assert "is right on" not in page and "best guess stands" not in page
+    assert "the model answered" not in page and "best guess is used" not in page
     score(project, replies, "other", grader="rules")
     done = project.otoscope("compare", "out", "other")
     assert "0% [" not in done.out and "--grader" in done.out + done.err

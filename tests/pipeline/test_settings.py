@@ -69,7 +69,7 @@ def test_a_text_model_serves_the_transcripts_and_delta_oracle_is_withheld(projec
     assert "--text-model" in project.run(server, conditions="audio,oracle").out
     done = project.run(server, "--text-model", "openai:reader", conditions="audio,oracle")
     summary = project.summary()
-    assert done.status == 0 and "openai:reader answered the conditions without sound" in done.out
+    assert done.status == 0 and "openai:reader answered the conditions without audio" in done.out
     assert summary["conditions"]["oracle"]["accuracy"] == 1
     assert summary["delta_oracle"] is None and summary["bottleneck"] is None
 

@@ -72,7 +72,7 @@ def test_a_result_shows_its_basis_and_the_graders_words(project, serve, visit):
         page.select_option("#basis", basis)
         assert ids(page) == [only]
     page.click(".item > summary")
-    assert "settled by the grader" in page.inner_text(".result") and "A shade of it." in page.text_content(".result")
+    assert "decided by the grader" in page.inner_text(".result") and "A shade of it." in page.text_content(".result")
 
 
 def test_the_address_keeps_the_filters_and_the_open_item(everything, visit):

@@ -16,7 +16,7 @@ def test_the_page_names_the_argument_plays_its_turn_and_shows_the_proof(project,
     page = visit()
     page.click(".item:has-text('d1') > summary .question")
     assert page.inner_text(".finding").startswith(
-        "zip: heard 41921 for 41911; with that mended, the call is right. With the user's turn 2 as text"
+        "zip: heard 41921 for 41911; with that fixed, the tool call is correct. With the user's turn 2 as text"
     )
     assert words(1)[1] in page.inner_text(".spoken.broke")
     page.click(".proof .fields button")

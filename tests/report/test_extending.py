@@ -102,7 +102,7 @@ def test_a_section_is_one_file_in_analysis_and_one_in_report(project, package):
     audio = project.summary()["conditions"]["audio"]
     assert audio["hedging"]["value"] == 0.5 and list(audio)[3:6] == ["outcomes", "hedging", "error_kinds"]
     assert printed.index("Hedged replies") < printed.index("secret door") < printed.index("Accuracy")
-    assert page.index("is right on 1 of 2") < page.index("50.0% of the replies hedge") < page.index("To learn whether")
+    assert page.index("answered 1 of 2") < page.index("50.0% of the replies hedge") < page.index("To learn whether")
     assert "<title>Share that hedges</title>" in page and "<summary>Hedged replies</summary>" in page
 
 

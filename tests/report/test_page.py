@@ -26,14 +26,14 @@ def yes_or_no(scored, total, more=lambda n: {}, **right):
 
 def test_the_opening_gives_each_finding_with_its_counts(project, everything):
     sentences, _ = parts(project)
-    assert sentences[0].startswith("Hearing is a bottleneck: of 24 failures under audio, 18 are wrong answers")
+    assert sentences[0].startswith("Hearing is a bottleneck: of 24 items that failed from the audio, 18 are wrong")
     for words in (
-        "right on 36 of 60 items: 60.0%",
+        "answered 36 of 60 items correctly: 60.0%",
         "Acc is 60.0% [",
-        "12 of 24 wrong answers tested turn right",
-        "9 of 36 right answers tested stay right",
+        "12 of 24 wrong replies tested become correct",
+        "9 of 36 correct replies tested stay correct",
         "above blind is lost is -2.0 dB [",
-        "harder asked by time_index than by speaker_index: by 80.0 points",
+        "harder with time_index than with speaker_index, by 80.0 points",
     ):
         assert any(words in sentence for sentence in sentences), words
 
@@ -42,7 +42,7 @@ def test_every_chart_with_data_is_drawn(project, everything):
     _, charts = parts(project)
     assert len(charts) == 10 and "Audiogram of audio@noise" in charts
     flow = [text for text in charts["From audio to verdicts"] if "%" not in text]
-    assert flow == ["36 solved", "18 perception", "2 understanding", "4 reasoning", "36 right", "24 not right"]
+    assert flow == ["36 solved", "18 perception", "2 understanding", "4 reasoning", "36 correct", "24 not correct"]
     assert "hallucination" not in charts["Kinds of error"] and "superseded" in charts["Kinds of error"]
 
 
@@ -68,7 +68,7 @@ def test_counts_agree_where_some_replies_are_no_answer(project, scored):
     scored(rows, {"audio": dict(enumerate(replies)), "oracle": dict.fromkeys(range(30), "A")})
     sentences, charts = parts(project)
     assert (
-        "of 21 failures under audio, 20 are wrong" in sentences[0]
+        "of 21 items that failed from the audio, 20 are wrong" in sentences[0]
         and "20 perception" in charts["From audio to verdicts"]
     )
     assert [text.split(" [")[0] for text in charts["Kinds of error"][:6:2]] == ["refused", "5%", "audio"]
@@ -84,8 +84,8 @@ def test_under_a_benchmarks_rules_the_opening_also_gives_the_count_that_the_verd
     replies = dict(enumerate(["B", "A", "A bee, so the answer is B."]))
     scored(rows, {"audio": replies, "oracle": dict.fromkeys(range(3), "B")}, "--rules", "msu-bench")
     sentences, charts = parts(project)
-    assert "right on 1 of 3 items" in sentences[0] and sentences[0].endswith("it is right on 2 of 3.")
-    assert "2 right" in charts["From audio to verdicts by Otoscope&#x27;s rules"]
+    assert "answered 1 of 3 items" in sentences[0] and sentences[0].endswith("it answered 2 of 3 correctly.")
+    assert "2 correct" in charts["From audio to verdicts by Otoscope&#x27;s rules"]
 
 
 def test_a_small_gap_is_no_bottleneck_and_a_plain_suite_has_few_charts(project, scored):
@@ -123,7 +123,7 @@ def test_position_bias(project, watcher, reply, words):
 def test_an_incomplete_run_says_so_before_any_figure(project, scored):
     scored([{"id": n, "question": "Q", "answer": "yes"} for n in range(3)], {"audio": {0: "yes"}})
     page = (project.folder / "out/report.html").read_text("utf-8")
-    assert page.index("Incomplete: 2 of 3 results") < page.index("right on 1 of 1 item") and "Complete" not in page
+    assert page.index("Incomplete: 2 of 3 results") < page.index("answered 1 of 1 item") and "Complete" not in page
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_evidence_in_the_picture_is_told_apart(project):
     project.write("suite.jsonl", [ASKED | {"video": "film.mp4", "evidence": {"audio": [[0, 2]], "video": [[1, 4]]}}])
     otoscope.check("suite.jsonl", report=True)
     assert [figures()[f"{kind}evidence_seconds"]["mean"] for kind in ("", "audio_", "video_")] == [4, 2, 3]
-    assert "Evidence in the picture" in Path("suite.report.html").read_text("utf-8")
+    assert "Video evidence" in Path("suite.report.html").read_text("utf-8")
 
 
 def test_a_missing_recording_has_no_duration_and_the_page_says_so(project, suite):

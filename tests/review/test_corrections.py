@@ -76,7 +76,7 @@ def test_a_machines_words_are_a_reference_only_once_checked_and_are_scored_again
 
     correct(page, "words", at=1, text=RIGHT)
     outdated, partly = (problem.message for problem in read_suite(suite).problems)
-    assert "'q1': rests on a turn that was corrected" in outdated and "partly corrected" in partly
+    assert "'q1': depends on a turn that was corrected" in outdated and "partly corrected" in partly
     summary = run("partly")
     assert not any("tangerine" in text for text in shown)
     assert summary["transcripts"]["machine"] == 1 and "wer" not in summary["conditions"]["asr"]

@@ -189,7 +189,7 @@ def test_a_baseline_is_taken_and_spot_checked_by_keyboard(project, rows, review,
     assert person.server.finish().summary["conditions"]["audio"]["accuracy"] == 0.5
     checker = review("people")
     page = visit(checker)
-    page.get_by_role("button", name="Right, satisfying").dblclick(delay=100)
+    page.get_by_role("button", name="Correct, satisfying").dblclick(delay=100)
     expect(page.locator("#progress")).to_have_text("1 left of 2")
     expect(page.locator(".span")).to_have_count(1)
     press(page, "2")

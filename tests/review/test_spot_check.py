@@ -68,7 +68,7 @@ def test_verdicts_correct_the_headline_and_measure_the_scorer(project, score, re
     # Two of the three unsure replies were judged, so each stands for one and a half.
     assert figures == [(0.5, 4), (0.2, 4), (0.4, 4)] and checked["agreement"]["ci95"][1] > 0.6
     assert [project.results()["q1", "audio"][name] for name in ("outcome", "rules_outcome")] == ["correct", "wrong"]
-    assert "by the rules alone" in shown and "turned 2 right and 1 wrong" in shown
+    assert "by the rules alone" in shown and "changed 2 to correct and 1 to wrong" in shown
     assert "Spot check" in (project.folder / "out/report.html").read_text("utf-8")
 
 
@@ -83,7 +83,7 @@ def test_unsure_replies_are_sampled_more_heavily_and_weigh_less(project, score, 
     assert [checked[name]["value"] for name in ("agreement", "shift")] == pytest.approx([0.75, 0.25])
     assert (audio["accuracy"], audio["unsure"], audio["basis"]["person"]) == (38 / 80, 12, 16)
     assert checked["corrected"]["accuracy"] == pytest.approx(50 / 80)
-    sentence = "Corrected for the scorer's errors among those, accuracy is 62.5% ["
+    sentence = "Corrected for the scoring errors among those, accuracy is 62.5% ["
     assert sentence in project.otoscope("report", "out").out
     assert sentence in html.unescape((project.folder / "out/report.html").read_text("utf-8"))
     assert [task["reply"] for task in review("out", sample=16).tasks()] == replies
@@ -141,7 +141,7 @@ def test_equal_replies_get_one_verdict_so_that_no_delta_arises(score, review):
 def test_a_verdict_lapses_when_the_reply_or_the_answer_changes(project, score, review):
     score(audio=["emerald", "jade"])
     judge(review("out"), {"emerald": RIGHT, "jade": RIGHT})
-    assert "lapsed on 1 item" in score(audio=["emerald", "ruby"]).out
+    assert "out of date on 1 item" in score(audio=["emerald", "ruby"]).out
     audio = project.summary()["conditions"]["audio"]
     assert (audio["accuracy"], audio["spot_check"]["lapsed"], audio["spot_check"]["satisfaction"]["n"]) == (0.5, 1, 1)
     score(audio=["emerald", "jade"], extra={"answer": "blue"})

@@ -106,7 +106,7 @@ def test_saving_without_a_change_is_accepting(suite, review):
         ({"question": " "}, "question is missing"),
         ({"evidence": {"audio": [[3, 9]]}}, "outside the recording"),
         ({"evidence": {"audio": [[2, 1]]}}, "is empty"),
-        ({"options": [{"text": "a"}, {"text": "b"}]}, "mark the right option"),
+        ({"options": [{"text": "a"}, {"text": "b"}]}, "mark the correct option"),
         ({"decoys": ["tangerine"]}, "both accepted and a decoy"),
         ({"audio": "other.wav"}, "audio"),
     ],

@@ -171,4 +171,4 @@ def test_a_blend_that_an_earlier_release_stored_is_named(project, server):
     project.run(server)
     record = Path("out/record/attempts.jsonl")
     record.write_text(record.read_text().replace('"old"', '"new"', 1))
-    assert "blend several models: new, old" in project.otoscope("report", "out").out
+    assert "mix several models: new, old" in project.otoscope("report", "out").out

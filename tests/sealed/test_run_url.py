@@ -141,7 +141,7 @@ def test_questions_that_a_condition_cannot_cover_are_counted_and_left_out(projec
     write_wav("clip5.wav", tone(200, 0.2) * 0)
     owner.publish(made)
     done = owner.run(conditions="audio@phone")
-    assert "4 question(s) are left out" in done.out and project.summary()["conditions"]["audio@phone"]["n"] == 20
+    assert "4 item(s) are left out" in done.out and project.summary()["conditions"]["audio@phone"]["n"] == 20
 
 
 def test_a_reply_too_long_to_submit_loses_its_thinking_or_is_counted(project, owner, rows, model):
@@ -156,7 +156,7 @@ def test_a_reply_too_long_to_submit_loses_its_thinking_or_is_counted(project, ow
 def test_what_a_reply_holds_beside_its_text_is_counted_as_not_submitted(project, owner, rows, model, more):
     owner.publish(rows())
     model.answer = lambda r: otoscope.Reply(hears(r), **more) if hears(r) == "200" else hears(r)
-    assert "4 item(s) have a reply with tool calls, sound or a value; only its text" in owner.run().out
+    assert "4 item(s) have a reply with tool calls, audio or a value; only its text" in owner.run().out
 
 
 def test_what_cannot_be_scored_is_refused_before_any_call(project, owner, rows, model, monkeypatch):
@@ -168,7 +168,7 @@ def test_what_cannot_be_scored_is_refused_before_any_call(project, owner, rows, 
         assert owner.run(*flags).status == 2
     assert not owner.paths
     assert "fewer than 20" in owner.run(conditions="audio@rotate").err
-    assert "the token has 1 left" in owner.run(conditions="audio,blind").err
+    assert "the access token has 1 left" in owner.run(conditions="audio,blind").err
     assert owner.token not in (done := owner.run(url=f"{owner.url}/?token={owner.token}")).err and done.status == 2
     monkeypatch.setenv("OTOSCOPE_TOKEN", "a-token-that-was-never-issued")
     assert "unknown or revoked" in owner.run().err

@@ -117,7 +117,7 @@ def test_a_video_s_evidence_names_its_modality(project):
     both = Evidence((Span(1, 2),), (Span(3, 4),))
     assert item(project, video="a.mp4", evidence="Audio: 1-2; video: 3-4").evidence == both
     assert item(project, video="a.mp4", audio_evidence="1-2", visual_evidence=[3, 4]).evidence == both
-    with pytest.raises(otoscope.InputError, match="sound or the picture"):
+    with pytest.raises(otoscope.InputError, match="audio or the video"):
         item(project, video="a.mp4", evidence="1-2")
 
 

@@ -10,7 +10,7 @@ from otoscope.settings.batch import DiagnoseBatchSettings
 
 @takes(DiagnoseBatchSettings)
 def diagnose(settings: DiagnoseBatchSettings) -> Run | Batch:
-    """Run the suite, prove by experiment why each item failed, and test the flags that could mend it.
+    """Run the suite, prove by experiment why each item failed, and test the flags that could fix it.
 
     It takes the keywords of `run`. The summary gains `main_cause`, `causes` and `remedies`, and each failed item's
     results gain `cause`. Several models or suites give a `Batch`.

@@ -48,7 +48,7 @@ def _show_version(wanted: bool) -> None:
 def _otoscope(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Find out where a speech or audio model fails: hearing, speakers or reasoning."""
+    """Find out why a speech or audio model fails, and what would fix it."""
 
 
 def main() -> None:

@@ -12,9 +12,11 @@ from otoscope.settings.batch import BatchSettings
 @command_of(BatchSettings)
 def run(
     settings: BatchSettings,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would be sent, and send nothing.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count the requests that would be sent, without sending any.")
+    ] = False,
 ) -> None:
-    """Ask a model a suite's questions under several conditions, and score its replies."""
+    """Run a model on a suite and score its replies."""
     from otoscope.report.progress import Progress
 
     if dry_run:

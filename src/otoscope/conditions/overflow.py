@@ -41,4 +41,4 @@ def _shrink(error: TooLong) -> float:
 
 
 def _hopeless(error: TooLong) -> TooLong:
-    return TooLong(f"{error}, even in small parts; lower --max-tokens or use a model with a longer context")
+    return TooLong(f"{error}, even in small windows; lower --max-tokens or use a model with a longer context")

@@ -60,4 +60,4 @@ def _clip_faults(item: Item, media: Media, setup: Setup) -> Iterator[str]:
     limit, room = setup.audio_limit(Role.LISTENER), setup.audio_limit(Role.LISTENER, beside=sum(lengths))
     if (limit is not None and max(lengths) > limit) or (room is not None and room < _SHORTEST_WINDOW):
         beside, remedy = ("voice samples", "the clips") if item.clips else ("earlier turns", "the history")
-        yield f"takes {limit:g} s of sound, which its {beside} exceed; shorten {remedy}"
+        yield f"takes {limit:g} s of audio, which its {beside} exceed; shorten {remedy}"

@@ -93,7 +93,7 @@ async def _transcribe(recogniser: Recogniser, audio: Audio, *, timed: bool) -> l
         lambda part: recogniser.ask(Request(recogniser.role, one_message(part), timed=timed)), audio, recogniser.limit
     )
     if stopped := next((reply for _, reply in heard if reply.finish is not Finish.STOP), None):
-        raise CallFailed(f"the recogniser stopped before the end of the sound ({stopped.finish})")
+        raise CallFailed(f"the recogniser stopped before the end of the audio ({stopped.finish})")
     return heard
 
 

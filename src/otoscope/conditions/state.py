@@ -130,7 +130,7 @@ class TaskState:
 
     @property
     def audio(self) -> Audio:
-        assert self.media.recording, "an item without sound is skipped under conditions that need it"
+        assert self.media.recording, "an item without audio is skipped under conditions that need it"
         return self.media.recording.audio
 
     def recogniser(self, role: Role) -> Recogniser:

@@ -160,9 +160,9 @@ class _Asking:
         if reply.finish in (Finish.REFUSAL, Finish.BLOCKED) or (reply.finish is Finish.LENGTH and not text):
             raise _NoNote(request, Reply("", reply.finish) if text else reply)
         if not text:
-            self._warnings.append("the note on one part was empty")
+            self._warnings.append("the note on one window was empty")
         elif reply.finish is Finish.LENGTH:
-            self._warnings.append("a note on one part ran to the token limit; raise --max-tokens above 256")
+            self._warnings.append("a note on one window ran to the token limit; raise --max-tokens above 256")
         return text
 
     def _label(self, number: int, count: int, span: Span | None) -> str:

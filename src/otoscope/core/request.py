@@ -121,7 +121,7 @@ class Capabilities:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """What a model is asked: messages of text, sound and video, and the settings for its reply."""
+    """What a model is asked: messages of text, audio and video, and the settings for its reply."""
 
     role: Role
     messages: tuple[Message, ...]

@@ -38,7 +38,7 @@ def diagnose_all(settings: DiagnoseBatchSettings, progress: Progress) -> Run | B
 def most_requests(items: int) -> str:
     return (
         f"With experiments and remedies, a diagnosis asks at most {MOST_QUESTIONS * items} questions in all: "
-        f"{MOST_QUESTIONS} for each of {items} items. A model that is mostly right needs about a quarter of that."
+        f"{MOST_QUESTIONS} for each of {items} items. A model that is mostly correct needs about a quarter of that."
     )
 
 

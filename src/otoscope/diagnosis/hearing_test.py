@@ -142,7 +142,7 @@ class HearingTest:
                 remedy = (
                     None
                     if limit and seconds > limit
-                    else f"pass --max-audio-seconds {reached:g} to spare refused calls"
+                    else f"pass --max-audio-seconds {reached:g} to avoid refused requests"
                 )
                 return Finding(_REACH, Grade.PASS, observed, remedy)
             reached = seconds
@@ -159,7 +159,7 @@ class HearingTest:
             return Finding(_REACH, Grade.ERROR, observed, f"probe again; if it fails at the same length, {remedy}")
         if trial.attempt.error:
             return Finding(
-                _REACH, Grade.FAIL, f"{heard}; at {seconds:g} s the call failed: {trial.attempt.error}", remedy
+                _REACH, Grade.FAIL, f"{heard}; at {seconds:g} s the request failed: {trial.attempt.error}", remedy
             )
         if trial.cut_off:
             return Finding(_REACH, Grade.WARN, f"{heard}; at {seconds:g} s the reply was cut off", "raise --max-tokens")
@@ -219,7 +219,7 @@ class HearingTest:
         if failed := _failure(check, trials):
             return failed
         right = sum(trial.correct for trial in trials)
-        observed = f"{right} of {len(trials)} synthetic items right"
+        observed = f"{right} of {len(trials)} synthetic items correct"
         if 2 * right > len(trials):
             return Finding(check, Grade.PASS, observed)
         remedy = (
@@ -246,7 +246,7 @@ def _directness(trials: Sequence[_Trial]) -> Finding:
 def _failure(check: str, trials: Sequence[_Trial]) -> Finding | None:
     error = next((trial.attempt.error for trial in trials if trial.attempt.error), None)
     remedy = "check that the server takes audio in this back end's dialect, and probe again"
-    return Finding(check, Grade.ERROR, f"a call failed: {error}", remedy) if error else None
+    return Finding(check, Grade.ERROR, f"a request failed: {error}", remedy) if error else None
 
 
 def _quoted(trial: _Trial) -> str:

@@ -63,7 +63,7 @@ class Investigation:
         if self._reads:
             self._experiment("Labelling the speakers", Experiment.LABELLED, self._labelled)
         self._mend_transcripts()
-        self._experiment("Showing the picture's evidence", Experiment.PICTURE_ALONE, sound.picture_alone)
+        self._experiment("Showing the video evidence", Experiment.PICTURE_ALONE, sound.picture_alone)
         self._experiment("Playing the evidence alone", Experiment.EVIDENCE_ALONE, sound.evidence_alone)
         self._against_a_changed_transcript()
 
@@ -105,7 +105,7 @@ class Investigation:
                 trial = Trial(experiment=Experiment.OTHER_SOUND)
                 questions.append(with_sound(subject, trial, pieces, source=other.task.media.recording.audio))
         unasked = [each for each in questions if not self._items[each.task.item.id].first(each.trial.experiment)]
-        self._rounds.ask("Without the sound", unasked)
+        self._rounds.ask("Without the audio", unasked)
 
     def _from_the_transcript(self) -> None:
         """A transcript that is wrong too, or lacks what the picture shows, says nothing of the model's reasoning."""
@@ -244,7 +244,7 @@ class Investigation:
         def design(subject: Subject, number: int) -> sound.Pair | None:
             return text.mended(subject, found[subject.item.id], number) if subject.item.id in found else None
 
-        self._experiment("Mending its own transcript", Experiment.MENDED, design)
+        self._experiment("Correcting its own transcript", Experiment.MENDED, design)
 
     def _narrowed_to_values(self, found: Mapping[str, Misheard]) -> dict[str, Misheard]:
         """Where it is enough to mend the words of the wrong values, the proof is of those alone."""
@@ -255,7 +255,7 @@ class Investigation:
             if own and own != misheard:
                 narrower[key] = own
         questions = [text.values_mended(self._subjects[key], own) for key, own in narrower.items()]
-        right = [each.item.id for each in self._rounds.ask("Mending only the values", questions) if each.correct]
+        right = [each.item.id for each in self._rounds.ask("Correcting only the values", questions) if each.correct]
         return {key: narrower[key] for key in right}
 
     def _misheard_evidence(self) -> dict[str, Misheard]:
@@ -288,7 +288,7 @@ class Investigation:
         answers = {each.item.answer for each in self._subjects.values() if isinstance(each.item.target, ShortAnswer)}
         known = (each for each in self._subjects.values() if each.result.correct and not each.result.attempt.windows)
         questions = (text.conflict(each, answers) for each in known if not each.task.condition.sees)
-        self._rounds.ask("Sound against a changed transcript", _at_most(questions, _MOST_CONFLICTS))
+        self._rounds.ask("Audio against a changed transcript", _at_most(questions, _MOST_CONFLICTS))
 
 
 def _in_its_transcript(subject: Subject) -> Mishearing | None:

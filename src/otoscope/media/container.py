@@ -172,8 +172,7 @@ def require_within_limit(seconds: float) -> None:
 def require_excerpt_within(excerpt: Span, seconds: float) -> None:
     if min(excerpt.end, seconds) - excerpt.start < _SHORTEST_EXCERPT or seconds + SLACK < excerpt.end < math.inf:
         raise Undecodable(
-            f"lasts {seconds:.1f} s, so it does not hold the stretch from audio_start to audio_end; "
-            "mend those times, which are seconds"
+            f"lasts {seconds:.1f} s, so it does not cover audio_start to audio_end; fix those times, which are seconds"
         )
 
 

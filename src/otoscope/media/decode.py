@@ -117,7 +117,7 @@ def _convert(path: Path, key: str, cache: Cache, split_channels: bool) -> Record
             silent = silent and _is_flat(block)
             cancellation.watch(block)
         if not length:
-            raise Undecodable("holds no sound; export it again")
+            raise Undecodable("has no audio; export it again")
         for file in files:
             file.seek(0)
             file.write(wav.header(length))

@@ -114,7 +114,7 @@ def _each_second(path: Path, span: Span) -> Iterator[tuple[bytes, float]]:
                 second += 1
             shown, shown_at = frame, time
         if shown is None or draw is None:
-            raise Undecodable("has no picture that can be decoded; export it again")
+            raise Undecodable("has no video track that can be decoded; export it again")
         if end < span.duration:
             require_whole(container, stream, span.start + end)
             # While the sound goes on, a player holds the last picture.
@@ -131,9 +131,9 @@ def _each_second(path: Path, span: Span) -> Iterator[tuple[bytes, float]]:
 def _decodable_picture(container: InputContainer) -> VideoStream:
     stream = picture_stream(container)
     if stream is None:
-        raise Undecodable("has no picture; name it in the field audio")
+        raise Undecodable("has no video track; name it in the field audio")
     if stream.codec_context is None:
-        raise Undecodable("has a picture in a codec that cannot be decoded; export it again as MP4")
+        raise Undecodable("has video in a codec that cannot be decoded; export it again as MP4")
     if stream.codec_context.codec_tag in ("dvh1", "dvhe") and stream.codec_context.color_trc not in (PQ, HLG):
         raise Undecodable("is HDR that only a Dolby Vision player shows in its true colours; export it as SDR or HDR10")
     stream.codec_context.thread_type = "AUTO"

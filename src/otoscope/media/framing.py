@@ -111,11 +111,11 @@ def _wav(content: _Content, order: Order) -> None:
     rest = (content[each : each + _STRAY_BYTES] for each in range(end, len(content), _STRAY_BYTES))
     if len(content) - end > _STRAY_BYTES and not is_tag and any(piece.strip(b"\0") for piece in rest):
         raise Undecodable(
-            f"has a header that covers only {size * 100 // (len(content) - at - 8)}% of its sound, "
+            f"has a header that covers only {size * 100 // (len(content) - at - 8)}% of its audio, "
             "as when a recorder was stopped; convert it with ffmpeg -ignore_length 1"
         )
     if content[end : end + 4] == b"RIFF":
-        raise Undecodable("is several WAV files end to end, of which only the first would be heard; join their sound")
+        raise Undecodable("is several WAV files end to end, of which only the first would be heard; join their audio")
 
 
 def _caf(content: _Content) -> None:

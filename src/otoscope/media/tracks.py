@@ -50,19 +50,19 @@ def read_tracks(path: Path, warnings: list[str]) -> Iterator[list[Channels]]:
 
 def _decodable(container: InputContainer, warnings: list[str]) -> list[AudioStream]:
     if not container.streams.audio:
-        raise Soundless("has no sound track")
+        raise Soundless("has no audio track")
     own = [stream for stream in container.streams.audio if not stream.disposition & _EXTRAS]
     streams = [stream for stream in own or container.streams.audio if stream.codec_context]
     if not streams:
-        raise Undecodable("has sound in a codec that cannot be decoded; export it again as WAV, FLAC or MP4")
+        raise Undecodable("has audio in a codec that cannot be decoded; export it again as WAV, FLAC or MP4")
     # An iPhone's QuickTime file has spatial sound in a codec of its own, beside the same sound in stereo.
     if len(streams) < len(own) and container.metadata.get("major_brand", "").strip() != "qt":
         raise Undecodable(
-            "has a further sound track, perhaps another speaker's, in a codec that cannot be decoded; export it again "
+            "has a further audio track, perhaps another speaker's, in a codec that cannot be decoded; export it again "
             "as WAV or FLAC, or keep one track with ffmpeg -i FILE -map 0:a:0 one.flac and name that in the field audio"
         )
     if len(streams) < len(container.streams.audio):
-        warnings.append("has a sound track that is left out: a commentary, a dub, or spatial sound")
+        warnings.append("has an audio track that is left out: a commentary, a dub, or spatial audio")
     return streams
 
 
@@ -77,7 +77,7 @@ def _distinct(path: Path, container: InputContainer, streams: list[AudioStream])
     ]
     if len(languages := sorted({stream.language or "und" for stream in streams} - {"und"})) > 1:
         raise Undecodable(
-            f"has sound tracks in several languages ({', '.join(languages)}); choose one with "
+            f"has audio tracks in several languages ({', '.join(languages)}); choose one with "
             f"ffmpeg -i FILE -map 0:a:0 one.flac, or mix them with -filter_complex amix={len(streams)}, "
             "and name the result in the field audio"
         )

@@ -49,7 +49,7 @@ class Entailment(LocalModel):
             cause = str(error).partition(". Check the name")[0] or type(error).__name__
             raise RunStopped(
                 f"the local grader could not be loaded: {cause}. It needs 380 MB from Hugging Face once, or a copy "
-                "of them under HF_HOME. Or name another with --grader MODEL, or keep the rules' guesses with "
+                "of them under HF_HOME. Or name another with --grader MODEL, or keep the scoring rules' guesses with "
                 "--grader rules"
             ) from error
 

@@ -131,7 +131,7 @@ def _read(path: Path) -> list[_Entry]:
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read ({error}); mend it, or unset {FACTS_VARIABLE}") from None
+        raise InputError(f"{path} cannot be read ({error}); fix it, or unset {FACTS_VARIABLE}") from None
     if table.keys() - {"models"} or not isinstance(rows := table.get("models", []), list):
         raise InputError(f"{path} must hold only entries that begin with [[models]]; see docs/models.md")
     entries = []

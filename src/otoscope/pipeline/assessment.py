@@ -117,7 +117,7 @@ def open_assessors(settings: AssessSettings, address_for: Callable[[str], str | 
     if settings.authors_files and not isinstance(rules, JudgedRules):
         raise InputError("--authors-files is for --rules that need the authors' judge or code; leave it out")
     if rules.judged and not settings.judge:
-        raise InputError(f"the rule of {settings.rules} is a language model's judgement; name one with --judge MODEL")
+        raise InputError(f"the official rules of {settings.rules} need a judge; name one with --judge MODEL")
     base_url = settings.judge_base_url or (settings.judge and address_for(settings.judge))
     options, models = ModelOptions(base_url=base_url, timeout=settings.timeout), {}
     if settings.judge:

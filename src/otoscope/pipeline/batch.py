@@ -74,7 +74,7 @@ def run_batch(settings: BatchSettings, progress: Progress, then: FurtherRounds |
     """Bad input is raised before any request. After that, what stops one model is noted, and the next one runs."""
     waiting = _runs_by_model(settings)
     if (out := settings.first.out) is None:
-        raise InputError("--out is missing; name a folder for the results")
+        raise InputError("--out is missing; name the run folder")
     work, finished = _Work(settings, Batch(out), progress, then), []
     while waiting:
         runs = waiting.pop(name := next(iter(waiting)))

@@ -34,7 +34,7 @@ class BenchmarkJudging:
         for lacking, number in Counter(filter(None, (rules.lacks(item, self.files) for item in items))).items():
             say(f"warning: {number} of the items will have no score: {lacking}")
         if not self.judge and (judged := sum(map(rules.needs_judge, items))):
-            lacking = f"the rule of {rules.name} needs a judge for {judged} of {len(items)} items"
+            lacking = f"the official rules of {rules.name} need a judge for {judged} of {len(items)} items"
             remedy = f"name one with --judge MODEL (the authors use {rules.judge_model})"
             if judged == len(items):
                 raise InputError(f"{lacking}; {remedy}")
@@ -53,7 +53,7 @@ class BenchmarkJudging:
             context.add({Role.JUDGE: self.judge}, folder.opinions)
             if folder.opinions.exists():
                 context.look_ahead(list(due.values()))
-        with progress.stage(f"Judging by the rule of {self.rules.name}", len(due)) as advance:
+        with progress.stage(f"Judging by the official rules of {self.rules.name}", len(due)) as advance:
 
             async def step(at: int) -> Assessment:
                 assessment = await due[at](context.ask)

@@ -147,7 +147,9 @@ def _within(item: Item, transcript: Transcript) -> Transcript:
     if not (item.excerpt and transcript.turns):
         return transcript
     if not transcript.timed:
-        raise ValueError(f"has no times, so it cannot be cut to the stretch of '{item.id}'; give a file for each item")
+        raise ValueError(
+            f"has no times, so it cannot be cut to the time interval of '{item.id}'; give a file for each item"
+        )
     whole = replace(item, transcript=transcript, asr_transcript=None)
     return cut_to_excerpt(whole, lambda _: None).transcript or transcript
 

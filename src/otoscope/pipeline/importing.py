@@ -74,7 +74,7 @@ def import_release(
         more = [f"and {len(left_out) - _FAULTS_SHOWN} more"] if len(left_out) > _FAULTS_SHOWN else []
         # A damaged archive is only a warning, and may be that cause.
         causes = [problem for problem in problems if problem.warning][:_FAULTS_SHOWN]
-        lines = [f"no question of {importer.name} could be read in {source}", *left_out[:_FAULTS_SHOWN], *more, *causes]
+        lines = [f"no item of {importer.name} could be read in {source}", *left_out[:_FAULTS_SHOWN], *more, *causes]
         raise _without_data(importer, "\n".join(map(str, lines)))
     _require_spared(out, items)
     write_suite(out, items)

@@ -188,7 +188,7 @@ def _is_sent_sound_alone(spec: str, settings: RunSettings) -> bool:
     alone = has_use(spec, "recogniser") and not (in_words and has_use(spec, "model"))
     flags = ("prompt", "system", "extra_body", "temperature", "max_tokens") if alone else ("hotwords",)
     if unused := next((flag.replace("_", "-") for flag in flags if getattr(settings, flag)), None):
-        how = "as a recogniser, which gets only the sound" if alone else "in words; put the terms in --system"
+        how = "as a recogniser, which gets only the audio" if alone else "in words; put the terms in --system"
         raise InputError(f"--{unused} would have no effect: {spec} is asked {how}")
     return alone
 

@@ -56,7 +56,7 @@ def republish(settings: RescoreSettings) -> Run:
         rules = find_rules(settings.rules) if settings.rules else None
         if rules and (rules.judged or isinstance(rules, JudgedRules)) and rules.name != record.manifest.rules:
             raise InputError(
-                f"the rule of {rules.name} needs a judge; repeat the run or score with --rules and --judge"
+                f"the official rules of {rules.name} need a judge; repeat the run or score with --rules and --judge"
             )
         manifest = replace(
             record.manifest,

@@ -109,7 +109,7 @@ def plan(
         progress.say("warning: --asr is not used, because no asr condition is among --conditions")
     if any(item.asr_transcript for item in suite) and any(each.sets_aside_given for each in procedures):
         progress.say(
-            "warning: changed sound is recognised by --asr, so it is not compared with the suite's asr_transcript; "
+            "warning: changed audio is transcribed by --asr, so it is not compared with the suite's asr_transcript; "
             "for a baseline by the same recogniser, write asr@afresh and asr@afresh@MODIFIER"
         )
     evidence = settings.evidence or rules.cites or any(procedure.cites for procedure in procedures)
@@ -206,7 +206,7 @@ def prepare_media_on(pool: "ActorPool", suite: Suite, settings: RunSettings, pro
     channels = any(each.view.splits_channels for each in procedures)
     wanted = preparations(subset_of(suite, settings).items, pictures=pictures, split_channels=channels)
     if needed := [each for each in wanted if each.is_needed(cache)]:
-        with progress.stage("Decoding on the cluster", len(needed)) as advance:
+        with progress.stage("Decoding on the Ray cluster", len(needed)) as advance:
             pool.prepare(needed, cache, lambda: advance(False))
 
 

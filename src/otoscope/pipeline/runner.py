@@ -52,7 +52,7 @@ def run_suite(settings: RunSettings, progress: Progress, then: FurtherRounds | N
     """`then` may ask more once the replies are in and assessed, before the outputs are written."""
     suite = load_suite(settings)
     if settings.out is None:
-        raise InputError("--out is missing; name a folder for the results")
+        raise InputError("--out is missing; name the run folder")
     require_spared(settings.out, suite.path)
     started = time.time()
     with open_executor(settings, progress.say) as pool:
@@ -129,7 +129,7 @@ def say_if_nothing_asked(planned: Plan, folder: RunFolder, context: RunContext, 
 
 def load_suite(settings: RunSettings) -> Suite:
     if settings.suite is None:
-        raise InputError("SUITE is missing; name the file of questions")
+        raise InputError("SUITE is missing; name the suite file")
     if isinstance(settings.suite, str):
         raise InputError("a sealed suite has no dry run; try it with --limit, which submits nothing")
     if isinstance(settings.suite, Suite):

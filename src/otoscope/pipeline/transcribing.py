@@ -39,6 +39,6 @@ def transcribing(conditions: Sequence[str]) -> list[Procedure]:
         if each.condition.view != "audio" or not audible:
             raise InputError(
                 f"the condition {name} does not apply to transcription; "
-                "use audio, alone or with a change of sound such as audio@noise:5"
+                "use audio, alone or with a modifier such as audio@noise:5"
             )
     return [replace(each, view=Transcribing()) for each in procedures.values()]

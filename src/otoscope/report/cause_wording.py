@@ -18,9 +18,9 @@ def key_of(cause: Cause) -> str:
 def label(cause: Cause) -> str:
     return {
         Cause.NO_ANSWER: say("No answer"),
-        Cause.MISSED_TONE: say("Missed the tone or voice"),
-        Cause.UNDERSTANDING: say("Misunderstood"),
-        Cause.REASONING: say("Reasoned wrongly"),
+        Cause.MISSED_TONE: say("Missed tone"),
+        Cause.UNDERSTANDING: say("Understanding"),
+        Cause.REASONING: say("Reasoning"),
         Cause.NOT_LISTENING: say("Not listening"),
         Cause.CUT_OFF: say("Cut off"),
         Cause.WRONG_SPEAKER: say("Wrong speaker"),
@@ -59,8 +59,8 @@ def change(experiment: Experiment) -> str:
         Experiment.MOVED: say("their evidence was moved to the start"),
         Experiment.SPEAKER_OUT: say("the competing speaker was taken out"),
         Experiment.LABELLED: say("the transcript's turns were labelled with their speakers"),
-        Experiment.MENDED: say("the misheard words of the model's own transcript were mended"),
-        Experiment.PICTURE_ALONE: say("only the picture's evidence was shown"),
+        Experiment.MENDED: say("the misheard words of the model's own transcript were corrected"),
+        Experiment.PICTURE_ALONE: say("only the video evidence was shown"),
         Experiment.EVIDENCE_ALONE: say("their evidence was played alone"),
     }[experiment]
 
@@ -68,34 +68,36 @@ def change(experiment: Experiment) -> str:
 def advice(cause: Cause) -> str:
     """For a cause that no flag was shown to mend."""
     return {
-        Cause.NO_ANSWER: say("Read the replies. Raise the token budget, or train the model to answer such questions."),
+        Cause.NO_ANSWER: say("Read the replies. Raise --max-tokens, or train the model to answer such questions."),
         Cause.MISSED_TONE: say(
-            "Words carry neither tone nor whose voice it is. Use a model that hears, trained on what the items ask."
+            "A transcript does not show tone or whose voice it is. Use an audio model trained on such questions."
         ),
         Cause.UNDERSTANDING: say(
-            "Use a stronger language model, or train it on such dialogue; hearing is not at fault."
+            "Use a stronger language model, or train it on such dialogue. Hearing is not the problem."
         ),
-        Cause.REASONING: say("Use a stronger language model, or train it on such questions; hearing is not at fault."),
-        Cause.NOT_LISTENING: say("Check with otoscope probe that the server passes the sound on to the model."),
+        Cause.REASONING: say(
+            "Use a stronger language model, or train it on such questions. Hearing is not the problem."
+        ),
+        Cause.NOT_LISTENING: say("Check with otoscope probe that the server passes the audio to the model."),
         Cause.CUT_OFF: say("Raise the server's limit on audio, or send the recording in windows."),
         Cause.WRONG_SPEAKER: say("Give the model speaker labels, or train it on conversations of several speakers."),
         Cause.MISHEARD: say("Use a stronger recogniser or audio encoder, or train it on speech like this."),
         Cause.NOT_SEEN: say("Send more frames, or train the model to find moments in video."),
-        Cause.NOT_FOUND: say("Send shorter stretches, or train the model on long recordings."),
+        Cause.NOT_FOUND: say("Send the recording in shorter windows, or train the model on long recordings."),
     }[cause]
 
 
 def finding(found: Proofs, item_id: str) -> str | None:
     """Which spoken words broke a call, a form or a dialogue, in a sentence or two."""
     target, turns = found.items[item_id].base.item.target, listed(map(str, broken_turns(found, item_id)))
-    sentences = [say("With the user's turn {turns} as text, the reply is right.", turns=turns)] * bool(turns)
+    sentences = [say("With the user's turn {turns} as text, the reply is correct.", turns=turns)] * bool(turns)
     if has_values(target) and (misheard := misheard_values(found, item_id)):
         words = [_heard_for(each) for each in misheard[:_MOST_WORDS_NAMED]]
         more = len(misheard) - len(words)
         mended = (
-            say("{words}; with that mended, the call is right.")
+            say("{words}; with that fixed, the tool call is correct.")
             if isinstance(target, Calls)
-            else say("{words}; with that mended, the form is right.")
+            else say("{words}; with that fixed, the form is correct.")
         )
         sentences.insert(0, mended.format(words=listed([*words, *[say("and {n} more", n=more)] * bool(more)])))
     return " ".join(sentences) or None

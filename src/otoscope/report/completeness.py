@@ -43,11 +43,14 @@ def incompleteness(summary: Summary, manifest: Manifest) -> str | None:
     if summary.errors and not manifest.models:
         state += say(" Add their replies.")
     elif summary.errors or unjudged:
-        return state + say(" Mend any cause that is named; the command that made this folder then asks only those.")
+        return state + say(
+            " Fix any error that is named, then repeat the command that made this folder. It sends only the missing "
+            "requests."
+        )
     if ungraded:
         # This works after run, score and report alike, and calls no model but the grader.
         state += say(
-            " Once the cause is mended, run otoscope report on this folder with --grader {name}: it grades only those.",
+            " Fix the error, then run otoscope report on this folder with --grader {name}: it grades only those.",
             name=manifest.grader_name,
         )
     return state

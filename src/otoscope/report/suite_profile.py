@@ -58,10 +58,10 @@ def _names() -> dict[str, str]:
         "seconds": say("Duration (s)"),
         "evidence_count": say("Evidence intervals"),
         "evidence_seconds": say("Evidence length (s)"),
-        "audio_evidence_count": say("Intervals of sound"),
-        "audio_evidence_seconds": say("Evidence in the sound (s)"),
-        "video_evidence_count": say("Intervals of picture"),
-        "video_evidence_seconds": say("Evidence in the picture (s)"),
+        "audio_evidence_count": say("Audio evidence intervals"),
+        "audio_evidence_seconds": say("Audio evidence (s)"),
+        "video_evidence_count": say("Video evidence intervals"),
+        "video_evidence_seconds": say("Video evidence (s)"),
         "turns": say("User turns in a dialogue"),
     }
 
@@ -89,7 +89,9 @@ def _sentences(whole: Group, faults: int) -> list[str]:
     if unheard := whole.items - (length.n if length else 0):
         found.append(say("Items without a recording that can be read, and so without a duration: {n}.", n=unheard))
     if (number := whole.spread("evidence_count")) and (seconds := whole.spread("evidence_seconds")):
-        marked = say("Evidence is marked for {n} of them: on average {number:.1f} intervals, {seconds:.1f} s in all.")
+        marked = say(
+            "Evidence is marked for {n} of them: on average {number:.1f} time intervals, {seconds:.1f} s in all."
+        )
         found.append(marked.format(n=number.n, number=number.mean, seconds=seconds.mean))
     else:
         found.append(say("No item has evidence. Mark it in otoscope review."))
@@ -154,6 +156,6 @@ def _notes() -> list[str]:
     return [
         say("A box covers the middle half of the items and is marked at the median. Its line spans them all."),
         say("A cell has the mean, the least and the most. Its n is given where some items lack the measure."),
-        say("A dialogue's duration is that of all its spoken turns. Minutes count shared sound once."),
-        say("An item's evidence length is the time that any of its intervals covers."),
+        say("A dialogue's duration is that of all its spoken turns. Minutes count shared audio once."),
+        say("An item's evidence length is the time that any of its time intervals covers."),
     ]

@@ -53,7 +53,7 @@ def open_mode(
     source = target / "suite.jsonl" if target.is_dir() else target
     if baseline:
         if len(conditions) > 1 or not set(conditions) <= set(CONDITIONS):
-            raise InputError(f"--conditions: a baseline is taken under one of {' and '.join(CONDITIONS)}")
+            raise InputError(f"--conditions: a human baseline is taken under one of {' and '.join(CONDITIONS)}")
         return BaselineMode(Baseline(source, baseline, name, next(iter(conditions), None), progress))
     if conditions:
         raise InputError("--conditions applies to a run folder or to --baseline; remove it")

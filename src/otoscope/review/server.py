@@ -73,7 +73,7 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
         status, code, message = (
             507,
             "disk",
-            f"a file cannot be read or written ({error.strerror}); mend that, then retry",
+            f"a file cannot be read or written ({error.strerror}); fix that, then retry",
         )
     return web.json_response({"code": code, "message": message}, status=status)
 

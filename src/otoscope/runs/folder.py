@@ -221,7 +221,7 @@ class RunFolder:
             except (ValueError, TypeError):
                 # A last line without its end was torn by a crash, and never confirmed to the reviewer.
                 if text.strip() and number < len(lines):
-                    raise InputError(f"{self.spot_checks}:{number} is damaged; mend or delete that line") from None
+                    raise InputError(f"{self.spot_checks}:{number} is damaged; fix or delete that line") from None
         rulings = [entry["ruling"] for entry in standing(entries)]
         return replace(record, attempts=attach(record.items, record.attempts, rulings))
 

@@ -51,14 +51,14 @@ class SealedClient:
         self.address = str(url).rstrip("/")
         self._token, self._timeout = os.environ.get(TOKEN_VARIABLE, "").strip(), timeout
         if not re.fullmatch(r"[\w-]{20,200}", self._token, re.ASCII):
-            state = "does not hold a whole token" if self._token else "is not set"
-            raise InputError(f"{TOKEN_VARIABLE} {state}; set it to the token that the suite's owner gave you")
+            state = "is not a complete access token" if self._token else "is not set"
+            raise InputError(f"{TOKEN_VARIABLE} {state}; set it to the access token that the suite's owner gave you")
         if self._token in address:
-            raise InputError(f"the address holds the token; keep it only in {TOKEN_VARIABLE}")
+            raise InputError(f"the address contains the access token; keep it only in {TOKEN_VARIABLE}")
         local = is_loopback(host := url.host or "")
         if url.scheme == "http" and not local:
             raise InputError(
-                f"{self.address} would carry the token and the recordings unencrypted; "
+                f"{self.address} would carry the access token and the recordings unencrypted; "
                 "ask the suite's owner for an https address, or reach it at localhost through an SSH tunnel"
             )
         self._proxy = None if local or proxy_bypass(host) else getproxies().get(url.scheme)
@@ -171,7 +171,9 @@ def _parse(address: str) -> URL:
     with suppress(ValueError):
         url = URL(address.strip())
         if url.user or url.password or url.query_string or url.fragment:
-            raise InputError(f"a sealed suite's address takes no password or query; the token goes in {TOKEN_VARIABLE}")
+            raise InputError(
+                f"a sealed suite's address takes no password or query; the access token goes in {TOKEN_VARIABLE}"
+            )
         if url.scheme in ("http", "https") and url.host and url.port:
             return url
     raise InputError("a sealed suite's address must look like https://HOST:PORT")

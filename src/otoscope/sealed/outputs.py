@@ -78,7 +78,7 @@ class SealedRun:
         header = ["condition", "figure", "score", "95% interval", "n", "rounded to"]
         print_tables(console, [Table("Scores from the server", header, rows)] if rows else [])
         console.print()
-        for note in [*self.notes, f"The token has {self.submissions_left} submission(s) left."]:
+        for note in [*self.notes, f"The access token has {self.submissions_left} submission(s) left."]:
             console.print(printable(f"- {note}"))
         console.print(f"Signature: {self.signature}", style="dim", soft_wrap=True)
         console.print(printable(f"Summary: {self.folder / 'summary.json'}"), soft_wrap=True)

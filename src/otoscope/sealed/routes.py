@@ -130,7 +130,7 @@ class Routes:
             # Paid for before any answer is looked at, so that not even a crash tells anything for free.
             scores, charged, left = self._tokens.charge(token, submission)
         except NoSubmissionLeft:
-            raise _Refused(429, "the token has no submission left; ask the suite's owner for another") from None
+            raise _Refused(429, "the access token has no submission left; ask the suite's owner for another") from None
         if scores is None:
             self._tokens.keep(token, submission, scores := mark(submission, edition))
         return Receipt(scores=scores, charged=charged, left=left)
@@ -138,7 +138,9 @@ class Routes:
     async def _account(self, request: web.Request) -> Account:
         if account := await asyncio.to_thread(self._tokens.account, _token(request)):
             return account
-        raise _Refused(401, "the token is unknown or revoked; check OTOSCOPE_TOKEN, or ask the suite's owner for one")
+        raise _Refused(
+            401, "the access token is unknown or revoked; check OTOSCOPE_TOKEN, or ask the suite's owner for one"
+        )
 
     async def _current(self, expected: str | None = None) -> _Opened:
         """The edition that is in the folder now. An old one is never served, even if the new cannot be opened."""

@@ -41,7 +41,7 @@ _NEED_ANSWERS = ("rules", "judge", "bertscore", "by", "weights", "where", "sampl
 def run_sealed(address: str, settings: RunSettings, progress: Progress) -> SealedRun:
     _require_possible(settings)
     if settings.out is None:
-        raise InputError("--out is missing; name a folder for the results")
+        raise InputError("--out is missing; name the run folder")
     client, folder = SealedClient(address, settings.timeout), RunFolder(settings.out)
     question_set, allowance = client.question_set(), client.allowance()
     with folder.locked():
@@ -99,7 +99,7 @@ def _require_possible(settings: RunSettings) -> None:
         if getattr(settings, name):
             raise InputError(f"--{name} needs the answers or tags, which a sealed suite withholds; leave it out")
     if settings.grader not in (None, "rules"):
-        raise InputError("a sealed suite is scored on its server, by the rules alone; leave out --grader")
+        raise InputError("a sealed suite is scored on its server, by the scoring rules alone; leave out --grader")
     if settings.task:
         raise InputError(
             "a sealed suite does not take transcription, since it withholds the transcripts; leave out --task"
@@ -144,7 +144,7 @@ def _require_allowance(conditions: Sequence[str], allowance: Allowance) -> None:
     """A condition that was submitted before may prove identical, and so be free."""
     if len(new := [name for name in conditions if name not in allowance.submitted]) > allowance.left:
         raise InputError(
-            f"each condition costs one submission: {', '.join(new)} would take {len(new)}, and the token has "
+            f"each condition costs one submission: {', '.join(new)} would take {len(new)}, and the access token has "
             f"{allowance.left} left; name fewer --conditions, or ask the suite's owner for another token"
         )
 
@@ -175,7 +175,7 @@ def _unfinished(attempts: Sequence[Attempt], stopped: str | None, empty: int, *,
             f"Nothing was submitted, as {empty} of the replies came empty. "
             "The same command asks for them again; to submit them as they are, add --submit-empty."
         )
-    return "Nothing was submitted, as --limit left questions out. Without it, the run goes on." if trial else None
+    return "Nothing was submitted, as --limit left items out. Without it, the run goes on." if trial else None
 
 
 def _replies(
@@ -207,7 +207,7 @@ def _notes(attempts: Sequence[Attempt], scope: Mapping[str, Mapping[str, SealedQ
     """What a reader of the scores should know, and the server cannot."""
     for name, questions in scope.items():
         if len(questions) < total:
-            yield f"{name}: {total - len(questions)} question(s) are left out, as the condition cannot apply to them."
+            yield f"{name}: {total - len(questions)} item(s) are left out, as the condition cannot apply to them."
     for (name, remark), count in Counter(
         (a.condition.name, remark) for a in attempts for remark in _remarks(a)
     ).items():
@@ -223,7 +223,7 @@ def _remarks(attempt: Attempt) -> Iterator[str]:
     if any(reply.finish is Finish.LENGTH for reply in replies):
         yield "ran out of tokens; see --max-tokens"
     if any(reply.tool_calls or reply.audio or reply.value is not None for reply in replies):
-        yield "have a reply with tool calls, sound or a value; only its text is submitted and scored"
+        yield "have a reply with tool calls, audio or a value; only its text is submitted and scored"
     if attempt.windows:
-        yield "were answered from notes on parts"
+        yield "were answered from notes on windows"
     yield from (f"have a warning: {warning}" for warning in attempt.warnings)

@@ -75,7 +75,7 @@ def split(
     candidates = [*closed.values(), *({at} for at in range(len(groups)))]
     if not (starts := [each for each in candidates if usable(each, _LARGEST_SHARE * len(items))]):
         raise InputError(
-            f"no sample of the {len(items)} items leaves enough to hold out, since items that share sound, words, a "
+            f"no sample of the {len(items)} items leaves enough to hold out, since items that share audio, words, a "
             f"cluster or a pair stay together (the smallest such group has {min(map(len, groups))}), and options that "
             "quote another recording must not cross over; add recordings, or give --sample-share 0 for none"
         )

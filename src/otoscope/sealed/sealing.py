@@ -118,9 +118,9 @@ def _unservable(suite: Suite, media: Mapping[str, Media]) -> Iterator[Problem]:
     for item in suite:
         faults = ["has no recording; add one, or remove the row"] * (item.recording is None)
         if item.clips_only and item.recording and not media[item.id].recording:
-            faults.append("has only voice samples, and its video has no sound; remove the row")
+            faults.append("has only voice samples, and its video has no audio; remove the row")
         if reason := OWN.leaves_out(item):
-            faults.append(f"{reason}; mend or remove the row")
+            faults.append(f"{reason}; fix or remove the row")
         try:
             sealed_procedure(item.condition or "audio")
         except InputError:

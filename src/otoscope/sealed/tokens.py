@@ -60,13 +60,13 @@ class TokenStore:
 
     def issue(self, name: str, cap: int) -> str:
         if not re.fullmatch(r"\w[\w.@-]{0,63}", name):
-            raise InputError("name a token with up to 64 letters, digits and . @ - _")
+            raise InputError("name an access token with up to 64 letters, digits and . @ - _")
         if cap < 1:
             raise InputError("--submissions must be 1 or more")
         token = f"otoscope_{secrets.token_hex(24)}"
         with self._changing() as book:
             if any(account.name == name for account in book.accounts.values()):
-                raise InputError(f"a token named {name} was issued before; choose another name")
+                raise InputError(f"an access token named {name} was issued before; choose another name")
             book.accounts[_hashed(token)] = Account(name=name, cap=cap)
         return token
 
@@ -74,7 +74,7 @@ class TokenStore:
         with self._changing() as book:
             named = [account for account in book.accounts.values() if account.name == name]
             if not named:
-                raise InputError("no token has that name; --tokens lists them")
+                raise InputError("no access token has that name; --tokens lists them")
             named[0].revoked = True
 
     def charge(self, token: str, submission: Submission) -> tuple[Scores | None, bool, int]:

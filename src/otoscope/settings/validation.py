@@ -112,7 +112,7 @@ def _read_config(path: Path, flags: Mapping[str, Setting]) -> dict[str, Any]:
         table = tomllib.loads(read_text(path))
         values = {spelt.get(name, name.replace("-", "_")): value for name, value in table.items()}
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML ({error}); mend that place") from None
+        raise InputError(f"{path} is not valid TOML ({error}); fix that place") from None
     return {
         name: flags[name].conversion.in_config(value, path.parent) if name in flags else value
         for name, value in values.items()

@@ -99,7 +99,7 @@ class Journal:
     def _entry(self, number: int, text: bytes) -> Entry:
         entry = _parse(text)
         if entry is None:
-            raise InputError(f"{self.path}:{number} is damaged; mend or delete that line")
+            raise InputError(f"{self.path}:{number} is damaged; fix or delete that line")
         if entry.get("format") not in (1, _format(entry)):
             raise InputError(f"{self.path}:{number} has the unknown format {entry.get('format')}; upgrade Otoscope")
         return entry

@@ -116,7 +116,7 @@ def as_span(value: Any) -> Span:
     if isinstance(value, dict) and {"start", "end"} <= set(value):
         value = [value["start"], value["end"]]
     if not isinstance(value, list | tuple) or len(value) != 2:
-        raise ValueError("must hold intervals as [[start, end], ...]")
+        raise ValueError("must be time intervals, written as [[start, end], ...]")
     span = Span(*map(as_seconds, value))
     if span.duration <= 0:
         raise ValueError(f"[{span.start:g}, {span.end:g}] does not end after it starts; write [start, end]")

@@ -113,8 +113,8 @@ def _too_long(words: str, seconds: float | None) -> str | None:
     if seconds is None or len(words) <= _FASTEST_SPEECH * (seconds + 1):
         return None
     return (
-        f"the transcript is too long for a stretch of {seconds:.1f} s, and has no times to cut it by; "
-        "give only the words of that stretch"
+        f"the transcript is too long for a time interval of {seconds:.1f} s, and has no times to cut it by; "
+        "give only the words of that time interval"
     )
 
 
@@ -187,7 +187,7 @@ def _against_media(item: Item, media: Media) -> Iterator[_Remark]:
         for span in spans:
             if span.start >= seconds or span.end > seconds + SLACK:
                 where = f"[{span.start:g}, {span.end:g}] lies outside the recording ({seconds:.1f} s)"
-                yield f"{name} {where}; mend its times, which are seconds", False
+                yield f"{name} {where}; fix its times, which are seconds", False
     if item.transcript:
         if item.excerpt and not item.transcript.timed and (too_long := _too_long(item.transcript.words, seconds)):
             yield too_long, False

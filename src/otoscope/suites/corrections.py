@@ -123,7 +123,7 @@ def read_corrections(path: Path) -> Corrections:
     except ValidationError as error:
         if any(each["loc"] == ("format",) and isinstance(each["input"], int) for each in error.errors()):
             raise bad_file(path, "has a newer format than 1; upgrade Otoscope") from None
-        raise bad_file(path, f"is no file of corrections ({complaints(error)[0].lstrip(': ')}); mend it") from None
+        raise bad_file(path, f"is no file of corrections ({complaints(error)[0].lstrip(': ')}); fix it") from None
 
 
 def write_corrections(path: Path, corrections: Corrections) -> None:
@@ -185,9 +185,11 @@ class CorrectionsReader:
             if link not in self._changes:
                 self._changes[link] = found.changes(link.revision)
             if self._changes[link].bears_on(Grounds.of(item)):
-                self._warn(f"rests on a turn that was corrected since, as may others that name {path}; review them")
+                self._warn(f"depends on a turn that was corrected since, as may others that name {path}; review them")
         if item.transcript is None and not found.checked_by:
-            self._warn(f"{path} is partly corrected, and is no reference until it is marked as checked in review")
+            self._warn(
+                f"{path} is partly corrected, and is not a reference transcript until it is marked as checked in review"
+            )
             return item
         if item.transcript and (key := (path, id(item.transcript))) not in self._compared:
             self._compared[key] = item.transcript

@@ -34,7 +34,7 @@ def gather_evidence(fields: dict[str, Any], others: dict[str, Any], warn: Callab
             found.append((modality, [[others.pop(start), others.pop(end)]]))
     for modality, intervals in found:
         if not modality and intervals and "video" in fields:
-            raise ValueError("evidence could be of the sound or the picture; write audio: or video: before its times")
+            raise ValueError("evidence could be in the audio or the video; write audio: or video: before its times")
         fields.setdefault("evidence", {}).setdefault(modality or "audio", []).extend(intervals)
         for interval in intervals:
             if isinstance(interval, list) and all(re.fullmatch(r"\d+:\d\d:00", str(time)) for time in interval):
@@ -72,5 +72,5 @@ def _intervals(value: Any) -> list[Any]:
             if len(times) == 2 and any(times):
                 intervals.append(times)
             elif any(times):
-                raise ValueError(f"evidence '{piece.strip()[:40]}' is no interval; write 0:13-0:15; 1:02-1:05")
+                raise ValueError(f"evidence '{piece.strip()[:40]}' is not a time interval; write 0:13-0:15; 1:02-1:05")
     return intervals

@@ -36,7 +36,7 @@ def require_times(transcript: Transcript, typed: object, recording: Path | None)
     if name and isinstance(typed, str) and re.fullmatch(name, typed.strip()) and not transcript.timed:
         raise ValueError(
             f"{typed} has no times, so it cannot be cut at audio_start and audio_end; "
-            "give a transcript with times, or only the words of that stretch"
+            "give a transcript with times, or only the words of that time interval"
         )
 
 
@@ -49,7 +49,7 @@ def cut_to_excerpt(item: Item, warn: Callable[[str], None]) -> Item:
         if not span.overlap(excerpt) or span.start < excerpt.start - _SLACK or span.end > excerpt.end + _SLACK:
             raise ValueError(
                 f"the evidence or clip at {span.start:g}-{span.end:g} s reaches outside audio_start and audio_end; "
-                "count its times from the start of the file, or widen the stretch"
+                "count its times from the start of the file, or widen that time interval"
             )
         return _moved(Span(max(span.start, excerpt.start), min(span.end, excerpt.end)), -excerpt.start)
 

@@ -111,7 +111,7 @@ class HistoryReader:
             raise ValueError(complaints(error)[0]) from None
         for name in (fields.model_extra or {}).keys() - {"id", "type"}:
             if name in ("start", "end", "start_time", "end_time", "offset", "duration") and fields.audio:
-                raise ValueError(f"'{name}' is not read; give the stretch as audio_start and audio_end")
+                raise ValueError(f"'{name}' is not read; give the time interval as audio_start and audio_end")
             self.warn(f"'{name}' in a turn of history is not used")
         return fields
 

@@ -62,7 +62,7 @@ def _invalidity(text: str) -> str | None:
     try:
         validator.check_schema(validator.schema)
     except SchemaError as error:
-        return f"no valid JSON Schema{_at(error)}: {error.message[:200]}; mend that place"
+        return f"no valid JSON Schema{_at(error)}: {error.message[:200]}; fix that place"
     if types and "object" not in types:
         return 'no schema of an object; write "type": "object", with the names under "properties"'
     if remote := re.search(r'"\$(?:dynamicR|r)ef": "([^#"][^"]*)', text):
@@ -97,10 +97,10 @@ def _rejections(what: str, expected: str, text: str, *, in_call: bool) -> Iterat
         try:
             error = best_match(_validator(text).iter_errors(reading))
         except (Unresolvable, RecursionError, re.error) as failure:
-            yield f"the schema of {what} cannot be followed ({str(failure)[:100]}); mend its $ref or pattern", False
+            yield f"the schema of {what} cannot be followed ({str(failure)[:100]}); fix its $ref or pattern", False
             return
         if error:
-            yield f"{what} does not fit its schema{_at(error)}: {error.message[:200]}; mend one of them", at > 0
+            yield f"{what} does not fit its schema{_at(error)}: {error.message[:200]}; fix one of them", at > 0
             return
 
 

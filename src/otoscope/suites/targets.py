@@ -280,7 +280,7 @@ def _with_option_as_answer(choice: Choice, row: RowContext) -> Choice:
     if answer is None and row.delimiter and (number := with_decimal_point(choice.answer)):
         answer = named_option(number, choice.options)
     if answer is None and row.published:
-        row.report(f"the answer '{choice.answer}' is no option, so only the official rule scores it", warning=True)
+        row.report(f"the answer '{choice.answer}' is no option, so only the official rules score it", warning=True)
         return choice
     if answer is None:
         row.report(f"the answer '{choice.answer}' is not among the options; give an option's text or letter")
@@ -288,7 +288,7 @@ def _with_option_as_answer(choice: Choice, row: RowContext) -> Choice:
     choice = replace(choice, answer=answer)
     marked = {at for at, kind in enumerate(choice.option_kinds) if kind == "correct"}
     if marked - choice.right_options:
-        row.report("option_kinds marks as correct an option that is not the answer; mend one of them")
+        row.report("option_kinds marks as correct an option that is not the answer; fix one of them")
     return choice
 
 

@@ -147,6 +147,6 @@ class JsonFiles:
             except BadFile as error:
                 raise ValueError(f"{value[:200]}: {error.problems[0].message}") from None
             except ValueError as error:
-                raise ValueError(f"{value} is not valid JSON ({error}); mend that place") from None
+                raise ValueError(f"{value} is not valid JSON ({error}); fix that place") from None
             self._read[value] = content
         return self._read[value]

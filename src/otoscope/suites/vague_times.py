@@ -55,7 +55,7 @@ def _refusal(start: str, end: str) -> str:
         stretch, evidence = (f"--map {name}_start={start},{name}_end={end}" for name in ("audio", "evidence"))
         stretch = f"add {stretch}"
     return (
-        f"{start} and {end} could be the stretch of the file to use, or the evidence within it. To send only that "
-        f"stretch, {stretch}; to send the whole recording, {evidence}. Renaming the columns does the same, "
-        f"and a name such as source_{start} makes a tag"
+        f"{start} and {end} could be the part of the file to use, or the evidence within it. To send only that part, "
+        f"{stretch}; to send the whole recording, {evidence}. Renaming the columns does the same, and a name such as "
+        f"source_{start} makes a tag"
     )

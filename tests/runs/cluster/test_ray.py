@@ -197,7 +197,7 @@ def test_results_equal_the_local_executors_with_no_shared_disk(project, cluster,
     local = notes()
 
     status, _, err = finish(start(project, cluster, *flags))
-    assert status == 3 and "Decoding on the cluster: 3/3" in err, err
+    assert status == 3 and "Decoding on the Ray cluster: 3/3" in err, err
     assert_same(project, "ray", "local")
     results = project.results("ray")
     assert results["long", "audio"]["windows"] > 1 and results["film", "av"]["reply"]

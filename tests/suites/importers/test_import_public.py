@@ -174,7 +174,7 @@ def test_daily_omni_unpacked_by_hand_and_with_an_option_that_lacks_its_letter(im
         ("", "", "correct", ""),
     )
     assert (item.audio, (tmp_path / "suite.media").exists()) == (None, False)
-    assert any("video's own sound" in each.message for each in done.warnings)
+    assert any("video's own audio" in each.message for each in done.warnings)
 
 
 def test_both_layouts_of_worldsense_give_the_same_item_with_its_subtitles(imported, release, tmp_path):

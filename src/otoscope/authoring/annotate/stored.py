@@ -55,7 +55,7 @@ class ClipFiles:
         try:
             self._record = _Record.model_validate_json(read_text(path))
         except ValidationError as error:
-            raise bad_file(path, f"{complaints(error)[0]}; mend it, or delete the file and annotate again") from None
+            raise bad_file(path, f"{complaints(error)[0]}; fix it, or delete the file and annotate again") from None
         self.recording, self.source, self.transcript = (
             Path(os.path.normpath(Path(os.path.realpath(path.parent), name)))
             for name in (self._record.recording, self._record.source, self._record.transcript)
@@ -80,7 +80,7 @@ class ClipFiles:
             raise bad_file(self.transcript, f"entry {untimed} has no times; give start_time and end_time")
         span = Span(record.start, record.end)
         if late := next((n for n, turn in enumerate(turns, 1) if turn.span and turn.span.start > span.duration), None):
-            raise bad_file(self.transcript, f"entry {late} begins after the clip's {span.duration:.1f} s; mend it")
+            raise bad_file(self.transcript, f"entry {late} begins after the clip's {span.duration:.1f} s; fix it")
         segments, words_by = with_fields(turns, self.transcript, self.name)
         if record.checked:
             segments = [replace(segment, doubtful=False) for segment in segments]

@@ -27,7 +27,7 @@ def counting(talks: Sequence[Conversation], wording: QuestionPhrases, balance: B
         if whole := _fact(talk, Span(0, math.inf), None, wording.ask("SC"), wording):
             wholes.append(whole)
         else:
-            balance.passed_over["SC", "the number of speakers hangs on a murmur or an unlabelled turn"] += 1
+            balance.passed_over["SC", "a backchannel or an unlabelled turn could change the number of speakers"] += 1
         stretches += [_fact(talk, *asked, wording) for asked in _stretches(talk, wording)]
     balance.add_evenly(filter(None, stretches))
     quoted = [_fact(talk, *asked, wording) for talk in talks for asked in _between_quotations(talk, wording)]

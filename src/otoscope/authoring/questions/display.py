@@ -17,7 +17,7 @@ def print_built(built: QuestionsReport, model: str | None, out: Path, progress: 
     for recording, why in built.left_out.items():
         progress.say(f"{recording} is left out: {why}")
     for why, calls in built.failed.items():
-        progress.say(f"{count(calls, 'call')} failed, and the same command resumes: {why}")
+        progress.say(f"{count(calls, 'request')} failed, and the same command resumes: {why}")
     settled = built.merged.settled if built.merged else frozenset()
     print_tables(plain_console(), [*tables(built), *record_tables(built.records, settled)])
     if model:

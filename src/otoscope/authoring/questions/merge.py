@@ -128,5 +128,5 @@ def _rows(path: Path) -> list[_Row]:
                     _Row(str(values.get("id", "")), digest_of(values), line.strip(), aside, values.get("options"))
                 )
             except (ValueError, TypeError):
-                raise bad_file(f"{path}:{number}", "is not a JSON object; mend it, or name another --out") from None
+                raise bad_file(f"{path}:{number}", "is not a JSON object; fix it, or name another --out") from None
     return rows

@@ -95,19 +95,21 @@ def _cited(interval: _Interval, talk: Conversation) -> list[Segment]:
     span = Span(interval.start, interval.end)
     inside = [s for s in talk.annotation.segments if s.span.overlap(span) > min(s.span.duration, span.duration) / 2]
     if not _annotated(span, inside):
-        raise Unusable("an interval is not in the annotations")
+        raise Unusable("a time interval is not in the annotations")
     for speaker in dict.fromkeys(segment.speaker for segment in inside):
         own = [segment for segment in inside if segment.speaker == speaker and segment.spoken]
         if holds(plain(" ".join(segment.text for segment in own)), interval.quote):
             own = [segment for segment in own if holds(plain(segment.text), interval.quote)] or own
             if any(segment.cut for segment in own):
-                raise Unusable("it rests on a turn that the recording holds only part of")
+                raise Unusable("it depends on a turn that is only partly in the recording")
             return own
     named = " ".join(re.findall(r"\w+", interval.quote.casefold()))
     if sounds := [s for s in inside if holds(plain(_sounds(s)), named)]:
         return sounds
     elsewhere = any(holds(said, interval.quote) for said in talk.said_by.values())
-    raise Unusable("a quotation is not said in its interval" if elsewhere else "a quotation is not in the annotations")
+    raise Unusable(
+        "a quotation is not said in its time interval" if elsewhere else "a quotation is not in the annotations"
+    )
 
 
 def _sounds(segment: Segment) -> str:
@@ -129,7 +131,7 @@ def _doubts(proposal: Proposal, talk: Conversation, task: QuestionType, cited: S
     for turn in (segment for segment in talk.annotation.segments if segment.doubtful):
         pointed_at = any(turn.span.start < span.end and turn.span.end > span.start for span in times)
         if turn in cited or pointed_at or any(holds(plain(turn.text), quotation) for quotation in quotations):
-            yield "it rests on a doubtful turn"
+            yield "it depends on a doubtful turn"
 
 
 def _form(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
@@ -155,11 +157,11 @@ def _form(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Seq
     if any(d.kind == "superseded" and not holds(talk.said, d.text) for d in proposal.distractors(task)):
         yield "a superseded value is not in the annotations"
     if task.sees and not proposal.seen:
-        yield "it has no evidence in the picture"
+        yield "it has no evidence in the video"
     if task.sees and not all(s.start < min(s.end, talk.annotation.seconds) for s in proposal.seen):
-        yield "an interval is not in the video"
+        yield "a time interval is not in the video"
     if task.sees and any(seen.end > talk.annotation.seconds + _SLACK for seen in proposal.seen):
-        yield "an interval is not in the video"
+        yield "a time interval is not in the video"
 
 
 def _people(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Sequence[Segment]) -> Iterator[str]:
@@ -196,7 +198,7 @@ def _times(proposal: Proposal, talk: Conversation, task: QuestionType, cited: Se
     for span in _spans(QUOTED.sub("", proposal.question), talk):
         heard = {s.speaker for s in talk.voiced if s.span.start < span.end and s.span.end > span.start}
         if span.end > talk.annotation.seconds + _SLACK or not (task.sees or _annotated(span, talk.annotation.segments)):
-            yield "an interval is not in the annotations"
+            yield "a time interval is not in the annotations"
         elif task.one_speaker and len(heard) > 1:
             yield "it points at a time in which two people speak"
 

@@ -69,7 +69,7 @@ class Writer:
         if annotation.seconds < task.shortest:
             return f"the recording is shorter than {task.shortest:g} s"
         if task.hears and not hears:
-            return "it is not labelled, and the model is not given the sound"
+            return "it is not labelled, and the model is not given the audio"
         if self._sends_sound(task) and longest and annotation.seconds > longest:
             return "the recording is longer than the model hears"
         if task.sees and accepts.max_video_seconds and annotation.seconds > accepts.max_video_seconds:

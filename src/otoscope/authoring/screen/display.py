@@ -41,7 +41,7 @@ def _shortcuts(found: Screening) -> Table:
         luck = [chance**models for item in lucky if (chance := item.target.chance) is not None]
         counts = (len(items), models, shortcuts, f"{sum(luck):.1f}" if luck else ABSENT, len(items) - len(decided))
         rows += [[name, *map(str, counts)]] * bool(items)
-    header = ["shown", "items", "models", "every run right", "expected by luck", "undecided"]
+    header = ["shown", "items", "models", "every run correct", "expected by chance", "undecided"]
     return Table("Shortcuts", header, rows)
 
 
@@ -81,13 +81,13 @@ def _notes(found: Screening) -> Iterator[str]:
         yield "No --model was named, so shortcuts and difficulty are unchecked."
     takers = Counter(condition for _, condition in found.trials.folders)
     if alone := [condition for condition, models in takers.items() if models == 1]:
-        yield f"Only one model took {', '.join(alone)}, so its right answers alone mark items. Name a second --model."
+        yield f"Only one model took {', '.join(alone)}, so its correct replies alone mark items. Name a second --model."
     for _, condition, why in found.trials.left_out:
         yield f"Left out of {condition}: {why}."
     if found.failed_calls:
-        yield f"{count(found.failed_calls, 'call')} failed; the same command resumes."
+        yield f"{count(found.failed_calls, 'request')} failed; the same command resumes."
     if unsolved := sum(verdict.difficulty == "none_right" for verdict in found.verdicts.values()):
-        yield f"No run was right on {count(unsolved, 'item')}; check the answer of each."
+        yield f"No run was correct on {count(unsolved, 'item')}; check the answer of each."
     tested, total = len(found.lengths.tested), len(found.suite)
     untested = f"; the rest lack {length.FEWEST} independent recordings with a like question and varied answers"
     yield f"Length was tested for {tested} of {count(total, 'item')}{untested * (tested < total)}."

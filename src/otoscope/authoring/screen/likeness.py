@@ -26,7 +26,7 @@ def alike(
     for each in shared_sound([peaks(audio) for _, audio in heard]):
         (item, audio), (other, theirs) = heard[each.one], heard[each.other]
         if each.whole and audio.digest != theirs.digest:
-            yield item, other, "a copy of its sound"
+            yield item, other, "a copy of its audio"
 
     # Where the voice holds the answer, many recordings rightly share their words.
     worded = [item for item in items if item.transcript and item.text_sufficient and not item.video]

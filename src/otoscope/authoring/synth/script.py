@@ -192,7 +192,7 @@ def read_scripts(path: Path) -> ScriptBook:
         tables = tomllib.loads(read_text(path))
         return ScriptBook.model_validate(tables)
     except tomllib.TOMLDecodeError as error:
-        raise BadFile([Problem(str(path), f"is not valid TOML ({error}); mend that place")]) from None
+        raise BadFile([Problem(str(path), f"is not valid TOML ({error}); fix that place")]) from None
     except ValidationError as error:
         # A list whose entries are all faulty is also reported as too short.
         faults = [fault for fault in error.errors() if fault["type"] != "too_short" or not fault["input"]]
@@ -213,6 +213,6 @@ def _message(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "string_pattern_mismatch":
         named = fault["ctx"]["pattern"] == _NAME
         return "may hold only letters, digits, - and _; rename it" if named else "holds no word; write some"
-    known = dict.fromkeys(("extra_forbidden", "unexpected_keyword_argument"), "is not a field; mend or remove it")
+    known = dict.fromkeys(("extra_forbidden", "unexpected_keyword_argument"), "is not a field; fix or remove it")
     known |= dict.fromkeys(("missing", "missing_argument"), "is missing; add it")
     return known.get(fault["type"], str(fault["msg"]).removeprefix("Value error, "))

@@ -84,7 +84,7 @@ class NoCited(_Mask):
         default = default_modality(state.item, self.condition)
         cited = self._shown(read_citation(reply.text, state.media.seconds, default=default).evidence)
         if cited == Evidence():
-            raise Inapplicable("the model cited no usable interval")
+            raise Inapplicable("the model cited no usable time interval")
         return Evidence(support(crop(cited.audio, _whole(state))), _frames_of(state.media.video, cited.video))
 
 

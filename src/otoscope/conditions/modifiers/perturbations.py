@@ -47,7 +47,7 @@ class _Perturbation(Modifier):
         clean, recipe = state.media.recording, [self.name, state.setup.seed, self.recipe(state)]
         changed = await change_sound(state, recipe, change, voices=True, earlier=not self.on_evidence)
         if clean and not self.changes_picture and clean.audio.digest == changed.audio.digest:
-            raise Inapplicable(f"@{self.name} left the sound as it was")
+            raise Inapplicable(f"@{self.name} did not change the audio")
         return await proceed(changed)
 
     def number(self, argument: str | None, meaning: str, lowest: float, highest: float, example: str) -> float:

@@ -15,7 +15,7 @@ from otoscope.core.item import Clip, Item
 from otoscope.core.request import Part
 from otoscope.core.video import Media
 
-NO_SOUND = "the video has no sound track"
+NO_SOUND = "the video has no audio track"
 
 
 class View(ABC):

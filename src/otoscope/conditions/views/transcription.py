@@ -66,8 +66,8 @@ def _joined(replies: Sequence[Reply]) -> tuple[Reply, tuple[str, ...]]:
     finish = next(iter(finishes)) if len(finishes) == 1 else Finish.LENGTH if Finish.LENGTH in finishes else Finish.STOP
     labelled = any(turn.speaker for turn in turns)
     warnings = {
-        "speakers were labelled afresh in each part, which cpWER takes at face value": labelled,
-        "a part was declined, and its words count as left out": len(finishes) > 1
+        "speakers were labelled separately in each window, and cpWER does not match them up": labelled,
+        "a window was declined, and its words count as left out": len(finishes) > 1
         and not finishes <= {Finish.STOP, Finish.LENGTH},
     }
     reply = Reply(

@@ -54,7 +54,7 @@ class VllmChat(ChatModel):
         if not (video.sound and self.facts.hears_video_track):
             return VideoContent(as_file(video, self.cache, track_is_heard=False), settings)
         if beside_clips:
-            warning = "vLLM cannot interleave a video's sound beside voice samples, so the sound followed the picture"
+            warning = "with voice samples, vLLM cannot interleave a video's audio, so it was sent after the frames"
             return VideoContent(as_file(video, self.cache, track_is_heard=False), settings, warning)
         settings["mm_processor_kwargs"] = processor | {"use_audio_in_video": True}
         # The server caches picture and sound apart, and fails on a new picture whose sound it has met, as after
@@ -64,7 +64,7 @@ class VllmChat(ChatModel):
     def check_viewer(self, response: HttpResponse) -> None:
         # Builds that take a video file answer as if all were well, though they read none of the settings above.
         if response.headers.get("server") == "llama.cpp":
-            raise CallFailed(f"llama.cpp ignores the rate and sound settings of a video; use openai:{self.name}")
+            raise CallFailed(f"llama.cpp ignores the rate and audio settings of a video; use openai:{self.name}")
 
 
 def longest_clip() -> int:

@@ -62,7 +62,7 @@ def _samples(content: bytes) -> Samples:
         try:
             recording = decode(path, Cache(Path(folder)))
         except Undecodable as error:
-            raise TransientFailure(f"the server's sound {str(error).partition(';')[0]}") from None
+            raise TransientFailure(f"the server's audio {str(error).partition(';')[0]}") from None
         if recording.warnings:
-            raise TransientFailure(f"the server's sound {recording.warnings[0]}")
+            raise TransientFailure(f"the server's audio {recording.warnings[0]}")
         return read_samples(recording.audio)

@@ -61,7 +61,7 @@ class Piper(Synthesiser):
         except Exception as error:  # Piper, espeak and ONNX Runtime raise errors of every type
             raise CallFailed(f"Piper failed ({type(error).__name__}: {error})") from error
         if not samples.any():
-            raise InputError(f"{voice} made no sound for {text!r}; reword the line")
+            raise InputError(f"{voice} made no audio for {text!r}; reword the line")
         return samples
 
     def _synthesise(self, voice: str, text: str) -> Samples:

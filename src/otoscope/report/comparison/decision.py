@@ -23,7 +23,7 @@ def closing_sentence(comparison: Comparison) -> str:
         return say("No run has a reply under {condition}, so none can be chosen.", condition=decision.condition)
     if decision.decided and (lead := next(iter(decision.leads.values()))):
         return say(
-            "Take {leader}: under {condition} it leads {runner_up} by {lead}, and {cost}.",
+            "Choose {leader}: under {condition} it leads {runner_up} by {lead}, and {cost}.",
             leader=_with_model(comparison, lead.run),
             condition=decision.condition,
             runner_up=lead.against,
@@ -31,7 +31,7 @@ def closing_sentence(comparison: Comparison) -> str:
             cost=_cost(comparison, lead.run, lead.against),
         )
     return say(
-        "No model is shown to be best under {condition}: {runs} are still in the running; {remedies}.",
+        "No model is shown to be best under {condition}: any of {runs} could be; {remedies}.",
         condition=decision.condition,
         runs=listed(_briefly(comparison, run) for run in (decision.leader, *decision.rivals)),
         remedies=say("; ").join(_remedies(comparison)),
@@ -88,8 +88,8 @@ def _cost(comparison: Comparison, leader: str, runner_up: str) -> str:
                 "it works at {speed} real time", speed=beside([each.rtfx if each else None for each in speeds], "x")
             )
     elif time[0] is not None:
-        return say("a question costs it {time}", time=beside(time, " s"))
-    return say("its cost is unknown, since the run holds no times or token counts")
+        return say("it takes {time} per item", time=beside(time, " s"))
+    return say("its cost is unknown, since the run has no times or token counts")
 
 
 def _remedies(comparison: Comparison) -> Iterator[str]:
@@ -105,12 +105,12 @@ def _remedies(comparison: Comparison) -> Iterator[str]:
     if unfinished:
         yield say("first get the missing replies of {runs}", runs=listed(unfinished))
     if any(lead.difference.awaits_grader for lead in decision.open_leads):
-        yield say("settle the unsure replies with otoscope report DIR --grader local")
+        yield say("grade the unsure replies with otoscope report DIR --grader local")
     if decision.more_recordings and decision.tied:
         more, size = roughly(decision.more_recordings, "more recording"), in_points(WORTH_FINDING)
-        yield say("about {more} would settle it, if those that tie differ by {size}", more=more, size=size)
+        yield say("about {more} would decide it, if those that tie differ by {size}", more=more, size=size)
     elif decision.more_recordings:
-        yield say("about {more} would settle it", more=roughly(decision.more_recordings, "more recording"))
+        yield say("about {more} would decide it", more=roughly(decision.more_recordings, "more recording"))
 
 
 TOPIC = Topic(json=_json, sentences=lambda comparison: [] if comparison.trends else [closing_sentence(comparison)])

@@ -30,11 +30,11 @@ def _sentences(comparison: Comparison) -> Iterator[str]:
         return
     overall, by_dimension = ([c for c in own if c.decided] for own in (comparison.contrasts, comparison.by_dimension))
     if not overall and by_dimension:
-        yield say("No overall difference between these runs is beyond chance.")
+        yield say("No overall difference between these runs is significant.")
     for each in [*overall, *by_dimension]:
         better, worse = (each.run, each.against) if each.difference.value > 0 else (each.against, each.run)
         yield say(
-            "{where}: {better} beats {worse} by {size}, beyond chance.",
+            "{where}: {better} beats {worse} by {size}, which is significant.",
             where=_where(each),
             better=better,
             worse=worse,
@@ -62,13 +62,19 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     if any(each.exploratory for each in (*comparison.contrasts, *comparison.by_dimension)):
         yield say(
             "Only the leader's differences under {condition} choose a model (--on). "
-            "The others are exploratory, and are corrected for their number.",
+            "The others are exploratory, and are corrected for multiple comparisons.",
             condition=comparison.decision.condition,
         )
 
 
 def _table(title: str, contrasts: Sequence[Contrast]) -> Table:
-    header = [say("condition"), say("runs"), say("difference and 95% interval"), say("corrected p"), say("verdict")]
+    header = [
+        say("condition"),
+        say("runs"),
+        say("difference and 95% interval"),
+        say("corrected p"),
+        say("item verdict"),
+    ]
     rows = [[_where(c), pair_name(c), points(c.change), f"{c.adjusted_p:.3f}", _verdict(c)] for c in contrasts]
     return Table(title, header, rows)
 

@@ -33,7 +33,7 @@ def summary_json(comparisons: BySuite) -> Json:
     - `format`: The version of this file's format.
     - `suites.SUITE` (object): Where each folder holds several suites: all the other keys, for each suite. Only `format`
       and one `gate` over them all stand beside it.
-    - `gate.regressions[].suite`: With several suites: the one in which the figure fell.
+    - `gate.regressions[].suite`: With several suites: the one in which the figure dropped.
     """
     suites = {suite: comparison_json(comparison) for suite, comparison in comparisons.items()}
     if "" in suites:

@@ -58,8 +58,8 @@ def _listed(ids: Sequence[str]) -> str:
 
 def changes_table(comparison: Comparison, changes: Sequence[Change]) -> Table:
     """For export: a row for each item and each two runs."""
-    header = [say("condition"), say("item"), say("right in"), say("wrong in")]
-    texts = [say("question"), say("expected answer"), say("right reply"), say("wrong reply")]
+    header = [say("condition"), say("item"), say("correct in"), say("wrong in")]
+    texts = [say("question"), say("expected answer"), say("correct reply"), say("wrong reply")]
     if comparison.transcribes:
         header[2:] = say("fewer errors in"), say("more errors in")
         texts = [say("item"), say("Reference transcript"), say("better"), say("worse")]
@@ -83,7 +83,7 @@ def for_the_page(comparison: Comparison, changes: Sequence[Change], copies: Copi
     """The filter's choices, and the changes."""
     sizes = Counter((each.condition, *pair) for each in changes for pair in each.flips)
     places = {group: at for at, group in enumerate(sizes)}
-    choice = say("{condition}: right in {better}, wrong in {worse} ({n})")
+    choice = say("{condition}: correct in {better}, wrong in {worse} ({n})")
     if comparison.transcribes:
         choice = say("{condition}: fewer errors in {better} than in {worse} ({n})")
 

@@ -81,10 +81,10 @@ def checks_table(checks: list[Check]) -> Table:
         if check.fell:
             return worsened(check.contrast.measure)
         if check.could_have_fallen:
-            return say("unsure replies could hide a fall")
+            return say("unsure replies could hide a drop")
         return say("too few recordings to tell") if check.recordings_needed else ""
 
-    header = [say("run"), say("figure"), say("against the baseline"), say("corrected p"), say("verdict")]
+    header = [say("run"), say("figure"), say("against the baseline"), say("corrected p"), say("item verdict")]
     rows = [
         [c.run, measure_name(c.measure), points(c.change), f"{c.adjusted_p:.3f}", outcome(check)]
         for check in checks
@@ -193,7 +193,10 @@ def _inconclusive(gate: Gate, candidate: Candidate) -> str:
         parts.append(say("it lacks {items}, which may all be wrong", items=count(candidate.coverage.lacking, "item")))
     why = say("; ").join(parts)
     return say(
-        "Too little is known of {run} against {baseline}: {why}.", run=candidate.run, baseline=gate.baseline, why=why
+        "There is not enough data to compare {run} with {baseline}: {why}.",
+        run=candidate.run,
+        baseline=gate.baseline,
+        why=why,
     )
 
 
@@ -206,7 +209,11 @@ def _passed(gate: Gate, candidate: Candidate) -> str:
             margin=in_points(gate.rules.margin or 0),
             **names,
         )
-        luck = say("That is after {luck} are taken off the baseline for its luck.", luck=in_points(gate.luck))
+        luck = say(
+            "That is after taking {luck} off the baseline, because the best of several runs scores high partly by "
+            "chance.",
+            luck=in_points(gate.luck),
+        )
         return f"{within} {luck}" if round(gate.luck, 3) else within
     names["change"] = points(candidate.deciding.change) if candidate.deciding else ABSENT
     if candidate.detectable_loss is None:
@@ -228,7 +235,7 @@ def _json(comparison: Comparison) -> Json:
     - `gate`: Whether it `.passed`, its exit `.status`, the `.baseline` run, and the `.against`, `.condition` and
       `.margin` that applied. With `--against best`, `.luck` is what was taken off the baseline's accuracy. It is
       written with or without `--fail-on-regression`.
-    - `gate.regressions[]`: Each figure that fell: the `.run`, the `.metric` (such as `audio/accuracy`) and its
+    - `gate.regressions[]`: Each figure that dropped: the `.run`, the `.metric` (such as `audio/accuracy`) and its
       `.condition`; the `.tag` and `.value`, which are null for the whole suite; the `.difference` with `.ci95`, `.n`
       and `.adjusted_p`.
     - `gate.candidates.RUN`: For each tested run: its `.status` and a `.sentence`. It is `.lacking` so many of the

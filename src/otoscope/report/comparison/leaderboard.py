@@ -99,7 +99,7 @@ def _cells(comparison: Comparison, condition: str, row: LeaderboardRow) -> dict[
         say("without a reply"): count(row.missing, "item") if row.missing else ABSENT,
         say("median latency"): ABSENT if usage.median_latency is None else f"{usage.median_latency:.2f} s",
         say("95th percentile"): ABSENT if usage.p95_latency is None else f"{usage.p95_latency:.2f} s",
-        say("cost an audio hour"): unpriced if cost is None else f"{cost:.4g}",
+        say("cost per audio hour"): unpriced if cost is None else f"{cost:.4g}",
     }
 
 

@@ -22,7 +22,7 @@ def worded(mismatch: Mismatch) -> str:
         case "setting":
             return say("{setting} differs: {values}", setting=_setting(subject), values=values)
         case "rules":
-            return say("the runs were scored by different rules, so all are compared by Otoscope's own")
+            return say("the runs were scored by different rules, so all are compared by Otoscope's scoring rules")
         case "items" if len(mismatch.runs) > 1:
             return say("the item sets differ: {runs} have {items} that not every run has", runs=runs, items=items)
         case "items":
@@ -44,8 +44,8 @@ def worded(mismatch: Mismatch) -> str:
             return say("{items} changed between the runs and cannot be compared", items=items)
         case "graders":
             return say(
-                "the graders or their versions differ ({graders}), so all runs are compared by the rules alone; "
-                "to make them alike, run {commands} and compare again",
+                "the graders or their versions differ ({graders}), so all runs are compared by the scoring rules "
+                "alone; to make them alike, run {commands} and compare again",
                 graders=values,
                 commands=say(" and ").join(mismatch.commands)
                 if len(mismatch.commands) <= _MOST_COMMANDS

@@ -60,8 +60,8 @@ def tag_table(comparison: Comparison, table: TagTable) -> Table:
             add("Delta-Oracle", run, [_gap(gap) for gap in places(table.delta_oracle, run)])
     header = [say("run"), *[say("figure")] * several, *map(value_name, table.values), say("all")]
     notes = [
-        say("The best of the runs is in bold, whether or not it leads beyond chance."),
-        *[say("Replies that a run lacks earn nothing towards that.")] * _lacks_replies(table),
+        say("The best of the runs is in bold, even if its lead is not significant."),
+        *[say("Missing replies count as wrong when choosing it.")] * _lacks_replies(table),
         *[say("Delta-Oracle is Audio-Acc minus Oracle-Acc, on the items that have both.")] * bool(table.delta_oracle),
     ]
     if sources:
@@ -114,7 +114,7 @@ def _note(comparison: Comparison, sentences: Iterable[str]) -> str:
     models = {name: run.manifest.model_name for name, run in comparison.runs.items()}
     named = [f"{name} = {model}" for name, model in models.items() if model not in (None, name)]
     key = [say("Models: {models}.", models=say("; ").join(named))] if named else []
-    return " ".join([say("Each cell has its 95% interval and its number of items."), *sentences, *key])
+    return " ".join([say("Each cell has its 95% confidence interval and its number of items."), *sentences, *key])
 
 
 def _error_kinds(comparison: Comparison) -> Table:
@@ -125,7 +125,7 @@ def _error_kinds(comparison: Comparison) -> Table:
         [say("run"), say("tier"), *map(term, kinds)],
         [[*key, *(estimate_cell(own.get(kind)) for kind in kinds)] for key, own in shares.items()],
         labels=2,
-        note=_note(comparison, [say("Shares are of the run's wrong answers in the tier. A dash means none.")]),
+        note=_note(comparison, [say("Shares are of the run's wrong replies in the tier. A dash means none.")]),
     )
 
 
@@ -139,7 +139,7 @@ def _ablations(comparison: Comparison) -> Table:
         [say("run"), say("contrast"), *map(metric_name, metrics)],
         [[*key, *(_gap(own.get(metric)) for metric in metrics)] for key, own in gaps.items()],
         labels=2,
-        note=_note(comparison, [say("Differences are paired, in points, and not corrected for their number.")]),
+        note=_note(comparison, [say("Differences are paired, in points, and not corrected for multiple comparisons.")]),
     )
 
 

@@ -29,7 +29,7 @@ def _by_tag(comparison: Comparison) -> Iterator[Chart]:
                     for value, cells in line.by_value.items()
                 },
                 colours={labels[run]: colour for run, colour in colours.items()},
-                caption=say("Bars are 95% intervals."),
+                caption=say("Bars are 95% confidence intervals."),
             )
 
 
@@ -42,7 +42,7 @@ def _against(comparison: Comparison, title: str, axis: str, amounts: Mapping[str
         if (amount := amounts.get(run)) is not None
     }
     caption = [say("Under {condition}. Higher and further left is better.", condition=condition)]
-    caption.append(say("Bars are 95% intervals."))
+    caption.append(say("Bars are 95% confidence intervals."))
     if unknown := [run for run in board if amounts.get(run) is None]:
         caption.append(say("It is not known for {runs}.", runs=listed(unknown)))
     if points:
@@ -57,7 +57,7 @@ def _charts(comparison: Comparison) -> Iterator[Chart]:
     costs = {run: own.get(condition) for run, own in comparison.costs.items()}
     usage = {name: run.per_condition(usage_figures).get(condition) for name, run in comparison.runs.items()}
     latencies = {name: own.median_latency for name, own in usage.items() if own}
-    yield from _against(comparison, say("Accuracy against cost"), say("cost an audio hour"), costs)
+    yield from _against(comparison, say("Accuracy against cost"), say("cost per audio hour"), costs)
     yield from _against(comparison, say("Accuracy against latency"), say("median latency in seconds"), latencies)
     yield from _by_tag(comparison)
 

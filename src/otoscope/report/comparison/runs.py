@@ -32,7 +32,7 @@ def _warnings(comparison: Comparison) -> Iterator[str]:
     for name, run in comparison.runs.items():
         if run.errors:
             yield say(
-                "{run} is incomplete: {failed} of its {results} have no reply, and earn nothing towards its rank. "
+                "{run} is incomplete: {failed} of its {results} have no reply, and count as wrong in the ranking. "
                 "Run the same command again to finish it.",
                 run=name,
                 failed=run.errors,
@@ -40,7 +40,7 @@ def _warnings(comparison: Comparison) -> Iterator[str]:
             )
         if ungraded := sum(result.outcome is Outcome.UNGRADED for result in run.results):
             yield say(
-                "{run} has no verdict on {results}, which earn nothing towards its rank. "
+                "{run} has no verdict on {results}, which count as wrong in the ranking. "
                 "Give every run the same {flag} MODEL; that needs no new replies.",
                 run=name,
                 results=count(ungraded, "result"),
@@ -52,8 +52,8 @@ def differences_in_setup(comparison: Comparison) -> Iterator[str]:
     yield from (say("{clause}.", clause=worded(mismatch)) for mismatch in comparison.mismatches)
     if flattered := [name for name in comparison.runs if _is_flattered_by_rules(comparison, name)]:
         yield say(
-            "Replies that the rules of {rules} leave out, or call right though they are refused or unreadable, "
-            "count as wrong here, so accuracy is lower than in the reports of {runs}.",
+            "Replies that the official rules of {rules} leave out, or count as correct though they are refused or "
+            "unreadable, count as wrong here, so accuracy is lower than in the reports of {runs}.",
             rules=comparison.runs[flattered[0]].manifest.rules,
             runs=listed(flattered),
         )
@@ -77,7 +77,7 @@ def _notes(comparison: Comparison) -> Iterator[str]:
         blind = any(run.conditions[condition].blind for run in comparison.runs.values() if condition in run.conditions)
         if ids and not blind:
             yield say(
-                "{condition}: every run gets {items} right; consider harder ones.",
+                "{condition}: every run answers {items} correctly; consider harder ones.",
                 condition=condition,
                 items=count(len(ids), "item"),
             )

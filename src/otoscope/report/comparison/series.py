@@ -62,7 +62,7 @@ def _sentences(comparison: Comparison) -> Iterator[str]:
             yield say("The {measure} rose at {runs}.", measure=measure_name(trend.measure), runs=runs)
         elif falls:
             yield say(
-                "The {measure} fell at {runs}, with {items} lost for good.",
+                "The {measure} fell at {runs}, and {items} stayed wrong after that.",
                 measure=measure_name(trend.measure),
                 runs=listed(point.run for point in falls),
                 items=count(sum(len(point.stayed_lost) for point in falls), "item"),
@@ -75,9 +75,9 @@ def _charts(comparison: Comparison) -> Iterator[Chart]:
             say("The {measure}, run by run", measure=measure_name(trend.measure)),
             {point.run: point.estimate for point in trend.points},
             falls=[point.run for point in trend.points if point.fell],
-            caption=say("Bars are 95% intervals. A red triangle marks a rise.")
+            caption=say("Bars are 95% confidence intervals. A red triangle marks a rise.")
             if trend.measure.lower_is_better
-            else say("Bars are 95% intervals. A red triangle marks a fall."),
+            else say("Bars are 95% confidence intervals. A red triangle marks a drop."),
         )
 
 

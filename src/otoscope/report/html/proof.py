@@ -111,19 +111,19 @@ def _title(result: Result) -> str:
         return say("The recording as it is") if result.attempt.condition.hears else say("The whole transcript, as text")
     if result.attempt.purpose is Purpose.CONTROL:
         controls = {
-            Experiment.MOVED: say("the sound is reordered, but the evidence stays late"),
+            Experiment.MOVED: say("the audio is reordered, but the evidence stays late"),
             Experiment.SPEAKER_OUT: say("other speech is silenced"),
             Experiment.LABELLED: say("the same words without speakers"),
             Experiment.MENDED: say("the words are left wrong"),
-            Experiment.PICTURE_ALONE: say("only the sound's evidence"),
+            Experiment.PICTURE_ALONE: say("only the audio evidence"),
             Experiment.EVIDENCE_ALONE: say("the whole recording, cut at the same places"),
         }
         if trial.experiment in controls:
             return say("Control: {change}", change=controls[trial.experiment])
     turns = [result.item.user_speech[place][0] for place in trial.turns]
     return {
-        Experiment.NO_SOUND: say("No sound"),
-        Experiment.OTHER_SOUND: say("Another recording's sound"),
+        Experiment.NO_SOUND: say("No audio"),
+        Experiment.OTHER_SOUND: say("Another recording's audio"),
         Experiment.TRANSCRIPT: say("The whole transcript, as text"),
         Experiment.EVIDENCE_TURNS: say("Only the evidence's turns, as text"),
         Experiment.PART: say("One part of the recording"),
@@ -132,10 +132,10 @@ def _title(result: Result) -> str:
         Experiment.SPEAKER_OUT: say("The competing speaker taken out"),
         Experiment.LABELLED: say("The transcript with its speakers"),
         Experiment.OWN_TRANSCRIPT: say("The model's own transcript"),
-        Experiment.MENDED: say("Its transcript, with the misheard words mended"),
-        Experiment.VALUES_MENDED: say("Its transcript, with only the wrong values mended"),
+        Experiment.MENDED: say("Its transcript, with the misheard words corrected"),
+        Experiment.VALUES_MENDED: say("Its transcript, with only the wrong values corrected"),
         Experiment.TURN_AS_TEXT: say("The user's turn {turns} as text", turns=listed(map(str, turns))),
-        Experiment.PICTURE_ALONE: say("Only the picture's evidence"),
+        Experiment.PICTURE_ALONE: say("Only the video evidence"),
         Experiment.EVIDENCE_ALONE: say("The evidence alone"),
-        Experiment.CONFLICT: say("The sound, beside a transcript with another answer"),
+        Experiment.CONFLICT: say("The audio, with a transcript that gives another answer"),
     }.get(trial.experiment, trial.experiment)

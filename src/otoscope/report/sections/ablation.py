@@ -36,9 +36,9 @@ def _json(summary: Summary) -> Json:
 
 def _tables(summary: Summary) -> Iterator[Table]:
     meanings = {
-        Cause.NOT_FOUND: say("failures to find the moment: wrong, but right from the evidence alone"),
-        Cause.GUESSABLE: say("right answers that stay right without their evidence"),
-        Cause.RESTS_ON_CITATION: say("right answers that rest on what the model cited"),
+        Cause.NOT_FOUND: say("evidence not found: wrong, but correct from the evidence alone"),
+        Cause.GUESSABLE: say("correct replies that stay correct without their evidence"),
+        Cause.RESTS_ON_CITATION: say("correct replies that depend on what the model cited"),
     }
     rows = []
     for name, ablation in summary.own.figures(ablations).items():
@@ -52,12 +52,12 @@ def _tables(summary: Summary) -> Iterator[Table]:
 def _sentences(summary: Summary) -> Iterator[str]:
     wordings = {
         Cause.NOT_FOUND: say(
-            "Failures to find the moment: under {condition}, {k} of {n} wrong answers tested turn right "
-            "when only the evidence is shown ({figure})."
+            "Evidence not found: under {condition}, {k} of {n} wrong replies tested become correct when only the "
+            "evidence is shown ({figure})."
         ),
         Cause.GUESSABLE: say(
-            "Answered without evidence: under {condition}, {k} of {n} right answers tested stay right "
-            "with their evidence hidden ({figure})."
+            "Answered without evidence: under {condition}, {k} of {n} correct replies tested stay correct with their "
+            "evidence hidden ({figure})."
         ),
     }
     for name, ablation in summary.own.figures(ablations).items():
@@ -67,20 +67,22 @@ def _sentences(summary: Summary) -> Iterator[str]:
                 yield wording.format(condition=name, k=len(share.ids), n=share.estimate.n, figure=shown)
         if effect := ablation.citation_effect:
             if effect.ci95[0] > 0:
-                wording = say("Under {condition}, hiding what the model cited costs more than a random mask: {gap}.")
+                wording = say(
+                    "Under the {condition} condition, hiding what the model cited costs more than a random mask: {gap}."
+                )
             else:
                 wording = say(
-                    "Under {condition}, hiding what the model cited is not shown to cost more than a random mask: "
-                    "{gap}."
+                    "Under the {condition} condition, hiding what the model cited is not shown to cost more than a "
+                    "random mask: {gap}."
                 )
             yield wording.format(condition=name, gap=points(effect))
 
 
 def _filters(summary: Summary) -> Iterator[ItemFilter]:
     labels = {
-        Cause.NOT_FOUND: say("did not find the moment"),
-        Cause.GUESSABLE: say("right without its evidence"),
-        Cause.RESTS_ON_CITATION: say("rests on its citation"),
+        Cause.NOT_FOUND: say("did not find the evidence"),
+        Cause.GUESSABLE: say("correct without its evidence"),
+        Cause.RESTS_ON_CITATION: say("depends on its citation"),
     }
     for name, ablation in summary.own.figures(ablations).items():
         for cause, share in ablation.shares.items():

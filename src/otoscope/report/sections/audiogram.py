@@ -49,7 +49,7 @@ def _tables(summary: Summary) -> Iterator[Table]:
     rows = []
     for name, audiogram in summary.figures(audiograms).items():
         rows += [[name, f"{snr:g} dB", compact(estimate)] for snr, estimate in audiogram.levels.items()]
-        half = _threshold(audiogram) or say("needs the clean condition and blind, with the first above the second")
+        half = _threshold(audiogram) or say("needs the condition without noise to score above blind")
         rows.append([name, say("half lost at"), half])
     yield Table(say("Audiogram"), [say("series"), "SNR", say("accuracy")], rows)
 
@@ -68,8 +68,8 @@ def _sentences(summary: Summary) -> Iterator[str]:
         ends = audiogram.threshold_ci95
         if ends is None:
             yield say(
-                "The audiogram of {series} has no threshold: that needs the clean condition and blind, "
-                "with the first above the second.",
+                "The audiogram of {series} has no threshold: that needs the condition without noise to score above "
+                "blind.",
                 series=name,
             )
         elif ends == (-math.inf, math.inf):
@@ -102,7 +102,7 @@ def _chart(series: str, audiogram: Audiogram) -> Chart:
         parts.append(svg.line(_AXIS, _y(step / 4), svg.WIDTH, _y(step / 4), opacity=0.25))
         parts.append(svg.text(_AXIS - 4, _y(step / 4), f"{step / 4:.0%}", text_anchor="end", opacity=0.65))
     n = audiogram.levels[quietest].n
-    caption = say("Each point rests on the same items, n = {n}.", n=n)
+    caption = say("Each point uses the same items, n = {n}.", n=n)
     threshold, ends, clean, blind = audiogram.threshold, audiogram.threshold_ci95, audiogram.clean, audiogram.blind
     if threshold is not None and ends and clean and blind:
         half = _y((clean.value + blind.value) / 2)
@@ -111,7 +111,9 @@ def _chart(series: str, audiogram: Audiogram) -> Chart:
         parts.append(svg.line(_AXIS, half, svg.WIDTH, half, svg.AMBER, stroke_dasharray="4 4"))
         if math.isfinite(threshold):
             parts.append(svg.line(x(threshold), _TOP, x(threshold), _BOTTOM, svg.AMBER, stroke_width=2))
-        caption += say(" The dashed line is half way from clean to blind, and the band is the threshold's interval.")
+        caption += say(
+            " The dashed line is half way from clean to blind, and the band is the threshold's confidence interval."
+        )
     curve = " ".join(f"{x(snr):.1f},{_y(estimate.value):.1f}" for snr, estimate in audiogram.levels.items())
     parts.append(svg.element("polyline", points=curve, fill="none", stroke=svg.BLUE, stroke_width=2))
     free = 0.0

@@ -49,26 +49,29 @@ def _sentences(summary: Summary) -> Iterator[str]:
         return
     rubrics = sum(each.open_replies for each in found.values())
     if summary.own_rules and rubrics == sum(each.unsure for each in found.values()):
-        yield say("The diagnosis goes by Otoscope's rules, which need --grader MODEL for {n} open replies.", n=rubrics)
+        yield say(
+            "The diagnosis uses Otoscope's scoring rules, which need --grader MODEL for {n} open replies.", n=rubrics
+        )
         return
     name = lead if (lead := lead_condition(summary)) and lead in found else next(iter(found))
     sentence = say(
-        "Under {condition} the scorer is unsure of {n} of {total} replies, so accuracy may be anywhere from {range}.",
+        "Under the {condition} condition, the scoring rules are unsure of {n} of {total} replies, so accuracy may be "
+        "anywhere from {range}.",
         condition=name,
         n=found[name].unsure,
         total=sum(found[name].counts.values()),
         range=_range(found[name].accuracy_range),
     )
     if summary.own_rules:
-        sentence += say(" That is by Otoscope's rules.")
+        sentence += say(" That is by Otoscope's scoring rules.")
     if others := sum(each.unsure for other, each in found.items() if other != name):
         sentence += say(" Other conditions have {n} more.", n=others)
     ungraded, foreign = (sum(getattr(each, kind) for each in found.values()) for kind in ("ungraded", "other_language"))
     if ungraded:
-        sentence += say(" To settle {n}, run otoscope report on this folder with --grader local.", n=ungraded)
+        sentence += say(" To grade {n}, run otoscope report on this folder with --grader local.", n=ungraded)
     if foreign:
         sentence += say(
-            " The local grader reads only English: to settle {n}, run otoscope report on this folder with "
+            " The local grader reads only English: to grade {n}, run otoscope report on this folder with "
             "--grader MODEL.",
             n=foreign,
         )
@@ -77,9 +80,9 @@ def _sentences(summary: Summary) -> Iterator[str]:
             " The grader's verdict on {n} could not be read: try another with --grader MODEL.", n=unreadable
         )
     if rubrics:
-        sentence += say(" Rubrics need --grader MODEL, which would settle {n}.", n=rubrics)
+        sentence += say(" Rubrics need --grader MODEL, which would grade {n}.", n=rubrics)
     if ungraded + foreign + unreadable + rubrics < found[name].unsure + others:
-        sentence += say(" The grader failed on some: mend the cause, or name another with --grader.")
+        sentence += say(" The grader failed on some: fix the error, or name another grader with --grader.")
     yield sentence
 
 

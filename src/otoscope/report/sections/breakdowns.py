@@ -144,7 +144,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
         return
     (weak, low), (strong, high) = ((term(name), group.accuracy) for name, group in (ranked[0], ranked[-1]))
     sentence = say(
-        "By dimension, {condition} runs from {low} in {weak} to {high} in {strong}.",
+        "By dimension, {condition} ranges from {low} in {weak} to {high} in {strong}.",
         condition=lead,
         low=with_interval(low),
         weak=weak,
@@ -153,7 +153,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
     )
     if gap := clearest_gap(grouped(summary.columns[lead], "dimension")):
         yield sentence + say(
-            " It is lower in {weak} than in {strong} beyond chance, allowing for the number of dimensions.",
+            " It is significantly lower in {weak} than in {strong}, allowing for the number of dimensions.",
             weak=term(gap[0]),
             strong=term(gap[1]),
         )
@@ -164,7 +164,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
 def _notes(summary: Summary) -> Iterator[str]:
     if left_out := summary.figures(totalled).left_out:
         yield say(
-            "The weighted totals rest on the items that every condition scored, so they leave out {items}.",
+            "The weighted totals use only the items that every condition scored, so they leave out {items}.",
             items=count(left_out, "item"),
         )
 

@@ -105,7 +105,7 @@ def _story(summary: Summary, *, private: bool = False) -> Iterator[str]:
         failures = count(len(found.of_item), "failure")
         yield (
             say(
-                "No cause is established: no experiment explains the {failures} better than luck does.",
+                "No cause is established: no experiment explains the {failures} better than chance.",
                 failures=failures,
             )
             if found.of_item
@@ -114,7 +114,7 @@ def _story(summary: Summary, *, private: bool = False) -> Iterator[str]:
         recordings = len({item.base.item.cluster for item in found.items.values()})
         if found.of_item and recordings < _ENOUGH_RECORDINGS:
             yield say(
-                "The suite has only {recordings}, and a proof rests on several. Add more.",
+                "The suite has only {recordings}, and proving a cause takes several. Add more.",
                 recordings=count(recordings, "recording"),
             )
         return
@@ -134,8 +134,8 @@ def _remedy(summary: Summary, main: CauseFigures, private: bool) -> Iterator[str
     helps = bool(best and best.gain.value > 0)
     if best and helps:
         yield (
-            say("Tested fix: {flags} gains {points}.", flags=_flags(best, private), points=_points(best.gain))
-            + ("" if best.gain.decided else say(" So few items cannot rule out luck."))
+            say("Tested remedy: {flags} gains {points}.", flags=_flags(best, private), points=_points(best.gain))
+            + ("" if best.gain.decided else say(" With so few items, this may be chance."))
             + (say(" {items} got worse.", items=count(len(best.worse), "item")) if best.worse else "")
         )
     elif best:
@@ -152,22 +152,22 @@ def _proof(summary: Summary, main: CauseFigures) -> str:
     items, heard = count(len(main.ids), "item"), summary.figures(listening)
     if main.experiment in FLIPS:
         return say(
-            "Proof: {mended} of {tried} became right when {change}; {lucky} of those did under a control.",
+            "Proof: {mended} of {tried} became correct when {change}. Under a control, {lucky} of those did too.",
             mended=main.mended,
             tried=count(main.tried, "failed item"),
             change=change(main.experiment),
             lucky=main.by_control,
         )
     if main.cause is Cause.NOT_LISTENING and heard and heard.over_none:
-        return say(
-            "Proof: the sound adds {points} to what the model scores with none.", points=_points(heard.over_none)
-        )
+        return say("Proof: the audio adds {points} to the accuracy without audio.", points=_points(heard.over_none))
     return {
         Cause.NO_ANSWER: say("Proof: for {items} the reply was empty, refused, cut short or a recital.", items=items),
         Cause.MISSED_TONE: say("Proof: it failed on {items} that the words alone cannot answer.", items=items),
-        Cause.NOT_SEEN: say("Proof: for {items} it cited the sound's evidence and not the picture's.", items=items),
+        Cause.NOT_SEEN: say("Proof: for {items} it cited the audio evidence but not the video evidence.", items=items),
     }.get(main.cause) or say(
-        "Proof: it failed on {items} from the transcript too, even from the evidence's turns alone.", items=items
+        "Proof: it failed on {items} from the transcript too, even when it read only the turns that contain the "
+        "answer.",
+        items=items,
     )
 
 
@@ -176,7 +176,7 @@ def _closing(summary: Summary) -> Iterator[str]:
     lead = lead_condition(summary)
     failed = lead in ("audio", "av") and any(each.outcome.scored and not each.correct for each in summary.columns[lead])
     if failed and summary.manifest.settings and not summary.trials:
-        yield say("To prove why items failed and to test a fix, repeat the command as otoscope diagnose.")
+        yield say("To find out why items failed and to test a remedy, repeat the command with otoscope diagnose.")
 
 
 def _tables(summary: Summary, *, private: bool = False) -> Iterator[Table]:
@@ -213,7 +213,8 @@ def _charts(summary: Summary) -> Iterator[Chart]:
             for each in found.causes
         }
         caption = say(
-            "A point is 1% of the items. Red causes are established; grey ones may be luck. Lines are 95% intervals."
+            "A point is 1% of the items. Red causes are established; grey ones may be chance. Lines are 95% "
+            "confidence intervals."
         )
         yield points_chart(say("Points lost to each cause"), rows, caption)
 

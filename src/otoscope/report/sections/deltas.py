@@ -35,7 +35,7 @@ def _tables(summary: Summary) -> Iterator[Table]:
     if found.oracle:
         rows.insert(0, ["Delta-Oracle", points(found.oracle)])
     elif {"audio", "oracle"} <= summary.conditions.keys() and has_text_model(summary.manifest):
-        rows.insert(0, ["Delta-Oracle", say("withheld: another model answered the oracle")])
+        rows.insert(0, ["Delta-Oracle", say("withheld: another model answered the oracle condition")])
     yield Table(say("Paired differences"), [say("contrast"), say("difference and 95% interval")], rows)
 
 
@@ -43,7 +43,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
     lead = lead_condition(summary)
     if lead and (gap := summary.own.figures(deltas).others.get((lead, "blind"))) and gap.ci95[0] <= 0:
         yield say(
-            "These items do not show that the recording helps: {condition} less blind is {gap}.",
+            "These items do not show that the recording helps: {condition} minus blind is {gap}.",
             condition=lead,
             gap=points(gap),
         )
@@ -53,7 +53,9 @@ def _charts(summary: Summary) -> Iterator[Chart]:
     found = summary.figures(deltas)
     rows: dict[str, Estimate] = {"Delta-Oracle": found.oracle} if found.oracle else {}
     rows |= {f"{first} - {second}": gap for (first, second), gap in found.others.items()}
-    caption = say("In points, on the items scored in both. The intervals are not corrected for their number.")
+    caption = say(
+        "In points, on the items scored in both. The confidence intervals are not corrected for multiple comparisons."
+    )
     if rows:
         yield forest(say("Paired differences"), rows, differences=True, caption=caption)
 

@@ -34,19 +34,19 @@ _COLOURS = {
 
 def meanings() -> dict[Cause, str]:
     return {
-        Cause.SOLVED: say("right from the sound and from the transcript"),
-        Cause.PERCEPTION: say("wrong from the sound, right from the transcript"),
-        Cause.UNDERSTANDING: say("wrong from the sound and from the transcript, on what is meant"),
-        Cause.REASONING: say("wrong from the sound and from the transcript, on any other question"),
-        Cause.ACOUSTIC_GAIN: say("right from the sound, where the words did not suffice"),
-        Cause.MISSED_TONE: say("wrong where only the voice holds the answer"),
+        Cause.SOLVED: say("correct from both audio and transcript"),
+        Cause.PERCEPTION: say("wrong from the audio, correct from the transcript"),
+        Cause.UNDERSTANDING: say("wrong from both audio and transcript, on a question about meaning"),
+        Cause.REASONING: say("wrong from both audio and transcript, on any other question"),
+        Cause.ACOUSTIC_GAIN: say("correct from the audio, where the words were not enough"),
+        Cause.MISSED_TONE: say("wrong where only the voice gives the answer"),
         Cause.NO_ANSWER: say("unreadable, refused or truncated"),
-        Cause.WRONG_SPEAKER: say("right only with speaker labels"),
-        Cause.ASR_LOSS: say("right from the reference words, wrong from the recogniser's"),
-        Cause.MISHEARD: say("the recogniser's text lacks the answer"),
-        Cause.ASR_RECOVERED: say("right from the sound, wrong from the recogniser's text"),
-        Cause.GUESSABLE: say("right with no recording at all"),
-        Cause.WINDOWED: say("answered from notes on parts"),
+        Cause.WRONG_SPEAKER: say("correct only with speaker labels"),
+        Cause.ASR_LOSS: say("correct from the reference transcript, wrong from the recogniser's"),
+        Cause.MISHEARD: say("the recogniser's transcript lacks the answer"),
+        Cause.ASR_RECOVERED: say("correct from the audio, wrong from the recogniser's transcript"),
+        Cause.GUESSABLE: say("correct with no recording at all"),
+        Cause.WINDOWED: say("answered from notes on windows"),
     }
 
 
@@ -87,7 +87,7 @@ def _tables(summary: Summary) -> Iterator[Table]:
         return
     found = summary.own.figures(diagnose)
     for title, noun, causes in (
-        (say("Diagnosis"), say("verdict"), found.verdicts),
+        (say("Diagnosis"), say("item verdict"), found.verdicts),
         (say("Flags"), say("flag"), found.flags),
     ):
         rows = [[term(each.key), str(len(each.ids)), meanings()[cause]] for cause, each in causes.items()]
@@ -122,8 +122,8 @@ def _beyond_hearing(summary: Summary) -> str | None:
     lead = number - _perception(found)
     if (share.ci95[0] > 0.5 and lead > 2 * found.unsure) or (found.bottleneck and lead > 0):
         return say(
-            "Understanding and reasoning cost more than hearing: of {failures} failures under audio, {n} are wrong "
-            "from the reference transcript too.",
+            "Understanding and reasoning cost more than hearing: of {failures} items that failed from the audio, {n} "
+            "are wrong from the reference transcript too.",
             failures=share.n,
             n=number,
         )
@@ -147,11 +147,11 @@ def _failures(summary: Summary) -> str | None:
         reasoning=verdicts.get(Cause.REASONING, 0),
     )
     if missed := verdicts.get(Cause.MISSED_TONE):
-        sentence += say(" In {n} the model missed what only the voice carries.", n=missed)
+        sentence += say(" In {n} the model missed what only the voice shows.", n=missed)
     if unanswered := verdicts.get(Cause.NO_ANSWER):
         sentence += say(" In {n} it gave no usable answer.", n=unanswered)
     if unsure := summary.figures(diagnose).unsure:
-        sentence += say(" The verdict on {items} rests on an unsure reply.", items=count(unsure, "item"))
+        sentence += say(" The item verdict of {items} depends on an unsure reply.", items=count(unsure, "item"))
     return sentence
 
 
@@ -169,18 +169,24 @@ def _gap(summary: Summary) -> str | None:
         return say("No item was scored under both audio and oracle, so there is no Delta-Oracle and no diagnosis.")
     if (found := summary.figures(diagnose)).bottleneck:
         return say(
-            "Hearing is a bottleneck: of {failures} failures under audio, {n} are wrong answers that turn right from "
-            "the reference transcript, and the gap is beyond chance.",
+            "Hearing is a bottleneck: of {failures} items that failed from the audio, {n} are wrong from the audio "
+            "but correct from the reference transcript. The gap is significant.",
             failures=sum(share.wrong for share in found.shares.values()),
             n=_perception(found),
         )
     if gap.awaits_grader:
         return say("Whether hearing limits the model depends on the unsure replies.")
     if gap.ci95[1] < 0:
-        return say("Audio trails the oracle, but not beyond chance once replies that were no answer are left out.")
+        return say(
+            "Accuracy is lower from the audio than from the reference transcript, but not significantly once replies "
+            "with no answer are left out."
+        )
     if gap.ci95[0] > 0:
-        return say("The model does better from the sound than from the reference transcript, beyond chance.")
-    return say("The interval of Delta-Oracle includes zero, so these items do not show that hearing limits the model.")
+        return say("The model does significantly better from the audio than from the reference transcript.")
+    return say(
+        "The confidence interval of Delta-Oracle includes zero, so these items do not show that hearing limits the "
+        "model."
+    )
 
 
 def _charts(summary: Summary) -> Iterator[Chart]:
@@ -193,16 +199,16 @@ def _charts(summary: Summary) -> Iterator[Chart]:
         if (share := found.shares.get(cause)) and (key := found.verdicts[cause].key)
     ]
     caption = say(
-        "{items} scored under both audio and oracle. One item's verdict is only a lead: a model that guesses among "
+        "{items} scored under both audio and oracle. One item verdict is only a hint: a model that guesses among "
         "four options gets 19% perception.",
         items=count(len(found.verdict_of), "item"),
     )
     if has_text_model(summary.manifest):
-        caption += say(" Another model answered the oracle, so these verdicts compare two models.")
+        caption += say(" Another model answered the oracle condition, so these item verdicts compare two models.")
     title = say("From audio to verdicts")
     if summary.own_rules:
         title = say("{title} by Otoscope's rules", title=title)
-    yield flow_chart(title, (say("right"), say("not right")), destinations, caption)
+    yield flow_chart(title, (say("correct"), say("not correct")), destinations, caption)
 
 
 def _verdict_filters(summary: Summary) -> Iterator[ItemFilter]:

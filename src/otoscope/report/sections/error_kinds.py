@@ -65,7 +65,7 @@ def _charts(summary: Summary) -> list[Chart]:
         for kind in _kinds(summary)
         if (rows := {name: own[kind] for name, own in shares.items() if kind in own})
     }
-    caption = say("Shares of the replies that were not right, of which there are n under each condition.")
+    caption = say("Shares of the replies that were not correct. n is their number under each condition.")
     return side_by_side(summary, say("Kinds of error"), groups, caption)
 
 

@@ -75,7 +75,7 @@ def _charts(summary: Summary) -> Iterator[Chart]:
         if (found := summary.per_condition(evidence_figures).get(name))
     }
     if groups:
-        caption = say("Where C.G. or B.G. is far below Acc, the model is right without citing the evidence.")
+        caption = say("If C.G. or B.G. is far below Acc, the model answers correctly without citing the evidence.")
         yield grouped_forest(say("Acc against C.G. and B.G."), groups, caption=caption)
 
 

@@ -73,7 +73,7 @@ def _charts(summary: Summary) -> list[Chart]:
         for name in _names(summary)[:MOST_SHOWN]
         if (rows := {condition: fields[name].accuracy for condition, fields in main.items() if name in fields})
     }
-    caption = say("A field counts in each item that expects it. It is wrong where its call was not made.")
+    caption = say("A field counts in each item that expects it. It is wrong if its tool call was not made.")
     return side_by_side(summary, say("Accuracy by field"), groups, caption)
 
 

@@ -26,11 +26,11 @@ def _tables(summary: Summary) -> Iterator[Table]:
     if not (found := summary.own.figures(listening)):
         return
     gains = {
-        say("the sound, against none"): found.over_none,
-        say("the sound, against another recording's"): found.over_other,
+        say("with audio, against no audio"): found.over_none,
+        say("with its own audio, against another recording's"): found.over_other,
     }
     shares = {
-        say("follows the sound, where a transcript disagrees"): found.follows_sound,
+        say("follows the audio when a transcript disagrees"): found.follows_sound,
         say("follows that transcript"): found.follows_text,
         say("gives the same answer as from the recogniser's transcript"): found.agrees_with_asr,
     }

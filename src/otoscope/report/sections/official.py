@@ -81,7 +81,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
     lead = lead_condition(summary) or ""
     if overall := summary.figures(benchmark_figures).get(lead, {}).get("overall"):
         yield say(
-            "The benchmark's overall score, which weighs its subsets alike, is {figure} under {condition}.",
+            "The benchmark's overall score, which gives its subsets equal weight, is {figure} under {condition}.",
             figure=with_interval(overall),
             condition=lead,
         )
@@ -103,14 +103,15 @@ def _tables(summary: Summary, *, replies: bool = True) -> Iterator[Table]:
     theirs, title = say("official"), say("Where the official rule and ours differ")
     if summary.figures(departures):
         theirs, title = str(summary.manifest.rules), say("Where the two rules differ")
-    yield Table(title, [say("item"), say("condition"), theirs, say("ours"), *[say("reply")] * replies], rows)
+    yield Table(title, [say("item"), say("condition"), theirs, say("Otoscope"), *[say("reply")] * replies], rows)
 
 
 def _notes(summary: Summary) -> Iterator[str]:
     if summary.own_rules:
         ids = list(dict.fromkeys(each.official.item.id for each in summary.figures(disagreements)))
         yield say(
-            "Figures are by the rules of {rules}, and the diagnosis by Otoscope's own. They differ on {items}{ids}.",
+            "The figures use the official rules of {rules}, and the diagnosis uses Otoscope's scoring rules. They "
+            "differ on {items}{ids}.",
             rules=summary.manifest.rules,
             items=count(len(ids), "item"),
             ids=f": {first_few(ids)}" if ids else "",

@@ -86,7 +86,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
         return
     estimate = summary.per_condition(accuracy)[lead]
     sentence = say(
-        "Under {condition} the model is right on {right} of {items}: {figure}.",
+        "Under the {condition} condition, the model answered {right} of {items} correctly: {figure}.",
         condition=lead,
         right=round(estimate.value * estimate.n),
         items=count(estimate.n, "item"),
@@ -94,17 +94,17 @@ def _sentences(summary: Summary) -> Iterator[str]:
     )
     if any(result.score.credit is not None for result in summary.columns[lead]):
         sentence = say(
-            "Under {condition} the model scores {figure} on {items}, some of which earn partial credit.",
+            "Under the {condition} condition, the model scores {figure} on {items}, some of which earn partial credit.",
             condition=lead,
             items=count(estimate.n, "item"),
             figure=with_interval(estimate),
         )
     if summary.own_rules:
-        sentence += say(" That is by the rules of {rules}.", rules=summary.manifest.rules)
+        sentence += say(" That is by the official rules of {rules}.", rules=summary.manifest.rules)
         own = summary.own.per_condition(accuracy).get(lead)
         if own and (own.value, own.n) != (estimate.value, estimate.n):
             sentence += say(
-                " By Otoscope's own, which the diagnosis goes by, it is right on {right} of {n}.",
+                " By Otoscope's scoring rules, which the diagnosis uses, it answered {right} of {n} correctly.",
                 right=round(own.value * own.n),
                 n=own.n,
             )
@@ -113,7 +113,7 @@ def _sentences(summary: Summary) -> Iterator[str]:
 
 def _charts(summary: Summary) -> Iterator[Chart]:
     rows = summary.per_condition(accuracy)
-    caption = say("Bars are 95% intervals.")
+    caption = say("Bars are 95% confidence intervals.")
     colours = dict.fromkeys(rows, svg.GREY) | main_conditions(summary)
     if rows:
         yield grouped_forest(say("Accuracy by condition"), {"": rows}, caption=caption, colours=colours)
@@ -141,19 +141,21 @@ def _reply_notes(summary: Summary, name: str, *, messages: bool = True) -> Itera
         )
     if worst := found.errors_as_wrong:
         yield say(
-            "with errors counted as wrong, accuracy is {figure}, n = {n}.", figure=with_interval(worst), n=worst.n
+            "with failed requests counted as wrong, accuracy is {figure}, n = {n}.",
+            figure=with_interval(worst),
+            n=worst.n,
         )
     if truncated := found.counts.get(Outcome.TRUNCATED):
         cause = say("ran out of tokens while thinking") if found.truncated_thinking else say("ran out of tokens")
         yield say("{n} {cause}; raise --max-tokens, with a new --out.", n=truncated, cause=cause)
     if ungraded := found.counts.get(Outcome.UNGRADED):
-        yield say("{n} without a readable verdict, and so in no accuracy.", n=ungraded)
+        yield say("{n} without a readable verdict, and so left out of accuracy.", n=ungraded)
     if blocked := found.blocked:
-        yield say("{n} blocked by the service's safety filter, and counted as refused; review those items.", n=blocked)
+        yield say("{n} blocked by the server's safety filter, and counted as refused; review those items.", n=blocked)
     if declined := found.counts.get(Outcome.REFUSED, 0) - blocked:
         yield say("{n} declined by the model; read the replies, and try another --prompt or --system.", n=declined)
     if found.windowed:
-        yield say("{n} too long to show whole, and answered from notes on each part.", n=found.windowed)
+        yield say("{n} too long to send whole, and answered from notes on each window.", n=found.windowed)
     if found.warnings and not messages:
         yield say("{n} warning(s); see results.jsonl.", n=sum(found.warnings.values()))
     for warning, number in found.warnings.items() if messages else ():

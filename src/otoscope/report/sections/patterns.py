@@ -30,29 +30,29 @@ def _advice() -> dict[Cause, Advice]:
             say("Ask for the speaker's final decision (try --prompt intent), and train on self-corrections."),
         ),
         Cause.WRONG_SPEAKER: Advice(
-            say("Tangled names"),
+            say("Confused names"),
             say("Asked for one name, the reply gives another from the same recording."),
             say("Keep speakers apart: compare oracle with oracle@plain, and try asr@channels or diarisation."),
         ),
         Cause.MISSED_TONE: Advice(
             say("Missed tone"),
             say("The reply takes the words literally, or is wrong about tone or feeling."),
-            say("Try --prompt intent. A transcript carries no tone, so a cascade needs a model that hears."),
+            say("Try --prompt intent. A transcript does not show tone, so replace a cascade with an audio model."),
         ),
         Cause.MISHEARD: Advice(
             say("Invented digits under noise"),
-            say("In noisy sound, the reply gives a number that nobody says."),
+            say("In noisy audio, the reply gives a number that nobody says."),
             say("Let the model answer that it did not hear, confirm numbers with the speaker, and train with noise."),
         ),
         Cause.NO_ANSWER: Advice(
-            say("Narration in place of an answer"),
+            say("Narration instead of an answer"),
             say("The reply describes the recording or reads it back."),
             say("Ask for the answer alone (--prompt direct or --system), and check the chat template."),
         ),
         Cause.UNSTABLE: Advice(
             say("Unstable replies"),
-            say("Right under some prompts or repeats, and not under others."),
-            say("Use temperature 0 and one fixed prompt, and report the spread beside the score."),
+            say("Correct under some prompts or repeats, and not under others."),
+            say("Use temperature 0 and one fixed prompt, and report the spread with the score."),
         ),
         Cause.LONG_UNFINISHED: Advice(
             say("Long items that do not finish"),
@@ -62,25 +62,29 @@ def _advice() -> dict[Cause, Advice]:
         Cause.LONG_FAILING: Advice(
             say("Long items failing"),
             say(
-                "The interval of accuracy on recordings of over {seconds} s lies wholly below that on shorter ones.",
+                "Accuracy is lower on recordings of over {seconds} s than on shorter ones, and the confidence "
+                "intervals do not overlap.",
                 seconds=LONG_SECONDS,
             ),
             say("Check with otoscope probe that the end is heard, and try --max-audio-seconds."),
         ),
         Cause.HEARD_BUT_WRONG: Advice(
             say("Transcribed, yet answered wrongly"),
-            say("The answer's words are in the recogniser's text, and the reply is still wrong."),
+            say("The answer's words are in the recogniser's transcript, and the reply is still wrong."),
             say("Look first at the prompt, at speaker labels and at the model that reads the text."),
         ),
         Cause.ACOUSTIC_GAIN: Advice(
-            say("Right from the sound, wrong from the reference"),
-            say("The words should have sufficed. A few such items are to be expected by chance."),
-            say("Check the reference transcript. If only the voice holds the answer, set text_sufficient to false."),
+            say("Correct from the audio, wrong from the reference transcript"),
+            say("The words should have been enough. A few such items are expected by chance."),
+            say("Check the reference transcript. If only the voice gives the answer, set text_sufficient to false."),
         ),
         Cause.GUESSABLE: Advice(
-            say("Right even without the recording"),
-            say("Right under every condition, blind included: a lucky guess, or an item that tests no hearing."),
-            say("Run other models and use otoscope compare. Rewrite or drop the items that all get right."),
+            say("Correct even without the recording"),
+            say("Correct under every condition, blind included: a lucky guess, or an item that tests no hearing."),
+            say(
+                "Run other models and use otoscope compare. Rewrite or drop the items that all of them answer "
+                "correctly."
+            ),
         ),
     }
 

@@ -43,7 +43,13 @@ def _tables(summary: Summary) -> Iterator[Table]:
     ]
     yield Table(
         say("Position bias"),
-        [say("condition"), say("place"), say("accuracy when right there"), say("picked"), say("beyond its share")],
+        [
+            say("condition"),
+            say("position"),
+            say("accuracy when the answer is there"),
+            say("picked"),
+            say("beyond its share"),
+        ],
         rows,
     )
 
@@ -55,7 +61,8 @@ def _sentences(summary: Summary) -> Iterator[str]:
         clear = {letter: gap for letter, gap in bias.excess.items() if gap.decided_among(tests)}
         if not clear:
             yield say(
-                "Under {condition}, no position is shown to be picked more or less than its share.", condition=name
+                "Under the {condition} condition, no position is shown to be picked more or less than its share.",
+                condition=name,
             )
             continue
         letter = max(clear, key=lambda each: clear[each].value)
@@ -72,9 +79,9 @@ def _sentences(summary: Summary) -> Iterator[str]:
 
 
 def _charts(summary: Summary) -> Iterator[Chart]:
-    caption = say("Every option visits every place, so a model without bias picks no place more than its share.")
+    caption = say("Every option appears in every position, so a model without bias picks all positions equally often.")
     for name, bias in summary.per_condition(position_bias).items():
-        groups = {say("picked"): bias.picked, say("accuracy when right there"): bias.accuracy}
+        groups = {say("picked"): bias.picked, say("accuracy when the answer is there"): bias.accuracy}
         title = say("Position bias under {condition}", condition=name)
         yield grouped_forest(title, groups, caption=caption, colours={})
 

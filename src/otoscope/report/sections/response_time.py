@@ -44,8 +44,8 @@ def _result_json(_: Summary, result: Result) -> Json:
 def _tables(summary: Summary) -> Iterator[Table]:
     conditions, rows = summary.per_condition(response_times), []
     for name, found in conditions.items():
-        kinds = {say("text or sound"): found.first}
-        kinds |= {say("text only"): found.text, say("sound only"): found.audio} if found.text and found.audio else {}
+        kinds = {say("text or audio"): found.first}
+        kinds |= {say("text only"): found.text, say("audio only"): found.audio} if found.text and found.audio else {}
         for kind, each in kinds.items():
             if each:
                 interval = " [{:.2f}, {:.2f}]".format(*each.median_ci95) if each.median_ci95 else ""
@@ -53,7 +53,12 @@ def _tables(summary: Summary) -> Iterator[Table]:
     transports = {name for found in conditions.values() for name in found.transports}
     notes = [say("From the end of the user's speech or text, with the network's delay.")]
     if "stream" in transports:
-        notes.append(say("Sound went faster than real time, so a model that works as it listens is quicker in a call."))
+        notes.append(
+            say(
+                "Audio was sent faster than real time, so a model that works as it listens would be quicker in a live "
+                "conversation."
+            )
+        )
     if "server-vad" in transports:
         notes.append(say("The server ended each turn itself, and its wait for silence is included."))
     header = [say("condition"), say("first output"), say("median latency"), say("95th percentile"), "n"]

@@ -16,15 +16,15 @@ def _notes(summary: Summary) -> Iterator[str]:
     models, shared = summary.manifest.models, summary.figures(shared_requests)
     if has_text_model(summary.manifest):
         yield say(
-            "{reader} answered the conditions without sound, not {model}. "
-            "Delta-Oracle is withheld, and verdicts and flags compare two models.",
+            "{reader} answered the conditions without audio, not {model}. Delta-Oracle is withheld, and item verdicts "
+            "and flags compare two models.",
             reader=models["text_model"]["model"],
             model=models["model"]["model"],
         )
     if shared and "cascade" in models and models["cascade"] == models.get("asr"):
         yield say(
             "For {items} audio and asr are the same computation, done once: "
-            "{recogniser} is also the cascade's recogniser. They are not two pieces of evidence.",
+            "{recogniser} is also the cascade's recogniser. They are not independent results.",
             items=count(shared, "item"),
             recogniser=models["asr"]["model"],
         )
@@ -43,7 +43,7 @@ def _notes(summary: Summary) -> Iterator[str]:
         )
     if versions := summary.figures(blended_versions):
         yield say(
-            "These figures blend several models: {versions}. Run again with a new --out.", versions=listed(versions)
+            "These figures mix several models: {versions}. Run again with a new --out.", versions=listed(versions)
         )
     if where := summary.manifest.settings.get("where"):
         yield say("Only the items with {tags} ran (--where).", tags=where)
@@ -58,7 +58,10 @@ def _notes(summary: Summary) -> Iterator[str]:
             n=len(summary.copies),
         )
     if len({result.item.cluster for result in summary.results}) == 1 < len(summary.rows):
-        yield say("All items are in one cluster, so the intervals count them as one. Add recordings, or set cluster.")
+        yield say(
+            "All items are in one cluster, so the confidence intervals count them as one. Add recordings, or set "
+            "cluster."
+        )
 
 
 def _json(summary: Summary) -> Json:

@@ -44,8 +44,8 @@ def _sentences(summary: Summary) -> Iterator[str]:
         harder, easier = (first, second) if gap.value < 0 else (second, first)
         low, high = sorted(100 * abs(end) for end in gap.ci95)
         yield say(
-            "Under {condition}, the same facts are harder asked by {harder} than by {easier}: "
-            "by {gap:.1f} points [{low:.1f}, {high:.1f}], n = {n}.",
+            "Under the {condition} condition, the same facts are harder with {harder} than with {easier}, by "
+            "{gap:.1f} points [{low:.1f}, {high:.1f}], n = {n}.",
             condition=name,
             harder=term(harder),
             easier=term(easier),
@@ -65,7 +65,10 @@ def _charts(summary: Summary) -> Iterator[Chart]:
         if (schemes := summary.per_condition(scheme_contrasts)[name])
     }
     if groups:
-        caption = say("In points, on the facts asked both ways. The intervals are not corrected for their number.")
+        caption = say(
+            "In points, on the facts asked both ways. The confidence intervals are not corrected for multiple "
+            "comparisons."
+        )
         yield grouped_forest(say("Schemes on the same facts"), groups, differences=True, caption=caption, colours={})
 
 

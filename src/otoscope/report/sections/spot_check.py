@@ -56,14 +56,19 @@ def _tables(summary: Summary) -> Iterator[Table]:
         [name, *map(compact, (each.corrected, each.rules_accuracy, each.satisfaction, each.agreement))]
         for name, each in found.items()
     ]
-    header = [say("corrected accuracy"), say("by the rules alone"), say("satisfaction"), say("scorer's agreement")]
+    header = [
+        say("corrected accuracy"),
+        say("by the rules alone"),
+        say("satisfaction"),
+        say("agreement with the automatic score"),
+    ]
     yield Table(say("Spot check"), [say("condition"), *header], rows)
     rows = [
         [name, term(basis), str(each.replies), str(each.checked), compact(each.agreement)]
         for name, checked in found.items()
         for basis, each in checked.by_basis.items()
     ]
-    header = [say("condition"), say("basis"), say("replies"), say("checked"), say("scorer's agreement")]
+    header = [say("condition"), say("basis"), say("replies"), say("checked"), say("agreement with the automatic score")]
     yield Table(say("Spot check by basis"), header, rows)
 
 
@@ -73,13 +78,13 @@ def _sentences(summary: Summary) -> Iterator[str]:
         if corrected := found[name].corrected:
             sentence = say(
                 "People checked {n} of {total} replies under {condition}. "
-                "Corrected for the scorer's errors among those, accuracy is {figure}.",
+                "Corrected for the scoring errors among those, accuracy is {figure}.",
                 n=sum(each.checked for each in found[name].by_basis.values()),
                 total=corrected.n,
                 condition=name,
                 figure=with_interval(corrected),
             )
-            yield sentence + (say(" That is by Otoscope's rules.") if summary.own_rules else "")
+            yield sentence + (say(" That is by Otoscope's scoring rules.") if summary.own_rules else "")
             return
 
 
@@ -87,16 +92,17 @@ def _notes(summary: Summary, name: str) -> Iterator[str]:
     checked = summary.own.per_condition(spot_check_figures).get(name)
     if checked and (checked.to_correct or checked.to_wrong):
         yield say(
-            "a spot check turned {up} right and {down} wrong in the figures by Otoscope's rules. "
-            "Replies that no one checked keep the scorer's verdict.",
+            "a spot check changed {up} to correct and {down} to wrong in the figures by Otoscope's scoring rules. "
+            "Replies that no one checked keep their automatic score.",
             up=len(checked.to_correct),
             down=len(checked.to_wrong),
         )
     if checked and checked.split:
-        yield say("reviewers tie on {items}, where the scorer's verdict stands.", items=count(checked.split, "item"))
+        yield say("reviewers tie on {items}, so the automatic score is kept.", items=count(checked.split, "item"))
     if checked and checked.lapsed:
         yield say(
-            "the spot check has lapsed on {items}, as the reply or the question changed; run otoscope review again.",
+            "the spot check is out of date on {items}, as the reply or the question changed; run otoscope review "
+            "again.",
             items=count(checked.lapsed, "item"),
         )
 

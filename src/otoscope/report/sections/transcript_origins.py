@@ -15,20 +15,20 @@ def _notes(summary: Summary) -> Iterator[str]:
     origins = summary.figures(transcript_origins)
     if origins.machine_as_reference:
         yield say(
-            "The reference transcript is a machine's, and nobody has checked it, for {recordings}. "
-            "Oracle and error rates rest on its mistakes; check it in otoscope review.",
+            "For {recordings}, a machine wrote the reference transcript and nobody has checked it. Its mistakes "
+            "affect the oracle condition and error rates; check it in otoscope review.",
             recordings=count(origins.machine_as_reference, "recording"),
         )
     if origins.machine:
         yield say(
-            "The transcript is a machine's, and nobody has checked it, for {recordings}. "
-            "It gives no oracle and no error rate until it is marked as checked in otoscope review.",
+            "For {recordings}, a machine wrote the transcript and nobody has checked it. It is not used for the "
+            "oracle condition or error rates until it is marked as checked in otoscope review.",
             recordings=count(origins.machine, "recording"),
         )
     if origins.checked:
         yield say(
-            "A person has checked the transcript of {recordings} against the sound. "
-            "A reference that began as a recogniser's words tends to favour that recogniser.",
+            "A person has checked the transcript of {recordings} against the audio. A reference transcript that began "
+            "as a recogniser's output tends to favour that recogniser.",
             recordings=count(origins.checked, "recording"),
         )
     if origins.corrected:

@@ -105,13 +105,15 @@ def speed_text(speed: Speed | None) -> str:
 
 def _sentences(summary: Summary) -> Iterator[str]:
     if (lead := _lead(summary)) is None:
-        yield say("No transcript was scored against a reference with words, so there is no error rate.")
+        yield say("No transcript was scored against a reference transcript with words, so there is no error rate.")
         return
     rate, found = summary.figures(error_rates)[lead], summary.figures(transcript_figures)[lead]
     assert rate.estimate
     values = {"condition": lead, "metric": rate.metric.upper(), "figure": with_interval(rate.estimate)}
     sentence = say(
-        "Under {condition}, {metric} is {figure} on {items}.", items=count(rate.estimate.n, "recording"), **values
+        "Under the {condition} condition, {metric} is {figure} on {items}.",
+        items=count(rate.estimate.n, "recording"),
+        **values,
     )
     if (tag := summary.rules.mean_over) and (sets := rates_by(found, tag)):
         sentence += say(
@@ -128,7 +130,9 @@ def _sentences(summary: Summary) -> Iterator[str]:
             figure=with_interval(found.entity_rate),
         )
     if found.cpwer and found.labelled:
-        yield say("Where a word must have the right speaker too, cpWER is {figure}.", figure=with_interval(found.cpwer))
+        yield say(
+            "When each word must also have the correct speaker, cpWER is {figure}.", figure=with_interval(found.cpwer)
+        )
     if found.speed:
         yield say("The model works at {speed} real time.", speed=speed_text(found.speed))
 
@@ -201,7 +205,7 @@ def _filters(summary: Summary) -> Iterator[ItemFilter]:
 def _charts(summary: Summary) -> Iterator[Chart]:
     rows = {name: rate.estimate for name, rate in summary.figures(error_rates).items() if rate.estimate}
     if len(rows) > 1:
-        yield forest(say("Error rate by condition"), rows, caption=say("Bars are 95% intervals."))
+        yield forest(say("Error rate by condition"), rows, caption=say("Bars are 95% confidence intervals."))
 
 
 def _notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[str]:
@@ -215,7 +219,7 @@ def _notes(summary: Summary, name: str, *, messages: bool = True) -> Iterator[st
     if truncated := outcomes.counts.get(Outcome.TRUNCATED):
         yield say("{n} ran out of tokens, and count as far as they go; see --max-tokens.", n=truncated)
     if outcomes.windowed:
-        yield say("{n} too long to send whole, and transcribed in parts.", n=outcomes.windowed)
+        yield say("{n} too long to send whole, and transcribed in windows.", n=outcomes.windowed)
     untimed = len(found.heard) - (found.speed.recordings if found.speed else 0)
     if untimed and summary.manifest.reused:
         yield say("{n} came from the cache without a time, and are not in the speed; see --no-cache.", n=untimed)

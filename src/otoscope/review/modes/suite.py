@@ -159,9 +159,7 @@ class SuiteMode(ReviewMode):
         words += transcripts.closing_words(own, outdated)
         labels = " --labels TABLE" * any("fact" in line.item.tags for line in self.review.lines.values())
         for notes in transcripts.corrected_annotations(own):
-            words.append(
-                "To ask about the corrected turns, build again with your earlier options; reviewed items stay:"
-            )
+            words.append("To ask about the corrected turns, build again with your earlier flags; reviewed items stay:")
             words.append(f"  otoscope build questions {shlex.quote(notes)}{labels} --out {suite}")
         words += self.unsent_drafts("not in the suite")
         if any(counts.values()):

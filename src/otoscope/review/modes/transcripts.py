@@ -113,15 +113,15 @@ def closing_words(transcripts: Sequence[OpenTranscript], outdated: int) -> list[
     counts = {
         "checked": sum(each.origin is Origin.CHECKED for each in own),
         "corrected": sum(each.origin is Origin.CORRECTED for each in own),
-        "a machine's and not checked": len(machine),
+        "written by a machine and not checked": len(machine),
     }
     words = ["Transcripts: " + ", ".join(f"{n} {name}" for name, n in counts.items() if n)] * any(counts.values())
     if partly := sum(each.corrections.touched and not each.media.transcript for each in machine):
-        words.append(f"warning: partly corrected, and no reference until marked as checked: {partly}")
+        words.append(f"warning: partly corrected, and not a reference transcript until marked as checked: {partly}")
     if doubts := sum(map(doubts_in, own)):
         words.append(f"Doubtful turns left: {doubts}")
     if outdated:
-        words.append(f"warning: items that rest on a changed turn, and were not reviewed since: {outdated}")
+        words.append(f"warning: items that depend on a changed turn, and were not reviewed since: {outdated}")
     return words
 
 

@@ -66,7 +66,7 @@ class Baseline:
         self.open = [item.id for item in possible if item.id not in known]
         if not self.open:
             why = f"{person} wrote or reviewed every item" if known else "no item has a recording to answer from"
-            raise InputError(f"{why}; a baseline needs someone who has not seen the answers")
+            raise InputError(f"{why}; a human baseline needs someone who has not seen the answers")
         if known:
             progress.say(f"{len(known)} of the items are left for someone else: {person} wrote or reviewed them")
         # The questions are recorded now, so that an answer is only a line in the journal.
@@ -163,7 +163,7 @@ class Baseline:
             return "no video"
         if condition != self._conditions[item.id]:
             return f"the item was put as {self._conditions[item.id]}"
-        return None if self._media[item.id].recording else "no sound"
+        return None if self._media[item.id].recording else "no audio"
 
 
 def _holds_a_run(folder: RunFolder) -> bool:

@@ -160,7 +160,7 @@ def _edited(item: Item, form: Form) -> Item:
         if len(options) < 2 or not all(options):
             raise InputError("give two options or more, none of them empty; or remove them all")
         if form.right is None or form.right >= len(options):
-            raise InputError("mark the right option")
+            raise InputError("mark the correct option")
         answer = options[form.right]
     if options and (_kinds(item) or any(option.kind for option in form.options)):
         kinds = tuple("correct" if at == form.right else option.kind for at, option in enumerate(form.options))

@@ -33,7 +33,7 @@ async function explain(failure) {
   if (!failure.code) throw failure;
   const wording = {
     offline: say("The server does not answer. Start it again; what you typed is still on this page."),
-    gone: say("The server has other work or another reviewer now. Reload the page."),
+    gone: say("The server now has another task or another reviewer. Reload the page."),
     listen: app.view?.wanted ? say("Listen first: P plays what is left, which is marked in amber.") : say("Play the recording first."),
     conflict: say("Another tab has a different draft of this. If you go on here, yours takes its place."),
   };
@@ -157,7 +157,7 @@ const app = {
     await show(task.key);
   }),
 
-  decide: (decision) => (isRepeat() ? notify(say("That came twice, so it counted once.")) : decide(decision)),
+  decide: (decision) => (isRepeat() ? notify(say("You did that twice in a row, so it counted once.")) : decide(decision)),
 
   undo: exclusive(async () => {
     await draft?.flush();

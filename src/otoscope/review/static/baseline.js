@@ -64,7 +64,7 @@ export function baselineView(task, draft, app) {
               boxes.map((box, at) => el("label", {}, el("span", {}, labels[at]), box)),
               task.fields && el("p.hint", {}, say("Leave a field empty if it is not said.")),
               task.tools && !task.fields && el("p.hint", {},
-                say("To call a tool, press Use beside it and fill in the values. If no call is right, reply in words.")),
+                say("To call a tool, press Use next to it and fill in the values. If no tool call is needed, reply in words.")),
               cites && marks.node,
               el("div.actions", {}, button(say("Submit"), "Enter", submit, "button.primary")),
             ]),

@@ -7,7 +7,7 @@ import { say } from "./words.js";
 const COLOURS = 5;
 
 export const originName = (origin) => ({
-  machine: say("A machine's, not checked"), checked: say("Checked"), corrected: say("Corrected in places"), given: say("As given"),
+  machine: say("Written by a machine, not checked"), checked: say("Checked"), corrected: say("Corrected in places"), given: say("As given"),
 })[origin];
 
 export class Editor {
@@ -256,7 +256,7 @@ export class Editor {
       el("h2", {}, `${say("Transcript")}: ${id}`),
       el(`span.chip.${origin}`, { id: "state" }, checked_by ? say("Checked by {0}", checked_by) : originName(origin)),
       doubts > 0 && key(say("Doubtful turns: {0}", doubts), "D", "button.doubts"),
-      origin === "machine" && el("span.hint", {}, say("Its corrections reach oracle and WER only once it is marked as checked.")));
+      origin === "machine" && el("span.hint", {}, say("Corrections are used for the oracle condition and WER only after the transcript is marked as checked.")));
     fill(this.#legend, this.#speakers.map((name, at) => present.has(name) &&
       button(name, at < 9 && String(at + 1), () => this.row && this.#assign(this.row, name), `button.voice${at % COLOURS}`)),
       key(say("Other speaker"), "S"), key(say("Rename speaker"), "R"));
@@ -293,7 +293,7 @@ export function whyAgain({ reasons, was, now }) {
   const wording = {
     evidence: say("A turn in its evidence was changed."),
     quotation: say("A turn that it quotes was changed."),
-    answer: say("A turn that holds its answer was changed."),
+    answer: say("A turn that contains its answer was changed."),
     sample: say("The turn in its voice sample was changed."),
     order: say("The order of the speakers has changed."),
     count: say("The number of speakers has changed."),

@@ -132,10 +132,10 @@ export function showHelp({ overview, view }) {
     ["0", say("Back to the start")],
     ["− +", say("Slower, faster")],
     ["Z X", say("Zoom in, out")],
-    ["F", say("Larger or smaller picture")],
+    ["F", say("Larger or smaller video")],
     ["J K", say("Next, previous; in a field, Alt+↓ and Alt+↑")],
     ["/", say("Search")],
-    ["G", say("Next that is left to do")],
+    ["G", say("Next unfinished item")],
   ];
   const list = rows.map(([keys, meaning]) => [el("dt", {}, keys.split(" ").map((key) => el("kbd", {}, key))), el("dd", {}, meaning)]);
   const help = fill(byId("help"), el("h2", {}, say("Keys")), el("dl", {}, list));

@@ -7,8 +7,8 @@ import { say } from "./words.js";
 
 export function sampleView(task, draft, app) {
   const verdicts = [
-    [say("Right, satisfying"), { correct: true, satisfied: true }],
-    [say("Right, not satisfying"), { correct: true, satisfied: false }],
+    [say("Correct, satisfying"), { correct: true, satisfied: true }],
+    [say("Correct, not satisfying"), { correct: true, satisfied: false }],
     [say("Wrong, not satisfying"), { correct: false, satisfied: false }],
     [say("Wrong, yet satisfying"), { correct: false, satisfied: true }],
   ];
@@ -20,19 +20,19 @@ export function sampleView(task, draft, app) {
 
   return {
     evidence,
-    guide: say("Compare the model's reply with the reference, listen if you need to, and give your verdict."),
+    guide: say("Compare the model's reply with the expected answer, listen if you need to, and give your verdict."),
     keys: Object.fromEntries(give.map((action, at) => [at + 1, action])),
     nodes: [
       el("div.card", {},
         el("h2.asked", {}, task.question || say("The recording is the request.")),
         el("div.spelt", {}, task.options.map((text, at) =>
           el(task.accepted.includes(text) ? "p.right" : "p", {}, `${letter(at)}. ${text}`))),
-        el("h3", {}, task.criteria.length ? say("A right reply meets all of these") : say("Reference answer")),
+        el("h3", {}, task.criteria.length ? say("A correct reply meets all of these") : say("Expected answer")),
         (task.criteria.length ? task.criteria : [task.accepted.join(" | ")]).map((text) => el("p.right", {}, text)),
         el("h3", {}, say("Reply")),
         el("blockquote", { id: "reply" }, task.reply.trim() || el("i", {}, say("(empty)"))),
         task.cut_off && el("p.hint", {}, say("The reply was cut off.")),
-        el("h3", {}, say("Is the reply right, and would it satisfy the asker?")),
+        el("h3", {}, say("Is the reply correct, and would it satisfy the asker?")),
         el("div.actions", {}, buttons)),
       el("div.beside", {}, context(task, app.stage), transcript(task.turns, app.stage, evidence)),
     ],

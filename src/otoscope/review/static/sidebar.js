@@ -146,5 +146,5 @@ function showAgreement(agreement) {
   fill(byId("agreement"),
     figure(say("Agreement"), agreement?.share, percent, "%"),
     figure(say("Kappa"), agreement?.kappa, (value) => value.toFixed(2).replace("-0.00", "0.00")),
-    figure(say("Written items upheld"), agreement?.upheld, percent, "%"));
+    figure(say("Written items accepted by the next reviewer"), agreement?.upheld, percent, "%"));
 }

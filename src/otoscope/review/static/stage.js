@@ -123,7 +123,7 @@ export class Stage {
     const clips = this.task.clips.map((clip, at) => button(`▶ ${clip.label}`, "C", () => this.playClip(at)));
     const evidence = (this.view.wanted || Object.values(this.view.evidence ?? {}).flat().length > 0) && button(this.view.playLabel ?? say("Play evidence"), "P", this.view.play ?? (() => this.playEvidence()));
     const zoom = [button(say("Zoom in"), "Z", () => waveform.zoom(2)), button(say("Zoom out"), "X", () => waveform.zoom(0.5))];
-    const size = player?.picture && button(say("Picture size"), "F", () => this.enlarge());
+    const size = player?.picture && button(say("Video size"), "F", () => this.enlarge());
     fill(byId("transport"), player?.element ? [play, time, evidence, clips, speed, zoom, size, heard] : clips);
   }
 }

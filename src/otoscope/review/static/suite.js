@@ -49,10 +49,10 @@ export function suiteView(task, draft, app) {
     return el(`label.${name}`, {}, el("span", {}, label), input, choices && suggestions(`${name}-choices`, choices));
   }
 
-  const titles = { fields: say("Fields, as JSON"), calls: say("Calls, as JSON"), rubric: say("Criteria, one a line") };
+  const titles = { fields: say("Fields, as JSON"), calls: say("Tool calls, as JSON"), rubric: say("Criteria, one per line") };
   const answer = field(titles[task.kind] ?? say("Answer"), form, "answer");
   answer.classList.toggle("json", ["fields", "calls"].includes(task.kind));
-  const decoys = field(say("Decoys, one a line"), form, "decoys", { lines: true });
+  const decoys = field(say("Decoys, one per line"), form, "decoys", { lines: true });
   const options = optionRows(form, () => {
     answer.hidden = decoys.hidden = form.options.length > 0;
     edited();
@@ -95,7 +95,7 @@ export function suiteView(task, draft, app) {
         task.clips_only && el("p.hint", {}, say("Models hear only the voice samples.")),
         question, (!task.kind || titles[task.kind]) && answer, !task.kind && options, task.media && marks.node,
         !task.kind && el("div.pair", {},
-          field(say("Other accepted answers, one a line"), form, "aliases", { lines: true }), decoys),
+          field(say("Other accepted answers, one per line"), form, "aliases", { lines: true }), decoys),
         el("div.pair", {},
           field(say("Dimension"), form, "dimension", { tag: "input", choices: app.overview.dimensions }),
           field(say("Task"), form, "task", { tag: "input", choices: app.overview.task_types }),
@@ -104,7 +104,7 @@ export function suiteView(task, draft, app) {
       el("div.beside", {},
         task.outdated && whyAgain(task.outdated),
         why && whyAside(why, nearest),
-        stale && el("div.card.standing", {}, el("h3", {}, say("As it now stands")), spelt(task.form)),
+        stale && el("div.card.standing", {}, el("h3", {}, say("Current version")), spelt(task.form)),
         task.history?.length > 0 && el("div.card", { id: "history" }, el("h3", {}, say("History")), task.history.map(step)),
         context(task, app.stage),
         transcript(task.turns, app.stage, form.evidence),
@@ -152,7 +152,7 @@ function optionRows(form, changed) {
   }
 
   function add(option, checked = false) {
-    const radio = el("input", { type: "radio", name: "right", checked, onchange: read, ariaLabel: say("Right option") });
+    const radio = el("input", { type: "radio", name: "right", checked, onchange: read, ariaLabel: say("Correct option") });
     const text = el("textarea", { value: option.text, rows: 1, placeholder: say("Add an option"), name: "option" });
     const kind = el("input.kind", { value: option.kind, placeholder: say("Kind") });
     kind.setAttribute("list", "kinds");

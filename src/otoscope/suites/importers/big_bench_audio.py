@@ -49,5 +49,5 @@ IMPORTER = Importer(
     files=_LAYOUTS[:1],
     terms="The questions are BIG-Bench Hard's, voiced by Artificial Analysis; read the data set's page before use.",
     read=_read,
-    scoring="The official rule is a language model's judgement: --rules big-bench-audio needs --judge MODEL",
+    scoring="The official rules need a judge: --rules big-bench-audio needs --judge MODEL",
 )

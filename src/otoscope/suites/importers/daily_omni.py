@@ -24,7 +24,7 @@ def _read(release: Release) -> Iterator[ImportedQuestion | Problem]:
         yield found
     yield from recordings.problems
     if without_wav:
-        message = f"lacks the _audio.wav of {without_wav} of the questions; the video's own sound is used"
+        message = f"lacks the _audio.wav of {without_wav} of the questions; the video's own audio is used"
         yield Problem(release.place("Videos"), message, warning=True)
 
 

@@ -70,7 +70,7 @@ def _intervals(record: dict[str, Any], modality: str) -> tuple[Span, ...]:
         raise ValueError(f"evidence.{modality} is missing or not a list")
     spans = [read_interval(entry) for entry in entries]
     if None in spans:
-        raise ValueError(f"evidence.{modality} holds {entries[spans.index(None)]!r}, which is no interval")
+        raise ValueError(f"evidence.{modality} holds {entries[spans.index(None)]!r}, which is not a time interval")
     return tuple(filter(None, spans))
 
 

@@ -105,7 +105,7 @@ IMPORTER = Importer(
     terms="For non-commercial use only (CC BY-NC 4.0), and recordings keep their terms; read the data set's page.",
     read=_read,
     scoring=(
-        "The official rule needs NV-Embed-v2, which Otoscope does not run: --rules mmau-pro writes mmau-pro.parquet "
+        "The official rules need NV-Embed-v2, which Otoscope does not run: --rules mmau-pro writes mmau-pro.parquet "
         "for the authors' script. Models hear one channel, so the category spatial_audio loses its directions"
     ),
 )

@@ -51,7 +51,7 @@ def with_column_warnings(read: Iterable[ImportedQuestion | Problem]) -> Iterator
             if _GAP in found.item.options:
                 yield Problem(found.place, f"an empty choice before a filled one is shown as {_GAP}", warning=True)
             if found.item.choice.right_options and key.answer not in key.options:
-                message = "answer_gt is not exactly a choice, so the official rule takes no reply for right"
+                message = "answer_gt is not exactly a choice, so the official rules count no reply as correct"
                 yield Problem(found.place, message, warning=True)
 
 

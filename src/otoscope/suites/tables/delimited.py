@@ -76,5 +76,5 @@ def _cell(text: str) -> str:
         doubt = f"is {text}, which is how a spreadsheet cuts a long number short; {RETYPE}, or write {text.lower()}"
         return Doubtful(text, doubt, usable=False)
     if _ERROR.fullmatch(text):
-        return Doubtful(text, f"is the spreadsheet error {text}; mend the cell", usable=False)
+        return Doubtful(text, f"is the spreadsheet error {text}; fix the cell", usable=False)
     return made_a_date(text) if _AUTOMATIC_DATE.fullmatch(text) else text

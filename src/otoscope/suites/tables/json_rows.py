@@ -42,7 +42,7 @@ def _document(path: Path, text: str, key_columns: Collection[str]) -> list[Any] 
         try:
             value = _parse(text)
         except ValueError as error:
-            raise bad_file(path, f"is not valid JSON ({error}); mend that place, or put each row on one line") from None
+            raise bad_file(path, f"is not valid JSON ({error}); fix that place, or put each row on one line") from None
     elif "\n" not in text.strip():
         with suppress(ValueError):
             if len(wrapped := _wrapped(_parse(text), key_columns)) == 1:

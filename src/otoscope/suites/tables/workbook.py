@@ -138,7 +138,7 @@ class _Sheet:
         if value is None:
             return ""
         if cell.data_type == "e":
-            return Doubtful(value, f"is the spreadsheet error {value}; mend the cell", usable=False)
+            return Doubtful(value, f"is the spreadsheet error {value}; fix the cell", usable=False)
         if isinstance(value, bool):
             return str(value).lower()
         if isinstance(value, str) and len(value) == _LONGEST_CELL:

@@ -58,7 +58,7 @@ def _cues(text: str, *, aside: str | None = None) -> Iterator[Cue]:
         elif "-->" in after and (line.isdecimal() or (not before and aside)):
             continue  # The next cue's number or name.
         elif "-->" in line or _BROKEN_TIMING.match(line) or cue is None or (line.isdecimal() and not before):
-            raise ValueError(f"line {number}: expected a cue's times, as in 00:01:02.500 --> 00:01:04.000; mend it")
+            raise ValueError(f"line {number}: expected a cue's times, as in 00:01:02.500 --> 00:01:04.000; fix it")
         else:
             for part in re.split(r"<br ?/?>|\\[Nn]", _UNSPOKEN.sub("", line).replace("\\h", " ")):
                 said += _NEW_SPEAKER.split(part)

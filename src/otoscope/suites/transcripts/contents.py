@@ -139,7 +139,7 @@ def at(place: str) -> Iterator[None]:
 def span_between(start: object, end: object) -> Span:
     span = Span(as_seconds(start), as_seconds(end))
     if span.duration < 0:
-        raise ValueError("ends before it starts; mend its times")
+        raise ValueError("ends before it starts; fix its times")
     return span
 
 

@@ -15,7 +15,7 @@ def read_ctm(text: str) -> Corpus:
         with at(place):
             if not 5 <= len(fields) <= 8 or (len(fields) > 5 and not _is_confidence(fields[5])):
                 raise ValueError(
-                    "is not RECORDING CHANNEL START DURATION WORD, with one word and no spaces in a name; mend it"
+                    "is not RECORDING CHANNEL START DURATION WORD, with one word and no spaces in a name; fix it"
                 )
             if fields[4].upper().startswith("<ALT"):
                 raise ValueError("has alternatives, which are not read; keep one of each")

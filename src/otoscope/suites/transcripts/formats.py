@@ -25,7 +25,7 @@ def _read_json(text: str) -> Contents:
         value = from_json(text)
     except ValueError as error:
         if getattr(error, "msg", None) != "Extra data":
-            raise ValueError(f"is not valid JSON ({error}); mend that place") from None
+            raise ValueError(f"is not valid JSON ({error}); fix that place") from None
         value = []
         for number, line in lines_of(text):
             try:

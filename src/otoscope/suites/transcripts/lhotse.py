@@ -27,7 +27,7 @@ def read_lhotse(entries: Sequence[Any]) -> Corpus:
                 if "sources" in entry:
                     raise ValueError("describes a recording, without words; name the supervisions or cuts manifest")
                 if "tracks" in entry:
-                    raise ValueError("is a mixed cut; save its sound with save_audios, and name that manifest")
+                    raise ValueError("is a mixed cut; save its audio with save_audios, and name that manifest")
                 cut = "supervisions" in entry
                 offset = as_seconds(entry["start"]) if cut else 0.0
                 turns = []

@@ -123,7 +123,7 @@ def _stamps(layout: _Layout, lines: Sequence[str]) -> dict[int, dict[str, str]]:
 def _timed(form: str, lines: Sequence[tuple[str, str]], stamps: dict[int, dict[str, str]]) -> Contents:
     for position, (place, line) in enumerate(lines):
         if position not in stamps and _BROKEN_TIMES.search(line):
-            raise ValueError(f"{place}: has times unlike those of the other lines; mend them")
+            raise ValueError(f"{place}: has times unlike those of the other lines; fix them")
     cues, warnings = [], []
     for position, following in zip(stamps, [*list(stamps)[1:], None], strict=True):
         stamp, (place, _) = stamps[position], lines[position]
@@ -187,6 +187,6 @@ class _ByTheClock:
             assert turn.span
             # A meeting may pass midnight.
             if (start := round((turn.span.start - began) % _DAY, 3)) > _DAY / 2:
-                raise ValueError(f"{place}: is said before #{part}; mend that time, or delete what was not recorded")
+                raise ValueError(f"{place}: is said before #{part}; fix that time, or delete what was not recorded")
             turns.append(replace(turn, span=Span(start, NO_END)))
         return _ended(replace(self.reading, turns=turns), self.places)

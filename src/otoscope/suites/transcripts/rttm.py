@@ -17,7 +17,7 @@ def read_rttm(text: str) -> Corpus:
         fields = _with_spaced_names(fields)
         with at(place):
             if fields[0].upper() != "SPEAKER" or not 9 <= len(fields) <= 10 or fields[7] == "<NA>":
-                raise ValueError("is not SPEAKER RECORDING CHANNEL START DURATION <NA> <NA> NAME <NA> <NA>; mend it")
+                raise ValueError("is not SPEAKER RECORDING CHANNEL START DURATION <NA> <NA> NAME <NA> <NA>; fix it")
             name = "" if fields[1] in _UNNAMED else fields[1]
             recordings.setdefault(name, []).append(Turn("", fields[7], span_lasting(fields[3], fields[4])))
     if not recordings:

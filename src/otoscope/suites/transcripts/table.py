@@ -27,7 +27,7 @@ def read_table_of_turns(text: str) -> Corpus:
     rows = [(f"line {number}", _cells(line, delimiter, number)) for number, line in numbered]
     header = rows[0][1]
     if wrong := next((place for place, cells in rows if len(cells) < len(header) or any(cells[len(header) :])), None):
-        raise ValueError(f"{wrong}: does not have the header's {len(header)} cells; mend it")
+        raise ValueError(f"{wrong}: does not have the header's {len(header)} cells; fix it")
     body = {place: dict(zip(header, cells, strict=False)) for place, cells in rows[1:] if cells != header}
     entries = [entry_of(row, place) for place, row in body.items()]
     turns = read_turns(entries)

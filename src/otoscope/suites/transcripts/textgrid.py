@@ -57,7 +57,7 @@ def _tier(tokens: _Tokens) -> Tier:
         start = tokens.number()
         end, text = start if points else tokens.number(), " ".join(tokens.string().split())
         if end < start:
-            raise ValueError(f"interval {number} of tier '{name}' ends before it starts; mend its times")
+            raise ValueError(f"interval {number} of tier '{name}' ends before it starts; fix its times")
         if text:
             turns.append(Turn(text, span=Span(max(0.0, start), max(0.0, end))))
     return Tier(name, turns, coded=points)

@@ -28,14 +28,14 @@ def with_ends(turns: Sequence[Turn], places: Sequence[str]) -> tuple[list[Turn],
             following = span.start
             if span.duration < 0:
                 if later is None and -span.duration > _SLIP:
-                    raise ValueError(f"{place}: ends before it starts; mend its times")
+                    raise ValueError(f"{place}: ends before it starts; fix its times")
                 reversed_at.append(place)
             if span.duration < 0 or span.end == NO_END:
                 end = later or round(span.start + len(turn.text.encode()) / _USUAL_SPEECH, 1)
                 turn = replace(turn, span=Span(span.start, max(span.start, end)))
         ended.append(turn)
     return ended[::-1], tuple(
-        f"{place}: ends before it starts, so only its start is used; mend its end" for place in reversed_at[-1:]
+        f"{place}: ends before it starts, so only its start is used; fix its end" for place in reversed_at[-1:]
     )
 
 
