@@ -18,7 +18,7 @@ def test_a_flipped_item_plays_and_keeps_its_address_on_a_phone(project, visit):
     (project.folder / "out/comparison.html").rename(project.folder / "out/report.html")
     page = visit(width=390)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    page.select_option("#group", label="audio: right in b, wrong in a (1)")
+    page.select_option("#group", label="audio: correct in b, wrong in a (1)")
     page.click(".change:visible summary")
     page.reload()
     assert page.locator(".change:visible dd").all_inner_texts() == ["yes", "no", "yes"]
