@@ -58,7 +58,7 @@ class ClipFields(FieldGroup):
     end: Seconds
 
 
-class EvidenceFields(FieldGroup):
+class EvidenceFields(FieldGroup, frozen=True):
     audio: tuple[Interval, ...] = ()
     video: tuple[Interval, ...] = ()
 
@@ -222,7 +222,7 @@ def sort_columns(values: dict[str, Any], ignore: Collection[str]) -> tuple[dict[
         # MMAU's is a path. Any other at least tells which items share a recording.
         is_path = str(others["audio_id"]).lower().endswith((".wav", ".mp3", ".flac"))
         fields.setdefault("audio" if is_path else "cluster", others.pop("audio_id") if is_path else others["audio_id"])
-    if "options" not in fields and "options" in form.model_fields:
+    if others and "options" not in fields and "options" in form.model_fields:
         for columns in _OPTION_COLUMNS:
             if sum(column in others for column in columns[:4]) > 1:
                 count = next((at for at, column in enumerate(columns) if column not in others), len(columns))

@@ -56,6 +56,8 @@ def _narrow(text: str) -> str:
 
 def named_option(answer: str, options: Sequence[str]) -> str | None:
     """The option that `answer` gives by its text, its letter or both. Text wins where it could be either."""
+    if not options:
+        return None
     if answer in options:
         return answer
     alike = {option for option in options if _folded(option) == _folded(answer)}

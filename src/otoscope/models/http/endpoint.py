@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     import aiohttp  # Slow to import, and a finished run sends nothing.
 
 _LARGEST_RESPONSE = 64 * 2**20
+_QUICK_TO_ENCODE = 8 * 2**20
+"""Bytes. Most bodies find their files encoded already, and handing each to a thread would cost more than it spares."""
 _CLOSING = 1.0
 """Seconds that a server has to agree to close a WebSocket."""
 
@@ -158,7 +160,7 @@ class Endpoint:
         return HttpResponse(status, {}, text, sent_key=self._has_key, redact=self.redact, label=label)
 
     async def post_json(self, path: str, body: JsonBody) -> HttpResponse:
-        pieces = await asyncio.to_thread(body.pieces) if body.has_files else body.pieces()
+        pieces = await asyncio.to_thread(body.pieces) if body.size > _QUICK_TO_ENCODE else body.pieces()
         headers = {"Content-Type": "application/json", "Content-Length": str(body.size)}
         return await self.send("POST", self.url(path), _one_by_one(pieces), headers)
 

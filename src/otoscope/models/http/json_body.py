@@ -45,10 +45,6 @@ class JsonBody:
         self._between = json.dumps(value, default=hold).encode().split(marker.encode())
         self.size = sum(map(len, self._between)) + sum(4 * math.ceil(len(file) / 3) for file in self._files)
 
-    @property
-    def has_files(self) -> bool:
-        return bool(self._files)
-
     def pieces(self) -> Iterable[bytes]:
         """The body in order. They are never joined: a short recording's pieces are the same objects in every request,
         and a long one's are made as they are sent."""
