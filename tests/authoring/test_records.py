@@ -241,7 +241,7 @@ def answers(path):
 def test_the_suite_is_checked_and_diagnosed_without_what_is_set_aside(project, build, serve):
     done = build()
     assert done.status == 0 and done.out.endswith("Next: otoscope review suite.jsonl\n")
-    assert "Ipswich" in done.out.partition("Facts that need a listener")[2]
+    assert "Ipswich" in done.out.partition("Facts to check by listening")[2]
     assert answers(ASIDE).keys() == {"Ann Davis", "Ipswich"} and "Davis" not in SUITE.read_text("utf-8")
     assert project.otoscope("check", SUITE).status == 0
 
@@ -271,7 +271,7 @@ def test_review_brings_a_fact_in_or_drops_it_and_a_rebuild_keeps_that(project, b
         server.close()
     done = build()
     assert done.status == 0 and project.otoscope("check", SUITE).status == 0
-    assert "need a listener" not in done.out
+    assert "check by listening" not in done.out
     assert answers(SUITE).keys() == {"Ann David", "135", "José Lee"} and not ASIDE.exists()
 
 

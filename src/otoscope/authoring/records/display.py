@@ -17,7 +17,7 @@ def record_tables(made: FromRecords, settled: Collection[str]) -> list[Table]:
     waiting = dict.fromkeys(fact for name, fact in made.asking.items() if fact.finding.why and name not in settled)
     unsaid = sorted(waiting, key=lambda fact: -fact.finding.likeness)
     rows = [[f.finding.talk.name, f.column, f.recorded, str(f.finding.why), f.finding.nearest] for f in unsaid]
-    title = "Facts that need a listener" + f": {_LISTED} of {len(rows)}" * (len(rows) > _LISTED)
+    title = "Facts to check by listening" + f": {_LISTED} of {len(rows)}" * (len(rows) > _LISTED)
     found = [
         Table("Facts from the records", ["column", "said", "set aside"], facts),
         Table(title, ["recording", "column", "value", "why", "nearest words"], rows[:_LISTED]),
