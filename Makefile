@@ -1,13 +1,16 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# What the demo needs, which is no PyTorch; and all that the tests need.
+CASCADE := $(VENV)/.cascade
 INSTALLED := $(VENV)/.installed
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # The newest Python that the README claims.
 NEWEST ?= 3.14
 
 .PHONY: demo test test-newest lint reference install
 
-demo: $(INSTALLED)
+demo: $(CASCADE)
 	$(BIN)/otoscope demo
 
 test: $(INSTALLED)
@@ -28,10 +31,17 @@ reference: $(INSTALLED)
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Otoscope needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[local,ray,dev]'
-	$(BIN)/python -m pip install --quiet --no-deps resemblyzer==0.1.4
+
+$(CASCADE): pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable '.[cascade]'
 	$(BIN)/python -m compileall -q src
 	touch $@
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable '.[local,ray,dev]'
+	$(PIP) --no-deps resemblyzer==0.1.4
+	$(BIN)/python -m compileall -q src
+	touch $@ $(CASCADE)

@@ -1,74 +1,112 @@
-"""A local cascade against a plain loop over the transformers pipelines, under `audio` and `oracle`.
+"""A local cascade with a causal model, beside a script on faster-whisper and llama.cpp, under `audio` and `oracle`.
 
-    python benchmarks/local_cascade.py SUITE
+    python convert_hf_to_gguf.py SMOLLM2_FOLDER --outtype f32 --outfile model.gguf     # llama.cpp's own
+    python benchmarks/local_cascade.py SUITE model.gguf [OUT]                          # llama-server on the path
 
-Both use whisper-base and SmolLM2-360M-Instruct, transcribe each recording once, and get the same instruction and
-scorer. Each is a whole process with its models already downloaded, and Otoscope's Whisper converted.
-
-The loop runs twice: in the checkpoint's half precision, the pipelines' default, and in float32, as Otoscope does.
+Both run whisper-base in int8 with 5 beams, and SmolLM2-360M-Instruct in float32, on the same prompts. Each is a whole
+process whose models are converted already. The script transcribes a recording on each core. It then gives each
+transcript a slot of the server, which reads it once for all its questions and decodes eight slots together.
+Otoscope also scores the replies and writes its report. OUT keeps its run folder.
 """
 
 import json
+import os
 import shutil
+import socket
+import subprocess
 import sys
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-from harness import OTOSCOPE, measure, scratch, write_rows
+from queue import SimpleQueue
+from urllib.request import ProxyHandler, Request, build_opener
 
 RECOGNISER, READER = "openai/whisper-base", "HuggingFaceTB/SmolLM2-360M-Instruct"
+CORES, SLOTS = len(os.sched_getaffinity(0)), 8
 
 
-def plain_loop(suite: str, dtype: str) -> None:
-    from transformers import pipeline
+def transcribe(files: list[str]) -> dict[str, str]:
+    from faster_whisper import BatchedInferencePipeline, WhisperModel
+
+    model = WhisperModel("whisper", device="cpu", compute_type="int8", cpu_threads=1, num_workers=CORES)
+
+    def one(file: str) -> str:
+        segments, _ = BatchedInferencePipeline(model).transcribe(file, beam_size=5, temperature=0.0)
+        return " ".join(segment.text.strip() for segment in segments)
+
+    with ThreadPoolExecutor(CORES) as workers:
+        return dict(zip(files, workers.map(one, files), strict=True))
+
+
+def answer(port: int, groups: list[list[dict[str, str]]]) -> None:
+    loopback, free = build_opener(ProxyHandler({})), SimpleQueue[int]()
+    for slot in range(SLOTS):
+        free.put(slot)
+
+    def one(rows: list[dict[str, str]]) -> None:
+        slot = free.get()
+        for row in rows:
+            body = {"messages": [{"role": "user", "content": row["prompt"]}], "max_tokens": 64, "temperature": 0}
+            request = Request(
+                f"http://127.0.0.1:{port}/v1/chat/completions", json.dumps(body | {"id_slot": slot}).encode()
+            )
+            row["reply"] = json.load(loopback.open(request))["choices"][0]["message"]["content"]
+        free.put(slot)
+
+    with ThreadPoolExecutor(SLOTS) as workers:
+        list(workers.map(one, groups))
+
+
+def script(gguf: str) -> None:
+    rows = json.loads(Path("rows.json").read_bytes())
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    flags = f"--host 127.0.0.1 --port {port} --offline --no-ui -t {CORES} -np {SLOTS} -c {2048 * SLOTS}"
+    exact = "-ctk f32 -ctv f32 --cache-ram 0 --no-warmup " + os.environ.get("LLAMA_FLAGS", "")
+    with subprocess.Popen(["llama-server", "-m", gguf, *flags.split(), *exact.split()]) as server:
+        try:
+            started = time.perf_counter()
+            heard, groups = transcribe(list({row["audio"]: None for row in rows})), defaultdict(list)
+            Path("recognition.txt").write_text(f"{time.perf_counter() - started:.0f} s")
+            for row in rows:
+                if row["condition"] == "audio":
+                    row["prompt"] = row["prompt"].replace(row["heard"], heard[row["audio"]])
+                groups[row["audio"], row["condition"]].append(row)
+            answer(port, sorted(groups.values(), key=len, reverse=True))
+        finally:
+            server.terminate()
+    Path("replies.json").write_text(json.dumps(rows))
+
+
+def compare(suite: Path, gguf: Path) -> None:
+    from harness import OTOSCOPE, measure, scratch
 
     import otoscope
-    from otoscope.conditions.prompts import find_prompt
-    from otoscope.conditions.text_input import as_text_input, words_only
-    from otoscope.media.decode import decode
-    from otoscope.storage.cache import Cache
 
-    recognise = pipeline("automatic-speech-recognition", RECOGNISER)
-    answer = pipeline("text-generation", READER, dtype=dtype)
-    heard, rows = {}, []
-    for item in otoscope.load_suite(suite):
-        if not (item.audio and item.transcript):
-            sys.exit(f"{suite}, item {item.id}: give it audio and a transcript")
-        if item.audio not in heard:
-            samples = otoscope.read_samples(decode(item.audio, Cache.default()).audio)
-            heard[item.audio] = recognise(samples, return_timestamps=True)["text"].strip()
-        wording = find_prompt("direct").wording(item)
-        shown = {"audio": words_only(heard[item.audio], wording), "oracle": as_text_input(item.transcript, wording)}
-        for condition, passage in shown.items():
-            chat = [{"role": "user", "content": f"{passage}\n\n{wording.question(item)}"}]
-            reply = answer(chat, max_new_tokens=64, do_sample=False)[0]["generated_text"][-1]["content"]
-            rows.append({"id": item.id, "condition": condition, "reply": reply})
-    write_rows(Path("replies.jsonl"), rows)
-
-
-def replies(folder: Path, condition: str) -> dict[str, str]:
-    rows = map(json.loads, (folder / "results.jsonl").read_bytes().splitlines())
-    return {row["id"]: row["reply"].strip() for row in rows if row["condition"] == condition}
-
-
-def correct(folder: Path) -> dict[str, int]:
-    conditions = json.loads((folder / "summary.json").read_bytes())["conditions"]
-    return {name: each["outcomes"].get("correct", 0) for name, each in conditions.items()}
+    run = [*OTOSCOPE, "run", suite, "--model", f"whisper:{RECOGNISER}+hf:{READER}", "--grader", "rules"]
+    with scratch() as folder:
+        measure([*run, "--limit", 1, "--no-cache", "--out", "first"], folder)
+        shutil.rmtree(next(folder.glob("cache/*/media")))
+        (folder / "whisper").symlink_to(next(folder.glob("cache/*/models/**/model.bin")).parent)
+        ours = measure([*run, "--conditions", "audio,oracle", "--out", "ours"], folder)
+        print(f"Otoscope: {ours}", flush=True)
+        if sys.argv[3:]:
+            shutil.copytree(folder / "ours", sys.argv[3])
+        files = {item.id: str(item.audio) for item in otoscope.load_suite(suite)}
+        rows = list(map(json.loads, (folder / "ours/results.jsonl").read_bytes().splitlines()))
+        (folder / "rows.json").write_text(json.dumps([row | {"audio": files[row["id"]]} for row in rows]))
+        theirs = measure([sys.executable, Path(__file__).resolve(), "--script", gguf], folder)
+        print(f"Script:   {theirs}; recognition took {(folder / 'recognition.txt').read_text()}")
+        pairs = list(zip(rows, json.loads((folder / "replies.json").read_bytes()), strict=True))
+    print(f"Otoscope is {theirs.seconds / ours.seconds:.2f} times as fast")
+    for condition in ("audio", "oracle"):
+        alike = [one["reply"] == other["reply"].strip() for one, other in pairs if one["condition"] == condition]
+        print(f"{condition}: {sum(alike)} of {len(alike)} replies are alike")
 
 
 if __name__ == "__main__":
-    suite = Path(sys.argv[1]).resolve()
-    if sys.argv[2:3] == ["--plain"]:
-        plain_loop(str(suite), sys.argv[3])
-        sys.exit()
-    run = [*OTOSCOPE, "run", suite, "--model", f"whisper:{RECOGNISER}+hf:{READER}", "--conditions", "audio,oracle"]
-    with scratch() as folder:
-        print(f"Converting, once: {measure([*run, '--limit', 1, '--no-cache', '--out', 'first'], folder)}")
-        shutil.rmtree(next(folder.glob("cache/*/media")))
-        ours = measure([*run, "--out", "ours"], folder)
-        print(f"Otoscope:   {ours}; correct: {correct(folder / 'ours')}", flush=True)
-        for dtype in ("auto", "float32"):
-            theirs = measure([sys.executable, Path(__file__).resolve(), suite, "--plain", dtype], folder)
-            measure([*OTOSCOPE, "score", suite, "replies.jsonl", "--out", dtype], folder)
-            alike = replies(folder / "ours", "oracle").items() & replies(folder / dtype, "oracle").items()
-            print(f"Plain loop, {dtype}: {theirs}; correct: {correct(folder / dtype)}")
-            print(f"  Otoscope is {theirs.seconds / ours.seconds:.1f} times as fast; {len(alike)} oracle replies alike")
+    if sys.argv[1] == "--script":
+        script(sys.argv[2])
+    else:
+        compare(*(Path(each).resolve(strict=True) for each in sys.argv[1:3]))

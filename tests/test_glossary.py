@@ -17,7 +17,7 @@ RETIRED = {
     r"beyond chance": "significant",
     r"luck": "chance",
     r"mend(s|ed|ing)?": "fix",
-    r"tested fix": "tested remedy",
+    r"tested remedy": "tested fix",
     r"failed calls?": "failed request",
     r"stretch(es)?": "time interval",
     r"listeners?": "model",

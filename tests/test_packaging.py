@@ -17,7 +17,7 @@ main()
 """
 ROOT = Path(__file__).parents[1]
 MODULE_OF = {"python-dateutil": "dateutil", "text2num": "text_to_num", "piper-tts": "piper"}
-COME_WITH = {"pydantic": {"pydantic_core"}, "faster_whisper": {"ctranslate2"}, "lm_eval": {"langdetect", "nltk"}}
+COME_WITH = {"pydantic": {"pydantic_core"}, "lm_eval": {"langdetect", "nltk"}}
 
 
 def modules_of(requirements):

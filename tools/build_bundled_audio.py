@@ -1,10 +1,11 @@
-"""Voice the starter suite, the hearing test and the example calls into the package. Needs the extra `synth`."""
+"""Voice the two suites, the hearing test and the example calls into the package. Needs the extra `synth`."""
 
 import argparse
 import shutil
 import sys
 import tempfile
 import tomllib
+from functools import partial
 from pathlib import Path
 
 from otoscope.authoring.synth.build import synthesise
@@ -24,9 +25,9 @@ TOOLS = Path(__file__).resolve().parent
 DATA = TOOLS.parent / "src" / "otoscope" / "data"
 
 
-def build_starter(folder: Path) -> None:
-    """`otoscope build synth tools/starter.toml`, without the list of its files, which the package has no use for."""
-    OutputFiles(synthesise(SynthSettings(TOOLS / "starter.toml", out=folder), Progress()).suite).path.unlink()
+def build_suite(scripts: str, folder: Path) -> None:
+    """`otoscope build synth tools/SCRIPTS`, without the list of its files, which the package has no use for."""
+    OutputFiles(synthesise(SynthSettings(TOOLS / scripts, out=folder), Progress()).suite).path.unlink()
 
 
 def build_probe(folder: Path) -> None:
@@ -53,7 +54,12 @@ def build_example(folder: Path) -> None:
     shutil.copy(TOOLS / "calls.csv", folder / "labels.csv")
 
 
-BUILDERS = {"starter": build_starter, "probe": build_probe, "example": build_example}
+BUILDERS = {
+    "starter": partial(build_suite, "starter.toml"),
+    "demo": partial(build_suite, "demo.toml"),
+    "probe": build_probe,
+    "example": build_example,
+}
 
 
 def main() -> None:

@@ -43,7 +43,7 @@ MANUAL = {
     "recogniser": "a speech-to-text (ASR) model, such as Whisper",
     "recording": "the audio or video that an item asks about",
     "reference transcript": "the correct transcript of a recording, given in the suite",
-    "remedy": "flags that may fix a cause; `otoscope diagnose` tests them on the whole suite",
+    "fix": "flags that may remove a cause, which `otoscope diagnose` tests on the whole suite (`remedies` in JSON)",
     "reply": "what the model returns for a request",
     "revision": "the exact version of a model's weights; runs share cached replies only if it is known",
     "rubric": "a list of criteria that an open reply must all meet",

@@ -19,7 +19,6 @@ TOOLS = Path(__file__).parents[2] / "tools"
 STARTER = Path(otoscope.__file__).parent / "data" / "starter"
 PROBE = STARTER.with_name("probe")
 
-BOOK = read_scripts(TOOLS / "starter.toml")
 ROWS = [json.loads(line) for line in (STARTER / "suite.jsonl").read_text("utf-8").splitlines()]
 INDEX = json.loads((PROBE / "probe.json").read_bytes())
 
@@ -107,13 +106,18 @@ def test_no_question_holds_its_answer():
             assert not re.search(rf"\b{re.escape(answer)}\b", row["question"], re.IGNORECASE), row["id"]
 
 
-def test_the_suite_has_the_recordings_of_the_scripts():
-    assert recordings(ROWS) == {f"{script.name}.opus" for script in BOOK.scripts}
+@pytest.mark.parametrize("name", ["starter", "demo"])
+def test_the_shipped_files_agree_with_their_scripts(name):
+    book, folder = read_scripts(TOOLS / f"{name}.toml"), STARTER.with_name(name)
+    rows = [json.loads(line) for line in (folder / "suite.jsonl").read_text("utf-8").splitlines()]
+    assert recordings(rows) == {f"{script.name}.opus" for script in book.scripts}
+    assert set(sizes(folder)) == {"suite.jsonl", *recordings(rows), *(row["transcript"] for row in rows)}
+    for script in book.scripts:
+        require_agreement(script, book.tags, folder, [row for row in rows if row["audio"] == f"{script.name}.opus"])
 
 
-@pytest.mark.parametrize("script", BOOK.scripts, ids=lambda script: script.name)
-def test_the_shipped_files_agree_with_the_script(script):
-    segments = json.loads((STARTER / f"{script.name}.seglst.json").read_bytes())
+def require_agreement(script, tags, folder, rows):
+    segments = json.loads((folder / f"{script.name}.seglst.json").read_bytes())
     assert [segment["words"] for segment in segments] == [line.text for line in script.lines]
     assert not any(re.search(r"\d", line.text) for line in script.lines)
     cast = list(dict.fromkeys(line.voice for line in script.lines))
@@ -121,15 +125,14 @@ def test_the_shipped_files_agree_with_the_script(script):
     assert [segment["speaker"] for segment in segments] == speakers
 
     spans = [[segment["start_time"], segment["end_time"]] for segment in segments]
-    times = [0, *(time for span in spans for time in span), seconds(STARTER / f"{script.name}.opus")]
+    times = [0, *(time for span in spans for time in span), seconds(folder / f"{script.name}.opus")]
     assert times == sorted(times)
     assert times[-1] - times[-2] == pytest.approx(PAUSE_SECONDS, abs=0.05)
 
     noise = {"noise": f"{script.noise.snr:g} dB"} if script.noise else {}
-    rows = [row for row in ROWS if row["audio"] == f"{script.name}.opus"]
     for row, question in zip(rows, script.questions, strict=True):
         assert row["evidence"] == {"audio": [spans[at] for at in script.supporting_lines(question)]}
-        assert row["tags"] == BOOK.tags | noise | question.tags | {"made_by": "script + piper", "review": "unreviewed"}
+        assert row["tags"] == tags | noise | question.tags | {"made_by": "script + piper", "review": "unreviewed"}
         labels = {name: row[name] for name in ScriptQuestion.model_fields if name in row}
         assert ScriptQuestion(**labels | {"evidence": question.evidence, "tags": question.tags}) == question
 

@@ -68,7 +68,7 @@ def test_a_cut_is_located_mended_and_kept_out_of_accuracy(diagnosed, project):
     assert lines[0].startswith("Main cause: the model stops hearing at about 20 s. It costs 25 points")
     assert lines[1].startswith("Proof: 5 of 5 failed items became correct when their evidence was moved to the start.")
     assert lines[1].endswith("Under a control, 0 of those did too.")
-    assert lines[2].startswith("Tested remedy: --max-audio-seconds 20 gains 25 points")
+    assert lines[2].startswith("Tested fix: --max-audio-seconds 20 gains 25 points")
     compared = otoscope.compare(run, run, out="both")
     assert (
         not compared.regressed and "Points lost to each cause" in (project.folder / "both/comparison.html").read_text()

@@ -31,10 +31,13 @@ def test_a_real_cascade_answers_from_what_it_hears(project):
     assert [each["accuracy"] for each in project.summary()["conditions"].values()] == [1, 1, 1, 0]
 
 
-def test_the_demo_ends_with_its_reports_path(project):
-    done = project.otoscope("demo", "--limit", 2, "--asr", TINY)
+def test_the_demo_ends_with_a_cause_a_tested_fix_and_its_reports_path(project):
+    """On its first calls alone, and by the scoring rules, to save time."""
+    done = project.otoscope("demo", "--limit", 10, "--grader", "rules")
+    summary = project.summary("runs/demo")
     assert done.status == 0 and done.out.splitlines()[-1].endswith("report.html")
-    assert project.summary("runs/demo")["conditions"]["oracle"]["n"] == 2
+    assert summary["main_cause"] == "misheard" and "Tested fix: --hotwords" in done.out
+    assert summary["conditions"]["oracle"]["accuracy"] == 1 and summary["remedies"][0]["gain"] > 0
 
 
 def test_whisper_hears_real_calls(shared, tmp_path):

@@ -12,6 +12,8 @@ import otoscope
 from otoscope.core.errors import InputError
 from otoscope.media.wav import read_samples
 from otoscope.models.base import LocalModel
+from otoscope.models.busy import BusyClock
+from otoscope.models.lanes import LANES
 
 SAID = "hello david your code is four one nine"
 RIGHT, WRONG = "Hello David, your code is 419.", "Hello Davis, your code is 491."
@@ -174,12 +176,12 @@ def test_speed_leaves_out_loading_and_a_cached_transcript_keeps_its_time(project
 
         def load(self):
             now[0] += 1000
-            self._clock._now = lambda: now[0]
 
         def generate(self, request):
             now[0] += 0.25
             return otoscope.Reply(RIGHT)
 
+    monkeypatch.setattr(LANES, "clock", BusyClock(lambda: now[0]))
     monkeypatch.setattr("otoscope.pipeline.models.open_model", lambda spec, options: Slow("slow"))
     first, cached = (transcribe("calls", "gemini:slow", out=out) for out in ("first", "cached"))
     assert (audio(first)["speed"]["rtfx"], audio(cached)["speed"], now) == (4, audio(first)["speed"], [1002])

@@ -114,6 +114,21 @@ def encoder_decoder(folder, context=2048):
     return _save(folder, transformers.T5ForConditionalGeneration(config))
 
 
+def t5(folder, **settings):
+    """With T5's own kind of tokenizer: a token for each letter, at the start of a word and within one."""
+    letters = [
+        (start + letter, -1.0 - len(start))
+        for letter in "abcdefghijklmnopqrstuvwxyz0123456789.,?'"
+        for start in ("", "▁")
+    ]
+    vocabulary = [("<pad>", 0.0), ("</s>", 0.0), ("<unk>", 0.0), ("▁", -2.0), *letters]
+    tokenizer = transformers.T5Tokenizer(vocab=vocabulary, extra_ids=2, model_max_length=512)
+    tokenizer.save_pretrained(folder)
+    sizes = {"d_model": WIDTH, "d_kv": 4, "d_ff": 2 * WIDTH, "num_layers": 2, "num_heads": 3}
+    config = transformers.T5Config(vocab_size=len(tokenizer) + 3, decoder_start_token_id=0, **sizes | settings)
+    return _save(folder, transformers.T5ForConditionalGeneration(config))
+
+
 _EXTRACTOR = {"feature_extractor_type": "WhisperFeatureExtractor", "feature_size": 16, "sampling_rate": 16000}
 _ENCODER = {
     "num_mel_bins": 16,

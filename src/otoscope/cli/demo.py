@@ -9,10 +9,10 @@ from otoscope.settings.evaluation import DemoSettings
 
 @command_of(DemoSettings)
 def demo(settings: DemoSettings) -> None:
-    """Diagnose a small local cascade on the starter suite that comes with Otoscope."""
-    from otoscope.pipeline.runner import run_suite
+    """Find out why a small local cascade fails on the pharmacy calls that come with Otoscope, and test a fix."""
+    from otoscope.diagnosis.diagnose import diagnose_one
     from otoscope.report.progress import Progress
-    from otoscope.suites.starter import STARTER_SUITE
+    from otoscope.suites.starter import DEMO_SUITE
 
-    typer.echo(f"The starter suite is synthetic speech with model-labelled questions: {STARTER_SUITE}", err=True)
-    shared.finish(run_suite(settings.as_run(STARTER_SUITE), Progress()))
+    typer.echo(f"The demo's suite is synthetic speech with model-labelled questions: {DEMO_SUITE}", err=True)
+    shared.finish(diagnose_one(settings.as_diagnosis(DEMO_SUITE), Progress()))

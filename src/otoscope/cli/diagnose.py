@@ -17,7 +17,7 @@ def diagnose(
         typer.Option("--dry-run", help="Show the most requests that the diagnosis could send, without sending any."),
     ] = False,
 ) -> None:
-    """Find out why a model fails on a suite, and test a remedy.
+    """Find out why a model fails on a suite, and test a fix.
 
     It runs the suite, then experiments on the failed items.
     """

@@ -17,6 +17,7 @@ class MissingExtra(InputError):
         super().__init__(
             f"{needed_by} needs {module or 'a package'}, which is not installed: "
             f"in Otoscope's source folder, run pip install '.[{extra}]'"
+            + (", or '.[local]', which adds PyTorch for all local models" if extra == "cascade" else "")
         )
 
 

@@ -22,6 +22,7 @@ from otoscope.report.progress import Progress
 from otoscope.runs.execute import Task
 from otoscope.runs.folder import Record
 from otoscope.settings.batch import DiagnoseBatchSettings
+from otoscope.settings.evaluation import RunSettings
 
 _Stretch = tuple[Path | None, Span | None]
 """A file, and the part of it that an item uses."""
@@ -30,14 +31,18 @@ _Stretch = tuple[Path | None, Span | None]
 def diagnose_all(settings: DiagnoseBatchSettings, progress: Progress) -> Run | Batch:
     if not settings.is_single:
         return run_batch(settings, progress, then=_investigate)
-    if isinstance(settings.first.suite, str):
+    return diagnose_one(settings.first, progress)
+
+
+def diagnose_one(settings: RunSettings, progress: Progress) -> Run:
+    if isinstance(settings.suite, str):
         raise InputError("a sealed suite withholds the answers that a diagnosis needs; diagnose its public sample")
-    return run_suite(settings.first, progress, then=_investigate)
+    return run_suite(settings, progress, then=_investigate)
 
 
 def most_requests(items: int) -> str:
     return (
-        f"With experiments and remedies, a diagnosis asks at most {MOST_QUESTIONS * items} questions in all: "
+        f"With experiments and fixes, a diagnosis asks at most {MOST_QUESTIONS * items} questions in all: "
         f"{MOST_QUESTIONS} for each of {items} items. A model that is mostly correct needs about a quarter of that."
     )
 

@@ -11,7 +11,7 @@ def print_findings(findings: Iterable[Finding]) -> None:
     for finding in findings:
         _print(finding.grade.upper(), f"{finding.check}: {finding.observed}")
         if finding.remedy:
-            _print("", f"remedy: {finding.remedy}")
+            _print("", f"fix: {finding.remedy}")
 
 
 def _print(grade: str, text: str) -> None:

@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from statistics import median
 from typing import Any
 
@@ -24,7 +25,8 @@ from otoscope.scoring.text.passage import FUNCTION_WORDS
 from otoscope.scoring.text.tokens import tokenise
 
 _MOST_REMEDIES = 3
-_MOST_HOTWORDS = 30
+_HOTWORD_CHARACTERS = 200
+"""Even rare words then fit the 100 tokens that Whisper takes."""
 _LARGER_BUDGET = 1024
 _SHORTEST_WINDOW = 5
 
@@ -102,7 +104,7 @@ def _for_a_recogniser(subjects: Sequence[Subject], run: OpenRun) -> Iterator[Rem
     languages = {subject.item.language for subject in subjects}
     if len(languages) == 1 and not run.settings.language:
         yield Remedy(("--language", language := languages.pop()), recognisers=[({"language": language}, subjects)])
-    # Each half of the recordings gets the names that are said in the other half.
+    # Each half of the recordings gets the hotwords that were chosen from the other half.
     clusters = list(dict.fromkeys(subject.item.cluster for subject in subjects))
     halves = [[each for each in subjects if clusters.index(each.item.cluster) % 2 == side] for side in (0, 1)]
     lists = [_hotwords(half) for half in reversed(halves)]
@@ -112,13 +114,27 @@ def _for_a_recogniser(subjects: Sequence[Subject], run: OpenRun) -> Iterator[Rem
 
 
 def _hotwords(subjects: Sequence[Subject]) -> str:
-    """The names and rare words that most recordings have."""
+    """The words that the recogniser misses at least half of the time, and then names. The most frequent come first."""
     speech: dict[object, dict[str, None]] = defaultdict(dict)
+    heard: dict[object, set[str]] = defaultdict(set)
     for subject in subjects:
         speech[subject.item.recording] |= dict.fromkeys(words for _, words in subject.item.user_speech)
-    said = Counter[str]()
-    for texts in speech.values():
-        tokens = tokenise(" ".join(texts))
-        words = dict.fromkeys(token.key for token in tokens if len(token.key) > 3 and not token.quantity)
-        said.update(word for word in words if word not in FUNCTION_WORDS and is_name(word) and not is_word(word))
-    return ", ".join(word.title() for word, _ in said.most_common(_MOST_HOTWORDS))
+        attempt = subject.result.attempt
+        heard[subject.item.recording].update(filter(None, [attempt.heard, *attempt.heard_earlier]))
+    said, missed = Counter[str](), Counter[str]()
+    for recording, texts in speech.items():
+        words = _long_words(texts)
+        said.update(words)
+        # A transcription that failed says nothing of which words are hard.
+        found = set(_long_words(heard[recording]) if heard[recording] else words)
+        missed.update(word for word in words if word not in found)
+    chosen = [word for word in said if 2 * missed[word] >= said[word] or (is_name(word) and not is_word(word))]
+    chosen.sort(key=lambda word: (-missed[word], is_word(word), -said[word]))
+    spelt = [word if is_word(word) else word.title() for word in chosen]
+    ends = accumulate(len(word) + len(", ") for word in spelt)
+    return ", ".join(word for word, end in zip(spelt, ends, strict=True) if end <= _HOTWORD_CHARACTERS)
+
+
+def _long_words(texts: Iterable[str]) -> list[str]:
+    keys = (token.key for token in tokenise(" ".join(texts)) if len(token.key) > 3 and not token.quantity)
+    return [key for key in dict.fromkeys(keys) if key not in FUNCTION_WORDS]

@@ -31,6 +31,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -39,8 +40,8 @@ from typing import Any
 
 from otoscope.core.errors import CallFailed, MissingExtra, OtoscopeError, RunStopped
 from otoscope.core.request import Capabilities, Reply, Request
-from otoscope.models.busy import BusyClock, Share
-from otoscope.models.model_thread import MODEL_THREAD
+from otoscope.models.busy import Share
+from otoscope.models.lanes import COUNT, LANES
 from otoscope.models.snapshots import is_hosted_snapshot
 from otoscope.storage.cache import Cache
 
@@ -108,26 +109,33 @@ class Model(ABC):
         """Release what the run held. `complete` says that no resume will follow."""
 
 
-class LocalModel(Model):
+class InProcessModel(Model):
     """A model in this process, loaded at its first request, so a finished run loads nothing."""
 
     slots: int | None = 1
     in_process = True
+    lanes = COUNT
+    """Those that it takes while it works: 1 if it keeps to `cores_a_lane`, and can work on two threads at once."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.closed = threading.Event()
         """Set when the run has ended; long work checks it and gives up."""
-        self._loaded, self._clock = False, BusyClock()
+        self._loaded = self._waited = False
+        self._loading: Future[None] | None = None
 
     @abstractmethod
     def load(self) -> None: ...
 
-    @abstractmethod
-    def generate(self, request: Request) -> Reply: ...
-
-    async def reply(self, request: Request) -> Reply:
-        return await asyncio.wrap_future(MODEL_THREAD.submit(lambda: self._work(request)))
+    async def loaded(self) -> None:
+        """The requests that wait share one attempt. After a failure, the next request makes another."""
+        if self._waited:
+            return
+        if not self._loading or (self._loading.done() and self._loading.exception()):
+            self._loading = LANES.load(self._load_once)
+        await asyncio.shield(asyncio.wrap_future(self._loading))
+        # Not `_loaded`, which another thread sets: a later request would then overtake those that wait.
+        self._waited = True
 
     async def close(self, *, complete: bool) -> None:
         self.closed.set()
@@ -139,18 +147,12 @@ class LocalModel(Model):
         if self.closed.is_set():
             raise CallFailed("the run ended")
 
-    def _work(self, request: Request) -> Reply:
-        with self._failing_clearly():
-            self._load_once()
-            started, share = time.perf_counter(), Share()
-            with self._clock.timing(share):
-                reply = self.generate(request)
-        return share.noted_in(replace(reply, latency=reply.latency or time.perf_counter() - started), request)
-
     def _load_once(self) -> None:
-        if not self._loaded:
-            self.load()
-            self._loaded = True
+        self.require_open()
+        with self._failing_clearly():
+            if not self._loaded:
+                self.load()
+                self._loaded = True
 
     def _describe(self, error: BaseException) -> str:
         return f"{type(error).__name__}: {error}"
@@ -167,6 +169,23 @@ class LocalModel(Model):
             if not self._loaded:
                 raise RunStopped(f"{self.name} could not be loaded ({cause})") from error
             raise CallFailed(f"{self.name} failed ({cause})") from error
+
+
+class LocalModel(InProcessModel):
+    """It answers each request by itself."""
+
+    @abstractmethod
+    def generate(self, request: Request) -> Reply: ...
+
+    async def reply(self, request: Request) -> Reply:
+        await self.loaded()
+        return await asyncio.wrap_future(LANES.submit(lambda: self._work(request), self.lanes))
+
+    def _work(self, request: Request) -> Reply:
+        started, share = time.perf_counter(), Share()
+        with self._failing_clearly(), LANES.clock.timing(share):
+            reply = self.generate(request)
+        return share.noted_in(replace(reply, latency=reply.latency or time.perf_counter() - started), request)
 
 
 def require(needed_by: str, *modules: str, extra: str = "local") -> None:

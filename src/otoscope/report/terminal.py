@@ -44,9 +44,10 @@ def print_summary(summary: Summary, page: Path) -> None:
     for note in layout.notes():
         console.print(printable(f"- {note}"))
     console.print(f"Signature: {summary.signature}", style="dim", soft_wrap=True)
-    console.print(printable(f"Report: {page}"), soft_wrap=True)
-    if closing := layout.closing_lines():
-        console.print("", *map(printable, closing), sep="\n", style="bold", soft_wrap=True)
+    report, closing = Text(printable(f"Report: {page}")), layout.closing_lines()
+    lines = [Text(printable(line), "bold") for line in ["", *closing]] if closing else []
+    # The last line says what to do next: read a diagnosis's report, or diagnose a plain run.
+    console.print(*([*lines, report] if summary.trials else [report, *lines]), sep="\n", soft_wrap=True)
 
 
 def print_tables(console: Console, tables: Iterable[Table]) -> None:

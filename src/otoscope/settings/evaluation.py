@@ -262,18 +262,15 @@ class DemoSettings(Settings):
     model: str = option(
         "MODEL", "The model to diagnose.  [default: {}]", default="whisper:openai/whisper-tiny+hf:google/flan-t5-base"
     )
-    asr: str = option(
-        "MODEL", "The recogniser of the asr condition.  [default: {}]", default="whisper:openai/whisper-base"
-    )
+    asr: OptionalModelName = RunSettings.asr
     base_url: OneAddress = ProbeSettings.base_url
     limit: int | None = RunSettings.limit
     grader: OptionalModelName = RunSettings.grader
     lang: Literal["en", "zh"] | None = RunSettings.lang
     no_media: bool | None = RunSettings.no_media
 
-    def as_run(self, suite: Path) -> RunSettings:
-        own = {name: getattr(self, name) for name in self.fields}
-        return RunSettings(suite, conditions="audio,oracle,asr,blind", language="en", **own)
+    def as_diagnosis(self, suite: Path) -> DiagnoseSettings:
+        return DiagnoseSettings(suite, language="en", **{name: getattr(self, name) for name in self.fields})
 
 
 class ScoreSettings(Settings):

@@ -14,11 +14,11 @@ from otoscope.core.span import Span
 from otoscope.core.transcript import Turn
 from otoscope.media.speech import utterances
 from otoscope.media.wav import read_samples
-from otoscope.models.asr.converted import cores
 from otoscope.models.base import Identity, LocalModel, require
 from otoscope.models.diarization.clustering import cluster
 from otoscope.models.diarization.embedding import VoiceEncoder
 from otoscope.models.diarization.segmentation import Floats, Segmentation, by_pauses, listen, segment
+from otoscope.models.lanes import cores
 from otoscope.storage.files import file_digest
 
 _METHOD = 1

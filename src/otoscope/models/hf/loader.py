@@ -1,6 +1,7 @@
 """`hf:REPO_OR_FOLDER`: choosing the back end that fits a transformers checkpoint, before its weights are fetched."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 
 from otoscope.core.errors import InputError
 from otoscope.models.base import Model, ModelOptions, require
@@ -10,6 +11,7 @@ from otoscope.models.hf.families import FAMILIES, Family, family_of
 from otoscope.models.hf.frames import takes_video
 from otoscope.models.hf.packed import PackedTextModel, can_pack
 from otoscope.models.hf.recogniser import AudioRecogniser
+from otoscope.models.hf.t5 import T5Model, is_plain_t5
 from otoscope.models.hf.template import drops_text
 from otoscope.models.hf.text import TextModel
 from otoscope.models.hf.video import VideoModel
@@ -32,7 +34,8 @@ def open_hf_recogniser(name: str, options: ModelOptions) -> Model:
 
 
 def _open(name: str, options: ModelOptions, make: Callable[[Checkpoint, ModelOptions], Model]) -> Model:
-    require(f"hf:{name}", "torch", "transformers", "huggingface_hub")
+    if not find_spec("ctranslate2"):
+        _require_transformers(name)
     # A model's constructor reads no weights, so it can refuse the checkpoint before they are downloaded.
     return make(find_checkpoint(name, options.cache, vet=lambda described: make(described, options)), options)
 
@@ -41,6 +44,9 @@ def _model(checkpoint: Checkpoint, options: ModelOptions) -> Model:
     name = checkpoint.name
     if checkpoint.model_type == "whisper":
         raise InputError(f"{name} is a recogniser; write whisper:{name}+hf:TEXT_MODEL")
+    on_ctranslate2 = is_plain_t5(checkpoint) and options.device != "mps" and find_spec("ctranslate2")
+    if on_ctranslate2 and not options.given_audio:
+        return T5Model(checkpoint, options)
     if family := _runnable_family(checkpoint):
         if family.transcribes and drops_text(checkpoint):
             raise InputError(
@@ -50,6 +56,7 @@ def _model(checkpoint: Checkpoint, options: ModelOptions) -> Model:
         return (VoxtralModel if checkpoint.model_type == "voxtral" else AudioModel)(checkpoint, family, options)
     if options.given_audio:
         raise InputError(f"hf:{name} takes no audio through its back end. {_way_to_hear(checkpoint)}")
+    _require_transformers(name)
     if takes_video(checkpoint):
         return VideoModel(checkpoint, options)
     # Any other multimodal model is declared to take only text, so it is never run deaf or blind.
@@ -69,6 +76,7 @@ def _runnable_family(checkpoint: Checkpoint) -> Family | None:
     """Raises for a checkpoint that has one, and cannot be run as it is."""
     family, name = family_of(checkpoint), checkpoint.name
     if family:
+        _require_transformers(name)
         require(f"hf:{name}", *family.packages, *["peft"] * bool(checkpoint.adapter), extra="audio")
     elif converted := _CONVERTED.get(checkpoint.model_type):
         raise InputError(
@@ -76,6 +84,10 @@ def _runnable_family(checkpoint: Checkpoint) -> Family | None:
             f"such as hf:{converted}, or serve it with vLLM and write vllm:{name}"
         )
     return family
+
+
+def _require_transformers(name: str) -> None:
+    require(f"hf:{name}", "torch", "transformers")
 
 
 def _way_to_hear(checkpoint: Checkpoint) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from otoscope.core.errors import CallFailed, OtoscopeError
+from otoscope.core.request import Reply, Request
 from otoscope.models.batched import BatchedModel, Job
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.hf import packing
@@ -55,11 +56,11 @@ class PackedTextModel(TextModel, BatchedModel):
             packing.prepare(self._model)
             self._prefixes = packing.PrefixCache(_PREFIX_BYTES // packing.bytes_a_token(self._model))
 
+    async def reply(self, request: Request) -> Reply:
+        await self.loaded()
+        return await (BatchedModel if self._packs else TextModel).reply(self, request)
+
     def answer_all(self, jobs: Sequence[Job]) -> None:
-        if not self._packs:
-            for job in jobs:
-                self.answer_alone(job)
-            return
         scale = min(_LARGEST_BATCH, max(1, self._model.get_memory_footprint() // 2**31))
         most = scale * _BATCH_BYTES // packing.bytes_a_token(self._model)
         batch: list[list[_TokenisedPrompt]] = []

@@ -13,11 +13,9 @@ from otoscope.models.hf import onednn as hf_onednn
 from otoscope.models.hf.thinking import reply_text
 from otoscope.models.hf.torchvision_check import set_aside_if_broken
 
-_UNSET_LENGTH = 10**9
-"""A tokenizer that knows no limit states one above this."""
 _END_OF_TURN = ("<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<end_of_turn>", "<turn|>")
 """Some checkpoints, the Omni models among them, list no such token, and would write on into the next turn."""
-_OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory|CUBLAS_STATUS_ALLOC_FAILED", re.I)
+OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory|CUBLAS_STATUS_ALLOC_FAILED", re.I)
 STEP_SECONDS = ("second_per_grid_ts", "video_second_per_grid")
 """The inputs that give the length of one step of a video."""
 
@@ -135,7 +133,7 @@ def complete(model: Any, tokenizer: Any, inputs: Mapping[str, Any], request: Req
                 logits_processor=[watch],
             )
     except RuntimeError as error:
-        if not (isinstance(error, torch.OutOfMemoryError) or _OUT_OF_MEMORY.search(str(error))):
+        if not (isinstance(error, torch.OutOfMemoryError) or OUT_OF_MEMORY.search(str(error))):
             raise
         output = None
     if output is None:
@@ -161,8 +159,12 @@ def _seeded(seed: int | None, device: Any) -> Iterator[None]:
 def checked_scores(scores: Any, owner: LocalModel) -> Any:
     # The best of scores that overflowed is token 0, which would be marked as the model's answer.
     if scores.isnan().any():
-        raise CallFailed(f"{owner.name} computed NaN; its weights are damaged, or overflow in half precision")
+        raise not_a_number(owner.name)
     return scores
+
+
+def not_a_number(name: str) -> CallFailed:
+    return CallFailed(f"{name} computed NaN; its weights are damaged, or overflow in half precision")
 
 
 def as_reply(tokenizer: Any, prompt: list[int], written: list[int], ends: list[int]) -> Reply:
@@ -180,20 +182,16 @@ def _placed(name: str, value: Any, model: Any) -> Any:
 
 
 def require_room(tokens: int, config: Any, tokenizer: Any, request: Request, name: str) -> None:
-    room = _room(config, tokenizer, request, name)
-    if room is not None and tokens > room:
-        raise TooLong(f"{tokens} tokens do not fit the {room} that {name} takes", excess=tokens / room)
-
-
-def _room(config: Any, tokenizer: Any, request: Request, name: str) -> int | None:
-    """The longest prompt that the model was trained for, less what its reply may need."""
+    """A prompt may be as long as the model was trained for, less what its reply may need."""
     text_config = config.get_text_config()
     context = getattr(text_config, "max_position_embeddings", None) or getattr(text_config, "n_positions", None)
     context = int(context or tokenizer.model_max_length)
-    if context > _UNSET_LENGTH:
-        return None
-    if config.is_encoder_decoder:
-        return context
-    if request.max_tokens >= context:
+    reply = 0 if config.is_encoder_decoder else request.max_tokens
+    if reply >= context:
         raise RunStopped(f"{name} holds {context} tokens in all; set --max-tokens well below that")
-    return context - request.max_tokens
+    require_within(tokens, context - reply, name)
+
+
+def require_within(tokens: int, room: int | None, name: str) -> None:
+    if room and tokens > room:
+        raise TooLong(f"{tokens} tokens do not fit the {room} that {name} takes", excess=tokens / room)

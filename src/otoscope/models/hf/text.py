@@ -41,29 +41,32 @@ class TextModel(LocalModel):
         return self._with_warning(complete(self._model, self._tokenizer, self._encode(request), request, self), request)
 
     def _with_warning(self, reply: Reply, request: Request) -> Reply:
-        if self._unreadable_share(request.text) > 0.05:
-            return replace(reply, warning=f"{self.name} has no tokens for much of the prompt's script")
-        return reply
+        if self._tokenizer.unk_token_id is None or not self._tokenizer.is_fast:
+            return reply
+        [encoding] = self._tokenizer(request.text).encodings
+        return warned_if_unreadable(reply, encoding, self._tokenizer.unk_token_id, self.name)
 
     def _encode(self, request: Request) -> Any:
-        if any(not isinstance(part, str) for part in request.parts):
-            known = ", ".join(family.title for family in FAMILIES.values())
-            raise InputError(f"{self.name} takes only text here; hf: gives sound to {known}")
-        apply_template = self._tokenizer.apply_chat_template
+        text, apply_template = plain_prompt(request, self.name), self._tokenizer.apply_chat_template
         if not self._tokenizer.chat_template:
             if not (request.is_dialogue or request.tools):
-                text = "\n\n".join(filter(None, [request.system, request.text]))
                 return self._tokenizer(text, return_tensors="pt", return_token_type_ids=False)
             # The checkpoint's template is its processor's.
             apply_template = partial(apply_template, chat_template=self._checkpoint.chat_template())
         return apply_whole(apply_template, request, as_string, self.name, return_dict=True, return_tensors="pt")
 
-    def _unreadable_share(self, text: str) -> float:
-        """The share of characters that reach the model as `<unk>`, as Chinese does in T5."""
-        if not text or self._tokenizer.unk_token_id is None or not self._tokenizer.is_fast:
-            return 0.0
-        encoded = self._tokenizer(text, return_offsets_mapping=True)
-        pairs = zip(encoded["input_ids"], encoded["offset_mapping"], strict=True)
-        return float(
-            sum(end - start for token, (start, end) in pairs if token == self._tokenizer.unk_token_id) / len(text)
-        )
+
+def plain_prompt(request: Request, name: str) -> str:
+    """For a model that has no chat template."""
+    if any(not isinstance(part, str) for part in request.parts):
+        known = ", ".join(family.title for family in FAMILIES.values())
+        raise InputError(f"{name} takes only text here; hf: gives sound to {known}")
+    return "\n\n".join(filter(None, [request.system, request.text]))
+
+
+def warned_if_unreadable(reply: Reply, prompt: Any, unknown: int, name: str) -> Reply:
+    """If many of the prompt's characters reach the model as `<unk>`, as Chinese does in T5."""
+    spans = [span for token, span in zip(prompt.ids, prompt.offsets, strict=True) if token == unknown]
+    if sum(end - start for start, end in spans) > 0.05 * max((end for _, end in prompt.offsets), default=0):
+        return replace(reply, warning=f"{name} has no tokens for much of the prompt's script")
+    return reply

@@ -38,15 +38,19 @@ def reply_text(tokenizer: Any, prompt: Sequence[int], written: Sequence[int]) ->
     `skip_special_tokens` would drop the tags too where they are special, and the thoughts would read as the answer.
     The marks of tool calls stay too.
     """
-    text = _with_plain_tags(tokenizer.decode(written))
     # mistral-common's tokenizer has a method of this name that only raises.
     added = {} if callable(tokenizer.added_tokens_decoder) else tokenizer.added_tokens_decoder
-    special = {token.content for token in added.values() if token.special}
-    for token in sorted({*special, *tokenizer.all_special_tokens} - {_OPEN, _CLOSE}, key=len, reverse=True):
-        text = text if _CALL_MARK.search(token) else text.replace(token, "")
+    special = {*(token.content for token in added.values() if token.special), *tokenizer.all_special_tokens}
     # Some chat templates open the thought themselves, so that a reply cut short would look like an answer.
     opened = _with_plain_tags(tokenizer.decode(prompt[-_PROMPT_TAIL:])).rstrip().endswith(_OPEN)
-    return _OPEN * opened + text.strip()
+    return _OPEN * opened + marked_text(tokenizer.decode(written), special)
+
+
+def marked_text(decoded: str, special: set[str]) -> str:
+    text = _with_plain_tags(decoded)
+    for token in sorted(special - {_OPEN, _CLOSE}, key=len, reverse=True):
+        text = text if _CALL_MARK.search(token) else text.replace(token, "")
+    return text.strip()
 
 
 def _with_plain_tags(text: str) -> str:

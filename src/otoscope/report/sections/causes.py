@@ -134,7 +134,7 @@ def _remedy(summary: Summary, main: CauseFigures, private: bool) -> Iterator[str
     helps = bool(best and best.gain.value > 0)
     if best and helps:
         yield (
-            say("Tested remedy: {flags} gains {points}.", flags=_flags(best, private), points=_points(best.gain))
+            say("Tested fix: {flags} gains {points}.", flags=_flags(best, private), points=_points(best.gain))
             + ("" if best.gain.decided else say(" With so few items, this may be chance."))
             + (say(" {items} got worse.", items=count(len(best.worse), "item")) if best.worse else "")
         )
@@ -176,7 +176,7 @@ def _closing(summary: Summary) -> Iterator[str]:
     lead = lead_condition(summary)
     failed = lead in ("audio", "av") and any(each.outcome.scored and not each.correct for each in summary.columns[lead])
     if failed and summary.manifest.settings and not summary.trials:
-        yield say("To find out why items failed and to test a remedy, repeat the command with otoscope diagnose.")
+        yield say("To find out why items failed and to test a fix, repeat the command with otoscope diagnose.")
 
 
 def _tables(summary: Summary, *, private: bool = False) -> Iterator[Table]:
@@ -202,7 +202,7 @@ def _tables(summary: Summary, *, private: bool = False) -> Iterator[Table]:
         for each in summary.own.figures(tested_remedies)
     ]
     yield Table(
-        say("Remedies, run on the whole suite"), [say("flags"), say("points gained"), say("better"), say("worse")], rows
+        say("Fixes, run on the whole suite"), [say("flags"), say("points gained"), say("better"), say("worse")], rows
     )
 
 

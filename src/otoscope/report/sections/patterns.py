@@ -121,7 +121,7 @@ def _tables(summary: Summary) -> Iterator[Table]:
         [advice.title, str(len(found.ids)), first_few(found.ids), advice.remedy]
         for found, advice in shown_patterns(summary)
     ]
-    yield Table(say("Patterns"), [say("pattern"), say("items"), "id", say("remedy")], rows)
+    yield Table(say("Patterns"), [say("pattern"), say("items"), "id", say("fix")], rows)
 
 
 def _filters(summary: Summary) -> Iterator[ItemFilter]:

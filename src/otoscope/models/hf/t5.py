@@ -1,0 +1,173 @@
+"""T5 text models, such as flan-t5, on CTranslate2 in float32. They need no PyTorch."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+from otoscope.core.errors import MissingExtra, OtoscopeError, RunStopped, TooLong
+from otoscope.core.request import Finish, Reply, Request, Usage
+from otoscope.models.base import Identity, ModelOptions, require
+from otoscope.models.batched import BatchedModel, Job
+from otoscope.models.checkpoint import Checkpoint
+from otoscope.models.ct2.converted import converted
+from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
+from otoscope.models.ct2.memory import release_memory
+from otoscope.models.hf.runtime import OUT_OF_MEMORY, not_a_number, require_within
+from otoscope.models.hf.t5_tokenizer import T5Tokenizer, has_t5_tokenizer
+from otoscope.models.hf.text import TextModel, plain_prompt, warned_if_unreadable
+from otoscope.models.hf.thinking import marked_text
+from otoscope.models.lanes import COUNT, cores_a_lane
+
+_BATCH_CHARACTERS = 4000
+"""About 1,000 tokens. A larger batch is no faster on a CPU, and takes more memory."""
+_FEED_FORWARDS = ("relu", "gelu", "gated-gelu", "gated-silu")
+
+_log = logging.getLogger(__name__)
+
+
+def is_plain_t5(checkpoint: Checkpoint) -> bool:
+    config = checkpoint.read("config.json")
+    return (
+        config.get("model_type") == "t5"
+        and config.get("feed_forward_proj", "relu") in _FEED_FORWARDS
+        and "quantization_config" not in config
+        and not (checkpoint.adapter or checkpoint.chat_template())
+        and (config | checkpoint.read("generation_config.json")).get("forced_bos_token_id") is None
+        and has_t5_tokenizer(checkpoint)
+    )
+
+
+class T5Model(BatchedModel):
+    """transformers takes what CTranslate2 cannot: sampling, which it cannot seed for one request, and other GPUs."""
+
+    slots = 64
+    lanes = 1
+
+    def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
+        self._transformers = TextModel(checkpoint, options)
+        super().__init__(self._transformers.name)
+        self.accepts = self._transformers.accepts
+        self._checkpoint, self._options = checkpoint, options
+        self._engine: Any = None
+
+    def identity(self) -> Identity:
+        return self._transformers.identity()
+
+    def set_display_name(self, name: str) -> None:
+        self.name = self._transformers.name = name
+
+    async def close(self, *, complete: bool) -> None:
+        await super().close(complete=complete)
+        await self._transformers.close(complete=complete)
+
+    async def reply(self, request: Request) -> Reply:
+        if not request.temperature:
+            await self.loaded()
+            if self._engine:
+                return await super().reply(request)
+        try:
+            require(f"--temperature on {self.name}", "torch", "transformers")
+        except MissingExtra as error:
+            raise RunStopped(str(error)) from None
+        return await self._transformers.reply(request)
+
+    def load(self) -> None:
+        self._tokenizer = T5Tokenizer(self._checkpoint)
+        config = self._checkpoint.read("config.json")
+        self._context = config.get("max_position_embeddings") or config.get("n_positions") or self._tokenizer.longest
+        stated = (config | self._checkpoint.read("generation_config.json")).get("eos_token_id")
+        self._ends = sorted({self._tokenizer.end, *(stated if isinstance(stated, list) else [stated])} - {None})
+        try:
+            self._engine = on_gpu(self._options.device, self._open_gpu) or self._open("cpu")
+        except GpuUnusable as reason:
+            if find_spec("torch") and find_spec("transformers"):
+                return
+            if self._options.device != "auto":
+                raise
+            _log.warning("warning: %s cannot use the GPU, so it runs on the CPU: %s", self.name, reason)
+            self._engine = self._open("cpu")
+
+    def _open_gpu(self, index: int) -> Any:
+        engine = self._open("cuda", index)
+        engine.translate_batch([[str(self._tokenizer.end)]], max_decoding_length=1)
+        return engine
+
+    def _open(self, device: str, index: int = 0) -> Any:
+        from ctranslate2 import Translator
+
+        # Not half precision on a GPU either: T5 overflows in it, and a reply would depend on the rest of its batch.
+        return Translator(
+            str(converted(self._checkpoint, "float32", self._options.cache)),
+            device=device,
+            device_index=index,
+            compute_type="float32",
+            inter_threads=COUNT if device == "cpu" else 1,
+            intra_threads=cores_a_lane(),
+        )
+
+    def next_batch(self, waiting: Sequence[Job]) -> list[Job]:
+        """The oldest request and those nearest to it in length. The other lane is left its share of the last ones."""
+        sizes = {job: len(job.request.text) for job in waiting}
+        first, room = waiting[0], min(_BATCH_CHARACTERS, sum(sizes.values()) // COUNT)
+        batch = []
+        for job in sorted(waiting, key=lambda job: abs(sizes[job] - sizes[first])):
+            if job.request.max_tokens == first.request.max_tokens and (job is first or sizes[job] <= room):
+                batch.append(job)
+                room -= sizes[job]
+        return batch
+
+    def answer_all(self, jobs: Sequence[Job]) -> None:
+        prompts = {}
+        for job in jobs:
+            try:
+                with self._failing_clearly():
+                    prompts[job] = self._tokenizer.encode(plain_prompt(job.request, self.name))
+                    require_within(len(prompts[job]), self._context, self.name)
+            except OtoscopeError as error:
+                prompts.pop(job, None)
+                job.future.set_exception(error)
+        if prompts:
+            self._answer(prompts)
+            release_memory()
+
+    def _answer(self, prompts: dict[Job, Any]) -> None:
+        started = time.perf_counter()
+        try:
+            results = self._engine.translate_batch(
+                [list(map(str, prompt.ids)) for prompt in prompts.values()],
+                beam_size=1,
+                max_input_length=0,
+                min_decoding_length=0,
+                max_decoding_length=next(iter(prompts)).request.max_tokens,
+                end_token=self._ends,
+                return_end_token=True,
+                return_scores=True,
+                callback=lambda _: self.closed.is_set(),
+            )
+        except RuntimeError as error:
+            if not OUT_OF_MEMORY.search(str(error)):
+                raise
+            for job, prompt in prompts.items():
+                if len(prompts) > 1:
+                    self._answer({job: prompt})
+                else:
+                    job.future.set_exception(TooLong(f"{self.name} ran out of memory on {len(prompt)} tokens"))
+            return
+        self.require_open()
+        seconds = (time.perf_counter() - started) / len(prompts)
+        for (job, prompt), result in zip(prompts.items(), results, strict=True):
+            if math.isnan(result.scores[0]):
+                job.future.set_exception(not_a_number(self.name))
+            else:
+                reply = self._as_reply(prompt, list(map(int, result.hypotheses[0])))
+                job.future.set_result(replace(reply, latency=seconds))
+
+    def _as_reply(self, prompt: Any, written: list[int]) -> Reply:
+        tokenizer, ended = self._tokenizer, bool(written) and written[-1] in self._ends
+        text = marked_text(tokenizer.decode(written[:-1] if ended else written), tokenizer.special)
+        reply = Reply(text, Finish.STOP if ended else Finish.LENGTH, usage=Usage(len(prompt), len(written)))
+        return warned_if_unreadable(reply, prompt, tokenizer.unknown, self.name)
