@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Annotated, Any
 from unicodedata import normalize
 
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator
 
 from otoscope.core.item import Key
 from otoscope.core.request import Tool
@@ -58,7 +58,9 @@ class ClipFields(FieldGroup):
     end: Seconds
 
 
-class EvidenceFields(FieldGroup, frozen=True):
+class EvidenceFields(FieldGroup):
+    model_config = ConfigDict(frozen=True)  # Or the default would be copied for each row.
+
     audio: tuple[Interval, ...] = ()
     video: tuple[Interval, ...] = ()
 
