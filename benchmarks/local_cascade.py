@@ -63,7 +63,7 @@ def script(gguf: str) -> None:
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     flags = f"--host 127.0.0.1 --port {port} --offline --no-ui -t {CORES} -np {SLOTS} -c {2048 * SLOTS}"
-    exact = "-ctk f32 -ctv f32 --cache-ram 0 --no-warmup " + os.environ.get("LLAMA_FLAGS", "")
+    exact = "-ctk f32 -ctv f32 --cache-ram 0 --no-warmup"
     with subprocess.Popen(["llama-server", "-m", gguf, *flags.split(), *exact.split()]) as server:
         try:
             started = time.perf_counter()

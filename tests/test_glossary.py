@@ -37,7 +37,7 @@ RETIRED = {
     "调用失败": "请求失败",
 }
 """Each with the name to use instead."""
-PAGES = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md") if path.stem != "starter-suite")
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 
 
 def retired_in(text):

@@ -39,21 +39,10 @@ from review.client import lines
 WALK_THROUGH = ROOT / "docs/building.md"
 
 
-def is_rewritten(page):
-    """Once every page is, delete this and the skip that uses it."""
-    names = "README quickstart suites models running diagnosis scoring comparing nightly benchmarks building sealing"
-    listed = page.stem in {*names.split(), "status", "architecture", "reference", "glossary"}
-    text = page.read_text("utf-8")
-    return page == WALK_THROUGH or (
-        listed and re.search(r'(?m)^otoscope build example|<!-- needs:|```\w+ title="', text)
-    )
-
-
 def case(page):
     text = page.read_text("utf-8")
     marks = [
-        pytest.mark.skipif(not is_rewritten(page), reason="a page of the earlier manual"),
-        pytest.mark.skipif(page == WALK_THROUGH and not find_spec("resemblyzer"), reason="install the extra diarize"),
+        pytest.mark.skipif(page == WALK_THROUGH and not find_spec("resemblyzer"), reason="needs the extra diarize")
     ]
     return pytest.param(page, id=page.name, marks=marks + [pytest.mark.real_models] * uses_real_models(text))
 
