@@ -20,7 +20,7 @@ class Status(IntEnum):
     BAD_INPUT = 2
     """The input or the command line is wrong. The message says how to fix it."""
     INCOMPLETE = 3
-    """Calls failed, or the run was stopped. The same command resumes it."""
+    """Requests failed, or the run was stopped. The same command resumes it."""
 
 
 def finish(run: "Run | SealedRun") -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 class OtoscopeError(Exception):
-    """The base of them all."""
+    """The base of all of Otoscope's errors."""
 
 
 class InputError(OtoscopeError):

@@ -20,6 +20,7 @@ from otoscope.pipeline.outputs import preparing_outputs, publish, require_spared
 from otoscope.pipeline.plan import Plan, prepare_media_on
 from otoscope.pipeline.predictions import require_same_kind
 from otoscope.pipeline.run import Run
+from otoscope.report.language import counted
 from otoscope.report.progress import Progress
 from otoscope.runs.context import INTERRUPTED, RunContext
 from otoscope.runs.dispatch import Traffic
@@ -155,7 +156,7 @@ def carry_out(
         folder.bind(planned.binding, planned.models.identity_notes)
         conditions = ", ".join(planned.manifest.conditions)
         tasks = planned.resuming(earlier.attempts if earlier else ())
-        progress.say(f"Asking {planned.manifest.model_name} about {len(planned.items)} items: {conditions}")
+        progress.say(f"Asking {planned.manifest.model_name} about {counted(len(planned.items), 'item')}: {conditions}")
         with RunContext.of(settings, kept) as context:
             as_served = isinstance(settings, DiagnoseSettings)
             with _using_the_wait(planned, folder, settings, started):

@@ -29,6 +29,10 @@ def compact(estimate: Estimate | None) -> str:
     return "{:.0%} [{:.0f}, {:.0f}] n={}".format(estimate.value, *(100 * end for end in estimate.ci95), estimate.n)
 
 
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def points(gap: Difference) -> str:
     p = "p < 0.001" if gap.p < 0.001 else f"p = {gap.p:.3f}"
     low, high = (100 * end for end in gap.ci95)

@@ -282,7 +282,7 @@ def test_a_model_that_looks_for_another_placeholder_gets_no_answer(project, mode
     thinker = json.loads((model / "config.json").read_text())["thinker_config"]
     tiny.write_json(model / "config.json", thinker_config=thinker | {"audio_token_index": 9999})
     write_suite(project, tone(200))
-    assert_unanswered(project, run(project), "0 place(s) for sound")
+    assert_unanswered(project, run(project), "0 place(s) for audio")
 
 
 def test_features_that_generate_drops_get_no_answer(project, model, monkeypatch):

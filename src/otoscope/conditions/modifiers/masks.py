@@ -67,7 +67,7 @@ class OnlyEvidence(NoEvidence):
 
     def obstacle(self, item: Item) -> str | None:
         if depends_on_speaker_order(item):
-            return "exempt: it depends on the order of speakers, which the mask would change"
+            return "it depends on the order of speakers, which the mask would change"
         return super().obstacle(item)
 
     async def hidden(self, state: TaskState, proceed: Proceed) -> Evidence:

@@ -20,7 +20,7 @@ _ROUNDING = 2
 
 class AudioDropped(CallFailed):
     def __init__(self, fault: str) -> None:
-        super().__init__(f"the sound would not reach the model whole, so it gave no answer: {fault}")
+        super().__init__(f"the audio would not reach the model whole, so it gave no answer: {fault}")
 
 
 def check_features(inputs: Inputs, clips: Sequence[Audio], family: Family) -> None:
@@ -37,7 +37,7 @@ def count_placeholders(tokens: Sequence[int], placeholder: int, clips: Sequence[
     """The tokens that the model replaces with sound. Each clip must have a run of them as long as itself."""
     runs = [len(list(run)) for token, run in groupby(tokens) if token == placeholder]
     if len(runs) != len(clips):
-        raise AudioDropped(f"the prompt has {len(runs)} place(s) for sound, and the request {len(clips)} clip(s)")
+        raise AudioDropped(f"the prompt has {len(runs)} place(s) for audio, and the request {len(clips)} clip(s)")
     for run, clip in zip(runs, clips, strict=True):
         if abs(run - family.padded(clip.seconds) * family.tokens_a_second) > _ROUNDING:
             raise AudioDropped(f"the prompt has {run} audio tokens for a clip of {clip.seconds:.2f} s")

@@ -95,7 +95,7 @@ def _way_to_hear(checkpoint: Checkpoint) -> str:
     stated = [checkpoint.model_type, *(key for key, value in config.items() if value and not key.endswith("_id"))]
     if checkpoint.model_type != "gemma4" and any(word in each for each in stated for word in _AUDIO_WORDS):
         known = ", ".join(family.title for family in FAMILIES.values())
-        return f"hf: gives sound to {known}. Serve this one with vLLM and write vllm:{name}, or wrap it with python:"
+        return f"hf: gives audio to {known}. Serve this one with vLLM and write vllm:{name}, or wrap it with python:"
     return (
         f"Put a recogniser before it, as in whisper:openai/whisper-base+hf:{name}, "
         "or leave audio and av out of --conditions"

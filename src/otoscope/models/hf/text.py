@@ -60,7 +60,7 @@ def plain_prompt(request: Request, name: str) -> str:
     """For a model that has no chat template."""
     if any(not isinstance(part, str) for part in request.parts):
         known = ", ".join(family.title for family in FAMILIES.values())
-        raise InputError(f"{name} takes only text here; hf: gives sound to {known}")
+        raise InputError(f"{name} takes only text here; hf: gives audio to {known}")
     return "\n\n".join(filter(None, [request.system, request.text]))
 
 

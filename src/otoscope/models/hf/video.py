@@ -47,7 +47,7 @@ class VideoModel(LocalModel):
 
     def generate(self, request: Request) -> Reply:
         if request.audio:
-            raise InputError(f"{self.name} takes no sound here; use the condition video or video+asr")
+            raise InputError(f"{self.name} takes no audio here; use the condition video or video+asr")
         return self._watch(request, request.video) if request.video else self._read(request)
 
     @cached_property

@@ -15,7 +15,7 @@ _ROUNDING = 0.002
 
 class FramesDropped(CallFailed):
     def __init__(self, fault: str) -> None:
-        super().__init__(f"the picture would not reach the model as it is, so it gave no answer: {fault}")
+        super().__init__(f"the video would not reach the model as it is, so it gave no answer: {fault}")
 
 
 def check_frames(inputs: Mapping[str, Any], video: Video, step: int) -> None:

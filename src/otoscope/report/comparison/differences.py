@@ -8,7 +8,7 @@ from otoscope.analysis.intervals import Difference
 from otoscope.report.charts.forest import Chart, grouped_forest
 from otoscope.report.comparison.topic import Topic
 from otoscope.report.comparison.wording import contrast_json, in_points, pair_name, roughly, run_colours
-from otoscope.report.figures import points
+from otoscope.report.figures import p_value, points
 from otoscope.report.json_values import Json
 from otoscope.report.language import say, term
 from otoscope.report.tables import Table
@@ -73,9 +73,9 @@ def _table(title: str, contrasts: Sequence[Contrast]) -> Table:
         say("runs"),
         say("difference and 95% interval"),
         say("corrected p"),
-        say("item verdict"),
+        say("result"),
     ]
-    rows = [[_where(c), pair_name(c), points(c.change), f"{c.adjusted_p:.3f}", _verdict(c)] for c in contrasts]
+    rows = [[_where(c), pair_name(c), points(c.change), p_value(c.adjusted_p), _verdict(c)] for c in contrasts]
     return Table(title, header, rows)
 
 

@@ -15,7 +15,7 @@ from otoscope.report.comparison.wording import (
     size_of,
     worsened,
 )
-from otoscope.report.figures import ABSENT, count, points
+from otoscope.report.figures import ABSENT, count, p_value, points
 from otoscope.report.json_values import Json
 from otoscope.report.language import listed, say
 from otoscope.report.tables import Table
@@ -84,9 +84,9 @@ def checks_table(checks: list[Check]) -> Table:
             return say("unsure replies could hide a drop")
         return say("too few recordings to tell") if check.recordings_needed else ""
 
-    header = [say("run"), say("figure"), say("against the baseline"), say("corrected p"), say("item verdict")]
+    header = [say("run"), say("figure"), say("against the baseline"), say("corrected p"), say("result")]
     rows = [
-        [c.run, measure_name(c.measure), points(c.change), f"{c.adjusted_p:.3f}", outcome(check)]
+        [c.run, measure_name(c.measure), points(c.change), p_value(c.adjusted_p), outcome(check)]
         for check in checks
         for c in [check.contrast]
     ]

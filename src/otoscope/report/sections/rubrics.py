@@ -64,7 +64,7 @@ def _unmet_table(summary: Summary) -> Iterator[Table]:
     ]
     if len(rows) > _MOST_ROWS:
         rows[_MOST_ROWS:] = [["...", "", say("see results.jsonl"), "", ""]]
-    header = [say("item"), say("condition"), say("criterion"), say("item verdict"), say("the grader's reason")]
+    header = [say("item"), say("condition"), say("criterion"), say("verdict"), say("the grader's reason")]
     yield Table(say("Criteria not met"), header, rows)
 
 
