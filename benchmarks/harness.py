@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+import threading
 import time
 import wave
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import psutil
 
 OTOSCOPE = [sys.executable, "-m", "otoscope"]
 
@@ -32,10 +35,26 @@ def measure(command: Sequence[object], folder: Path) -> Cost:
     with (folder / "log.txt").open("w") as log:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), cwd=folder, env=os.environ | homes, stdout=log, stderr=log)
+        ended, peaks, watched = threading.Event(), [0], psutil.Process(process.pid)
+
+        def watch() -> None:
+            while not ended.wait(0.5):
+                peaks.append(_resident(watched))
+
+        threading.Thread(target=watch, daemon=True).start()
         _, status, usage = os.wait4(process.pid, 0)
+        ended.set()
     if status:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{(folder / 'log.txt').read_text()[-3000:]}")
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, max(usage.ru_maxrss, *peaks) / 1024)
+
+
+def _resident(process: psutil.Process) -> int:
+    """Kilobytes, of a process and its children together. `wait4` tells only of the largest."""
+    try:
+        return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]) // 1024
+    except psutil.Error:
+        return 0
 
 
 @contextmanager

@@ -33,9 +33,9 @@ def run(name: str, command: list[object]) -> tuple[Cost, dict[str, str]]:
 
 if __name__ == "__main__":
     source = Path(sys.argv[1], "src").resolve(strict=True)
-    released, theirs = run("released", ["env", f"PYTHONPATH={source}", *OTOSCOPE, "demo"])
     today, ours = run("run", [*OTOSCOPE, "run", STARTER_SUITE, *MODELS, *WORK])
     demo, _ = run("demo", [*OTOSCOPE, "demo"])
+    released, theirs = run("released", ["env", f"PYTHONPATH={source}", *OTOSCOPE, "demo"])
     alike = len(ours.items() & theirs.items())
     print(
         f"The run is {released.seconds / today.seconds:.2f} times as fast; {alike} of {len(theirs)} replies are alike"

@@ -2,7 +2,10 @@
 
 from types import SimpleNamespace as Fake
 
-from otoscope.diagnosis.remedies import _hotwords
+import pytest
+
+from otoscope.diagnosis.remedies import _as_many_as_fit, _hotwords
+from otoscope.settings.evaluation import RunSettings
 
 
 def subjects(*pairs):
@@ -21,13 +24,20 @@ def test_the_words_that_are_mostly_missed_come_before_names_and_others_are_left_
         ("a parcel of warfarin for 45 dollars", "a parcel of war for in for 49 dollars"),
         ("the parcel goes to Zorblax", "the parcel goes to sore blacks"),
     )
-    assert _hotwords(calls) == "warfarin, Zorblax, Davis"
+    assert _hotwords(calls) == ["warfarin", "Zorblax", "Davis"]
 
 
 def test_a_recording_that_was_not_transcribed_gives_only_its_names():
-    assert _hotwords(subjects(("Davis wants a parcel", None))) == "Davis"
+    assert _hotwords(subjects(("Davis wants a parcel", None))) == ["Davis"]
 
 
-def test_there_are_never_more_than_whisper_takes():
-    rare = " ".join(f"zq{first}x{second}vk" for first in "abcdefgh" for second in "abcdefgh")
-    assert 150 < len(_hotwords(subjects((rare, "nothing")))) <= 200
+def test_there_are_never_more_than_the_recogniser_takes(tmp_path):
+    pytest.importorskip("transformers")
+    from support.tiny_models import whisper
+
+    settings = RunSettings(
+        "suite.jsonl", model=f"whisper:{whisper(tmp_path / 'tuned')}+openai:reader", base_url="http://127.0.0.1:9"
+    )
+    # Its tokenizer has a token for each byte, and Whisper takes 100.
+    assert _as_many_as_fit(["φάρμακο"] * 16, settings) == ", ".join(["φάρμακο"] * 6)
+    assert _as_many_as_fit(["a" * 101], settings) == ""

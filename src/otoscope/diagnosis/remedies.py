@@ -4,13 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 from statistics import median
 from typing import Any
 
 from otoscope.analysis.causes import Cause, Method
 from otoscope.analysis.proofs import CauseFigures
 from otoscope.conditions.prompts import Prompt, find_prompt
+from otoscope.core.errors import InputError
 from otoscope.core.item import Item
 from otoscope.core.request import Role
 from otoscope.core.score import Outcome
@@ -23,10 +23,10 @@ from otoscope.pipeline.runner import OpenRun
 from otoscope.scoring.text.lexicon import is_name, is_word
 from otoscope.scoring.text.passage import FUNCTION_WORDS
 from otoscope.scoring.text.tokens import tokenise
+from otoscope.settings.evaluation import RunSettings
 
 _MOST_REMEDIES = 3
-_HOTWORD_CHARACTERS = 200
-"""Even rare words then fit the 100 tokens that Whisper takes."""
+_MOST_HOTWORDS = 30
 _LARGER_BUDGET = 1024
 _SHORTEST_WINDOW = 5
 
@@ -107,13 +107,25 @@ def _for_a_recogniser(subjects: Sequence[Subject], run: OpenRun) -> Iterator[Rem
     # Each half of the recordings gets the hotwords that were chosen from the other half.
     clusters = list(dict.fromkeys(subject.item.cluster for subject in subjects))
     halves = [[each for each in subjects if clusters.index(each.item.cluster) % 2 == side] for side in (0, 1)]
-    lists = [_hotwords(half) for half in reversed(halves)]
-    if all(lists) and not run.settings.hotwords:
-        recognisers = [({"hotwords": words}, half) for words, half in zip(lists, halves, strict=True)]
-        yield Remedy(("--hotwords", _hotwords(subjects)), recognisers=recognisers)
+    if not run.settings.hotwords:
+        whole, *lists = (_as_many_as_fit(_hotwords(own), run.settings) for own in (subjects, *reversed(halves)))
+        if whole and all(lists):
+            recognisers = [({"hotwords": words}, half) for words, half in zip(lists, halves, strict=True)]
+            yield Remedy(("--hotwords", whole), recognisers=recognisers)
 
 
-def _hotwords(subjects: Sequence[Subject]) -> str:
+def _as_many_as_fit(words: list[str], settings: RunSettings) -> str:
+    """Only the recogniser knows how many it takes. Some take none."""
+    while words:
+        try:
+            open_cascade_recogniser(settings.changed(hotwords=", ".join(words)))
+            break
+        except InputError:
+            words = words[: len(words) * 3 // 4]
+    return ", ".join(words)
+
+
+def _hotwords(subjects: Sequence[Subject]) -> list[str]:
     """The words that the recogniser misses at least half of the time, and then names. The most frequent come first."""
     speech: dict[object, dict[str, None]] = defaultdict(dict)
     heard: dict[object, set[str]] = defaultdict(set)
@@ -130,9 +142,7 @@ def _hotwords(subjects: Sequence[Subject]) -> str:
         missed.update(word for word in words if word not in found)
     chosen = [word for word in said if 2 * missed[word] >= said[word] or (is_name(word) and not is_word(word))]
     chosen.sort(key=lambda word: (-missed[word], is_word(word), -said[word]))
-    spelt = [word if is_word(word) else word.title() for word in chosen]
-    ends = accumulate(len(word) + len(", ") for word in spelt)
-    return ", ".join(word for word, end in zip(spelt, ends, strict=True) if end <= _HOTWORD_CHARACTERS)
+    return [word if is_word(word) else word.title() for word in chosen[:_MOST_HOTWORDS]]
 
 
 def _long_words(texts: Iterable[str]) -> list[str]:

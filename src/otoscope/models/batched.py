@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from otoscope.core.errors import CallFailed, OtoscopeError, RunStopped
 from otoscope.core.request import Reply, Request
 from otoscope.models.base import InProcessModel
+from otoscope.models.busy import Share
 from otoscope.models.lanes import COUNT, LANES
 
 _GATHERING = 0.02
@@ -76,7 +77,7 @@ class BatchedModel(InProcessModel):
         failure: OtoscopeError = CallFailed(f"{self.name} gave no reply")
         try:
             if jobs:
-                with self._failing_clearly():
+                with self._failing_clearly(), LANES.clock.timing(Share()):
                     self.answer_all(jobs)
         except OtoscopeError as error:
             failure = error

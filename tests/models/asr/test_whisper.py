@@ -1,5 +1,7 @@
 """Converting and loading Whisper, with a tiny random checkpoint through the real converter and engine."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -30,10 +32,14 @@ def test_a_fine_tuned_large_v3_loads_on_the_cpu_where_the_gpu_lacks_cublas(tmp_p
 
 def test_the_converted_weights_are_those_that_ctranslate2s_own_converter_writes(tmp_path):
     source = tiny.whisper(tmp_path / "tuned")
+    decoding = {"suppress_tokens": [3, 9], "begin_suppress_tokens": [4], "lang_to_id": {"<|en|>": 260}}
+    tiny.write_json(source / "generation_config.json", _from_model_config=False, **decoding)
     ctranslate2.converters.TransformersConverter(str(source)).convert(str(tmp_path / "theirs"), quantization="int8")
     ours = converted(find_checkpoint(str(source), Cache.default()), "int8", Cache.default())
     for name in ("model.bin", "vocabulary.json"):
         assert (ours / name).read_bytes() == (tmp_path / "theirs" / name).read_bytes()
+    own, theirs = (json.loads((each / "config.json").read_bytes()) for each in (ours, tmp_path / "theirs"))
+    assert own == {name: theirs[name] for name in own} and own["lang_ids"] == [260]
 
 
 def test_an_adapter_is_refused_and_not_left_out(tmp_path):

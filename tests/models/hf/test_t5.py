@@ -3,13 +3,14 @@
 import asyncio
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 ctranslate2 = pytest.importorskip("ctranslate2")
 torch = pytest.importorskip("torch")
 
-from safetensors.torch import load_file  # noqa: E402
+from safetensors.torch import load_file, save_file  # noqa: E402
 from support import tiny_models as tiny  # noqa: E402
 from transformers import AutoTokenizer  # noqa: E402
 
@@ -72,17 +73,24 @@ def original_in_pytorchs_format(folder):
     tiny.t5(folder, relative_attention_max_distance=20, relative_attention_num_buckets=8, layer_norm_epsilon=0.1)
     weights = load_file(folder / "model.safetensors")
     (folder / "model.safetensors").unlink()
+    weights["encoder.embed_tokens.weight"] = weights["shared.weight"].roll(3, 0)
     torch.save(
         {name: 4 * each if ".o." in name else each for name, each in weights.items()}, folder / "pytorch_model.bin"
     )
 
 
-def in_bfloat16(folder):
+def in_bfloat16_shards(folder):
     like_flan(folder)
-    tiny.edit_weights(folder, lambda weights: {name: each.bfloat16() for name, each in weights.items()})
+    weights = {name: each.bfloat16() for name, each in load_file(folder / "model.safetensors").items()}
+    weights["decoder.embed_tokens.weight"] = weights.pop("shared.weight")
+    (folder / "model.safetensors").unlink()
+    files = {name: f"model-0000{1 + at % 2}-of-00002.safetensors" for at, name in enumerate(weights)}
+    for file in set(files.values()):
+        save_file({name: each for name, each in weights.items() if files[name] == file}, folder / file)
+    tiny.write_json(folder / "model.safetensors.index.json", metadata={}, weight_map=files)
 
 
-@pytest.mark.parametrize("make", [like_flan, original_in_pytorchs_format, in_bfloat16])
+@pytest.mark.parametrize("make", [like_flan, original_in_pytorchs_format, in_bfloat16_shards])
 def test_a_batch_gets_the_replies_that_transformers_writes_one_by_one(tmp_path, make):
     make(folder := tmp_path / "model")
     model = opened(folder)
@@ -128,6 +136,44 @@ def test_missing_weights_stop_the_run_and_leave_nothing_in_the_cache(folder):
     assert not list(Cache.default().root.rglob("model.bin"))
 
 
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        ("config.json", {"feed_forward_proj": "gelu", "dense_act_fn": "gelu", "is_gated_act": True}),
+        ("config.json", {"dense_act_fn": "silu"}),
+        ("added_tokens.json", {"<sep>": 86}),
+        ("tokenizer_config.json", {"added_tokens_decoder": {"86": {"content": "<sep>"}}}),
+        ("tokenizer_config.json", {"chat_template": "{{ messages[0].content }}"}),
+        ("generation_config.json", {"forced_bos_token_id": 5}),
+    ],
+)
+def test_a_checkpoint_that_would_be_read_otherwise_is_left_to_transformers(folder, file, settings):
+    assert isinstance(opened(folder), t5.T5Model)
+    tiny.write_json(folder / file, **settings)
+    assert type(opened(folder)) is TextModel
+
+
+def test_so_is_one_that_is_large_or_cannot_be_converted(folder, tmp_path, monkeypatch, caplog):
+    expected = replies(by_transformers(folder), ["why"])
+    (tmp_path / "file").touch()
+    assert replies(opened(folder, cache=Cache(tmp_path / "file")), ["why"]) == expected
+    assert "could not be converted" in caplog.text
+    monkeypatch.setattr(t5, "_LARGEST", 100)
+    assert replies(model := opened(folder), ["why"]) == expected and not model._engine
+
+
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("failed to allocated memory")])
+def test_a_batch_that_fills_the_memory_is_asked_one_by_one(folder, monkeypatch, error):
+    def translate_batch(prompts, **_):
+        if sum(map(len, prompts)) > 6:
+            raise error
+        return [SimpleNamespace(scores=[0.0], hypotheses=[["1"]])] * len(prompts)
+
+    monkeypatch.setattr(t5.T5Model, "_open", lambda *_: SimpleNamespace(translate_batch=translate_batch))
+    monkeypatch.setattr(t5.T5Model, "next_batch", lambda _, waiting: list(waiting))
+    assert list(map(type, replies(opened(folder), ["why", "who", "whatever"]))) == [tuple, tuple, TooLong]
+
+
 def test_sampling_goes_to_transformers_which_can_seed_it(folder):
     model, drawn = opened(folder), {"temperature": 2, "seed": 1}
     assert replies(model, ["why"], **drawn) == replies(by_transformers(folder), ["why"], **drawn)
@@ -137,17 +183,18 @@ def test_sampling_goes_to_transformers_which_can_seed_it(folder):
 def test_a_gpu_that_ctranslate2_cannot_use_is_left_to_pytorch_or_else_the_cpu_is_used(folder, monkeypatch, caplog):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
     monkeypatch.setattr(cuda, "_CUBLAS", "libcublas.so.absent")
-    expected = replies(model := opened(folder), ["why"])
+    with monkeypatch.context() as gpu:
+        gpu.setattr(t5, "_pytorch_has_gpu", lambda: True)
+        expected = replies(model := opened(folder), ["why"])
     assert isinstance(expected[0], tuple) and not model._engine and "runs on the CPU" not in caplog.text
-    monkeypatch.setattr(t5, "find_spec", lambda name: None)
     assert replies(opened(folder), ["why"]) == expected and "pip install nvidia-cublas-cu12" in caplog.text
     assert isinstance(replies(opened(folder, device="cuda"), ["why"])[0], RunStopped)
 
 
 def test_a_batch_has_the_oldest_request_and_its_like_and_leaves_work_for_the_other_lane(folder):
-    shapes = [(100, 8), (900, 8), (110, 8), (100, 9), (5, 8), (700, 8)]
+    shapes = [(1000, 8), (1500, 8), (1100, 8), (1000, 9), (50, 8), (1300, 8), (2000, 8)]
     jobs = [Job(Request(Role.READER, one_message("a" * size), max_tokens=tokens)) for size, tokens in shapes]
-    assert [jobs.index(job) for job in opened(folder).next_batch(jobs)] == [0, 2, 4, 5]
+    assert [jobs.index(job) for job in opened(folder).next_batch(jobs)] == [0, 2, 5]
     assert opened(folder).next_batch(jobs[1:2]) == jobs[1:2]
 
 

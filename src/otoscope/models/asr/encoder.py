@@ -14,7 +14,7 @@ def encoding_each_window_once(model: Any) -> Any:
     """
     from ctranslate2 import StorageView
 
-    own, last = copy(model), dict[bytes, Any]()
+    own, detector, last = copy(model), copy(model), dict[bytes, Any]()
 
     def encode_window(window: Any) -> Any:
         if (key := window.tobytes()) not in last:
@@ -28,7 +28,7 @@ def encoding_each_window_once(model: Any) -> Any:
 
     def detect_language(features: Any, **options: Any) -> Any:
         # The pipeline has added a frame, in case there is no speech at all.
-        return type(model).detect_language(own, features=features[:, : max(1, features.shape[1] - 1)], **options)
+        return detector.detect_language(features=features[:, : max(1, features.shape[1] - 1)], **options)
 
-    own.encode, own.detect_language = encode, detect_language
+    own.encode, own.detect_language, detector.encode = encode, detect_language, encode
     return own

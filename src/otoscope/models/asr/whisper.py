@@ -16,7 +16,7 @@ from otoscope.models.base import Identity, LocalModel, ModelOptions, require
 from otoscope.models.checkpoint import find_checkpoint
 from otoscope.models.ct2.converted import converted
 from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
-from otoscope.models.ct2.memory import release_memory
+from otoscope.models.ct2.memory import make_room_for
 from otoscope.models.lanes import COUNT, cores_a_lane
 
 _BEAMS = 5
@@ -60,6 +60,7 @@ class Whisper(LocalModel):
         tokenizer = Tokenizer.from_file(str(path))
         if language and tokenizer.token_to_id(f"<|{language}|>") is None:
             raise InputError(f"Whisper knows no language '{language}'; give --language a code such as en or zh")
+        tokenizer.no_truncation()
         if hotwords and len(tokenizer.encode(hotwords).ids) > _HOTWORD_TOKENS:
             raise InputError(f"--hotwords is longer than Whisper can use ({_HOTWORD_TOKENS} tokens); give fewer")
 
@@ -109,6 +110,7 @@ class Whisper(LocalModel):
     def generate(self, request: Request) -> Reply:
         from faster_whisper import BatchedInferencePipeline
 
+        make_room_for(self)
         device = self._model.model.device
         model = encoding_each_window_once(self._model) if device == "cpu" else self._model
         # A pipeline keeps its place in one recording, so the lanes cannot share one.
@@ -127,5 +129,4 @@ class Whisper(LocalModel):
             self.require_open()
             texts.append(segment.text.strip())
             words += [Turn(word.word, span=Span(float(word.start), float(word.end))) for word in segment.words or ()]
-        release_memory()
         return Reply(" ".join(filter(None, texts)), turns=tuple(words))

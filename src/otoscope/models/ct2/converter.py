@@ -4,9 +4,11 @@ CTranslate2's own converter builds the model in PyTorch first. This one hands it
 """
 
 import json
+import os
 import re
 import shutil
 import sys
+import threading
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -43,6 +45,10 @@ class Weights:
         if name not in self:
             sys.exit(f"the checkpoint lacks weights, such as {name}")
         return self._readers[name]()
+
+    def tied(self, *names: str) -> Any:
+        """The first of them that is there. Tied weights are saved once, under any one of their names."""
+        return self[next((name for name in names if name in self), names[0])]
 
     def get(self, name: str, otherwise: Any) -> Any:
         return self._readers[name]() if name in self else otherwise
@@ -114,8 +120,9 @@ def whisper(specs: Any, source: Path, config: Settings, weights: Weights) -> Any
             weights.into_norm(layer.ffn.layer_norm, f"{own}final_layer_norm")
     for name in ("conv1", "conv2"):
         weights.into_linear(getattr(spec.encoder, name), f"{root}encoder.", name)
-    words = spec.decoder.embeddings.weight = weights[f"{root}decoder.embed_tokens.weight"]
-    spec.decoder.projection.weight = weights.get("proj_out.weight", words)
+    tied = f"{root}decoder.embed_tokens.weight", "proj_out.weight"
+    words = spec.decoder.embeddings.weight = weights.tied(*tied)
+    spec.decoder.projection.weight = weights.tied(*reversed(tied))
 
     ids = Tokenizer.from_file(str(source / "tokenizer.json")).get_vocab()
     tokens = sorted(ids, key=ids.__getitem__)[: len(words)]
@@ -144,9 +151,15 @@ def t5(specs: Any, source: Path, config: Settings, weights: Weights) -> Any:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    words = weights["shared.weight"]
-    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = words
-    spec.decoder.projection.weight = weights.get("lm_head.weight", words)
+    uses = {
+        "encoder.embed_tokens.weight": spec.encoder.embeddings[0],
+        "decoder.embed_tokens.weight": spec.decoder.embeddings,
+        "lm_head.weight": spec.decoder.projection,
+    }
+    words = weights.tied("shared.weight", *uses)
+    for name, use in uses.items():
+        own = weights.get(name, words)
+        use.weight = words if np.array_equal(own, words) else own
     if config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)):
         spec.decoder.scale_outputs = config["d_model"] ** -0.5
     for stack, prefix in ((spec.encoder, "encoder."), (spec.decoder, "decoder.")):
@@ -154,7 +167,7 @@ def t5(specs: Any, source: Path, config: Settings, weights: Weights) -> Any:
         weights.into_norm(stack.layer_norm, f"{prefix}final_layer_norm")
         distances = weights[f"{prefix}block.0.layer.0.SelfAttention.relative_attention_bias.weight"]
         for number, layer in enumerate(stack.layer):
-            own = f"{prefix}block.{number}.layer."
+            block = f"{prefix}block.{number}.layer."
             layer.self_attention.relative_attention_bias = distances
             layer.self_attention.relative_attention_max_distance = np.int32(
                 config.get("relative_attention_max_distance", 128)
@@ -163,12 +176,12 @@ def t5(specs: Any, source: Path, config: Settings, weights: Weights) -> Any:
             attentions |= {"EncDecAttention": layer.attention} if stack is spec.decoder else {}
             for place, (name, attention) in enumerate(attentions.items()):
                 attention.queries_scale = 1.0
-                weights.into_attention(attention, f"{own}{place}.{name}.", *"qkvo")
-                weights.into_norm(attention.layer_norm, f"{own}{place}.layer_norm")
+                weights.into_attention(attention, f"{block}{place}.{name}.", *"qkvo")
+                weights.into_norm(attention.layer_norm, f"{block}{place}.layer_norm")
             linears = {"linear_0": "wi_0", "linear_0_noact": "wi_1"} if gated else {"linear_0": "wi"}
             for linear, name in (linears | {"linear_1": "wo"}).items():
-                weights.into_linear(getattr(layer.ffn, linear), f"{own}{len(attentions)}.DenseReluDense.", name)
-            weights.into_norm(layer.ffn.layer_norm, f"{own}{len(attentions)}.layer_norm")
+                weights.into_linear(getattr(layer.ffn, linear), f"{block}{len(attentions)}.DenseReluDense.", name)
+            weights.into_norm(layer.ffn.layer_norm, f"{block}{len(attentions)}.layer_norm")
 
     tokens = list(map(str, range(len(words))))
     spec.register_source_vocabulary(tokens)
@@ -197,5 +210,12 @@ def convert(source: Path, target: Path, precision: str) -> None:
             shutil.copyfile(source / name, target / name)
 
 
+def _end_with_the_parent() -> None:
+    """It holds the other end of the standard input, however it ends."""
+    os.read(0, 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
     convert(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3])

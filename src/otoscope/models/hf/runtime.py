@@ -15,7 +15,7 @@ from otoscope.models.hf.torchvision_check import set_aside_if_broken
 
 _END_OF_TURN = ("<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<end_of_turn>", "<turn|>")
 """Some checkpoints, the Omni models among them, list no such token, and would write on into the next turn."""
-OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory|CUBLAS_STATUS_ALLOC_FAILED", re.I)
+OUT_OF_MEMORY = re.compile("out of memory|(can't|failed to) allocated? memory|CUBLAS_STATUS_ALLOC_FAILED", re.I)
 STEP_SECONDS = ("second_per_grid_ts", "video_second_per_grid")
 """The inputs that give the length of one step of a video."""
 

@@ -2,9 +2,11 @@
 
 import logging
 import math
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -13,27 +15,34 @@ from otoscope.core.request import Finish, Reply, Request, Usage
 from otoscope.models.base import Identity, ModelOptions, require
 from otoscope.models.batched import BatchedModel, Job
 from otoscope.models.checkpoint import Checkpoint
-from otoscope.models.ct2.converted import converted
+from otoscope.models.ct2.converted import ConversionFailed, converted
 from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
-from otoscope.models.ct2.memory import release_memory
+from otoscope.models.ct2.memory import make_room_for
 from otoscope.models.hf.runtime import OUT_OF_MEMORY, not_a_number, require_within
 from otoscope.models.hf.t5_tokenizer import T5Tokenizer, has_t5_tokenizer
 from otoscope.models.hf.text import TextModel, plain_prompt, warned_if_unreadable
 from otoscope.models.hf.thinking import marked_text
 from otoscope.models.lanes import COUNT, cores_a_lane
 
-_BATCH_CHARACTERS = 4000
-"""About 1,000 tokens. A larger batch is no faster on a CPU, and takes more memory."""
-_FEED_FORWARDS = ("relu", "gelu", "gated-gelu", "gated-silu")
+_BATCH_CHARACTERS = 9000
+"""About 2,000 tokens, which take 300 MB in flan-t5-base. Each step of decoding reads all the weights, once a batch."""
+_FEED_FORWARDS = {"relu": "relu", "gelu": "gelu", "gated-gelu": "gelu_new", "gated-silu": "silu"}
+"""Each with its activation."""
+_LARGEST = 4 * 2**30
+"""Bytes of weights. A larger model is left to transformers, which needs no copy and keeps its half precision."""
+_GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")
 
 _log = logging.getLogger(__name__)
 
 
 def is_plain_t5(checkpoint: Checkpoint) -> bool:
     config = checkpoint.read("config.json")
+    feed_forward = config.get("feed_forward_proj", "relu")
+    implied = {"dense_act_fn": _FEED_FORWARDS.get(feed_forward), "is_gated_act": feed_forward.startswith("gated")}
     return (
         config.get("model_type") == "t5"
-        and config.get("feed_forward_proj", "relu") in _FEED_FORWARDS
+        and feed_forward in _FEED_FORWARDS
+        and all(config.get(name, value) == value for name, value in implied.items())
         and "quantization_config" not in config
         and not (checkpoint.adapter or checkpoint.chat_template())
         and (config | checkpoint.read("generation_config.json")).get("forced_bos_token_id") is None
@@ -41,10 +50,23 @@ def is_plain_t5(checkpoint: Checkpoint) -> bool:
     )
 
 
+def _size(checkpoint: Checkpoint) -> int:
+    formats = ([path.stat().st_size for path in checkpoint.folder.glob(each)] for each in ("*.safetensors", "*.bin"))
+    return sum(next(filter(None, formats), []))
+
+
+def _has_pytorch() -> bool:
+    return bool(find_spec("torch") and find_spec("transformers"))
+
+
+def _pytorch_has_gpu() -> bool:
+    return _has_pytorch() and bool(import_module("torch").cuda.is_available())
+
+
 class T5Model(BatchedModel):
     """transformers takes what CTranslate2 cannot: sampling, which it cannot seed for one request, and other GPUs."""
 
-    slots = 64
+    slots = 128
     lanes = 1
 
     def __init__(self, checkpoint: Checkpoint, options: ModelOptions) -> None:
@@ -81,15 +103,30 @@ class T5Model(BatchedModel):
         self._context = config.get("max_position_embeddings") or config.get("n_positions") or self._tokenizer.longest
         stated = (config | self._checkpoint.read("generation_config.json")).get("eos_token_id")
         self._ends = sorted({self._tokenizer.end, *(stated if isinstance(stated, list) else [stated])} - {None})
+        if not (_has_pytorch() and _size(self._checkpoint) > _LARGEST):
+            try:
+                self._engine = self._best_engine()
+            except ConversionFailed as reason:
+                if not _has_pytorch():
+                    raise
+                _log.warning("warning: %s could not be converted, so it runs more slowly: %s", self.name, reason)
+
+    def _best_engine(self) -> Any:
+        """`None` where only PyTorch can use the GPU."""
+        device = self._options.device
         try:
-            self._engine = on_gpu(self._options.device, self._open_gpu) or self._open("cpu")
+            if engine := on_gpu(device, self._open_gpu):
+                return engine
+            # CTranslate2 does not see AMD's GPUs. Importing PyTorch to ask is slow, so a driver must be there first.
+            if device == "auto" and any(map(os.path.exists, _GPU_DRIVERS)) and _pytorch_has_gpu():
+                return None
         except GpuUnusable as reason:
-            if find_spec("torch") and find_spec("transformers"):
-                return
-            if self._options.device != "auto":
+            if _pytorch_has_gpu():
+                return None
+            if device != "auto":
                 raise
             _log.warning("warning: %s cannot use the GPU, so it runs on the CPU: %s", self.name, reason)
-            self._engine = self._open("cpu")
+        return self._open("cpu")
 
     def _open_gpu(self, index: int) -> Any:
         engine = self._open("cuda", index)
@@ -112,15 +149,19 @@ class T5Model(BatchedModel):
     def next_batch(self, waiting: Sequence[Job]) -> list[Job]:
         """The oldest request and those nearest to it in length. The other lane is left its share of the last ones."""
         sizes = {job: len(job.request.text) for job in waiting}
-        first, room = waiting[0], min(_BATCH_CHARACTERS, sum(sizes.values()) // COUNT)
-        batch = []
-        for job in sorted(waiting, key=lambda job: abs(sizes[job] - sizes[first])):
-            if job.request.max_tokens == first.request.max_tokens and (job is first or sizes[job] <= room):
+        room = min(_BATCH_CHARACTERS, max(sum(sizes.values()) // COUNT, _BATCH_CHARACTERS // 4))
+        first, *others = waiting
+        batch, longest = [first], sizes[first]
+        for job in sorted(others, key=lambda job: abs(sizes[job] - sizes[first])):
+            # Every prompt is padded to the longest.
+            fits = (len(batch) + 1) * max(longest, sizes[job]) <= room
+            if fits and job.request.max_tokens == first.request.max_tokens:
                 batch.append(job)
-                room -= sizes[job]
+                longest = max(longest, sizes[job])
         return batch
 
     def answer_all(self, jobs: Sequence[Job]) -> None:
+        make_room_for(self)
         prompts = {}
         for job in jobs:
             try:
@@ -132,7 +173,6 @@ class T5Model(BatchedModel):
                 job.future.set_exception(error)
         if prompts:
             self._answer(prompts)
-            release_memory()
 
     def _answer(self, prompts: dict[Job, Any]) -> None:
         started = time.perf_counter()
@@ -148,8 +188,8 @@ class T5Model(BatchedModel):
                 return_scores=True,
                 callback=lambda _: self.closed.is_set(),
             )
-        except RuntimeError as error:
-            if not OUT_OF_MEMORY.search(str(error)):
+        except (RuntimeError, MemoryError) as error:
+            if not (isinstance(error, MemoryError) or OUT_OF_MEMORY.search(str(error))):
                 raise
             for job, prompt in prompts.items():
                 if len(prompts) > 1:

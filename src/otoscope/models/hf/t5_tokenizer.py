@@ -13,8 +13,15 @@ _LOOSE_MARKS = re.compile(r" (?=[.?!,]|n't|'m|'s|'ve|'re)")
 
 
 def has_t5_tokenizer(checkpoint: Checkpoint) -> bool:
-    named = checkpoint.read("tokenizer_config.json").get("tokenizer_class") or "T5Tokenizer"
-    return named.removesuffix("Fast") == "T5Tokenizer" and (checkpoint.folder / "tokenizer.json").is_file()
+    """One whose tokenizer.json says everything. Some checkpoints add tokens in other files alone."""
+    settings, saved = checkpoint.read("tokenizer_config.json"), checkpoint.read("tokenizer.json")
+    added = {token["content"] for token in settings.get("added_tokens_decoder", {}).values()}
+    added |= checkpoint.read("added_tokens.json").keys()
+    return (
+        (settings.get("tokenizer_class") or "T5Tokenizer").removesuffix("Fast") == "T5Tokenizer"
+        and "unk_id" in saved.get("model", {})
+        and added <= {token["content"] for token in saved["added_tokens"]}
+    )
 
 
 class T5Tokenizer:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from otoscope.analysis.causes import Cause, Method
+from otoscope.analysis.deafness import deafness
 from otoscope.analysis.deltas import deltas
 from otoscope.analysis.diagnosis import Diagnosis, diagnose
 from otoscope.analysis.outcomes import lead_condition
@@ -183,6 +184,8 @@ def _gap(summary: Summary) -> str | None:
         )
     if gap.ci95[0] > 0:
         return say("The model does significantly better from the audio than from the reference transcript.")
+    if summary.figures(deafness):
+        return None
     return say(
         "The confidence interval of Delta-Oracle includes zero, so these items do not show that hearing limits the "
         "model."
