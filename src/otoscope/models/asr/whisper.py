@@ -16,11 +16,11 @@ from otoscope.models.base import Identity, LocalModel, ModelOptions, require
 from otoscope.models.checkpoint import find_checkpoint
 from otoscope.models.ct2.converted import converted
 from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
-from otoscope.models.ct2.memory import make_room_for
+from otoscope.models.ct2.memory import release_memory
 from otoscope.models.lanes import COUNT, cores_a_lane
 
 _BEAMS = 5
-_BATCH = {"cpu": 4, "cuda": 8}
+_BATCH = {"cpu": 3, "cuda": 8}
 """Windows that are searched together. It changes no transcript, only speed and memory."""
 _HOTWORD_TOKENS = 100
 """Hotwords share Whisper's 448 positions with the text of 30 s of speech, which must not be crowded out."""
@@ -110,7 +110,6 @@ class Whisper(LocalModel):
     def generate(self, request: Request) -> Reply:
         from faster_whisper import BatchedInferencePipeline
 
-        make_room_for(self)
         device = self._model.model.device
         model = encoding_each_window_once(self._model) if device == "cpu" else self._model
         # A pipeline keeps its place in one recording, so the lanes cannot share one.
@@ -129,4 +128,5 @@ class Whisper(LocalModel):
             self.require_open()
             texts.append(segment.text.strip())
             words += [Turn(word.word, span=Span(float(word.start), float(word.end))) for word in segment.words or ()]
+        release_memory(self)
         return Reply(" ".join(filter(None, texts)), turns=tuple(words))

@@ -2,17 +2,17 @@
 
 import ctypes
 import sys
-import threading
+from weakref import WeakSet
 
-_lane = threading.local()
+_models = WeakSet[object]()
 
 
-def make_room_for(model: object) -> None:
-    """Call it in the lane, before each piece of work.
+def release_memory(model: object) -> None:
+    """Call it after each piece of work.
 
     Each model has threads of its own, and glibc keeps what a thread frees for that thread. Three models would hold a
-    gigabyte that none is using. Memory that the same model is about to use again is kept, since new pages are slow.
+    gigabyte that none is using. A model that is alone keeps its memory, since new pages are slow.
     """
-    changed, _lane.model = getattr(_lane, "model", None) != id(model), id(model)
-    if changed and sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+    _models.add(model)
+    if len(_models) > 1 and sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

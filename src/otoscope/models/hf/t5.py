@@ -17,14 +17,14 @@ from otoscope.models.batched import BatchedModel, Job
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.ct2.converted import ConversionFailed, converted
 from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
-from otoscope.models.ct2.memory import make_room_for
+from otoscope.models.ct2.memory import release_memory
 from otoscope.models.hf.runtime import OUT_OF_MEMORY, not_a_number, require_within
 from otoscope.models.hf.t5_tokenizer import T5Tokenizer, has_t5_tokenizer
 from otoscope.models.hf.text import TextModel, plain_prompt, warned_if_unreadable
 from otoscope.models.hf.thinking import marked_text
 from otoscope.models.lanes import COUNT, cores_a_lane
 
-_BATCH_CHARACTERS = 9000
+_BATCH_CHARACTERS = 8000
 """About 2,000 tokens, which take 300 MB in flan-t5-base. Each step of decoding reads all the weights, once a batch."""
 _FEED_FORWARDS = {"relu": "relu", "gelu": "gelu", "gated-gelu": "gelu_new", "gated-silu": "silu"}
 """Each with its activation."""
@@ -161,7 +161,6 @@ class T5Model(BatchedModel):
         return batch
 
     def answer_all(self, jobs: Sequence[Job]) -> None:
-        make_room_for(self)
         prompts = {}
         for job in jobs:
             try:
@@ -173,6 +172,7 @@ class T5Model(BatchedModel):
                 job.future.set_exception(error)
         if prompts:
             self._answer(prompts)
+            release_memory(self)
 
     def _answer(self, prompts: dict[Job, Any]) -> None:
         started = time.perf_counter()
