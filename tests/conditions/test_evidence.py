@@ -116,7 +116,7 @@ def test_the_report_says_what_was_not_found_and_what_needs_no_evidence(project, 
     found = project.summary()["ablations"]["audio"]
     assert found["not_found"]["ids"] == ["distracted"]
     assert (found["without_evidence"]["ids"], found["without_evidence"]["n"]) == (["guesses"], 3)
-    assert "exempt" in project.results()["Is it the first speaker?", "audio@only-evidence"]["reason"]
+    assert "order of speakers" in project.results()["Is it the first speaker?", "audio@only-evidence"]["reason"]
     assert "evidence not found" in done.out
 
 

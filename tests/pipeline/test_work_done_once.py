@@ -22,6 +22,7 @@ from otoscope.core.target import ShortAnswer
 from otoscope.core.transcript import Origin, Transcript, Turn
 from otoscope.media import digest
 from otoscope.pipeline import outputs
+from otoscope.report.html import media
 from otoscope.runs.folder import Record, RunFolder
 from otoscope.runs.formats.items import suite_digest
 from otoscope.runs.retry import Throttle
@@ -133,6 +134,22 @@ def test_recordings_are_copied_while_the_server_answers(project, serve, monkeypa
     project.tones(1)
     assert project.run(serve(answer), *flags).status == 0
     assert len(early) == (not flags) and len(list(project.folder.glob("out/media/*"))) == copies
+
+
+def test_the_copying_is_broken_off_when_the_requests_end(project, serve, monkeypatch):
+    store, copying, early = media.store_playable, threading.Event(), []
+
+    def slowly(*arguments):
+        if threading.current_thread() is not threading.main_thread():
+            early.append(copying.set())
+            assert threading.current_thread().finished.wait(60)
+        return store(*arguments)
+
+    monkeypatch.setattr(outputs, "_HEAD_START", 0)
+    monkeypatch.setattr(media, "store_playable", slowly)
+    project.tones(3)
+    assert project.run(serve(lambda call: copying.wait(60) and hears_pitch(call))).status == 0
+    assert len(early) == 1 and len(list(project.folder.glob("out/media/*"))) == 3
 
 
 def test_every_pattern_that_waits_for_its_first_use_compiles():

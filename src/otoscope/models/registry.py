@@ -42,6 +42,8 @@ class BackEnd:
     name_kind: NameKind = NameKind.SERVED_MODEL
     protocol: str = "OpenAI"
     """Back ends of one protocol can be served at one address. See `shares_address`."""
+    streams: bool = False
+    """It sends audio at the pace of speech and times what comes back, so this process must do nothing else."""
 
 
 _BACK_ENDS = {
@@ -55,8 +57,8 @@ _BACK_ENDS = {
     "vllm": BackEnd(model="otoscope.models.openai.vllm:VllmChat", recogniser="otoscope.models.asr.endpoint:open_vllm"),
     "dashscope": BackEnd(model="otoscope.models.openai.dashscope:DashScopeChat"),
     "gemini": BackEnd(model="otoscope.models.gemini.model:Gemini", protocol="Gemini"),
-    "realtime": BackEnd(model="otoscope.models.realtime.model:Realtime"),
-    "gemini-live": BackEnd(model="otoscope.models.gemini_live.model:GeminiLive", protocol="Gemini"),
+    "realtime": BackEnd(model="otoscope.models.realtime.model:Realtime", streams=True),
+    "gemini-live": BackEnd(model="otoscope.models.gemini_live.model:GeminiLive", protocol="Gemini", streams=True),
     "hf": BackEnd(
         model="otoscope.models.hf.loader:open_hf",
         recogniser="otoscope.models.hf.loader:open_hf_recogniser",

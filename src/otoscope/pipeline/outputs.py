@@ -1,7 +1,8 @@
 """Writing a run folder's outputs from its record."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from hashlib import sha256
@@ -175,20 +176,27 @@ def publish(
 def preparing_outputs(folder: RunFolder, record: Record, settings: ReportSettings, scored_at: float) -> Iterator[None]:
     """While the block waits for replies, do the work of `publish` that needs none. `record` has the items only."""
     # An earlier record's media must stay as they are until a new record takes its place.
-    copies = not (folder.has_results or record.withholds_answers)
+    # Converting a video would take the cores from the requests, and cannot be broken off.
+    copies = not (folder.has_results or record.withholds_answers or any(item.video for item in record.items))
+    ended = threading.Event()
+
+    def check() -> None:
+        if ended.is_set():
+            raise CancelledError
 
     def prepare() -> None:
         # Whatever goes wrong here goes wrong again in `publish`, which reports it.
         with suppress(Exception):
             load_renderer(settings.lang or ReportState.read(folder.path).lang)
             if copies:
-                _gather_media(folder.path, record, settings, scored_at)
+                _gather_media(folder.path, record, settings, scored_at, check)
 
     timer = threading.Timer(_HEAD_START, prepare)
     timer.start()
     try:
         yield
     finally:
+        ended.set()
         timer.cancel()
         timer.join()
 
@@ -212,17 +220,23 @@ def _replace_exports(run: Run, exports: Mapping[str, bytes], state: ReportState)
 
 
 def _gather_media(
-    folder: Path, record: Record, settings: ReportSettings, scored_at: float | None
+    folder: Path,
+    record: Record,
+    settings: ReportSettings,
+    scored_at: float | None,
+    check: Callable[[], None] = lambda: None,
 ) -> tuple[ReportState, Playlist | None]:
     before, digest = ReportState.read(folder), record.manifest.suite_digest
     known = before.sources if scored_at is not None or before.suite_digest == digest else {}
     changes = {name: value for name, value in settings.given.items() if name in ("lang", "no_media")}
     state = before.model_copy(
-        update=changes | {"suite_digest": digest, "sources": identify(record.items, known, scored_at)}
+        update=changes | {"suite_digest": digest, "sources": identify(record.items, known, scored_at, check)}
     )
     state.write(folder)
     is_new = scored_at is not None and before.suite_digest != digest
-    return state, None if state.no_media else gather(folder, record.items, state.sources, decoded_anew=is_new)
+    return state, None if state.no_media else gather(
+        folder, record.items, state.sources, decoded_anew=is_new, check=check
+    )
 
 
 def require_formats(names: Iterable[str], formats: Sequence[str] = FORMATS) -> None:

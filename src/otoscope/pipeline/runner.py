@@ -12,6 +12,7 @@ from otoscope.core.manifest import iso_time
 from otoscope.core.request import Role
 from otoscope.core.result import Attempt
 from otoscope.core.suite import Suite
+from otoscope.models.registry import back_end_of, split_cascade
 from otoscope.pipeline.answering import answer_tasks
 from otoscope.pipeline.assessment import Assessors, open_assessors
 from otoscope.pipeline.faulty_recordings import plan_around_faults, with_recording_warnings
@@ -181,8 +182,9 @@ def carry_out(
 def _using_the_wait(
     plan: Plan, folder: RunFolder, settings: RunSettings, started: float
 ) -> AbstractContextManager[None]:
-    """A model in this process leaves no time to spare."""
-    if any(model.in_process for model in plan.models.roles.values()):
+    """A model in this process leaves no time to spare, and other work would disturb the times of one that streams."""
+    streams = back_end_of(split_cascade(settings.model or "")[1]).streams
+    if streams or any(model.in_process for model in plan.models.roles.values()):
         return nullcontext()
     return preparing_outputs(folder, Record(plan.manifest, plan.items, ()), settings, started)
 

@@ -86,7 +86,7 @@ def conditions() -> dict[str, str]:
         "@only-evidence": say("everything but the evidence is hidden"),
         "@no-evidence": say("the evidence is hidden"),
         "@no-cited": say("what the model itself cited is hidden"),
-        "@random-mask": say("a random part is hidden, as long as what the model cited"),
+        "@random-mask": say("another part, of the same length as the cited one, is hidden"),
         "@noise": say("with noise added; the number is the signal-to-noise ratio in dB"),
         "@babble": say("with other voices added; the number is the signal-to-noise ratio in dB"),
         "@phone": say("as over a telephone line"),

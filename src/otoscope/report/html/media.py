@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -82,10 +82,19 @@ def recordings(items: Iterable[Item]) -> list[Path]:
     return list(dict.fromkeys(played.path for played in _all_played(items)))
 
 
-def identify(items: Iterable[Item], known: Mapping[str, ScoredFile], scored_at: float | None) -> dict[str, ScoredFile]:
-    """With `scored_at`, the files as they have stood since then are the scored ones. Otherwise `known` holds."""
+def identify(
+    items: Iterable[Item],
+    known: Mapping[str, ScoredFile],
+    scored_at: float | None,
+    check: Callable[[], None] = lambda: None,
+) -> dict[str, ScoredFile]:
+    """With `scored_at`, the files as they have stood since then are the scored ones. Otherwise `known` holds.
+
+    `check` is called before each file, here and in `gather`, and may raise to give up.
+    """
     sources = {}
     for path in recordings(items):
+        check()
         before = known.get(str(path))
         now = None if before and scored_at is None else _source(path, before)
         if now and scored_at is not None and scored_at < now.stamp[1] / 1e9 <= time.time():
@@ -107,7 +116,12 @@ def _source(path: Path, before: ScoredFile | None) -> ScoredFile | None:
 
 
 def gather(
-    run_folder: Path, items: Iterable[Item], sources: Mapping[str, ScoredFile], *, decoded_anew: bool = False
+    run_folder: Path,
+    items: Iterable[Item],
+    sources: Mapping[str, ScoredFile],
+    *,
+    decoded_anew: bool = False,
+    check: Callable[[], None] = lambda: None,
 ) -> Playlist:
     """Copy or convert what is not there yet. `decoded_anew`: the same files may have given other sound than before."""
     folder = run_folder / FOLDER
@@ -115,6 +129,7 @@ def gather(
     outdated = {stem for stem, path in there.items() if decoded_anew and path.suffix == ".flac"}
 
     def address(played: Played) -> str | Absence:
+        check()
         source = sources.get(str(played.path))
         if source is None or source.digest is None:
             return Absence.EDITED if source else Absence.MISSING

@@ -49,7 +49,9 @@ def _tables(summary: Summary) -> Iterator[Table]:
     rows = []
     for name, audiogram in summary.figures(audiograms).items():
         rows += [[name, f"{snr:g} dB", compact(estimate)] for snr, estimate in audiogram.levels.items()]
-        half = _threshold(audiogram) or say("needs the condition without noise to score above blind")
+        half = _threshold(audiogram) or say(
+            "needs a run of blind and of the condition without noise, which must score higher"
+        )
         rows.append([name, say("half lost at"), half])
     yield Table(say("Audiogram"), [say("series"), "SNR", say("accuracy")], rows)
 
@@ -68,8 +70,8 @@ def _sentences(summary: Summary) -> Iterator[str]:
         ends = audiogram.threshold_ci95
         if ends is None:
             yield say(
-                "The audiogram of {series} has no threshold: that needs the condition without noise to score above "
-                "blind.",
+                "The audiogram of {series} has no threshold: that needs a run of blind and of the condition without "
+                "noise, which must score higher.",
                 series=name,
             )
         elif ends == (-math.inf, math.inf):

@@ -165,8 +165,7 @@ def _proof(summary: Summary, main: CauseFigures) -> str:
         Cause.MISSED_TONE: say("Proof: it failed on {items} that the words alone cannot answer.", items=items),
         Cause.NOT_SEEN: say("Proof: for {items} it cited the audio evidence but not the video evidence.", items=items),
     }.get(main.cause) or say(
-        "Proof: it failed on {items} from the transcript too, even when it read only the turns that contain the "
-        "answer.",
+        "Proof: it failed on {items} from the transcript too, in two attempts.",
         items=items,
     )
 
