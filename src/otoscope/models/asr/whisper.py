@@ -16,7 +16,7 @@ from otoscope.models.base import Identity, LocalModel, ModelOptions, require
 from otoscope.models.checkpoint import find_checkpoint
 from otoscope.models.ct2.converted import converted
 from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
-from otoscope.models.ct2.memory import release_memory
+from otoscope.models.ct2.memory import LOADED, release_memory
 from otoscope.models.lanes import COUNT, cores_a_lane
 
 _BEAMS = 5
@@ -74,6 +74,7 @@ class Whisper(LocalModel):
         }
 
     def load(self) -> None:
+        LOADED.add(self)
         checkpoint, options = self._checkpoint, self._options
         folder = checkpoint.folder if self._converted else converted(checkpoint, "int8", options.cache)
         try:
@@ -128,5 +129,5 @@ class Whisper(LocalModel):
             self.require_open()
             texts.append(segment.text.strip())
             words += [Turn(word.word, span=Span(float(word.start), float(word.end))) for word in segment.words or ()]
-        release_memory(self)
+        release_memory()
         return Reply(" ".join(filter(None, texts)), turns=tuple(words))

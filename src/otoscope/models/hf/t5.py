@@ -17,7 +17,7 @@ from otoscope.models.batched import BatchedModel, Job
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.ct2.converted import ConversionFailed, converted
 from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
-from otoscope.models.ct2.memory import release_memory
+from otoscope.models.ct2.memory import LOADED, release_memory
 from otoscope.models.hf.runtime import OUT_OF_MEMORY, not_a_number, require_within
 from otoscope.models.hf.t5_tokenizer import T5Tokenizer, has_t5_tokenizer
 from otoscope.models.hf.text import TextModel, plain_prompt, warned_if_unreadable
@@ -98,6 +98,7 @@ class T5Model(BatchedModel):
         return await self._transformers.reply(request)
 
     def load(self) -> None:
+        LOADED.add(self)
         self._tokenizer = T5Tokenizer(self._checkpoint)
         config = self._checkpoint.read("config.json")
         self._context = config.get("max_position_embeddings") or config.get("n_positions") or self._tokenizer.longest
@@ -149,7 +150,9 @@ class T5Model(BatchedModel):
     def next_batch(self, waiting: Sequence[Job]) -> list[Job]:
         """The oldest request and those nearest to it in length. The other lane is left its share of the last ones."""
         sizes = {job: len(job.request.text) for job in waiting}
-        room = min(_BATCH_CHARACTERS, max(sum(sizes.values()) // COUNT, _BATCH_CHARACTERS // 4))
+        # Alone, it can have the memory that a recogniser would take.
+        most = _BATCH_CHARACTERS if len(LOADED) > 1 else _BATCH_CHARACTERS * 3 // 2
+        room = min(most, max(sum(sizes.values()) // COUNT, _BATCH_CHARACTERS // 4))
         first, *others = waiting
         batch, longest = [first], sizes[first]
         for job in sorted(others, key=lambda job: abs(sizes[job] - sizes[first])):
@@ -172,7 +175,7 @@ class T5Model(BatchedModel):
                 job.future.set_exception(error)
         if prompts:
             self._answer(prompts)
-            release_memory(self)
+            release_memory()
 
     def _answer(self, prompts: dict[Job, Any]) -> None:
         started = time.perf_counter()
