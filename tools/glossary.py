@@ -31,12 +31,19 @@ MANUAL = {
     "clip": "a short piece cut from a recording, such as a voice sample that identifies a speaker",
     "condition": "what the model gets with the question, such as `audio`; a modifier changes it, as in `audio@noise:5`",
     "experiment": "asking a failed item again with one change to the input, to test a cause",
-    "failed request": "a request that got no reply; it is never scored as wrong, and a resumed run sends it again",
+    "failed request": "a request that got no reply; only some official rules score it as wrong, "
+    "and a resumed run sends it again",
     "gate": "a check that fails a CI job on a regression, which is a significant drop from the baseline",
     "human baseline": "a run in which a person answers the items",
     "item": "one test case: usually a recording, a question and its answer",
-    "judge": "a model that gives a second opinion on wrong replies; unlike the grader, it never changes the score",
+    "judge": "a model that gives a second opinion on wrong replies; it does not change the score, "
+    "except under official rules that need a judge",
     "main cause": "the established cause that costs the most points",
+    "margin": "the largest loss, in points, that a gate accepts",
+    "Audio-Acc, Oracle-Acc": "the accuracy under the conditions `audio` and `oracle`",
+    "edition": "one sealing of a suite; only scores on the same edition can be compared",
+    "submission": "one set of replies that a participant sends to a sealed suite's server",
+    "twins": "generated items with the same question and options but different answers, so that guessing fails",
     "official rules": "a benchmark's own way of prompting and scoring, chosen with `--rules`",
     "outcome": "how a reply counts: `correct`, `wrong`, `unreadable`, `refused`, `truncated`, `ungraded`, "
     "`skipped` or `error` (a failed request)",
@@ -63,7 +70,8 @@ MANUAL = {
 CONDITIONS = ("asr", "audio", "av", "blind", "oracle")
 FROM_THE_REPORT = (
     *("audiogram", "B.G.", "C.G.", "cascade", "cluster", "control", "cpWER", "decoy", "Delta-Oracle", "dimension"),
-    *("established", "evidence", "grader", "points", "recital", "signature", "significant", "unsure", "WER"),
+    *("established", "evidence", "grader", "points", "recital", "scheme", "signature", "significant", "unsure"),
+    "WER",
 )
 
 

@@ -122,7 +122,7 @@ def test_the_sample_never_quotes_a_held_out_recording(project, owner):
     sample = otoscope.load_suite("sealed-sample/suite.jsonl")
     public = {item.transcript.words for item in sample}
     assert len(sample) >= 3 and all(set(item.options) <= public for item in sample)
-    assert "neither held out nor in the sample" in done.err and owner.open().status == 0
+    assert "link the public sample to the sealed" in done.err and owner.open().status == 0
     assert not any(public & set(item.options) for item in otoscope.load_suite("opened/suite.jsonl"))
 
 

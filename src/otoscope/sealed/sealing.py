@@ -84,8 +84,8 @@ def seal(
             )
         if parts.unused:
             progress.say(
-                f"{len(parts.unused)} item(s), such as '{parts.unused[0].id}', are neither held out nor in the "
-                "sample, since an option quotes a recording of the other part, or a twin lies there"
+                f"{len(parts.unused)} item(s), such as '{parts.unused[0].id}', were left out, because they would "
+                "link the public sample to the sealed items by a quotation or a twin"
             )
         if public:
             published.require_free(sample)
