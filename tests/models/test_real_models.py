@@ -32,12 +32,14 @@ def test_a_real_cascade_answers_from_what_it_hears(project):
 
 
 def test_the_demo_ends_with_a_cause_a_tested_fix_and_its_reports_path(project):
-    """On its first calls alone, and by the scoring rules, to save time."""
-    done = project.otoscope("demo", "--limit", 10, "--grader", "rules")
+    """On its first calls alone, to save time."""
+    done = project.otoscope("demo", "--limit", 7, "--grader", "local")
     summary = project.summary("runs/demo")
     assert done.status == 0 and done.out.splitlines()[-1].endswith("report.html")
     assert summary["main_cause"] == "misheard" and "Tested fix: --hotwords" in done.out
-    assert summary["conditions"]["oracle"]["accuracy"] == 1 and summary["remedies"][0]["gain"] > 0
+    assert summary["conditions"]["oracle"]["accuracy"] == 1 and summary["remedies"][0]["better"]
+    by_rules = project.otoscope("demo", "--limit", 2, "--grader", "rules", "--out", "rules")
+    assert "The scorer is unsure of 1 of them" in by_rules.out
 
 
 def test_whisper_hears_real_calls(shared, tmp_path):

@@ -111,6 +111,12 @@ def _story(summary: Summary, *, private: bool = False) -> Iterator[str]:
             if found.of_item
             else say("No item failed, so there is no cause to find.")
         )
+        if unsure := sum(found.items[key].base.unsure for key in found.of_item):
+            yield say(
+                "The scorer is unsure of {n} of them, and unsure replies count against a cause. Diagnose again with "
+                "--grader local, or --grader MODEL.",
+                n=unsure,
+            )
         recordings = len({item.base.item.cluster for item in found.items.values()})
         if found.of_item and recordings < _ENOUGH_RECORDINGS:
             yield say(
