@@ -13,8 +13,9 @@ NEWEST ?= 3.14
 demo: $(CASCADE)
 	$(BIN)/otoscope demo
 
+# A worker often waits for a server or a browser, so three keep two cores busy.
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal
 
 test-newest:
 	tools/test-unconstrained $(NEWEST)

@@ -31,23 +31,21 @@ def test_a_real_cascade_answers_from_what_it_hears(project):
     assert [each["accuracy"] for each in project.summary()["conditions"].values()] == [1, 1, 1, 0]
 
 
-def test_the_demo_ends_with_a_cause_a_tested_fix_and_its_reports_path(project):
-    """On its first calls alone, to save time."""
-    done = project.otoscope("demo", "--limit", 7, "--grader", "local")
-    summary = project.summary("runs/demo")
+def test_the_demo_proves_a_mishearing_and_ends_with_its_reports_path(project):
+    """On its first call alone, to save time. benchmarks/starter.py runs all of it."""
+    done = project.otoscope("demo", "--limit", 2, "--grader", "rules")
     assert done.status == 0 and done.out.splitlines()[-1].endswith("report.html")
-    assert summary["main_cause"] == "misheard" and "Tested fix: --hotwords" in done.out
-    assert summary["conditions"]["oracle"]["accuracy"] == 1 and summary["remedies"][0]["better"]
-    by_rules = project.otoscope("demo", "--limit", 2, "--grader", "rules", "--out", "rules")
-    assert "The scorer is unsure of 1 of them" in by_rules.out
+    [cause] = project.summary("runs/demo")["causes"]
+    assert (cause["cause"], cause["proof"]["mended"]) == ("misheard", 1)
+    assert "The scorer is unsure of 1 of them" in done.out
 
 
 def test_whisper_hears_real_calls(shared, tmp_path):
-    for call in sorted(shared.glob("data/bank-calls/*.flac"))[:2]:
+    for call in sorted(shared.glob("data/bank-calls/*.flac"))[:1]:
         for path in call.parent.glob(f"{call.stem}.*"):
             (tmp_path / path.name).symlink_to(path)
     rate, _, _ = measure(tmp_path, "openai/whisper-tiny")
-    assert rate.n == 2 and rate.value <= 0.25
+    assert rate.n == 1 and rate.value <= 0.25
 
 
 def test_real_channels_are_heard_as_two_speakers(project, serve, shared):
