@@ -99,8 +99,9 @@ def test_what_lies_before_the_evidence_is_not_heard_when_it_is_played_before_it_
     page, held = visit(client := review(), locale="zh-CN"), []
     page.set_viewport_size({"width": 1366, "height": 768})
     expect(page.locator("#heard")).to_be_visible()
-    page.route("**/sound", lambda route: held.append(route), times=1)
-    with page.expect_request("**/sound"):
+    sound = f"**/{client.item('q2')['media']}/sound"
+    page.route(sound, lambda route: held.append(route), times=1)
+    with page.expect_request(sound):
         press(page, "g")
     expect(page.locator("#aside")).to_contain_text('录音中只有相近的说法最接近的话 00:03-00:04"a tambourine"')
     assert page.locator("[name=question]").bounding_box()["y"] - page.locator("#work").bounding_box()["y"] < 80

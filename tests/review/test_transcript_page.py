@@ -1,5 +1,6 @@
 """Correcting a transcript by keyboard, in a real browser."""
 
+import pytest
 from review.client import lines
 from review.test_review_page import chromium, expect, press, visit  # noqa: F401
 
@@ -68,3 +69,26 @@ def test_a_transcript_is_corrected_by_keyboard_across_two_tabs(project, rows, re
     press(page, "w")
     expect(page.locator(".line[aria-current]")).to_contain_text(code)
     assert lines(suite)["q1"]["tags"]["review"] == "unreviewed"
+
+
+@pytest.mark.parametrize(
+    ("keys", "chosen"), [(["ArrowDown"], "thanks bye"), (["Enter", *["ArrowLeft"] * 10, "Shift+Enter"], "tambourine")]
+)
+def test_playing_one_turn_does_not_run_on_and_move_the_selection(project, rows, review, visit, keys, chosen):  # noqa: F811
+    last = {"speaker": "s1", "start": 3.2, "end": 4, "text": "bye"}
+    project.write("suite.jsonl", [rows[0] | {"transcript": None, "asr_transcript": [*TURNS, last]}])
+    client = review()
+    client.vote("q1")
+    page, held = visit(client), []
+    page.goto("about:blank")
+    # The turn counts as playing for as long as its sound is held back.
+    page.route("**/sound", lambda route: held.append(route), times=1)
+    with page.expect_request("**/sound"):
+        page.goto(client.url)
+    expect(page.locator("button.play")).to_contain_text("Play")
+    press(page, "p", *keys)
+    expect(page.locator(".line[aria-current] .words")).to_have_text(f"{chosen}doubtful")
+    expect(page.locator("button.play")).to_contain_text("Pause")
+    held[0].continue_()
+    expect(page.locator("button.play")).to_contain_text("Play")
+    expect(page.locator(".line[aria-current] .words")).to_have_text(f"{chosen}doubtful")

@@ -102,8 +102,10 @@ export class Editor {
     this.evidence.audio = row?.turn.span ? [row.turn.span] : [];
     if (this.stage.view !== this) return;
     if (seek && row?.turn.span) {
-      this.onlyTurn = false;
+      // Playing on from here would carry the selection away, and the next key would change another turn.
+      this.onlyTurn &&= this.stage.player?.playing;
       this.stage.waveform.goTo(row.turn.span);
+      if (this.onlyTurn) this.play();
     } else this.stage.waveform.draw();
   }
 
