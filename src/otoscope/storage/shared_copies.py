@@ -20,16 +20,17 @@ _REMEMBERED = 8
 def share(path: Path, cache: Cache, *, original: Path | None = None, nearby: Sequence[Path] = ()) -> None:
     """Swap a file that was just written for a link to an earlier one, which is checked to hold the same bytes still.
 
+    Its name must be made from its content, since the earlier ones are found by that name.
     `original` is the user's file, which is never linked to, even if it was once an output.
     `nearby` are folders that may hold it under the same name, for where the cache is new each time, as in a container.
     """
     with suppress(OSError):
-        digest, own = file_digest(path), str(path.resolve())
-        noted = cache.read(Shelf.MEDIA, key := digest_of(["copies", digest]))
+        own = str(path.resolve())
+        noted = cache.read(Shelf.MEDIA, key := digest_of(["copies", path.name]))
         others = [each for each in noted if isinstance(each, str) and each != own] if isinstance(noted, list) else []
         for other in (*map(Path, others), *(folder / path.name for folder in nearby)):
             with suppress(OSError):
-                if _can_stand_for(other, path, original) and file_digest(other) == digest:
+                if _can_stand_for(other, path, original) and file_digest(other) == file_digest(path):
                     _link(other, path)
                     break
         cache.write(Shelf.MEDIA, key, [own, *others][:_REMEMBERED])

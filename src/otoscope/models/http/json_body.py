@@ -1,12 +1,13 @@
 """A JSON request that holds files, whose size is known before the files are encoded."""
 
-import base64
 import json
 import math
 import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+
+from pybase64 import b64encode  # Many times as fast as the standard library's.
 
 from otoscope.core.once import Once
 from otoscope.media.wav import WavFile
@@ -26,8 +27,8 @@ class Base64:
 
 
 class JsonBody:
-    """`base64` and `json` hold the interpreter's lock for a whole call, so on a long recording they would
-    stall the event loop even from another thread. Here files are encoded in steps and never meet `json`.
+    """`json` holds the interpreter's lock for a whole call, so on a long recording it would stall the event loop
+    even from another thread. Here files are encoded in steps and never meet `json`.
 
     >>> body = JsonBody({"data": Base64(b"sound", "data:;base64,")})
     >>> b"".join(body.pieces()), body.size
@@ -59,13 +60,13 @@ def _streamed(file: WavFile) -> Iterator[bytes]:
     for piece in file:
         held += piece
         whole = len(held) - len(held) % _STEP
-        yield from (base64.b64encode(held[start : start + _STEP]) for start in range(0, whole, _STEP))
+        yield from (b64encode(held[start : start + _STEP]) for start in range(0, whole, _STEP))
         held = held[whole:]
-    yield base64.b64encode(held)
+    yield b64encode(held)
 
 
 def _in_base64(file: bytes) -> list[bytes]:
     if len(file) <= _STEP:
-        return [base64.b64encode(file)]
+        return [b64encode(file)]
     view, starts = memoryview(file), range(0, len(file), _STEP)
-    return _ENCODED.get(file, lambda: [base64.b64encode(view[start : start + _STEP]) for start in starts])
+    return _ENCODED.get(file, lambda: [b64encode(view[start : start + _STEP]) for start in starts])
