@@ -12,7 +12,7 @@ from otoscope.core.score import Outcome, Score
 from otoscope.core.target import Target
 from otoscope.scoring.scorers.base import Scorer
 
-VERSION = "3"
+VERSION = "4"
 """Part of every signature. Raise it with any change that can alter a score."""
 
 
