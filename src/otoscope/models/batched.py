@@ -3,9 +3,10 @@
 import asyncio
 import threading
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from otoscope.core.errors import CallFailed, OtoscopeError, RunStopped
 from otoscope.core.request import Reply, Request
@@ -15,6 +16,8 @@ from otoscope.models.lanes import COUNT, LANES
 
 _GATHERING = 0.02
 """Seconds without work after which no more requests are about to come, such as the questions on a new transcript."""
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,17 @@ class BatchedModel(InProcessModel):
     def next_batch(self, waiting: Sequence[Job]) -> list[Job]:
         """At least one of them. The oldest come first."""
         return list(waiting)
+
+    def _prepared(self, jobs: Sequence[Job], prepare: Callable[[Request], T]) -> dict[Job, T]:
+        """A job for which `prepare` raises fails alone, and is left out."""
+        prepared = {}
+        for job in jobs:
+            try:
+                with self._failing_clearly():
+                    prepared[job] = prepare(job.request)
+            except OtoscopeError as error:
+                job.future.set_exception(error)
+        return prepared
 
     async def reply(self, request: Request) -> Reply:
         await self.loaded()

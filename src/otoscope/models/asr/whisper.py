@@ -1,6 +1,5 @@
 """`whisper:REPO_OR_FOLDER`: Whisper on faster-whisper, batched, in int8."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from otoscope.models.asr.encoder import encoding_each_window_once
 from otoscope.models.base import Identity, LocalModel, ModelOptions, require
 from otoscope.models.checkpoint import find_checkpoint
 from otoscope.models.ct2.converted import converted
-from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
+from otoscope.models.ct2.cuda import GpuUnusable, on_gpu, warn_of_cpu
 from otoscope.models.ct2.memory import LOADED, release_memory
 from otoscope.models.lanes import COUNT, cores_a_lane
 
@@ -25,8 +24,6 @@ _BATCH = {"cpu": 3, "cuda": 8}
 _HOTWORD_TOKENS = 100
 """Hotwords share Whisper's 448 positions with the text of 30 s of speech, which must not be crowded out."""
 _WINDOW_FRAMES = 3000
-
-_log = logging.getLogger(__name__)
 
 
 class Whisper(LocalModel):
@@ -80,7 +77,7 @@ class Whisper(LocalModel):
         try:
             model = on_gpu(options.device, lambda index: self._open_gpu(folder, index))
         except GpuUnusable as reason:
-            _log.warning("warning: %s cannot use the GPU, so it runs on the CPU: %s", self.name, reason)
+            warn_of_cpu(self.name, reason)
             model = None
         model = model or self._open(folder, "cpu")
         if options.language not in (None, *model.supported_languages):

@@ -1,6 +1,7 @@
 """CTranslate2 on a GPU. It loads the cuBLAS that it was built for at its first request, and PyTorch brings another."""
 
 import ctypes
+import logging
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -31,6 +32,10 @@ def on_gpu(device: str, open_and_try: Callable[[int], T]) -> T | None:
         return open_and_try(int(index or 0))
     except (OSError, RuntimeError) as error:
         raise GpuUnusable(f"{error}. {_REMEDY}" if "cublas" in str(error).lower() else str(error)) from error
+
+
+def warn_of_cpu(name: str, reason: GpuUnusable) -> None:
+    logging.getLogger(__name__).warning("warning: %s cannot use the GPU, so it runs on the CPU: %s", name, reason)
 
 
 def _load_cublas() -> None:

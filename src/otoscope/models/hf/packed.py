@@ -1,11 +1,11 @@
 """Llama-like text models on a CPU: many questions in one batch, and the transcript that they share read once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from otoscope.core.errors import CallFailed, OtoscopeError
+from otoscope.core.errors import CallFailed
 from otoscope.core.request import Reply, Request
 from otoscope.models.batched import BatchedModel, Job
 from otoscope.models.checkpoint import Checkpoint
@@ -64,7 +64,8 @@ class PackedTextModel(TextModel, BatchedModel):
         scale = min(_LARGEST_BATCH, max(1, self._model.get_memory_footprint() // 2**31))
         most = scale * _BATCH_BYTES // packing.bytes_a_token(self._model)
         batch: list[list[_TokenisedPrompt]] = []
-        for group in _grouped(list(self._prompts(jobs)), most):
+        prompts = [_TokenisedPrompt(job, tokens) for job, tokens in self._prepared(jobs, self._tokens).items()]
+        for group in _grouped(prompts, most):
             if batch and (group[0].decoding != batch[0][0].decoding or _added([*batch, group]) > most):
                 self._answer(batch)
                 batch = []
@@ -72,17 +73,10 @@ class PackedTextModel(TextModel, BatchedModel):
         if batch:
             self._answer(batch)
 
-    def _prompts(self, jobs: Sequence[Job]) -> Iterator[_TokenisedPrompt]:
-        for job in jobs:
-            try:
-                with self._failing_clearly():
-                    tokens = self._encode(job.request)["input_ids"][0].tolist()
-                    require_room(len(tokens), self._model.config, self._tokenizer, job.request, self.name)
-                    prompt = _TokenisedPrompt(job, tokens)
-            except OtoscopeError as error:
-                job.future.set_exception(error)
-            else:
-                yield prompt
+    def _tokens(self, request: Request) -> list[int]:
+        tokens: list[int] = self._encode(request)["input_ids"][0].tolist()
+        require_room(len(tokens), self._model.config, self._tokenizer, request, self.name)
+        return tokens
 
     def _answer(self, batch: Sequence[Sequence[_TokenisedPrompt]]) -> None:
         """After a failure each prompt is tried alone, so that only the one at fault fails."""

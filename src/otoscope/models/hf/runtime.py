@@ -1,7 +1,7 @@
 """What every transformers model shares: where it runs, how much it holds, and how it decodes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -168,9 +168,13 @@ def not_a_number(name: str) -> CallFailed:
 
 
 def as_reply(tokenizer: Any, prompt: list[int], written: list[int], ends: list[int]) -> Reply:
+    return reply_of(len(prompt), written, ends, lambda said: reply_text(tokenizer, prompt, said))
+
+
+def reply_of(prompt_tokens: int, written: list[int], ends: list[int], decode: Callable[[list[int]], str]) -> Reply:
     ended = bool(written) and written[-1] in ends
-    text = reply_text(tokenizer, prompt, written[:-1] if ended else written)
-    return Reply(text, Finish.STOP if ended else Finish.LENGTH, usage=Usage(len(prompt), len(written)))
+    text = decode(written[:-1] if ended else written)
+    return Reply(text, Finish.STOP if ended else Finish.LENGTH, usage=Usage(prompt_tokens, len(written)))
 
 
 def _placed(name: str, value: Any, model: Any) -> Any:

@@ -10,15 +10,15 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from otoscope.core.errors import MissingExtra, OtoscopeError, RunStopped, TooLong
-from otoscope.core.request import Finish, Reply, Request, Usage
+from otoscope.core.errors import MissingExtra, RunStopped, TooLong
+from otoscope.core.request import Reply, Request
 from otoscope.models.base import Identity, ModelOptions, require
 from otoscope.models.batched import BatchedModel, Job
 from otoscope.models.checkpoint import Checkpoint
 from otoscope.models.ct2.converted import ConversionFailed, converted
-from otoscope.models.ct2.cuda import GpuUnusable, on_gpu
+from otoscope.models.ct2.cuda import GpuUnusable, on_gpu, warn_of_cpu
 from otoscope.models.ct2.memory import LOADED, release_memory
-from otoscope.models.hf.runtime import OUT_OF_MEMORY, not_a_number, require_within
+from otoscope.models.hf.runtime import OUT_OF_MEMORY, not_a_number, reply_of, require_within
 from otoscope.models.hf.t5_tokenizer import T5Tokenizer, has_t5_tokenizer
 from otoscope.models.hf.text import TextModel, plain_prompt, warned_if_unreadable
 from otoscope.models.hf.thinking import marked_text
@@ -126,7 +126,7 @@ class T5Model(BatchedModel):
                 return None
             if device != "auto":
                 raise
-            _log.warning("warning: %s cannot use the GPU, so it runs on the CPU: %s", self.name, reason)
+            warn_of_cpu(self.name, reason)
         return self._open("cpu")
 
     def _open_gpu(self, index: int) -> Any:
@@ -164,18 +164,14 @@ class T5Model(BatchedModel):
         return batch
 
     def answer_all(self, jobs: Sequence[Job]) -> None:
-        prompts = {}
-        for job in jobs:
-            try:
-                with self._failing_clearly():
-                    prompts[job] = self._tokenizer.encode(plain_prompt(job.request, self.name))
-                    require_within(len(prompts[job]), self._context, self.name)
-            except OtoscopeError as error:
-                prompts.pop(job, None)
-                job.future.set_exception(error)
-        if prompts:
+        if prompts := self._prepared(jobs, self._encoded):
             self._answer(prompts)
             release_memory()
+
+    def _encoded(self, request: Request) -> Any:
+        prompt = self._tokenizer.encode(plain_prompt(request, self.name))
+        require_within(len(prompt), self._context, self.name)
+        return prompt
 
     def _answer(self, prompts: dict[Job, Any]) -> None:
         started = time.perf_counter()
@@ -210,7 +206,8 @@ class T5Model(BatchedModel):
                 job.future.set_result(replace(reply, latency=seconds))
 
     def _as_reply(self, prompt: Any, written: list[int]) -> Reply:
-        tokenizer, ended = self._tokenizer, bool(written) and written[-1] in self._ends
-        text = marked_text(tokenizer.decode(written[:-1] if ended else written), tokenizer.special)
-        reply = Reply(text, Finish.STOP if ended else Finish.LENGTH, usage=Usage(len(prompt), len(written)))
+        tokenizer = self._tokenizer
+        reply = reply_of(
+            len(prompt), written, self._ends, lambda said: marked_text(tokenizer.decode(said), tokenizer.special)
+        )
         return warned_if_unreadable(reply, prompt, tokenizer.unknown, self.name)
