@@ -150,6 +150,10 @@ def _row(parameter) -> tuple[str, str, str]:
     return f"`{_spelt(parameter)}`", meaning.strip(), default
 
 
+def _names(command) -> set[str]:
+    return {each.name for each in command.params}
+
+
 def command_sections() -> list[dict]:
     """A flag is described under the first command that has it with that meaning, and `run` comes first."""
     sections, described = [], {}
@@ -163,9 +167,8 @@ def command_sections() -> list[dict]:
                 rows.append(_row(each))
             else:
                 shared.setdefault(first, []).append(each.opts[0])
-        own = {first: [row for row, at in described.items() if at == first] for first in shared}
         also = {
-            first: "All other flags" if len(flags) >= len(own[first]) - 1 > 20 else _code(flags)
+            first: "All other flags" if len(flags) > 20 and _names(COMMANDS[first]) <= _names(command) else _code(flags)
             for first, flags in shared.items()
         }
         sections.append({"name": name, "help": command.help, "usage": " ".join(usage), "rows": rows, "also": also})

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from otoscope.core.errors import InputError
 from otoscope.settings.base import argument, like
@@ -222,6 +222,7 @@ class BatchSettings(RunSettings):
 
 class DiagnoseBatchSettings(BatchSettings):
     suite: Suites = like(BatchSettings.suite, help="One or more suite files.")
+    task: Literal["transcribe"] | None = like(BatchSettings.task, help="Only otoscope run takes this.")
 
     _of_one_run = DiagnoseSettings
 
