@@ -6,6 +6,7 @@ The cache only notes where such files lie. So it may be on another file system, 
 import os
 import shutil
 import stat
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,18 +16,18 @@ from otoscope.storage.files import digest_of, file_digest, replacing, staged
 
 _REMEMBERED = 8
 """Places for each content. Old folders get deleted, and some lie on other file systems."""
+_SAMPLED = 1 << 16
 
 
 def share(path: Path, cache: Cache, *, original: Path | None = None, nearby: Sequence[Path] = ()) -> None:
     """Swap a file that was just written for a link to an earlier one, which is checked to hold the same bytes still.
 
-    Its name must be made from its content, since the earlier ones are found by that name.
     `original` is the user's file, which is never linked to, even if it was once an output.
     `nearby` are folders that may hold it under the same name, for where the cache is new each time, as in a container.
     """
     with suppress(OSError):
         own = str(path.resolve())
-        noted = cache.read(Shelf.MEDIA, key := digest_of(["copies", path.name]))
+        noted = cache.read(Shelf.MEDIA, key := digest_of(["copies", _sample(path)]))
         others = [each for each in noted if isinstance(each, str) and each != own] if isinstance(noted, list) else []
         for other in (*map(Path, others), *(folder / path.name for folder in nearby)):
             with suppress(OSError):
@@ -34,6 +35,14 @@ def share(path: Path, cache: Cache, *, original: Path | None = None, nearby: Seq
                     _link(other, path)
                     break
         cache.write(Shelf.MEDIA, key, [own, *others][:_REMEMBERED])
+
+
+def _sample(path: Path) -> tuple[int, int]:
+    """Enough to find the files that may be the same, without reading all of it. Many begin with the same silence."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(size // 2)
+        return size, zlib.crc32(file.read(_SAMPLED))
 
 
 def _can_stand_for(other: Path, path: Path, original: Path | None) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
 from otoscope.scoring.text.answer_key import Wording
-from otoscope.scoring.text.garbled import is_garbled
 from otoscope.scoring.text.lexicon import chinese_words, is_word, lemma
 from otoscope.scoring.text.names import has_near_miss, is_proper, reads_as_a_name
 from otoscope.scoring.text.normalise import HAN_CHARACTER, cue
@@ -79,9 +78,10 @@ def _likeness(wording: Wording, passage: Passage, spoken: bool) -> Likeness:
 
 def _is_misheard(wording: Wording, passage: Passage, *, anywhere: bool) -> bool:
     """Far into a long reply, a word like the answer's may be about anything, but not in a short first sentence."""
-    if not anywhere and len((passage := passage.opening).tokens) > len(wording.tokens) + _FRAME:
-        return False
-    return has_near_miss(wording.tokens, passage) or is_garbled(wording.tokens, passage)
+    if anywhere:
+        return has_near_miss(wording.tokens, passage)
+    opening = passage.opening
+    return len(opening.tokens) <= len(wording.tokens) + _FRAME and has_near_miss(wording.tokens, opening)
 
 
 def _swaps_a_detail(wording: Wording, passage: Passage) -> bool:
