@@ -67,6 +67,8 @@ class Doubt:
     """The wordings of the answer that they come nearest, where the rules can tell."""
     near: bool = False
     """They hold the answer's main words, so they are right unless they contradict it."""
+    garbled: bool = False
+    """They hold something like a word of the answer that is no word: a mishearing, or a typo."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from otoscope.core.request import Ask, Request, Role, one_message
 from otoscope.core.score import Doubt
 from otoscope.core.target import Choice, Rubric
 from otoscope.scoring.graders.base import Grader, shortened
-from otoscope.scoring.text.lexicon import is_name, is_word
+from otoscope.scoring.text.lexicon import is_english, is_word
 
 _MOST_CHARACTERS = 900
 _MOST_WORDINGS = 2
@@ -16,7 +16,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 class LocalGrader(Grader):
-    version = 1
+    version = 2
 
     def takes(self, item: Item, doubt: Doubt) -> bool:
         """It is measured in English alone. A suite that names no language is taken for English, so the words count.
@@ -26,11 +26,14 @@ class LocalGrader(Grader):
         return (
             not isinstance(item.target, Rubric)
             and item.language == "en"
-            and _is_english(item.question, 0.6)
-            and _is_english(f"{item.answer} {doubt.words}", 0.3)
+            and is_english(item.question)
+            and is_english(f"{item.answer} {doubt.words}", 0.3)
         )
 
     async def grade(self, item: Item, doubt: Doubt, ask: Ask) -> Assessment:
+        # Its model takes a garbled word for the answer. Where a transcript lacks the answer, that is only a typo.
+        if doubt.garbled and item.transcript is None:
+            return Assessment(by=Assessor.GRADER, correct=False, text="the answer is garbled")
         premise = f"Question: {shortened(item.question, 400)} Answer: {shortened(doubt.words, _MOST_CHARACTERS)}"
 
         async def relation(answer: str) -> str:
@@ -54,9 +57,3 @@ def _in_a_sentence(answer: str) -> str:
     first, *rest = _WORD.findall(answer) or [""]
     ordinary = first.istitle() and is_word(first.lower()) and not any(word.istitle() for word in rest[:1])
     return shortened(answer[0].lower() + answer[1:] if ordinary else answer, 400).rstrip(". ")
-
-
-def _is_english(text: str, share: float) -> bool:
-    words = [word.lower() for word in _WORD.findall(text)]
-    known = sum(len(word) for word in words if is_word(word) or is_name(word))
-    return known >= share * sum(map(len, words))

@@ -1,9 +1,11 @@
 """What the dictionaries know: English words, names and lemmas, and where Chinese words begin and end."""
 
+import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
 _PLURAL_ENDINGS = ("s", "men", "children", "mice", "feet", "teeth", "geese")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 def is_word(key: str) -> bool:
@@ -19,6 +21,13 @@ def is_name(key: str) -> bool:
 def is_only_a_name(key: str) -> bool:
     """Whether it is always written with a capital, as "davis" and "john" are, and "brown" is not."""
     return is_name(key) and _english().get(key, key.title())[:1].isupper()
+
+
+def is_english(text: str, share: float = 0.6) -> bool:
+    """Whether English words and names make up that share of its letters."""
+    words = [word.lower() for word in _WORD.findall(text)]
+    known = sum(len(word) for word in words if is_word(word) or is_name(word))
+    return known >= share * sum(map(len, words))
 
 
 @lru_cache(maxsize=1 << 16)

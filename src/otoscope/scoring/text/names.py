@@ -28,6 +28,8 @@ _AFTER_A_CHINESE_NAME = (
 )
 _SENTENCE_START = cue(r"(?:^|[\n.!?:。\"(*-]) ?\Z")
 _ANOTHER_PLACE = re.compile(r"\b(?:New|North|South|East|West) \Z")
+_LABELLED_A, _ANOTHER_LABEL = re.compile(r"A \w+"), re.compile(r"(?<![\w'])(?:[B-DO]|AB)[ -]\Z")
+"""The A of "A pillar" reads as an article, until a reply says "B pillar"."""
 _ASKS_FOR_A_PERSONS_NAME = cue(r"\b(?:(?:first|last|given|family) name|surname)\b")
 _ALIKE = 0.6
 
@@ -85,6 +87,8 @@ def is_another_name(answer: str, passage: Passage, start: int, end: int) -> bool
         if (sexes[0][0] and sexes[1][1]) or (sexes[1][0] and sexes[0][1]):
             return True
         return end - start == 2 and _is_chinese_person(text[start:end], question) and _goes_on(text[end : end + 8])
+    if _LABELLED_A.fullmatch(answer) and _ANOTHER_LABEL.search(text, max(0, start - 3), start):
+        return True
     titles = {answer.lower().split(" ")[0].rstrip("."), *re.findall(r"([a-z]+)\.? $", text[:start][-12:].lower())}
     if (titles & _MEN and titles & _WOMEN) or (answer[:1].isupper() and _ANOTHER_PLACE.search(text[:start][-8:])):
         return True

@@ -11,6 +11,7 @@ from otoscope.core.transcript import without_tags
 from otoscope.scoring.text.answer_key import Wording, read_wording
 from otoscope.scoring.text.claims import is_asked, read_claims
 from otoscope.scoring.text.elsewhere import Elsewhere, said_of_something_else
+from otoscope.scoring.text.garbled import is_garbled
 from otoscope.scoring.text.likeness import Likeness, likeness
 from otoscope.scoring.text.lists import listing
 from otoscope.scoring.text.mentions import ANSWER, RIVAL, find_mentions, has_lookalike
@@ -22,7 +23,8 @@ from otoscope.scoring.text.stance import CLAUSE_BREAK, Mention, Stance
 from otoscope.scoring.text.tokens import Token, phrase
 from otoscope.scoring.text.yes_no import is_undecided, polarity, read_yes_no
 
-_GRAMMAR = frozenset(filter(str.isascii, FUNCTION_WORDS)) - {"no", "not", "to", "from", "or"}
+_GRAMMAR = frozenset(filter(str.isascii, FUNCTION_WORDS)) - {"no", "not", "to", "from", "or", "a", "i"}
+"""Within an answer, "a" and "i" are labels: hepatitis A, type I."""
 _ASKS_FOR_A_PLACE = cue(r"\b(?:where|city|town|state|country|address|place|located)\b|哪里|哪儿|城市|地址|地方")
 _LANDMARK_BEFORE = cue(
     r"\b(?:after|before|followed by|following|ahead of|next to|near|opposite|behind|beside)(?: the| an?)? \Z"
@@ -214,6 +216,9 @@ class _Check:
         found, nearest = likeness(self.accepted, passage, spoken=self.spoken)
         if found is Likeness.OTHER or (passage.is_brief and does_not_know(passage.text) and found is Likeness.FAR):
             return False, None
+        searched = passage if self.spoken or passage.is_brief else passage.opening
+        if any(is_garbled(each.tokens, searched) for each in (self.accepted if found is Likeness.FAR else [nearest])):
+            return False, None if self.spoken else Doubt(passage.text, garbled=True)
         if found is Likeness.FAR:
             return False, Doubt(passage.text)
         # "A card" says too little where a decoy is another card.

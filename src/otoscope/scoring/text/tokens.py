@@ -44,7 +44,8 @@ _AFTER_A_LETTER = cue(
     r"(?! [\"']?[a-z0-9$])| (?:is|was|and|or|nor|but|because|since|as|seems|appears|looks|sounds|fits|matches"
     r"|would|could|might|may|should|can|does|has|says|describes|refers|for|with|based|given|then|here|if|vs"
     r"|not|instead|rather|over|which|best (?:[a-z]+s)|correctly"
-    r"|(?:major|minor|sharp|flat)(?= (?:chord|key|scale|major|minor)|(?! [a-z])))\b(?!-)"
+    r"|(?:major|minor|sharp|flat)(?= (?:chord|key|scale|major|minor)|(?! [a-z]))"
+    r"|(?:positive|negative)(?= blood|(?!,? [a-z])))\b(?!-)"
 )
 _SENTENCE_START = cue(r"(?:^|[\n.!?:。\"()-]) ?\Z")
 # "Will", "May", "US" and "IT" name something; in "Tom will come" and "it is" they are grammar.
@@ -69,6 +70,7 @@ class Token:
     capitalised: bool = False
     literal: bool = False
     """It is known to be a name, so a plural ending makes another one of it."""
+    possessive: bool = False
 
     @property
     def reach(self) -> int:
@@ -79,8 +81,15 @@ class Token:
             return self.quantity.equals(other.quantity)
         if self.key == other.key:
             return True
-        if self.key[:1] != other.key[:1] or self.literal or self.quantity or other.quantity:
+        if self.key[:1] != other.key[:1] or self.quantity or other.quantity:
             return False
+        # Crohn's is often written without its apostrophe.
+        if self.possessive and self.key + "s" == other.key:
+            return True
+        if self.literal:
+            return False
+        if other.possessive and other.key + "s" == self.key and not is_name(self.key):
+            return True
         same = singular(self.key) == singular(other.key) and min(len(self.key), len(other.key)) > 2
         return same and not (self._is_plural_name or other._is_plural_name)
 
@@ -104,7 +113,10 @@ def tokenise(text: str) -> list[Token]:
         elif word := piece["word"]:
             key = word_key(_SAME_WORD.get(word, word))
             optional = start < unit_end or _is_function_word(text, start, word)
-            tokens.append(Token(key, start, position, optional=optional, capitalised=word[0].isupper()))
+            capitalised, possessive = word[0].isupper(), word.endswith(("'s", "'S"))
+            tokens.append(
+                Token(key, start, position, optional=optional, capitalised=capitalised, possessive=possessive)
+            )
     return tokens
 
 
