@@ -46,6 +46,12 @@ def test_a_fault_is_found_although_the_rules_are_unsure_of_its_wrong_replies(cal
     assert run.summary["conditions"]["audio"]["unsure"] > 4 and run.summary["main_cause"] == CAUSES[fault]
 
 
+def test_without_a_cause_the_unsure_failures_are_named(calls, tmp_path):
+    suite = calls[0] / "suite.jsonl"
+    run = otoscope.diagnose(suite, model=lambda _: "torch", limit=1, grader="rules", out=tmp_path, progress=False)
+    assert run.summary["main_cause"] is None and "The scorer is unsure of 1 of them" in run.report.read_text()
+
+
 def test_random_errors_are_no_cause_and_cost_few_requests(diagnosed):
     run, listener = diagnosed(errors=0.15)
     assert run.summary["causes"] and run.summary["main_cause"] is None and run.summary["remedies"] == []

@@ -37,7 +37,6 @@ def test_the_demo_proves_a_mishearing_and_ends_with_its_reports_path(project):
     assert done.status == 0 and done.out.splitlines()[-1].endswith("report.html")
     [cause] = project.summary("runs/demo")["causes"]
     assert (cause["cause"], cause["proof"]["mended"]) == ("misheard", 1)
-    assert "The scorer is unsure of 1 of them" in done.out
 
 
 def test_whisper_hears_real_calls(shared, tmp_path):
