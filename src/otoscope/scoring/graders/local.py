@@ -1,18 +1,15 @@
 """The default grader: a reply is right if the answer follows from it."""
 
-import re
-
 from otoscope.core.assessment import Assessment, Assessor
 from otoscope.core.item import Item
 from otoscope.core.request import Ask, Request, Role, one_message
 from otoscope.core.score import Doubt
 from otoscope.core.target import Choice, Rubric
 from otoscope.scoring.graders.base import Grader, shortened
-from otoscope.scoring.text.lexicon import is_english, is_word
+from otoscope.scoring.text.lexicon import WORD, is_english, is_word
 
 _MOST_CHARACTERS = 900
 _MOST_WORDINGS = 2
-_WORD = re.compile(r"[^\W\d_]+")
 
 
 class LocalGrader(Grader):
@@ -54,6 +51,6 @@ class LocalGrader(Grader):
 
 def _in_a_sentence(answer: str) -> str:
     """With its capital, Dawn would be read as a person."""
-    first, *rest = _WORD.findall(answer) or [""]
+    first, *rest = WORD.findall(answer) or [""]
     ordinary = first.istitle() and is_word(first.lower()) and not any(word.istitle() for word in rest[:1])
     return shortened(answer[0].lower() + answer[1:] if ordinary else answer, 400).rstrip(". ")

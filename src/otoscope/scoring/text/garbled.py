@@ -33,15 +33,15 @@ def is_garbled(term: Phrase, passage: Passage) -> bool:
         for key in (token.key for token in term)
         if len(key) >= _FEWEST_LETTERS and _is_latin(key) and key not in letters and _stem(key) not in letters
     ]
-    garbled = any(_is_garbled_as(wanted, _non_words(term, passage)) for wanted in missing)
-    return garbled and is_english(passage.question.text)
+    non_words = set(_non_words(term, passage) if missing else ())
+    return any(_is_garbled_as(wanted, non_words) for wanted in missing) and is_english(passage.question.text)
 
 
 def _stem(key: str) -> str:
     return key if lemma(key) == key else lemma(key).removesuffix("e")
 
 
-def _is_garbled_as(wanted: str, non_words: Iterator[str]) -> bool:
+def _is_garbled_as(wanted: str, non_words: set[str]) -> bool:
     alike = [
         each
         for each in non_words

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 
 _PLURAL_ENDINGS = ("s", "men", "children", "mice", "feet", "teeth", "geese")
-_WORD = re.compile(r"[^\W\d_]+")
+WORD = re.compile(r"[^\W\d_]+")
 
 
 def is_word(key: str) -> bool:
@@ -25,7 +25,7 @@ def is_only_a_name(key: str) -> bool:
 
 def is_english(text: str, share: float = 0.6) -> bool:
     """Whether English words and names make up that share of its letters."""
-    words = [word.lower() for word in _WORD.findall(text)]
+    words = [word.lower() for word in WORD.findall(text)]
     known = sum(len(word) for word in words if is_word(word) or is_name(word))
     return known >= share * sum(map(len, words))
 
